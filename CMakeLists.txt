@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22...4.4)
+project(Myelin VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Performance and GPU health as checks that a merge can require")
+
+option(MYELIN_INSTALL "Install and package myelin" ${PROJECT_IS_TOP_LEVEL})
+option(MYELIN_BUILD_KERNELS "Build the example kernels and their benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(MYELIN_BUILD_TESTS "Build myelin's own tests, which need Criterion" OFF)
+option(MYELIN_BUILD_PERF "Build the comparisons with other tools in tests/perf" OFF)
+option(MYELIN_STRICT "Treat warnings in myelin's source as errors" OFF)
+
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(PROJECT_IS_TOP_LEVEL AND NOT multi_config AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+
+include(cmake/Myelin.cmake)
+_myelin_is_supported(supported)
+if(NOT supported)
+  return()
+endif()
+
+add_subdirectory(src)
+
+if(MYELIN_INSTALL)
+  include(cmake/package/Install.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  if(MYELIN_BUILD_KERNELS)
+    add_subdirectory(kernels)
+  endif()
+  if(MYELIN_BUILD_TESTS)
+    add_subdirectory(tests)
+  endif()
+  if(MYELIN_BUILD_PERF)
+    add_subdirectory(tests/perf)
+  endif()
+endif()

@@ -1,0 +1,19 @@
+# Defines myelin's CMake functions. find_package(Myelin) and myelin's own CMakeLists.txt include it.
+
+include_guard(GLOBAL)
+if(CMAKE_VERSION VERSION_LESS 3.22)
+  message(FATAL_ERROR "myelin needs CMake 3.22 or newer, and this is ${CMAKE_VERSION}")
+endif()
+
+set(MYELIN_BENCHMARKS ON CACHE STRING
+    "ON, OFF (no bench.* tests) or SMOKE (one iteration a case, no timing verdict)")
+set_property(CACHE MYELIN_BENCHMARKS PROPERTY STRINGS ON OFF SMOKE)
+
+# A function keeps the policies that it was defined under, whatever its caller has set.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.22...4.4)
+include("${CMAKE_CURRENT_LIST_DIR}/MyelinArguments.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/MyelinTests.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/MyelinProvenance.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/MyelinAddBenchmark.cmake")
+cmake_policy(POP)

@@ -1,0 +1,43 @@
+# What all of myelin's tests share: the results folder, the two fixtures, and the build targets
+# myelin-accept and myelin-report.
+
+function(_myelin_is_supported result)
+  set(${result} TRUE PARENT_SCOPE)
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    set(${result} FALSE PARENT_SCOPE)
+    message(STATUS "myelin runs on Linux, not ${CMAKE_SYSTEM_NAME}: it registers nothing")
+  endif()
+endfunction()
+
+function(_myelin_results_folder result)
+  set(folder "${CMAKE_BINARY_DIR}/myelin-results")
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config)
+    string(APPEND folder "/$<CONFIG>")
+  endif()
+  set(${result} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# ctest finds a test only if testing is on in every directory above it, and passes when it finds
+# none. Those directories are all still being processed, so each can be told to turn it on.
+function(_myelin_enable_testing)
+  set(directory "${CMAKE_CURRENT_BINARY_DIR}")
+  while(directory)
+    cmake_language(DEFER DIRECTORY "${directory}" CALL enable_testing)
+    get_directory_property(directory DIRECTORY "${directory}" PARENT_DIRECTORY)
+  endwhile()
+endfunction()
+
+function(_myelin_prepare_tests)
+  _myelin_enable_testing()
+  if(TARGET myelin-accept)
+    return()
+  endif()
+  _myelin_results_folder(results)
+  add_test(NAME myelin.begin COMMAND Myelin::myelin ctest-begin "${results}")
+  add_test(NAME myelin.report COMMAND Myelin::myelin ctest-end "${results}")
+  set_tests_properties(myelin.begin PROPERTIES FIXTURES_SETUP myelin)
+  set_tests_properties(myelin.report PROPERTIES FIXTURES_CLEANUP myelin)
+  add_custom_target(myelin-accept COMMAND Myelin::myelin accept "${results}" VERBATIM USES_TERMINAL)
+  add_custom_target(myelin-report COMMAND Myelin::myelin report "${results}" VERBATIM USES_TERMINAL)
+endfunction()

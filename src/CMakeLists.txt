@@ -1,0 +1,60 @@
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(MYELIN_LIBRARIES QUIET IMPORTED_TARGET GLOBAL yaml-0.1 libcjson)
+endif()
+if(NOT MYELIN_LIBRARIES_FOUND)
+  message(FATAL_ERROR "myelin needs pkg-config, libyaml and cJSON. On Debian or Ubuntu:\n"
+                      "  apt-get install pkg-config libyaml-dev libcjson-dev")
+endif()
+
+function(_myelin_configure target)
+  set_target_properties(${target} PROPERTIES
+    C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF UNITY_BUILD OFF
+    INTERPROCEDURAL_OPTIMIZATION OFF MYELIN_OWN ON)
+  target_include_directories(${target} BEFORE PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE MYELIN_VERSION="${PROJECT_VERSION}")
+  # NaN stands for "unknown", so a parent project's -ffast-math must not reach this code.
+  target_compile_options(${target} PRIVATE -fno-fast-math)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    target_compile_options(${target} PRIVATE -w)
+  else()
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${MYELIN_STRICT}>:-Werror>)
+  endif()
+endfunction()
+
+function(_myelin_sources result)
+  list(TRANSFORM ARGN APPEND "/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(${result} "${sources}" PARENT_SCOPE)
+endfunction()
+
+_myelin_sources(harness_sources common harness)
+list(FILTER harness_sources EXCLUDE REGEX "/main\\.c$")
+add_library(myelin_harness STATIC ${harness_sources})
+target_include_directories(myelin_harness PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/harness/include>")
+add_library(myelin_bench STATIC harness/main.c)
+target_link_libraries(myelin_bench PUBLIC myelin_harness)
+set_target_properties(myelin_harness myelin_bench PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+_myelin_sources(core_sources common base platform contract results compare measure report)
+add_library(myelin_core STATIC ${core_sources})
+target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m)
+
+_myelin_sources(cli_sources cli)
+add_executable(myelin_runner ${cli_sources})
+target_link_libraries(myelin_runner PRIVATE myelin_core)
+set_target_properties(myelin_runner PROPERTIES
+  OUTPUT_NAME myelin RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+foreach(target IN ITEMS myelin_harness myelin_bench myelin_core myelin_runner)
+  _myelin_configure(${target})
+endforeach()
+
+set_target_properties(myelin_runner PROPERTIES EXPORT_NAME myelin)
+set_target_properties(myelin_bench PROPERTIES EXPORT_NAME bench)
+set_target_properties(myelin_harness PROPERTIES EXPORT_NAME harness)
+add_executable(Myelin::myelin ALIAS myelin_runner)
+add_library(Myelin::bench ALIAS myelin_bench)
+add_library(Myelin::harness ALIAS myelin_harness)

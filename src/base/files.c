@@ -1,0 +1,209 @@
+#include "base/files.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read(pool *memory, const char *path, size_t limit, buffer *content, fault *error)
+{
+    FILE *in = fopen(path, "re");
+    if (!in)
+        return FAIL_IN(error, path, "cannot read: %s", strerror(errno));
+
+    /* Pipes and /proc report no size, so it is only a first guess. */
+    struct stat info = {0};
+    fstat(fileno(in), &info);
+    bool too_big = (size_t)info.st_size > limit;
+    size_t size = 0, capacity = (size_t)info.st_size + 4096;
+    char *bytes = NULL;
+    for (; !too_big; capacity = capacity > limit / 2 ? limit + 2 : capacity * 2) {
+        bytes = allocated(realloc(bytes, capacity));
+        size += fread(bytes + size, 1, capacity - 1 - size, in);
+        too_big = size > limit;
+        if (size < capacity - 1)
+            break;
+    }
+    int cause = ferror(in) ? errno : 0;
+    fclose(in);
+    if (too_big || cause) {
+        free(bytes);
+        return too_big ? FAIL_IN(error, path, "is larger than the limit of %zu MiB", limit / MIB)
+                       : FAIL_IN(error, path, "cannot read: %s", strerror(cause));
+    }
+    bytes[size] = '\0';
+    pool_adopt(memory, free, bytes);
+    *content = (buffer){bytes, size};
+    return true;
+}
+
+char *file_text(pool *memory, const char *path)
+{
+    buffer content;
+    fault ignored;
+    return file_read(memory, path, 64 * MIB, &content, &ignored) ? content.bytes : NULL;
+}
+
+static bool fill(int file, const char *text)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    /* Some file systems have no modes, and the content matters more. */
+    fchmod(file, 0666 & ~mask);
+    for (size_t left = strlen(text); left;) {
+        ssize_t wrote = write(file, text, left);
+        if (wrote < 0)
+            return false;
+        text += wrote;
+        left -= (size_t)wrote;
+    }
+    return fsync(file) == 0;
+}
+
+static bool replace(const char *path, char *sibling, const char *text, fault *error)
+{
+    int file = mkostemp(sibling, O_CLOEXEC);
+    if (file < 0)
+        return FAIL_IN(error, path, "cannot write: %s", strerror(errno));
+    int cause = fill(file, text) ? 0 : errno;
+    if (close(file) != 0 && !cause)
+        cause = errno;
+    if (!cause && rename(sibling, path) == 0)
+        return true;
+    cause = cause ? cause : errno;
+    unlink(sibling);
+    return FAIL_IN(error, path, "cannot write: %s", strerror(cause));
+}
+
+bool file_write(const char *path, const char *text, fault *error)
+{
+    /* Renaming would replace a device, or the link /dev/stdout, instead of writing to it. */
+    struct stat info;
+    if (text_starts(path, "/dev/std") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
+        return FAIL_IN(error, path, "cannot write: it is not a regular file");
+    pool *scratch = pool_new();
+    const char *folder = path_folder(scratch, path);
+    bool written = folder_make(folder, error) &&
+                   replace(path, pool_format(scratch, "%s/.myelin-XXXXXX", folder), text, error);
+    pool_free(scratch);
+    return written;
+}
+
+bool file_remove(const char *path, fault *error)
+{
+    if (unlink(path) == 0 || errno == ENOENT)
+        return true;
+    return FAIL_IN(error, path, "cannot replace: %s", strerror(errno));
+}
+
+bool file_spares(const char *output, strings inputs, fault *error)
+{
+    EACH (input, inputs)
+        if (*input && (text_is(output, *input) || file_same(output, *input)))
+            return FAIL_IN(error, output,
+                           "writing this would overwrite the input %s; choose another output",
+                           *input);
+    return true;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool file_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool folder_exists(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool folder_make(const char *path, fault *error)
+{
+    char *partial = allocated(strdup(path));
+    int cause = 0;
+    for (size_t end = 1, length = strlen(path); end <= length && !cause; end++) {
+        if (path[end] && path[end] != '/')
+            continue;
+        partial[end] = '\0';
+        if (!folder_exists(partial) && mkdir(partial, 0777) != 0 && errno != EEXIST)
+            cause = errno;
+        partial[end] = path[end];
+    }
+    free(partial);
+    if (cause || !folder_exists(path))
+        return FAIL_IN(error, path, "cannot create the folder: %s",
+                       strerror(cause ? cause : EEXIST));
+    return true;
+}
+
+strings folder_list(pool *memory, const char *folder, const char *suffix)
+{
+    strings paths = {0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return paths;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (entry->d_name[0] != '.' && text_ends(entry->d_name, suffix))
+            PUSH(memory, paths, path_join(memory, folder, entry->d_name));
+    closedir(listing);
+    strings_sort_unique(&paths);
+    return paths;
+}
+
+const char *path_join(pool *memory, const char *folder, const char *path)
+{
+    if (path[0] == '/' || text_is(folder, "."))
+        return pool_copy(memory, path);
+    return pool_format(memory, "%s%s%s", folder, text_ends(folder, "/") ? "" : "/", path);
+}
+
+const char *path_folder(pool *memory, const char *path)
+{
+    return dirname(pool_copy(memory, path));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_real(pool *memory, const char *path)
+{
+    char *real = realpath(path, NULL);
+    pool_adopt(memory, free, real);
+    return real;
+}
+
+const char *path_inside(const char *path, const char *folder)
+{
+    if (!text_starts(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    return *rest == '/' ? rest + 1 : *rest ? NULL : rest;
+}
+
+const char *path_search(pool *memory, const char *name)
+{
+    const char *search = getenv("PATH");
+    strings folders = text_split(memory, search ? search : "", ":");
+    EACH (folder, folders) {
+        const char *candidate = pool_format(memory, "%s/%s", *folder, name);
+        if (access(candidate, X_OK) == 0 && !folder_exists(candidate))
+            return candidate;
+    }
+    return NULL;
+}

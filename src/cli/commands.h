@@ -1,0 +1,15 @@
+/* The commands. Each returns the exit code, and fills `error` when that is EXIT_TROUBLE. */
+#pragma once
+
+#include "cli/options.h"
+
+enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_SKIPPED = 77 };
+
+#define TROUBLE(error, ...) (fault_set(error, (place){0}, __VA_ARGS__), EXIT_TROUBLE)
+
+typedef int command_function(pool *memory, const options *given, fault *error);
+
+command_function command_run, command_compare, command_accept, command_report;
+
+/* Steps that myelin's CMake functions run. */
+command_function command_stamp, command_begin, command_end;

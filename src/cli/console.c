@@ -1,0 +1,62 @@
+#include "cli/console.h"
+
+#include "base/text.h"
+#include "cli/options.h"
+#include "report/escape.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool progress_shown;
+
+void console_error(pool *memory, const fault *error)
+{
+    console_end_progress();
+    strings lines = text_split(memory, error->text, "\n");
+    /* A message that starts with a file's name stays as editors expect it. */
+    EACH (line, lines)
+        fprintf(stderr, "%s%s\n",
+                line != lines.at ? "  | "
+                : error->cause   ? ""
+                                 : "myelin: ",
+                escape_plain(memory, *line));
+}
+
+static bool is_terminal(int descriptor)
+{
+    return isatty(descriptor) && !text_is(getenv("TERM"), "dumb");
+}
+
+report_target console_target(pool *memory)
+{
+    return (report_target){memory, stdout,
+                           is_terminal(STDOUT_FILENO) && !environment_text(memory, "NO_COLOR")};
+}
+
+static void show_progress(const char *name, size_t done, size_t total)
+{
+    pool *scratch = pool_new();
+    fprintf(stderr, "\r%3zu%% %-60.60s", 100 * done / total, escape_plain(scratch, name));
+    pool_free(scratch);
+    progress_shown = true;
+}
+
+progress_hook *console_progress(void)
+{
+    return is_terminal(STDERR_FILENO) ? show_progress : NULL;
+}
+
+void console_end_progress(void)
+{
+    if (progress_shown)
+        fprintf(stderr, "\r%65s\r", "");
+    progress_shown = false;
+}
+
+void console_show(pool *memory, report_part part)
+{
+    console_end_progress();
+    report alone = {.parts = {&part, 1, 1}};
+    report_target to = console_target(memory);
+    report_text(&to, &alone);
+}

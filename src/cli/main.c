@@ -1,0 +1,100 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/console.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    command_bit bit;
+    command_function *run;
+    size_t least_operands, most_operands;
+    const char *usage;
+    const char *purpose; /* null for the steps that only myelin's CMake functions run */
+} command;
+
+static const command commands[] = {
+    {"run", COMMAND_RUN, command_run, 1, SIZE_MAX, "[options] -- PROGRAM [ARG...]",
+     "measure a benchmark, write PREFIX.manifest.json, and compare if asked"},
+    {"compare", COMMAND_COMPARE, command_compare, 2, 2, "BASELINE CURRENT [options]",
+     "compare two result files"},
+    {"accept", COMMAND_ACCEPT, command_accept, 1, SIZE_MAX,
+     "RESULT... {--contract FILE | --to PATH} [--force]", "record results as baselines"},
+    {"report", COMMAND_REPORT, command_report, 1, SIZE_MAX,
+     "RESULT... [--format NAME] [--output FILE]", "show result files, or folders of them"},
+    {"cmake-stamp", COMMAND_BUILD_STEP, command_stamp, 1, 1, "SPEC", NULL},
+    {"ctest-begin", COMMAND_BUILD_STEP, command_begin, 1, 1, "DIR", NULL},
+    {"ctest-end", COMMAND_BUILD_STEP, command_end, 1, 1, "DIR", NULL},
+};
+
+static void print_overview(FILE *out)
+{
+    fputs("usage: myelin COMMAND [options]\n\n", out);
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (commands[i].purpose)
+            fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].purpose);
+    fputs("\n`myelin COMMAND --help` lists a command's options.\n"
+          "Exit codes: 0 passed, 1 failed, 2 could not do the job, 77 everything was skipped.\n",
+          out);
+}
+
+static int run_command(pool *memory, const command *chosen, int argc, char **argv, fault *error)
+{
+    options given = {0};
+    if (!options_parse(memory, chosen->bit, argc, argv, &given, error))
+        return EXIT_TROUBLE;
+    const char *usage = pool_format(memory, "usage: myelin %s %s", chosen->name, chosen->usage);
+    if (given.help) {
+        printf("%s\n\n", usage);
+        options_print_help(chosen->bit);
+        return EXIT_PASSED;
+    }
+    if (given.operands.count < chosen->least_operands ||
+        given.operands.count > chosen->most_operands)
+        return TROUBLE(error, "%s", usage);
+    return chosen->run(memory, &given, error);
+}
+
+static int dispatch(pool *memory, int argc, char **argv, fault *error)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return TROUBLE(error, "give a command");
+    }
+    if (strings_have(STRINGS("--help", "-h", "help"), argv[1])) {
+        print_overview(stdout);
+        return EXIT_PASSED;
+    }
+    if (text_is(argv[1], "--version")) {
+        puts("myelin " MYELIN_VERSION);
+        return EXIT_PASSED;
+    }
+    strings known = {0};
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        if (text_is(commands[i].name, argv[1]))
+            return run_command(memory, &commands[i], argc - 1, argv + 1, error);
+        if (commands[i].purpose)
+            PUSH(memory, known, commands[i].name);
+    }
+    return TROUBLE(error, "unknown command '%s'%s", argv[1],
+                   text_suggestion(memory, argv[1], known));
+}
+
+int main(int argc, char **argv)
+{
+    /* A file size limit is then a failed write, which is reported and cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
+    pool *memory = pool_new();
+    static fault error;
+    int code = dispatch(memory, argc, argv, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && code != EXIT_TROUBLE)
+        code = TROUBLE(&error, "cannot write to standard output: %s", strerror(errno));
+    if (code == EXIT_TROUBLE)
+        console_error(memory, &error);
+    pool_free(memory);
+    return code;
+}

@@ -1,0 +1,197 @@
+#include "cli/options.h"
+
+#include "base/text.h"
+#include "common/number.h"
+#include "contract/section.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* its name in the help; null for a flag */
+    unsigned commands;
+    enum { FLAG, TEXT, TEXTS, SETTING, MICROSECONDS } kind;
+    size_t offset;       /* into `options` */
+    const char *setting; /* the contract key that it overrides */
+    const char *help;    /* null for the options that only myelin's CMake functions pass */
+} option_spec;
+
+#define AT(member) offsetof(options, member), NULL
+#define JUDGING (COMMAND_RUN | COMMAND_COMPARE)
+
+static const option_spec specs[] = {
+    {"contract", 0, "FILE", JUDGING | COMMAND_ACCEPT, TEXT, AT(contract.path), "the YAML contract"},
+    {"define", 'D', "KEY=VALUE", JUDGING | COMMAND_ACCEPT, TEXTS, AT(contract.defines),
+     "a value for ${KEY} in the contract"},
+    {"output", 'o', "PREFIX", JUDGING, TEXT, AT(output),
+     "start of the names of the files to write"},
+    {"filter", 0, "GLOB", JUDGING, TEXTS, AT(chosen.filters), "only these cases (repeatable)"},
+    {"exclude", 0, "GLOB", JUDGING, TEXTS, AT(chosen.excludes), "not these cases (repeatable)"},
+    {"baseline", 0, "PATH", COMMAND_RUN, TEXT, AT(baseline),
+     "a manifest, or a folder of baselines"},
+    {"enforce-budget", 0, NULL, JUDGING, SETTING, 0, "enforce",
+     "exit 1 unless the comparison passes"},
+    {"budget-relative", 0, "F", JUDGING, SETTING, 0, "budget.relative",
+     "allowed slowdown (default 0.10)"},
+    {"budget-abs-us", 0, "F", JUDGING, MICROSECONDS, 0, "budget.absolute",
+     "allowed slowdown in microseconds (default 2)"},
+    {"min-samples", 0, "N", JUDGING, SETTING, 0, "budget.min_samples",
+     "samples that a verdict needs (default 8)"},
+    {"noisy-dispersion", 0, "F", JUDGING, SETTING, 0, "budget.noisy_dispersion",
+     "MAD/median above which a case is noisy (default 0.25)"},
+    {"ignore", 0, "FIELD", JUDGING, TEXTS, AT(ignored),
+     "a manifest field or section that may differ (repeatable)"},
+    {"name", 0, "NAME", COMMAND_RUN, TEXT, AT(name),
+     "the benchmark's name (default: the program's)"},
+    {"harness", 0, "NAME", COMMAND_RUN, TEXT, AT(harness),
+     "what the program is built on (default myelin)"},
+    {"warmup", 0, "N", COMMAND_RUN, SETTING, 0, "run.warmup",
+     "untimed iterations in each process (default 10)"},
+    {"iterations", 'n', "N", COMMAND_RUN, SETTING, 0, "run.samples",
+     "samples of each case (default 100)"},
+    {"time-limit", 0, "TIME", COMMAND_RUN, SETTING, 0, "run.time_limit",
+     "for each case (default 10s)"},
+    {"seed", 0, "N", COMMAND_RUN, SETTING, 0, "run.seed",
+     "what myelin_seed() returns (default 42)"},
+    {"smoke", 0, NULL, COMMAND_RUN, FLAG, AT(smoke),
+     "one iteration of each case, and no timing verdict"},
+    {"list", 0, NULL, COMMAND_RUN, FLAG, AT(list), "print the names and run nothing"},
+    {"to", 0, "PATH", COMMAND_ACCEPT, TEXT, AT(to), "a .json file, or a folder of baselines"},
+    {"force", 0, NULL, COMMAND_ACCEPT, FLAG, AT(force), "record a run that is refused as unwise"},
+    {"format", 0, "NAME", COMMAND_REPORT, TEXT, AT(format), "text (default) or markdown"},
+    {"output", 'o', "FILE", COMMAND_REPORT, TEXT, AT(output), "write here, not to standard output"},
+    {"json", 0, NULL, JUDGING, FLAG, AT(json), "print the result document alone"},
+    {"results", 0, "DIR", COMMAND_RUN, TEXT, AT(results), NULL},
+    {"default-baseline", 0, "DIR", COMMAND_RUN, TEXT, AT(default_baseline), NULL},
+    {"help", 'h', NULL, ~0U, FLAG, AT(help), "show this"},
+};
+
+enum { FIRST_LONG_CODE = 256 };
+
+static bool apply(pool *memory, const option_spec *spec, const char *value, options *self,
+                  fault *error)
+{
+    void *member = (char *)self + spec->offset;
+    const char *flag = pool_format(memory, "--%s", spec->name);
+    double number = 0;
+    if (spec->value && !*value)
+        return FAIL_IN(error, flag, "needs a value, and was given an empty one");
+    switch (spec->kind) {
+    case FLAG:
+        *(bool *)member = true;
+        return true;
+    case TEXT:
+        *(const char **)member = value;
+        return true;
+    case TEXTS:
+        PUSH(memory, *(strings *)member, value);
+        return true;
+    case MICROSECONDS:
+        if (!myelin_parse_real(value, &number) || number < 0)
+            return FAIL_IN(error, flag, "needs a number of microseconds, not '%s'", value);
+        value = pool_format(memory, "%sus", value);
+        break;
+    case SETTING:
+        break;
+    }
+    return section_set(memory, top_keys, &self->contract.overrides, spec->setting, value, flag,
+                       error);
+}
+
+static bool refuse(pool *memory, command_bit command, const char *word, int code, fault *error)
+{
+    if (code == ':')
+        return FAIL_IN(error, word, "needs a value");
+    strings known = {0};
+    for (size_t i = 0; i < COUNT(specs); i++)
+        if ((specs[i].commands & command) && specs[i].help)
+            PUSH(memory, known, pool_format(memory, "--%s", specs[i].name));
+    const char *name = text_starts(word, "--") ? pool_slice(memory, word, strcspn(word, "="))
+                                               : pool_format(memory, "-%c", optopt);
+    if (strings_have(known, name))
+        return FAIL_IN(error, name, "takes no value");
+    return FAIL(error, "unknown option '%s'%s", name, text_suggestion(memory, name, known));
+}
+
+bool options_parse(pool *memory, command_bit command, int argc, char **argv, options *self,
+                   fault *error)
+{
+    /* What follows the program's name is the program's own. */
+    const char *letters = command == COMMAND_RUN ? "+:" : ":";
+    LIST(struct option) table = {0};
+    const option_spec *by_code[FIRST_LONG_CODE + COUNT(specs)] = {0};
+    for (size_t i = 0; i < COUNT(specs); i++) {
+        const option_spec *spec = &specs[i];
+        if (!(spec->commands & command))
+            continue;
+        int code = spec->letter ? spec->letter : FIRST_LONG_CODE + (int)i;
+        by_code[code] = spec;
+        PUSH(
+            memory, table,
+            (struct option){spec->name, spec->value ? required_argument : no_argument, NULL, code});
+        if (spec->letter)
+            letters = pool_format(memory, "%s%c%s", letters, spec->letter, spec->value ? ":" : "");
+    }
+    opterr = 0;
+    for (int code; (code = getopt_long(argc, argv, letters, table.at, NULL)) != -1;) {
+        if (!by_code[code])
+            return refuse(memory, command, argv[optind - 1], code, error);
+        if (!apply(memory, by_code[code], by_code[code]->value ? optarg : "true", self, error))
+            return false;
+    }
+    for (int i = optind; i < argc; i++)
+        PUSH(memory, self->operands, argv[i]);
+    EACH (define, self->contract.defines)
+        if (!strchr(*define, '=') || **define == '=')
+            return FAIL_IN(error, "-D", "needs KEY=VALUE, not '%s'", *define);
+    return true;
+}
+
+void options_print_help(command_bit command)
+{
+    for (size_t i = 0; i < COUNT(specs); i++) {
+        const option_spec *spec = &specs[i];
+        if (!(spec->commands & command) || !spec->help)
+            continue;
+        int used = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+        used += printf("--%s %s", spec->name, spec->value ? spec->value : "");
+        printf("%*s%s\n", used < 31 ? 31 - used : 1, "", spec->help);
+    }
+}
+
+const char *environment_text(pool *memory, const char *name)
+{
+    const char *text = getenv(name);
+    text = text_trim(memory, text ? text : "");
+    return *text ? text : NULL;
+}
+
+bool environment_switch(pool *memory, const char *name, setting *value, fault *error)
+{
+    const char *text = environment_text(memory, name);
+    const key described = {.name = name, .kind = KEY_SWITCH};
+    *value = (setting){0};
+    return !text || setting_parse(memory, &described, text, (place){0}, value, error);
+}
+
+const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error)
+{
+    contract_request request = self->contract;
+    request.uses = uses;
+    setting enforce = {0};
+    if ((uses & USE_VERDICT) &&
+        !environment_switch(memory, "MYELIN_BENCH_ENFORCE_BUDGET", &enforce, error))
+        return NULL;
+    if (!request.overrides.enforce.given)
+        request.overrides.enforce = enforce;
+    EACH (field, self->ignored)
+        if (!contract_check_ignored(memory, *field, (place){"--ignore", 0, 0}, error))
+            return NULL;
+    contract *loaded = contract_load(memory, &request, error);
+    if (loaded)
+        strings_append(memory, &loaded->top.compare.ignore.list, self->ignored);
+    return loaded;
+}

@@ -1,0 +1,38 @@
+/* The command line, parsed once for every command. */
+#pragma once
+
+#include "contract/cases.h"
+
+/* Bits, so that an option can name the commands that take it. */
+typedef enum {
+    COMMAND_RUN = 1 << 0,
+    COMMAND_COMPARE = 1 << 1,
+    COMMAND_ACCEPT = 1 << 2,
+    COMMAND_REPORT = 1 << 3,
+    COMMAND_BUILD_STEP = 1 << 4,
+} command_bit;
+
+typedef struct {
+    strings operands;
+    contract_request contract;
+    selection chosen;
+    strings ignored;
+    const char *output, *baseline, *name, *harness, *to, *format;
+    const char *results, *default_baseline;
+    bool help, json, list, force, smoke;
+} options;
+
+/* `argv[0]` is the command's name. */
+bool options_parse(pool *memory, command_bit command, int argc, char **argv, options *self,
+                   fault *error);
+
+void options_print_help(command_bit command);
+
+/* Loads the contract, or the defaults, with the flags and the environment put over it. */
+const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error);
+
+/* Reads a switch from the environment; `given` stays false when it is unset or empty. */
+bool environment_switch(pool *memory, const char *name, setting *value, fault *error);
+
+/* Null when it is unset or blank. */
+const char *environment_text(pool *memory, const char *name);

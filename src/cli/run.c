@@ -1,0 +1,221 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/verdict.h"
+#include "compare/stored.h"
+#include "measure/alone.h"
+#include "results/mask.h"
+#include "results/run_folder.h"
+
+typedef struct {
+    pool *memory;
+    const options *given;
+    fault *error;
+    const char *manifest_path, *comparison_path;
+    test_marker marker; /* used under ctest */
+    stored_request request;
+    subject *program;
+    cJSON *head;
+    const char *manifest_text;
+    cJSON *manifest_document;
+} runner;
+
+static baseline_store choose_store(const options *given, const contract *terms)
+{
+    if (given->baseline)
+        return baseline_store_at(given->baseline, false);
+    if (terms->top.baseline.given)
+        return baseline_store_at(terms->top.baseline.text, true);
+    return (baseline_store){given->default_baseline, .is_folder = true, .implied = true};
+}
+
+static bool spare_inputs(const runner *self, const char *baseline)
+{
+    strings inputs = {0};
+    strings_append(self->memory, &inputs, self->given->operands);
+    PUSH(self->memory, inputs, self->given->contract.path);
+    PUSH(self->memory, inputs, baseline);
+    return file_spares(self->manifest_path, inputs, self->error) &&
+           file_spares(self->comparison_path, inputs, self->error);
+}
+
+/* The run as `compare` will later read it: masked, and through its text. */
+static const manifest *current_run(runner *self)
+{
+    const manifest *made =
+        subject_manifest(self->program, self->head, &self->request.terms->top.run);
+    self->manifest_document = masked(manifest_to_json(self->memory, made));
+    self->manifest_text = json_print(self->memory, self->manifest_document);
+    return manifest_from_json(self->memory,
+                              json_own(self->memory, json_new_copy(self->manifest_document)),
+                              self->manifest_path, self->error);
+}
+
+/* The cases that are about to fail on their times, or null. */
+static const names *suspects_in(pool *memory, const comparison *compared)
+{
+    names *suspects = names_new(memory);
+    bool any = false;
+    EACH (row, compared->cases)
+        if (row->verdict == VERDICT_FAIL)
+            any |= names_add(suspects, row->name, row);
+    EACH (row, compared->limits)
+        if (!row->passed)
+            any |= names_add(suspects, row->name, row);
+    return any ? suspects : NULL;
+}
+
+static comparison *measure_and_compare(runner *self, baseline_store store)
+{
+    if (!alone_measure(self->program, console_progress(), self->error))
+        return NULL;
+    const manifest *current = current_run(self);
+    if (!current)
+        return NULL;
+    self->request.baseline = stored_find(self->memory, store, self->request.name, current);
+    comparison *compared = stored_compare(self->memory, &self->request, current);
+    const names *suspects = suspects_in(self->memory, compared);
+    if (!suspects)
+        return compared;
+    if (!alone_look_again(self->program, suspects, console_progress(), self->error) ||
+        !(current = current_run(self)))
+        return NULL;
+    return stored_compare(self->memory, &self->request, current);
+}
+
+static comparison *smoke(runner *self)
+{
+    json_put_bool(self->head, "smoke", true);
+    const manifest *current = alone_smoke(self->program, self->error) ? current_run(self) : NULL;
+    if (!current)
+        return NULL;
+    stored_request bare = {.terms =
+                               contract_load(self->memory, &(contract_request){0}, self->error),
+                           .name = self->request.name};
+    return stored_compare(self->memory, &bare, current);
+}
+
+/* The comparison goes first: a manifest on its own would read as a run with nothing to compare. */
+static int deliver(runner *self, const comparison *compared)
+{
+    const cJSON *document = self->manifest_document;
+    if (!spare_inputs(self, self->request.baseline.file))
+        return EXIT_TROUBLE;
+    bool has_verdict = self->request.baseline.file || compared->limits.count;
+    if (has_verdict ? !(document = verdict_write(self->memory, compared, self->comparison_path,
+                                                 self->error))
+                    : !file_remove(self->comparison_path, self->error))
+        return EXIT_TROUBLE;
+    if (!file_write(self->manifest_path, self->manifest_text, self->error))
+        return EXIT_TROUBLE;
+    int code = verdict_announce(self->memory, self->given, compared, document, self->error);
+    if (self->given->results && !self->given->json && !self->given->smoke) {
+        report_target to = console_target(self->memory);
+        report_cdash(&to, compared);
+    }
+    return code;
+}
+
+static int explain_no_case(runner *self)
+{
+    selection asked = self->given->chosen;
+    EACH (name, self->program->filtered_out) {
+        if (!self->given->results || !selection_has(&asked, *name))
+            continue;
+        self->marker.excuse = pool_format(self->memory, "MYELIN_FILTER=%s leaves no case",
+                                          self->request.chosen.narrow);
+        self->marker.skipped = true;
+        printf("skipped: %s\n", self->marker.excuse);
+        return EXIT_SKIPPED;
+    }
+    return TROUBLE(self->error, "the filters leave no case; the cases are %s",
+                   text_some(self->memory, self->program->filtered_out, 8));
+}
+
+static int list_cases(const runner *self)
+{
+    strings selected = {0};
+    EACH (each, self->program->trials)
+        PUSH(self->memory, selected, each->which.name);
+    if (self->given->json)
+        fputs(json_print(self->memory, json_own(self->memory, json_new_strings(selected))), stdout);
+    else
+        puts(text_join(self->memory, selected, "\n"));
+    return EXIT_PASSED;
+}
+
+static int run(runner *self)
+{
+    pool *memory = self->memory;
+    const options *given = self->given;
+    if (given->harness && !text_is(given->harness, "myelin"))
+        return TROUBLE(self->error, "unknown harness '%s'; the harnesses are: myelin",
+                       given->harness);
+    const contract *terms = options_contract(
+        memory, given, USE_RUN | USE_VERDICT | (given->baseline ? 0 : USE_BASELINE), self->error);
+    if (!terms)
+        return EXIT_TROUBLE;
+    self->request.terms = terms;
+    baseline_store store = choose_store(given, terms);
+    if (!spare_inputs(self, store.path) ||
+        (given->results && !run_folder_note_store(memory, self->manifest_path, store, self->error)))
+        return EXIT_TROUBLE;
+
+    self->program =
+        subject_open(memory, given->operands, terms, &self->request.chosen, self->error);
+    if (!self->program ||
+        !cases_check_rules(memory, terms, subject_names(self->program), self->error))
+        return EXIT_TROUBLE;
+    if (!self->program->trials.count)
+        return explain_no_case(self);
+    if (given->list)
+        return list_cases(self);
+    if (!folder_make(path_folder(memory, self->manifest_path), self->error))
+        return EXIT_TROUBLE;
+
+    self->head = provenance_head(memory, &self->program->built);
+    json_put_text(self->head, "benchmark", self->request.name);
+    json_put_text(self->head, "run_id", self->marker.run_id);
+    const comparison *compared = given->smoke ? smoke(self) : measure_and_compare(self, store);
+    return compared ? deliver(self, compared) : EXIT_TROUBLE;
+}
+
+/* The old results go before anything can go wrong, and the marker says why no new ones came. */
+static int run_as_test(runner *self)
+{
+    const char *folder = self->given->results;
+    self->marker = (test_marker){.test = pool_format(self->memory, "bench.%s", self->request.name),
+                                 .result = path_name(self->manifest_path)};
+    self->request.chosen.narrow = environment_text(self->memory, "MYELIN_FILTER");
+    /* Without this word, CTest keeps only the first kilobyte that a passing test prints. */
+    puts("CTEST_FULL_OUTPUT");
+    if (!run_folder_mark(self->memory, folder, &self->marker, self->error) ||
+        !file_remove(self->manifest_path, self->error) ||
+        !file_remove(self->comparison_path, self->error))
+        return EXIT_TROUBLE;
+    int code = run(self);
+    if (code == EXIT_TROUBLE && !file_exists(self->manifest_path))
+        self->marker.excuse = self->error->text;
+    fault unwritten;
+    if (self->marker.excuse)
+        run_folder_mark(self->memory, folder, &self->marker, &unwritten);
+    return code;
+}
+
+int command_run(pool *memory, const options *given, fault *error)
+{
+    const char *name = given->name ? given->name : path_name(given->operands.at[0]);
+    if (!baseline_check_name(name, "--name", error))
+        return EXIT_TROUBLE;
+    const char *prefix = given->results  ? path_join(memory, given->results, name)
+                         : given->output ? given->output
+                                         : "benchmark_results";
+    runner self = {.memory = memory,
+                   .given = given,
+                   .error = error,
+                   .manifest_path = pool_format(memory, "%s" MANIFEST_SUFFIX, prefix),
+                   .comparison_path = pool_format(memory, "%s" COMPARISON_SUFFIX, prefix),
+                   .request = {.chosen = given->chosen, .name = name}};
+    return given->results ? run_as_test(&self) : run(&self);
+}

@@ -1,0 +1,42 @@
+#include "cli/verdict.h"
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "report/benchmark.h"
+#include "results/mask.h"
+
+const cJSON *verdict_write(pool *memory, const comparison *compared, const char *path, fault *error)
+{
+    const cJSON *document = masked(comparison_to_json(memory, compared));
+    return !path || file_write(path, json_print(memory, document), error) ? document : NULL;
+}
+
+static int exit_code(const comparison *compared, fault *error)
+{
+    EACH (rejected, compared->rejections)
+        if (text_is(rejected->reason, "baseline_read_failure") ||
+            text_is(rejected->reason, "baseline_parse_failure"))
+            return TROUBLE(error, "%s", rejected->detail);
+    size_t skipped = comparison_count(compared, VERDICT_SKIPPED);
+    if (skipped && skipped == compared->cases.count)
+        return EXIT_SKIPPED;
+    if (compared->enforced && !compared->baseline && !compared->limits.count)
+        return TROUBLE(error, "there is nothing to enforce: give a baseline or a ceiling");
+    if (!compared->gate_passed)
+        return EXIT_FAILED;
+    EACH (row, compared->cases)
+        if (row->verdict != VERDICT_SKIPPED && !(row->verdict == VERDICT_MISSING && row->reason))
+            return EXIT_PASSED;
+    return compared->cases.count ? EXIT_SKIPPED : EXIT_PASSED;
+}
+
+int verdict_announce(pool *memory, const options *given, const comparison *compared,
+                     const cJSON *document, fault *error)
+{
+    console_end_progress();
+    if (given->json)
+        fputs(json_print(memory, document), stdout);
+    else
+        console_show(memory, report_benchmark(memory, compared));
+    return exit_code(compared, error);
+}

@@ -1,0 +1,57 @@
+/* The protocol between the runner and a benchmark process, over one socket whose descriptor is in
+ * MYELIN_CHANNEL. A message is a line of tab-separated words. Either side ignores words after the
+ * ones it knows, and the runner ignores facts it doesn't know, so additions need no new version.
+ *
+ *   runner                  harness
+ *                           hello VERSION PID PROGRAM
+ *                           case NAME FILE LINE            one per case
+ *                           ready
+ *   set NAME TEXT                                          overrides, for the next entry only
+ *   enter NAME SEED         loop                           the body has reached myelin_next()
+ *   batch ITERATIONS        time TIMED_NS WALL_NS          any number of times
+ *   threads                 threads 0|1                    has anything else run beside the loop?
+ *   pin CPU                 pinned CPU                     -1 asks for the current CPU, or refuses
+ *   leave                   FACT...                        myelin_next() returns false
+ *                           end ok|skipped|failed REASON
+ *
+ * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
+ * Facts: `dim NAME INTEGER`, `param NAME TEXT`, `real NAME BITS`, `mistyped NAME WANTED`, `seed`,
+ * `variant TEXT`, and `flops`, `bytes` or `items` with BITS, a double's bit pattern in decimal.
+ * `pin` may also come before `enter`; it lasts until `end`. The harness returns from myelin_main()
+ * when the runner closes the socket. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define MYELIN_WIRE_VARIABLE "MYELIN_CHANNEL"
+
+enum {
+    MYELIN_WIRE_VERSION = 1,
+    MYELIN_WIRE_WORDS = 8,
+    MYELIN_WIRE_TEXT = 4096, /* bytes in a word; the rest is dropped */
+    MYELIN_WIRE_LINE = 32768,
+};
+
+/* Words that were not sent are empty. They are valid until the reader is filled again. */
+typedef struct {
+    const char *word[MYELIN_WIRE_WORDS];
+} myelin_message;
+
+typedef struct {
+    size_t start, end;
+    char bytes[MYELIN_WIRE_LINE];
+} myelin_wire_reader;
+
+/* `types` has a letter for each argument: s for text, i for int64_t, u for uint64_t, d for
+ * double. */
+bool myelin_wire_send(int socket, const char *verb, const char *types, ...);
+
+/* False when no whole line is buffered. */
+bool myelin_wire_take(myelin_wire_reader *reader, myelin_message *message);
+
+/* Makes room at `bytes + end` and returns its size: 0 when a line is too long. */
+size_t myelin_wire_room(myelin_wire_reader *reader);
+
+bool myelin_wire_is(const myelin_message *message, const char *verb);
+bool myelin_wire_real(const char *word, double *value);

@@ -1,0 +1,93 @@
+#include "compare/judge.h"
+
+#include "base/text.h"
+#include "compare/classify.h"
+
+comparison *judge_start(pool *memory, const contract *terms, const char *name,
+                        const manifest *current)
+{
+    comparison *self = pool_alloc(memory, 1, sizeof *self);
+    *self = (comparison){.benchmark = name,
+                         .machine = current->head ? manifest_machine(memory, current) : NULL,
+                         .run_id = json_text(current->head, "run_id"),
+                         .git = {NULL, json_get(current->head, "git")},
+                         .budget = budget_from(&terms->top.budget),
+                         .enforced = terms->top.enforce.on};
+    strings_append(memory, &self->warnings, current->warnings);
+    if (text_is(json_text(json_get(current->head, "toolchain"), "opt_level"), "0"))
+        PUSH(memory, self->warnings,
+             "the build is unoptimised, so its times say little; configure with "
+             "-DCMAKE_BUILD_TYPE=Release");
+    return self;
+}
+
+compared_case judge_row(const manifest_case *const cases[SIDES], const case_settings *settings)
+{
+    const manifest_case *latest = cases[NEW] ? cases[NEW] : cases[OLD];
+    compared_case row = compared_case_named(latest->name);
+    for (int side = OLD; side < SIDES; side++)
+        if (cases[side] && cases[side]->outcome == CASE_MEASURED)
+            row.side[side] =
+                (compared_side){(double)cases[side]->count, cases[side]->summary.median,
+                                cases[side]->summary.dispersion};
+    classify_deltas(&row);
+    row.budget = budget_from(&settings->budget);
+    row.source = json_get(latest->facts, "source");
+    if (cases[NEW]) {
+        row.reason = cases[NEW]->reason;
+        row.output = cases[NEW]->output;
+    }
+    return row;
+}
+
+void judge_limit(pool *memory, comparison *self, const manifest_case *current,
+                 const case_settings *settings)
+{
+    if (!settings->ceiling.given || (current->outcome == CASE_SKIPPED && settings->optional.on))
+        return;
+    /* A case that was not measured has no median, and so does not pass. */
+    double ceiling_us = settings->ceiling.number, median_us = current->summary.median;
+    PUSH(memory, self->limits,
+         (limit){current->name, ceiling_us, median_us, median_us <= ceiling_us});
+}
+
+static void warn_of_hidden_doublings(pool *memory, comparison *self)
+{
+    strings hidden = {0};
+    EACH (row, self->cases)
+        if (verdict_is_class(row->verdict) && row->budget.absolute_us > 0 &&
+            row->side[OLD].median_us <= row->budget.absolute_us)
+            PUSH(memory, hidden, row->name);
+    if (hidden.count)
+        PUSH(memory, self->warnings,
+             pool_format(memory,
+                         "so short that the absolute budget hides a doubling: %s; lower "
+                         "budget.absolute or do more work in an iteration",
+                         text_some(memory, hidden, 5)));
+}
+
+static bool is_within_budget(const comparison *self, const compare_settings *options)
+{
+    EACH (rejected, self->rejections)
+        if (!options->allow_new_cases.on || !text_is(rejected->reason, "missing_baseline_case"))
+            return false;
+    EACH (row, self->limits)
+        if (!row->passed)
+            return false;
+    return !comparison_count(self, VERDICT_BROKEN) && !comparison_count(self, VERDICT_FAIL) &&
+           !comparison_count(self, VERDICT_INSUFFICIENT) &&
+           !(options->fail_on_noisy.on && comparison_count(self, VERDICT_NOISY));
+}
+
+void judge_finish(pool *memory, comparison *self, const contract *terms)
+{
+    size_t classed = 0;
+    EACH (row, self->cases)
+        classed += verdict_is_class(row->verdict);
+    if (self->baseline && !classed)
+        PUSH(memory, self->rejections, (rejection){.reason = "no_comparable_cases"});
+    warn_of_hidden_doublings(memory, self);
+    self->within_budget = is_within_budget(self, &terms->top.compare);
+    self->gate_passed =
+        self->enforced ? self->within_budget : !comparison_count(self, VERDICT_BROKEN);
+}

@@ -1,0 +1,132 @@
+#include "compare/mismatch.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* The first glob that matches a field gives its rejection; a null one lets it differ. */
+static const struct {
+    const char *field, *reason;
+} reasons[] = {
+    {"toolchain.project_version", NULL},
+    {"toolchain.crate_version", NULL},
+    {"toolchain.host_arch", "host_identity_mismatch"},
+    {"toolchain.host_os", "host_identity_mismatch"},
+    {"toolchain.cpu_model", "host_identity_mismatch"},
+    {"toolchain.*", "build_profile_mismatch"},
+    {"device.name", "hardware_identity_mismatch"},
+    {"device.uuid", "hardware_identity_mismatch"},
+    {"device.compute_capability", "hardware_identity_mismatch"},
+    {"device.sm_arch", "hardware_identity_mismatch"},
+    {"device.vram_total_mb", "hardware_identity_mismatch"},
+    {"device.driver_version", "cuda_environment_mismatch"},
+    {"device.runtime_version", "cuda_environment_mismatch"},
+    {"device.toolchain_version", "cuda_environment_mismatch"},
+    {"device.*", NULL},
+    {"power_clock.persistence_mode", "power_clock_mismatch"},
+    {"power_clock.power_limit_w", "power_clock_mismatch"},
+    {"power_clock.graphics_clock_mhz", "power_clock_mismatch"},
+    {"power_clock.memory_clock_mhz", "power_clock_mismatch"},
+    {"power_clock.*", NULL},
+    {"features", "feature_set_mismatch"},
+    {"warmup", "warmup_mismatch"},
+    {"*", "workload_metadata_mismatch"},
+};
+
+typedef struct {
+    pool *memory;
+    strings ignored;
+    const char *case_name;
+    mismatches found;
+} finder;
+
+static bool is_ignored(const finder *self, const char *field)
+{
+    EACH (each, self->ignored) {
+        const char *name = *each;
+        /* A case's fields may be named with the section that they are stored in. */
+        if (self->case_name &&
+            (text_is(name, "cases") ||
+             (text_is(name, "run") && strings_have(STRINGS("warmup", "seed"), field))))
+            return true;
+        if (self->case_name && (text_starts(name, "cases.") || text_starts(name, "run.")))
+            name = strchr(name, '.') + 1;
+        if (glob_matches(name, field) || (text_starts(field, name) && field[strlen(name)] == '.'))
+            return true;
+    }
+    return false;
+}
+
+static void check(finder *self, const char *field, const cJSON *old, const cJSON *fresh)
+{
+    if (json_equal(old, fresh) || is_ignored(self, field))
+        return;
+    size_t rule = 0;
+    while (!glob_matches(reasons[rule].field, field))
+        rule++;
+    if (!reasons[rule].reason)
+        return;
+    size_t index = 0;
+    while (index < self->found.count &&
+           !text_is(self->found.at[index].reason, reasons[rule].reason))
+        index++;
+    if (index == self->found.count)
+        PUSH(self->memory, self->found,
+             (rejection){.reason = reasons[rule].reason, .case_name = self->case_name});
+    PUSH(self->memory, self->found.at[index].fields, (difference){field, {old, fresh}});
+}
+
+static void check_members(finder *self, const char *section, const cJSON *old_parent,
+                          const cJSON *fresh_parent)
+{
+    const cJSON *old = json_get(old_parent, section), *fresh = json_get(fresh_parent, section);
+    if (json_equal(old, fresh))
+        return;
+    strings keys = {0};
+    JSON_EACH (member, old)
+        PUSH(self->memory, keys, member->string);
+    JSON_EACH (member, fresh)
+        PUSH(self->memory, keys, member->string);
+    strings_sort_unique(&keys);
+    EACH (key, keys)
+        check(self, pool_format(self->memory, "%s.%s", section, *key), json_get(old, *key),
+              json_get(fresh, *key));
+}
+
+static const cJSON *feature_set(pool *memory, const manifest *run)
+{
+    strings features = json_strings(memory, json_get(run->head, "features"));
+    strings_sort_unique(&features);
+    return json_own(memory, json_new_strings(features));
+}
+
+mismatches mismatch_runs(pool *memory, const manifest *const runs[SIDES], strings ignored)
+{
+    finder self = {.memory = memory, .ignored = ignored};
+    strings sections = STRINGS("toolchain", "device", "power_clock");
+    EACH (section, sections)
+        check_members(&self, *section, runs[OLD]->head, runs[NEW]->head);
+    check(&self, "features", feature_set(memory, runs[OLD]), feature_set(memory, runs[NEW]));
+    return self.found;
+}
+
+mismatches mismatch_cases(pool *memory, const manifest_case *const cases[SIDES], strings ignored,
+                          bool warmup_only)
+{
+    finder self = {.memory = memory, .ignored = ignored, .case_name = cases[NEW]->name};
+    const cJSON *old = cases[OLD]->facts, *fresh = cases[NEW]->facts;
+    /* myelin-accelerator records neither timer nor cache mode, and unknown is not different. */
+    strings if_known = STRINGS("timer", "cache"), always = STRINGS("kernel_variant", "seed");
+    if (!warmup_only || (json_get(old, "warmup") && json_get(fresh, "warmup")))
+        check(&self, "warmup", json_get(old, "warmup"), json_get(fresh, "warmup"));
+    if (warmup_only)
+        return self.found;
+    EACH (key, always)
+        check(&self, *key, json_get(old, *key), json_get(fresh, *key));
+    EACH (key, if_known)
+        if (json_get(old, *key) && json_get(fresh, *key))
+            check(&self, *key, json_get(old, *key), json_get(fresh, *key));
+    check_members(&self, "input_dimensions", old, fresh);
+    check_members(&self, "parameters", old, fresh);
+    return self.found;
+}

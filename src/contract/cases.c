@@ -1,0 +1,195 @@
+#include "contract/cases.h"
+
+#include "base/text.h"
+#include "contract/section.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    char function[256];
+} case_name;
+
+static case_name split_name(const char *name)
+{
+    case_name split = {.name = name};
+    size_t length = strcspn(name, "/");
+    if (name[length] && length < sizeof split.function)
+        memcpy(split.function, name, length);
+    return split;
+}
+
+static bool matches(const char *glob, const case_name *split)
+{
+    return glob_matches(glob, split->name) ||
+           (*split->function && glob_matches(glob, split->function));
+}
+
+static bool any_matches(strings globs, const case_name *split)
+{
+    EACH (glob, globs)
+        if (matches(*glob, split))
+            return true;
+    return false;
+}
+
+bool selection_has(const selection *self, const char *name)
+{
+    case_name split = split_name(name);
+    return (!self->filters.count || any_matches(self->filters, &split)) &&
+           !any_matches(self->excludes, &split) && (!self->narrow || matches(self->narrow, &split));
+}
+
+typedef void rule_visitor(const case_rule *rule, void *context);
+
+/* Weakest first. */
+static void visit_rules(const contract *self, const char *name, rule_visitor *visit, void *context)
+{
+    case_name split = split_name(name);
+    EACH (rule, self->globs)
+        if (matches((*rule)->pattern, &split))
+            visit(*rule, context);
+    const case_rule *exact[] = {*split.function ? names_get(self->rule_named, split.function)
+                                                : NULL,
+                                names_get(self->rule_named, name)};
+    for (size_t i = 0; i < COUNT(exact); i++)
+        if (exact[i])
+            visit(exact[i], context);
+}
+
+static void overlay_rule(const case_rule *rule, void *settings)
+{
+    section_overlay(case_keys, settings, &rule->settings);
+}
+
+case_settings case_settings_for(const contract *self, const char *name)
+{
+    case_settings settings = {.run = self->top.run, .budget = self->top.budget};
+    visit_rules(self, name, overlay_rule, &settings);
+    section_overlay(run_keys, &settings.run, &self->overrides.run);
+    section_overlay(budget_keys, &settings.budget, &self->overrides.budget);
+    return settings;
+}
+
+static void mark_rule(const case_rule *rule, void *matched)
+{
+    names_add(matched, rule->pattern, rule);
+}
+
+static names *rules_matching(pool *memory, const contract *self, strings cases)
+{
+    names *matched = names_new(memory);
+    EACH (name, cases)
+        visit_rules(self, *name, mark_rule, matched);
+    return matched;
+}
+
+bool cases_check_rules(pool *memory, const contract *self, strings cases, fault *error)
+{
+    const names *matched = rules_matching(memory, self, cases);
+    EACH (rule, self->rules) {
+        if (rule->settings.optional.on || names_get(matched, rule->pattern))
+            continue;
+        strings known = {0};
+        EACH (name, cases) {
+            PUSH(memory, known, *name);
+            PUSH(memory, known, pool_slice(memory, *name, strcspn(*name, "/")));
+        }
+        const char *hint = text_suggestion(memory, rule->pattern, known);
+        return FAIL_AT(
+            error, rule->at, "'%s' matches no case%s", rule->pattern,
+            *hint ? hint
+                  : pool_format(memory,
+                                "; the cases are %s. Mark it 'optional: true' if it may be absent",
+                                text_some(memory, cases, 8)));
+    }
+    return true;
+}
+
+typedef struct {
+    pool *memory;
+    LIST(dimension_value) dims;
+} dims_gatherer;
+
+static void gather_dims(const case_rule *rule, void *context)
+{
+    dims_gatherer *gathered = context;
+    EACH (dim, rule->dims) {
+        dimension_value *slot = NULL;
+        EACH (known, gathered->dims)
+            if (text_is(known->of->name, dim->name))
+                slot = known;
+        if (slot)
+            slot->of = dim;
+        else
+            PUSH(gathered->memory, gathered->dims, (dimension_value){dim, NULL});
+    }
+}
+
+static int by_dimension(const void *left, const void *right)
+{
+    return strcmp(((const dimension_value *)left)->of->name,
+                  ((const dimension_value *)right)->of->name);
+}
+
+/* The last dimension varies fastest. */
+static swept_case combination(pool *memory, const char *function, const dims_gatherer *gathered,
+                              size_t index, size_t total)
+{
+    swept_case made = {0};
+    strings parts = {0};
+    PUSH(memory, parts, function);
+    EACH (dim, gathered->dims) {
+        total /= dim->of->values.count;
+        const char *value = dim->of->values.at[index / total % dim->of->values.count];
+        PUSH(memory, made.dims, (dimension_value){dim->of, value});
+        PUSH(memory, parts, pool_format(memory, "%s=%s", dim->of->name, value));
+    }
+    made.name = text_join(memory, parts, "/");
+    return made;
+}
+
+static bool sweep_function(pool *memory, const contract *self, strings functions, size_t function,
+                           swept_cases *cases, fault *error)
+{
+    dims_gatherer gathered = {.memory = memory};
+    visit_rules(self, functions.at[function], gather_dims, &gathered);
+    if (gathered.dims.count)
+        qsort(gathered.dims.at, gathered.dims.count, sizeof *gathered.dims.at, by_dimension);
+    size_t total = 1;
+    EACH (dim, gathered.dims) {
+        total *= dim->of->values.count;
+        if (cases->count + total > EXPANSION_LIMIT)
+            return FAIL_AT(error, dim->of->at, "this sweep makes more cases than the limit of %d",
+                           EXPANSION_LIMIT);
+    }
+    for (size_t index = 0; index < total; index++) {
+        swept_case made = combination(memory, functions.at[function], &gathered, index, total);
+        made.function = function;
+        PUSH(memory, *cases, made);
+    }
+    return true;
+}
+
+bool cases_sweep(pool *memory, const contract *self, strings functions, swept_cases *cases,
+                 fault *error)
+{
+    for (size_t function = 0; function < functions.count; function++)
+        if (!sweep_function(memory, self, functions, function, cases, error))
+            return false;
+
+    strings swept = {0};
+    EACH (made, *cases)
+        PUSH(memory, swept, made->name);
+    const names *by_function = rules_matching(memory, self, functions);
+    const names *by_case = rules_matching(memory, self, swept);
+    EACH (rule, self->rules)
+        if (rule->dims.count && !names_get(by_function, rule->pattern) &&
+            (names_get(by_case, rule->pattern) || strchr(rule->pattern, '=')))
+            return FAIL_AT(
+                error, rule->settings.dims.at,
+                "only a key that matches a function's name may set 'dims', and '%s' does not",
+                rule->pattern);
+    return true;
+}

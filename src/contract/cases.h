@@ -1,0 +1,36 @@
+/* Which of a contract's rules apply to which case. A case's function is its name up to the first
+ * slash, and a rule applies when it matches either. */
+#pragma once
+
+#include "contract/contract.h"
+
+/* Later globs win, then the function's own name, then the case's, then flags. */
+case_settings case_settings_for(const contract *self, const char *name);
+
+typedef struct {
+    const dimension *of;
+    const char *value;
+} dimension_value;
+
+typedef struct {
+    const char *name; /* "gemv/k=64/m=1024" */
+    size_t function;  /* index into the names that were swept */
+    LIST(dimension_value) dims;
+} swept_case;
+
+typedef LIST(swept_case) swept_cases;
+
+/* Each function once for every combination of its `dims`. */
+bool cases_sweep(pool *memory, const contract *self, strings functions, swept_cases *cases,
+                 fault *error);
+
+/* Fails on a rule that is not optional and matches none of the cases. */
+bool cases_check_rules(pool *memory, const contract *self, strings cases, fault *error);
+
+/* The cases that flags ask for. */
+typedef struct {
+    strings filters, excludes;
+    const char *narrow; /* one more glob that has to match, or null */
+} selection;
+
+bool selection_has(const selection *self, const char *name);

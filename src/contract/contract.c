@@ -1,0 +1,119 @@
+#include "contract/contract.h"
+
+#include "base/text.h"
+#include "contract/section.h"
+
+#include <string.h>
+
+bool contract_check_ignored(pool *memory, const char *field, place at, fault *error)
+{
+    strings roots = STRINGS("toolchain", "device", "power_clock", "features", "warmup", "seed",
+                            "kernel_variant", "input_dimensions", "parameters", "timer", "cache",
+                            "cases", "run");
+    size_t length = strcspn(field, ".");
+    if (strings_have(roots, pool_slice(memory, field, length)))
+        return true;
+    return FAIL_AT(error, at,
+                   "cannot ignore '%s': name a section or a field that is compared, such as "
+                   "'device' or 'toolchain.cpu_model'%s",
+                   field, text_suggestion(memory, pool_slice(memory, field, length), roots));
+}
+
+static bool read_dimension(const section_reader *reader, const yaml_member *member,
+                           dimensions *dims)
+{
+    const key described = {.name = member->key->text, .kind = KEY_TEXTS};
+    setting values;
+    if (!section_value(reader, &described, member->value, &values))
+        return false;
+    if (!values.list.count)
+        return FAIL_AT(reader->error, values.at, "'%s' has no values, so it would leave no case",
+                       described.name);
+    names *seen = names_new(reader->memory);
+    EACH (value, values.list)
+        if (!names_add(seen, *value, *value))
+            return FAIL_AT(reader->error, values.at, "'%s' lists %s twice", described.name, *value);
+    PUSH(reader->memory, *dims, (dimension){described.name, member->key->at, values.list});
+    return true;
+}
+
+static bool read_rule(section_reader reader, unsigned uses, const yaml_member *member,
+                      case_rule *rule)
+{
+    *rule = (case_rule){.pattern = member->key->text, .at = member->key->at};
+    const char *title = pool_format(reader.memory, "the case '%s'", rule->pattern);
+    reader.in_use = uses & (USE_RUN | USE_VERDICT);
+    if (!section_read(&reader, case_keys, member->value, title, &rule->settings))
+        return false;
+    reader.in_use = uses & USE_RUN;
+    if (rule->settings.dims.given)
+        EACH (dim, rule->settings.dims.item->members)
+            if (!read_dimension(&reader, dim, &rule->dims))
+                return false;
+    return true;
+}
+
+static bool read_rules(const section_reader *reader, unsigned uses, contract *self)
+{
+    if (self->top.cases.given) {
+        EACH (member, self->top.cases.item->members) {
+            case_rule rule;
+            if (!read_rule(*reader, uses, member, &rule))
+                return false;
+            PUSH(reader->memory, self->rules, rule);
+        }
+    }
+    EACH (rule, self->rules) {
+        names_add(self->rule_named, rule->pattern, rule);
+        if (is_glob(rule->pattern))
+            PUSH(reader->memory, self->globs, rule);
+    }
+    return true;
+}
+
+static unsigned use_of(const char *name)
+{
+    return text_is(name, "baseline") ? USE_BASELINE : text_is(name, "run") ? USE_RUN : USE_VERDICT;
+}
+
+/* First everything that holds no ${KEY}, then each section in use again, with them. */
+static bool read_top(section_reader reader, unsigned uses, const yaml_item *root, top_settings *top)
+{
+    const yaml_item *version = yaml_get(root, "version");
+    if (version && version->kind == ITEM_SCALAR && !text_is(version->text, "1"))
+        return FAIL_AT(reader.error, version->at,
+                       "this myelin reads contracts with 'version: 1', not '%s'", version->text);
+    if (!section_read(&reader, top_keys, root, "the contract", top))
+        return false;
+    yaml_item used = {.kind = ITEM_MAPPING, .at = root->at};
+    EACH (member, root->members)
+        if (member->value == version || (uses & use_of(member->key->text)))
+            PUSH(reader.memory, used.members, *member);
+    reader.in_use = true;
+    if (!section_read(&reader, top_keys, &used, "the contract", top))
+        return false;
+    if (uses & USE_VERDICT)
+        EACH (field, top->compare.ignore.list)
+            if (!contract_check_ignored(reader.memory, *field, top->compare.ignore.at,
+                                        reader.error))
+                return false;
+    return true;
+}
+
+contract *contract_load(pool *memory, const contract_request *request, fault *error)
+{
+    contract *self = pool_alloc(memory, 1, sizeof *self);
+    self->overrides = request->overrides;
+    self->rule_named = names_new(memory);
+    section_defaults(memory, top_keys, &self->top);
+    if (request->path) {
+        const yaml_item *root = yaml_load(memory, request->path, error);
+        section_reader reader = {memory, path_folder(memory, request->path), request->defines,
+                                 false, error};
+        if (!root || !read_top(reader, request->uses, root, &self->top) ||
+            !read_rules(&reader, request->uses, self))
+            return NULL;
+    }
+    section_overlay(top_keys, &self->top, &self->overrides);
+    return self;
+}

@@ -1,0 +1,48 @@
+/* A loaded contract, with what flags and the environment put over it. */
+#pragma once
+
+#include "base/names.h"
+#include "contract/keys.h"
+
+/* The most cases, or layers, that a contract may expand to. */
+enum { EXPANSION_LIMIT = 100000 };
+
+typedef struct {
+    const char *name;
+    place at;
+    strings values;
+} dimension;
+
+typedef LIST(dimension) dimensions;
+
+/* One key under `cases`. */
+typedef struct {
+    const char *pattern;
+    place at;
+    case_settings settings;
+    dimensions dims;
+} case_rule;
+
+typedef struct {
+    top_settings top;       /* with `overrides` applied */
+    top_settings overrides; /* these win over a case's settings too */
+    LIST(case_rule) rules;
+    LIST(const case_rule *) globs;
+    names *rule_named;
+} contract;
+
+/* The parts of a contract that a command uses. Every part is checked, but ${KEY} has to be
+ * defined only in these. */
+enum { USE_BASELINE = 1, USE_RUN = 2, USE_VERDICT = 4, USE_GATES = 8 };
+
+typedef struct {
+    const char *path; /* null for the defaults */
+    strings defines;
+    unsigned uses;
+    top_settings overrides;
+} contract_request;
+
+contract *contract_load(pool *memory, const contract_request *request, fault *error);
+
+/* Fails unless `field` is in a section of the manifest that a comparison looks at. */
+bool contract_check_ignored(pool *memory, const char *field, place at, fault *error);

@@ -1,0 +1,52 @@
+#include "contract/keys.h"
+
+static const char *const pin_choices[] = {"auto", "true", "false", NULL};
+static const char *const cache_choices[] = {"cold", "warm", NULL};
+
+const key run_keys[] = {
+    {KEY(run_settings, warmup, KEY_WHOLE), "10", .most = 1000000000},
+    {KEY(run_settings, samples, KEY_WHOLE), "100", .least = 1, .most = 1000000},
+    {KEY(run_settings, processes, KEY_WHOLE), "10", .least = 1, .most = 10000},
+    {KEY(run_settings, time_limit, KEY_TIME), "10s", .least = 1},
+    {KEY(run_settings, timeout, KEY_TIME), "5min", .least = 1},
+    {KEY(run_settings, seed, KEY_WHOLE), "42", .most = UINT64_MAX},
+    {KEY(run_settings, pin, KEY_CHOICE), "auto", .choices = pin_choices},
+    {KEY(run_settings, cache, KEY_CHOICE), "cold", .choices = cache_choices},
+    {0},
+};
+
+const key budget_keys[] = {
+    {KEY(budget_settings, relative, KEY_FRACTION), "10%"},
+    {KEY(budget_settings, absolute, KEY_TIME), "2us"},
+    {KEY(budget_settings, min_samples, KEY_WHOLE), "8", .least = 1, .most = 1000000},
+    {KEY(budget_settings, noisy_dispersion, KEY_FRACTION), "0.25"},
+    {0},
+};
+
+static const key compare_keys[] = {
+    {KEY(compare_settings, ignore, KEY_TEXTS)},
+    {KEY(compare_settings, allow_new_cases, KEY_SWITCH), "false"},
+    {KEY(compare_settings, fail_on_noisy, KEY_SWITCH), "false"},
+    {0},
+};
+
+const key case_keys[] = {
+    {KEY(case_settings, dims, KEY_TABLE)},
+    {KEY(case_settings, run, KEY_SECTION), .keys = run_keys},
+    {KEY(case_settings, budget, KEY_SECTION), .keys = budget_keys},
+    {KEY(case_settings, ceiling, KEY_TIME), .least = 1},
+    {KEY(case_settings, optional, KEY_SWITCH), "false"},
+    {0},
+};
+
+const key top_keys[] = {
+    {KEY(top_settings, version, KEY_WHOLE), .least = 1, .most = 1, .required = true},
+    {KEY(top_settings, enforce, KEY_SWITCH), "false"},
+    {KEY(top_settings, baseline, KEY_PATH)},
+    {KEY(top_settings, run, KEY_SECTION), .keys = run_keys},
+    {KEY(top_settings, budget, KEY_SECTION), .keys = budget_keys},
+    {KEY(top_settings, compare, KEY_SECTION), .keys = compare_keys},
+    {KEY(top_settings, cases, KEY_TABLE)},
+    {KEY(top_settings, gates, KEY_TABLE)},
+    {0},
+};

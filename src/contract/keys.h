@@ -1,0 +1,38 @@
+/* The contract's settings, and the tables of keys that parse them and give their defaults. */
+#pragma once
+
+#include "contract/setting.h"
+
+enum { PIN_AUTO, PIN_ALWAYS, PIN_NEVER };
+
+typedef struct {
+    setting warmup, samples, processes, time_limit, timeout, seed, pin, cache;
+} run_settings;
+
+typedef struct {
+    setting relative, absolute, min_samples, noisy_dispersion;
+} budget_settings;
+
+typedef struct {
+    setting ignore, allow_new_cases, fail_on_noisy;
+} compare_settings;
+
+typedef struct {
+    run_settings run;
+    budget_settings budget;
+    setting dims, ceiling, optional;
+} case_settings;
+
+typedef struct {
+    setting version, enforce, baseline;
+    run_settings run;
+    budget_settings budget;
+    compare_settings compare;
+    setting cases, gates;
+} top_settings;
+
+extern const key run_keys[], budget_keys[], case_keys[], top_keys[];
+
+/* The first three members of a key that describes `type.member`. */
+#define KEY(type, member, of_kind)                                                                 \
+    .name = #member, .kind = (of_kind), .offset = offsetof(type, member)

@@ -1,0 +1,46 @@
+/* One typed value, from a contract, a flag or the environment, and the key that describes it. */
+#pragma once
+
+#include "base/yaml.h"
+
+#include <stdint.h>
+
+typedef struct {
+    bool given; /* false for a default */
+    place at;
+    bool on;               /* SWITCH */
+    uint64_t whole;        /* WHOLE, and a CHOICE's index */
+    double number;         /* FRACTION; TIME in microseconds */
+    const char *text;      /* TEXT; PATH, already joined to the contract's folder */
+    strings list;          /* TEXTS */
+    const yaml_item *item; /* as typed; all there is of a TABLE */
+} setting;
+
+typedef enum {
+    KEY_SWITCH,
+    KEY_WHOLE,
+    KEY_FRACTION,
+    KEY_TIME,
+    KEY_CHOICE,
+    KEY_TEXT,
+    KEY_PATH,
+    KEY_TEXTS,
+    KEY_SECTION, /* a struct of settings, described by `keys` */
+    KEY_TABLE,   /* a mapping whose keys the user chooses */
+} key_kind;
+
+/* A table of these ends with a null name. */
+typedef struct key {
+    const char *name;
+    key_kind kind;
+    size_t offset;
+    const char *fallback;       /* the default, as a user would type it */
+    const char *const *choices; /* null-terminated */
+    uint64_t least, most;       /* bounds of a WHOLE; `least` 1 makes a TIME positive */
+    const struct key *keys;
+    bool required;
+} key;
+
+/* Parses `text` as the scalar that `described` asks for. */
+bool setting_parse(pool *memory, const key *described, const char *text, place at, setting *value,
+                   fault *error);

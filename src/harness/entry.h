@@ -1,0 +1,51 @@
+/* One entry into a case's body: its inputs, its timed loop and how it ended. */
+#pragma once
+
+#include "common/batch.h"
+
+#include <myelin.h>
+
+#include <stddef.h>
+
+typedef struct myelin_entry_ myelin_entry;
+
+typedef enum { MYELIN_UNASKED, MYELIN_DIM, MYELIN_PARAM, MYELIN_REAL } myelin_input_kind;
+
+typedef struct {
+    char *name;
+    char *text; /* the override, or a parameter's value */
+    myelin_input_kind kind;
+    bool mistyped; /* the override is not the kind of value that the body asked for */
+    int64_t integer;
+    double real;
+} myelin_input;
+
+typedef enum { MYELIN_OK, MYELIN_SKIPPED, MYELIN_FAILED } myelin_outcome;
+
+/* Decides the next batch: its iterations, or 0 to leave the loop. `last` is null at first. */
+typedef uint64_t myelin_driver(void *context, const myelin_batch_time *last);
+
+struct myelin_entry_ {
+    myelin_driver *driver;
+    void *context;
+
+    myelin_input *inputs;
+    size_t input_count;
+    uint64_t seed;
+    bool seed_used;
+    char *variant;
+    double work[3]; /* by enum myelin_work_; negative when not set */
+
+    enum { MYELIN_SETTING_UP, MYELIN_TIMING, MYELIN_PAUSED, MYELIN_LOOP_DONE } phase;
+    uint64_t started_ns, paused_at_ns, paused_ns;
+
+    myelin_outcome outcome;
+    char reason[1024];
+};
+
+myelin_entry myelin_entry_start(myelin_driver *driver, void *context);
+void myelin_entry_free(myelin_entry *entry);
+void myelin_entry_override(myelin_entry *entry, const char *name, const char *text);
+
+/* Runs the body and settles `outcome`. */
+void myelin_entry_run(myelin_entry *entry, const struct myelin_case_ *definition);

@@ -1,0 +1,13 @@
+/* The cases that MYELIN_BENCHMARK defined in this program. */
+#pragma once
+
+#include <myelin.h>
+
+#include <stddef.h>
+
+/* In source order, whatever order the linker gave their constructors. */
+const struct myelin_case_ *myelin_cases(size_t *count);
+
+/* realloc() for the harness's few small tables; it ends the program when memory is out. */
+void *myelin_resize(void *memory, size_t size);
+char *myelin_copy(const char *text);

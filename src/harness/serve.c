@@ -1,0 +1,139 @@
+/* The harness's end of the protocol in common/wire.h. */
+#include "harness/modes.h"
+
+#include "common/number.h"
+#include "common/wire.h"
+#include "harness/entry.h"
+#include "harness/registry.h"
+#include "harness/threads.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    int socket;
+    int64_t others_ns; /* when the loop began */
+    myelin_wire_reader reader;
+} server;
+
+static bool receive(server *self, myelin_message *request)
+{
+    while (!myelin_wire_take(&self->reader, request)) {
+        size_t room = myelin_wire_room(&self->reader);
+        ssize_t got = read(self->socket, self->reader.bytes + self->reader.end, room);
+        if (got > 0)
+            self->reader.end += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+/* Answers the requests that are valid at any time, and waits for one that is not. */
+static bool next_order(server *self, myelin_message *request)
+{
+    while (receive(self, request)) {
+        int64_t cpu = -1;
+        if (myelin_wire_is(request, "pin") && myelin_parse_int(request->word[1], &cpu))
+            myelin_wire_send(self->socket, "pinned", "i", (int64_t)myelin_pin((int)cpu));
+        else if (myelin_wire_is(request, "threads"))
+            myelin_wire_send(self->socket, "threads", "i",
+                             (int64_t)myelin_threaded_since(self->others_ns));
+        else
+            return true;
+    }
+    return false;
+}
+
+static uint64_t ask_runner(void *context, const myelin_batch_time *last)
+{
+    server *self = context;
+    if (last) {
+        myelin_wire_send(self->socket, "time", "uu", last->timed_ns, last->wall_ns);
+    } else {
+        self->others_ns = myelin_others_ns();
+        myelin_wire_send(self->socket, "loop", "");
+    }
+    myelin_message order;
+    uint64_t iterations = 0;
+    if (next_order(self, &order) && myelin_wire_is(&order, "batch"))
+        myelin_parse_uint(order.word[1], &iterations);
+    return iterations;
+}
+
+static void send_input(int socket, const myelin_input *input)
+{
+    if (input->mistyped)
+        myelin_wire_send(socket, "mistyped", "ss", input->name,
+                         input->kind == MYELIN_DIM ? "a whole number" : "a number");
+    else if (input->kind == MYELIN_DIM)
+        myelin_wire_send(socket, "dim", "si", input->name, input->integer);
+    else if (input->kind == MYELIN_REAL)
+        myelin_wire_send(socket, "real", "sd", input->name, input->real);
+    else if (input->kind == MYELIN_PARAM && input->text)
+        myelin_wire_send(socket, "param", "ss", input->name, input->text);
+}
+
+static void send_ending(int socket, const myelin_entry *entry)
+{
+    static const char *const work[] = {"flops", "bytes", "items"};
+    static const char *const outcomes[] = {"ok", "skipped", "failed"};
+    for (size_t i = 0; i < entry->input_count; i++)
+        send_input(socket, &entry->inputs[i]);
+    if (entry->seed_used)
+        myelin_wire_send(socket, "seed", "");
+    if (entry->variant)
+        myelin_wire_send(socket, "variant", "s", entry->variant);
+    for (size_t i = 0; i < sizeof work / sizeof *work; i++)
+        if (entry->work[i] >= 0)
+            myelin_wire_send(socket, work[i], "d", entry->work[i]);
+    myelin_wire_send(socket, "end", "ss", outcomes[entry->outcome], entry->reason);
+}
+
+static void greet(int socket, const struct myelin_case_ *cases, size_t count)
+{
+    /* The runner may have started a wrapper such as taskset, so say which program this is. */
+    char *program = realpath("/proc/self/exe", NULL);
+    myelin_wire_send(socket, "hello", "iis", (int64_t)MYELIN_WIRE_VERSION, (int64_t)getpid(),
+                     program ? program : "");
+    free(program);
+    for (size_t i = 0; i < count; i++)
+        myelin_wire_send(socket, "case", "ssi", cases[i].name, cases[i].file,
+                         (int64_t)cases[i].line);
+    myelin_wire_send(socket, "ready", "");
+}
+
+int myelin_serve(int socket)
+{
+    static server self;
+    self.socket = socket;
+    size_t count = 0;
+    const struct myelin_case_ *cases = myelin_cases(&count);
+    greet(socket, cases, count);
+
+    myelin_entry entry = myelin_entry_start(ask_runner, &self);
+    myelin_message order;
+    while (next_order(&self, &order)) {
+        if (myelin_wire_is(&order, "set"))
+            myelin_entry_override(&entry, order.word[1], order.word[2]);
+        if (!myelin_wire_is(&order, "enter"))
+            continue;
+        size_t index = 0;
+        while (index < count && strcmp(cases[index].name, order.word[1]) != 0)
+            index++;
+        if (index < count && myelin_parse_uint(order.word[2], &entry.seed))
+            myelin_entry_run(&entry, &cases[index]);
+        else
+            myelin_fail_(&entry, "this process has no such case");
+        myelin_unpin();
+        send_ending(socket, &entry);
+        myelin_entry_free(&entry);
+        entry = myelin_entry_start(ask_runner, &self);
+    }
+    myelin_entry_free(&entry);
+    return 0;
+}

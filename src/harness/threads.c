@@ -1,0 +1,62 @@
+#include "harness/threads.h"
+
+#include "common/clock.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+/* Above the gap between reading two clocks, below the cost of starting a few threads. */
+enum { OTHERS_SLACK_NS = 50000 };
+
+static cpu_set_t allowed;
+static bool pinned;
+
+static int64_t timeval_ns(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
+}
+
+int64_t myelin_others_ns(void)
+{
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    int64_t own = (int64_t)myelin_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t all = (int64_t)myelin_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    return all - own + timeval_ns(children.ru_utime) + timeval_ns(children.ru_stime);
+}
+
+bool myelin_threaded_since(int64_t others_ns)
+{
+    /* A folder has two links, and one more for each folder in it. */
+    struct stat tasks;
+    if (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3)
+        return true;
+    /* An interrupt between the two clocks passes for other threads' time, but not twice. */
+    for (int look = 0; look < 2; look++)
+        if (myelin_others_ns() - others_ns <= OTHERS_SLACK_NS)
+            return false;
+    return true;
+}
+
+int myelin_pin(int cpu)
+{
+    if (cpu < 0)
+        cpu = sched_getcpu();
+    if (cpu < 0 || (!pinned && sched_getaffinity(0, sizeof allowed, &allowed) != 0))
+        return -1;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)cpu, &one);
+    if (sched_setaffinity(0, sizeof one, &one) != 0)
+        return -1;
+    pinned = true;
+    return cpu;
+}
+
+void myelin_unpin(void)
+{
+    if (pinned)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    pinned = false;
+}

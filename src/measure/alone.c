@@ -1,0 +1,142 @@
+#include "measure/alone.h"
+
+#include "common/clock.h"
+
+#include <time.h>
+
+#define SECOND_LOOK_US 2e6
+
+/* What one look at a case aims for. The counts include earlier looks. */
+typedef struct {
+    trial *which;
+    size_t samples, least_samples, processes;
+    double limit_us;
+    bool done;
+} goal;
+
+typedef LIST(goal) goals;
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static goal goal_for(trial *which, size_t times)
+{
+    size_t samples = which->run.samples.whole, taken = which->samples.count;
+    /* A case that its time limit stopped early is outvoted by fewer samples. */
+    size_t more = taken ? taken * times : samples;
+    return (goal){.which = which,
+                  .samples = taken + more,
+                  .least_samples = taken + smaller(which->min_samples, samples),
+                  .processes = which->processes + smaller(which->run.processes.whole * times, more),
+                  .limit_us = which->spent_us + which->run.time_limit.number * (double)times};
+}
+
+/* Pinning waits for the loop, so that set-up sees the same CPUs in every process. */
+static void prepare(subject *self, trial *which)
+{
+    uint64_t pin = which->run.pin.whole;
+    if (!subject_enter(self, which, pin == PIN_ALWAYS ? CPU_CURRENT : CPU_NONE))
+        return;
+    if (which->pinned)
+        session_pin(&self->live, CPU_CURRENT);
+    subject_warm_up(self, which);
+    if (which->iterations)
+        return;
+    which->iterations = subject_calibrate(self, MYELIN_BATCH_NS);
+    if (pin == PIN_ALWAYS || (pin == PIN_AUTO && !session_is_threaded(&self->live)))
+        which->pinned = session_pin(&self->live, CPU_CURRENT) != CPU_NONE;
+}
+
+/* One process's share of the samples, or all that are left if there is no time for another. */
+static bool take_turn(subject *self, goal *aim, fault *error)
+{
+    trial *which = aim->which;
+    double began_us = myelin_now_us(), deadline_us = began_us + aim->limit_us - which->spent_us;
+    size_t turns = aim->processes - which->processes, first = which->samples.count;
+    size_t share = first + (aim->samples - first + turns - 1) / turns;
+    prepare(self, which);
+    double ready_us = myelin_now_us();
+    while (!aim->done && subject_sample(self, which)) {
+        size_t count = which->samples.count;
+        double now_us = myelin_now_us(), sample_us = (now_us - ready_us) / (double)(count - first);
+        aim->done = count >= aim->samples ||
+                    (count >= aim->least_samples && now_us + sample_us > deadline_us);
+        size_t owed = count < aim->least_samples ? aim->least_samples - count : 1;
+        if (count >= share &&
+            now_us + (ready_us - began_us) + sample_us * (double)owed < deadline_us)
+            break;
+    }
+    bool valid = subject_leave(self, which, error);
+    which->spent_us += myelin_now_us() - began_us;
+    return valid;
+}
+
+static bool is_open(const goal *aim)
+{
+    return !aim->done && aim->which->result.outcome == CASE_MEASURED;
+}
+
+static void wait_until(double time_us)
+{
+    uint64_t time_ns = (uint64_t)(time_us * 1e3);
+    struct timespec until = {(time_t)(time_ns / 1000000000), (long)(time_ns % 1000000000)};
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+static bool take_rounds(subject *self, goals aims, double span_us, progress_hook *progress,
+                        fault *error)
+{
+    size_t rounds = 0;
+    EACH (aim, aims)
+        if (aim->processes - aim->which->processes > rounds)
+            rounds = aim->processes - aim->which->processes;
+    double began_us = myelin_now_us();
+    for (size_t round = 0; round < rounds; round++) {
+        EACH (aim, aims) {
+            if (!is_open(aim))
+                continue;
+            if (span_us > 0)
+                wait_until(began_us + span_us * (double)(round + 1) / (double)rounds);
+            if (progress)
+                progress(aim->which->which.name, round * aims.count + (size_t)(aim - aims.at),
+                         rounds * aims.count);
+            if (!take_turn(self, aim, error))
+                return false;
+        }
+        subject_rest(self);
+    }
+    return true;
+}
+
+bool alone_measure(subject *self, progress_hook *progress, fault *error)
+{
+    goals aims = {0};
+    EACH (which, self->trials)
+        PUSH(self->memory, aims, goal_for(which, 1));
+    return take_rounds(self, aims, 0, progress, error);
+}
+
+bool alone_look_again(subject *self, const names *suspects, progress_hook *progress, fault *error)
+{
+    goals aims = {0};
+    EACH (which, self->trials)
+        if (which->samples.count && names_get(suspects, which->which.name))
+            PUSH(self->memory, aims, goal_for(which, 2));
+    return take_rounds(self, aims, SECOND_LOOK_US, progress, error);
+}
+
+bool alone_smoke(subject *self, fault *error)
+{
+    EACH (which, self->trials) {
+        which->iterations = 1;
+        which->run.warmup.whole = 0;
+        if (subject_enter(self, which, CPU_NONE))
+            subject_sample(self, which);
+        if (!subject_leave(self, which, error))
+            return false;
+    }
+    subject_rest(self);
+    return true;
+}

@@ -1,0 +1,63 @@
+/* The runner's end of the protocol in common/wire.h: one benchmark process. */
+#pragma once
+
+#include "base/child.h"
+#include "common/batch.h"
+#include "common/wire.h"
+#include "contract/cases.h"
+#include "results/manifest.h"
+
+typedef struct {
+    const char *name, *file;
+    int64_t line;
+} listed_case;
+
+/* What a program says about itself when it starts. */
+typedef struct {
+    const char *program; /* its real path */
+    strings loaded;      /* the files that it has mapped */
+    LIST(listed_case) cases;
+} listing;
+
+/* How one entry into a body ended, and what the body said. */
+typedef struct {
+    case_outcome outcome;
+    const char *reason, *output;
+    cJSON *facts;                  /* under their keys in a manifest */
+    const char *mistyped, *wanted; /* a dimension whose value the body could not take */
+} entry_result;
+
+typedef struct {
+    child process; /* its pid is 0 when the session is closed */
+    myelin_wire_reader reader;
+    double start_us; /* how long the program took to get ready */
+
+    pool *memory; /* of the current entry */
+    double timeout_us;
+    uint64_t seed;
+    const char *activity;
+    bool in_loop;
+    entry_result result;
+} session;
+
+/* Starts the program. `found` may be null. */
+bool session_open(session *self, pool *memory, strings command, double timeout_us, listing *found,
+                  fault *error);
+
+/* Runs a body up to its loop. From here to session_leave(), each call returns false and does
+ * nothing once the body has returned, crashed or hung. */
+bool session_enter(session *self, pool *memory, const char *function, const swept_case *which,
+                   const run_settings *settings, int cpu);
+bool session_batch(session *self, uint64_t iterations, myelin_batch_time *time);
+bool session_is_threaded(session *self);
+
+enum { CPU_NONE = -2, CPU_CURRENT = -1 };
+
+/* Returns the CPU that the body is pinned to, or CPU_NONE. */
+int session_pin(session *self, int cpu);
+
+/* Ends the entry, and with `last` the process too, whose bad exit then fails the case. */
+entry_result session_leave(session *self, bool last);
+
+/* Ends the process, if it is open. A bad exit goes into `result`. */
+void session_close(session *self);

@@ -1,0 +1,208 @@
+#include "measure/subject.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+/* A program that takes this long to start serves a case after another, though never one twice.
+ * Any other gets a process for each, so that no case inherits another's heap or threads. */
+#define COSTLY_START_US 100e3
+
+static void release(void *self)
+{
+    child_finish(&((subject *)self)->live.process, 0);
+}
+
+static bool list_functions(subject *self, strings *functions, fault *error)
+{
+    names *seen = names_new(self->memory);
+    EACH (listed, self->found.cases) {
+        const listed_case *twin = names_get(seen, listed->name);
+        if (twin)
+            return FAIL_IN(error, self->command.at[0],
+                           "defines the case '%s' twice, at %s:%lld and %s:%lld", listed->name,
+                           twin->file, (long long)twin->line, listed->file,
+                           (long long)listed->line);
+        names_add(seen, listed->name, listed);
+        PUSH(self->memory, *functions, listed->name);
+    }
+    return functions->count || FAIL_IN(error, self->command.at[0],
+                                       "defines no case; add a MYELIN_BENCHMARK to the program's "
+                                       "own sources, as the linker drops one in a static library");
+}
+
+subject *subject_open(pool *memory, strings command, const contract *terms, const selection *chosen,
+                      fault *error)
+{
+    subject *self = pool_alloc(memory, 1, sizeof *self);
+    self->memory = memory;
+    self->command = command;
+    if (!session_open(&self->live, memory, command, terms->top.run.timeout.number, &self->found,
+                      error))
+        return NULL;
+    pool_adopt(memory, release, self);
+    strings functions = {0};
+    swept_cases swept = {0};
+    const char *program = *self->found.program ? self->found.program : command.at[0];
+    if (!list_functions(self, &functions, error) ||
+        !cases_sweep(memory, terms, functions, &swept, error) ||
+        !provenance_load(memory, program, self->found.loaded, &self->built, error))
+        return NULL;
+    EACH (which, swept) {
+        if (!selection_has(chosen, which->name)) {
+            PUSH(memory, self->filtered_out, which->name);
+            continue;
+        }
+        case_settings settings = case_settings_for(terms, which->name);
+        PUSH(memory, self->trials,
+             (trial){.which = *which,
+                     .definition = &self->found.cases.at[which->function],
+                     .run = settings.run,
+                     .min_samples = settings.budget.min_samples.whole});
+    }
+    return self;
+}
+
+strings subject_names(const subject *self)
+{
+    strings all = {0};
+    EACH (each, self->trials)
+        PUSH(self->memory, all, each->which.name);
+    strings_append(self->memory, &all, self->filtered_out);
+    return all;
+}
+
+static void keep_result(trial *which, entry_result result)
+{
+    if (!which->result.facts || result.outcome > which->result.outcome)
+        which->result = result;
+}
+
+void subject_rest(subject *self)
+{
+    if (!self->last_served)
+        return;
+    session_close(&self->live);
+    keep_result(self->last_served, self->live.result);
+    self->last_served = NULL;
+}
+
+bool subject_enter(subject *self, trial *which, int cpu)
+{
+    /* Cases take their turns in order, so one that is not further on has had this process. */
+    if (self->last_served && self->last_served >= which)
+        subject_rest(self);
+    fault error;
+    if (!self->live.process.pid && !session_open(&self->live, self->memory, self->command,
+                                                 which->run.timeout.number, NULL, &error)) {
+        self->live.result =
+            (entry_result){.outcome = CASE_FAILED, .reason = pool_copy(self->memory, error.text)};
+        return false;
+    }
+    which->processes++;
+    return session_enter(&self->live, self->memory, which->definition->name, &which->which,
+                         &which->run, cpu);
+}
+
+void subject_warm_up(subject *self, trial *which)
+{
+    /* In steps, because the timeout is for one batch and a slow case's iterations may add up. */
+    myelin_batch_time time;
+    uint64_t step = which->iterations ? which->iterations : 1;
+    for (uint64_t left = which->run.warmup.whole; left;) {
+        step = step < left ? step : left;
+        if (!session_batch(&self->live, step, &time))
+            return;
+        left -= step;
+        if ((double)time.wall_ns < 50 * MYELIN_BATCH_NS)
+            step *= 4;
+    }
+}
+
+uint64_t subject_calibrate(subject *self, double target_ns)
+{
+    myelin_sizer sizer = myelin_sizer_start(target_ns);
+    myelin_batch_time time;
+    while (session_batch(&self->live, sizer.iterations, &time) &&
+           !myelin_sizer_settle(&sizer, time))
+        continue;
+    return sizer.iterations;
+}
+
+bool subject_sample(subject *self, trial *which)
+{
+    myelin_batch_time time;
+    if (!session_batch(&self->live, which->iterations, &time))
+        return false;
+    PUSH(self->memory, which->samples, (double)time.timed_ns / ((double)which->iterations * 1e3));
+    return true;
+}
+
+static bool check_dims(pool *memory, const trial *which, const entry_result *result, fault *error)
+{
+    strings asked = {0};
+    JSON_EACH (input, json_get(result->facts, "input_dimensions"))
+        PUSH(memory, asked, input->string);
+    JSON_EACH (input, json_get(result->facts, "parameters"))
+        PUSH(memory, asked, input->string);
+    EACH (dim, which->which.dims) {
+        const char *name = dim->of->name;
+        if (text_is(name, result->mistyped))
+            return FAIL_AT(error, dim->of->at, "%s takes '%s' as %s, not '%s'",
+                           which->definition->name, name, result->wanted, dim->value);
+        if (result->outcome == CASE_MEASURED && !strings_have(asked, name))
+            return FAIL_AT(error, dim->of->at, "%s never asks for the dimension '%s'%s",
+                           which->definition->name, name, text_suggestion(memory, name, asked));
+    }
+    return true;
+}
+
+bool subject_leave(subject *self, trial *which, fault *error)
+{
+    entry_result result = session_leave(&self->live, self->live.start_us < COSTLY_START_US);
+    self->last_served = self->live.process.pid ? which : NULL;
+    keep_result(which, result);
+    return which->processes > 1 || check_dims(self->memory, which, &result, error);
+}
+
+static const cJSON *describe(const subject *self, const trial *which)
+{
+    cJSON *facts = json_own(self->memory, cJSON_CreateObject());
+    cJSON *source = json_put_object(facts, "source");
+    json_put_text(source, "file",
+                  provenance_source(self->memory, &self->built, which->definition->file));
+    json_put(source, "line", json_new_int(which->definition->line));
+    if (which->result.outcome != CASE_MEASURED)
+        return facts;
+    strings unknown = STRINGS("kernel_variant", "seed", "flops", "bytes", "items", "cache");
+    EACH (name, unknown)
+        json_put_text(facts, *name, NULL);
+    json_put_text(facts, "timer", "monotonic");
+    json_put(facts, "warmup", json_new_uint(which->run.warmup.whole));
+    json_put(facts, "batch_iterations", json_new_uint(which->iterations));
+    json_put(facts, "processes", json_new_uint(which->processes));
+    json_put_bool(facts, "pinned", which->pinned);
+    JSON_EACH (fact, which->result.facts)
+        json_put(facts, fact->string, json_new_copy(fact));
+    return facts;
+}
+
+const manifest *subject_manifest(const subject *self, cJSON *head, const run_settings *run)
+{
+    cJSON *settings = json_put_object(head, "run");
+    json_put(settings, "warmup", json_new_uint(run->warmup.whole));
+    json_put(settings, "samples", json_new_uint(run->samples.whole));
+    json_put(settings, "seed", json_new_uint(run->seed.whole));
+    json_put(head, "filtered_out", json_new_strings(self->filtered_out));
+    manifest *made = pool_alloc(self->memory, 1, sizeof *made);
+    made->head = head;
+    EACH (which, self->trials) {
+        const entry_result *result = &which->result;
+        doubles samples = result->outcome == CASE_MEASURED ? which->samples : (doubles){0};
+        PUSH(self->memory, made->cases,
+             (manifest_case){which->which.name, result->outcome, result->reason, result->output,
+                             describe(self, which), samples, samples.count,
+                             myelin_summarize(samples.at, samples.count)});
+    }
+    return made;
+}

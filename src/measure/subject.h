@@ -1,0 +1,63 @@
+/* A benchmark program, and what has been measured of each of its cases. */
+#pragma once
+
+#include "measure/session.h"
+#include "results/provenance.h"
+
+typedef struct {
+    swept_case which;
+    const listed_case *definition;
+    run_settings run;
+    size_t min_samples;
+
+    entry_result result; /* the first entry's, until one skips or fails */
+    doubles samples;
+    uint64_t iterations; /* in a batch; 0 until calibrated */
+    size_t processes;
+    double spent_us;
+    bool pinned;
+} trial;
+
+typedef struct {
+    pool *memory;
+    strings command;
+    listing found;
+    provenance built;
+    LIST(trial) trials;   /* the selected cases */
+    strings filtered_out; /* the others */
+    session live;
+    trial *last_served; /* by the live process, or null while it is fresh */
+} subject;
+
+/* Tells the user what is being measured; may be null. */
+typedef void progress_hook(const char *name, size_t done, size_t total);
+
+/* Starts the program, lists its cases and sweeps them. The process stays open for the first. */
+subject *subject_open(pool *memory, strings command, const contract *terms, const selection *chosen,
+                      fault *error);
+
+/* Every case's name, selected or not. */
+strings subject_names(const subject *self);
+
+/* Enters the case's body in a process that has not run it. False if the body ended at once;
+ * subject_leave() has to follow either way. */
+bool subject_enter(subject *self, trial *which, int cpu);
+
+/* Runs the untimed iterations. */
+void subject_warm_up(subject *self, trial *which);
+
+/* The number of iterations that take about `target_ns`. */
+uint64_t subject_calibrate(subject *self, double target_ns);
+
+/* Runs one batch and keeps it as a sample. */
+bool subject_sample(subject *self, trial *which);
+
+/* Fails if the entry showed the contract's `dims` to be wrong. */
+bool subject_leave(subject *self, trial *which, fault *error);
+
+/* Ends the live process, so that the next entry gets a fresh one. */
+void subject_rest(subject *self);
+
+/* `head` is from provenance_head(), and is completed here. */
+NEVER_NULL const manifest *subject_manifest(const subject *self, cJSON *head,
+                                            const run_settings *run);

@@ -1,0 +1,211 @@
+#include "report/benchmark.h"
+
+#include "base/names.h"
+#include "base/text.h"
+#include "common/number.h"
+#include "compare/classify.h"
+#include "report/rejections.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *time_text(pool *memory, double microseconds)
+{
+    return pool_copy(memory, myelin_time_label(microseconds).text);
+}
+
+static const char *change_text(pool *memory, const compared_case *row)
+{
+    if (isnan(row->relative_delta))
+        return "-";
+    return row->relative_delta >= 99 ? pool_format(memory, "%.3gx", row->relative_delta + 1)
+                                     : pool_format(memory, "%+.1f%%", row->relative_delta * 100);
+}
+
+static report_row row_for(pool *memory, const compared_case *compared, bool over_limit)
+{
+    static const struct {
+        const char *word;
+        standing standing;
+    } looks[VERDICTS] = {
+        [VERDICT_BROKEN] = {"failed", STANDING_FAILED},
+        [VERDICT_FAIL] = {"fail", STANDING_FAILED},
+        [VERDICT_MISSING] = {"missing", STANDING_WARNING},
+        [VERDICT_REJECTED] = {"rejected", STANDING_WARNING},
+        [VERDICT_INSUFFICIENT] = {"few samples", STANDING_WARNING},
+        [VERDICT_NOISY] = {"undecided", STANDING_WARNING},
+        [VERDICT_NEW] = {"new", STANDING_SKIPPED},
+        [VERDICT_SKIPPED] = {"skipped", STANDING_SKIPPED},
+        [VERDICT_PASS] = {"pass", STANDING_PASSED},
+        [VERDICT_MEASURED] = {"measured", STANDING_PASSED},
+    };
+    report_row row = {compared,
+                      looks[compared->verdict].standing,
+                      looks[compared->verdict].word,
+                      time_text(memory, compared->side[OLD].median_us),
+                      time_text(memory, compared->side[NEW].median_us),
+                      change_text(memory, compared)};
+    if (over_limit && row.standing != STANDING_FAILED && compared->verdict != VERDICT_SKIPPED) {
+        row.standing = STANDING_FAILED;
+        row.verdict = "over limit";
+    } else if (classify_is_faster(compared)) {
+        row.verdict = "faster";
+    }
+    return row;
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    const report_row *a = left, *b = right;
+    int order = (int)a->standing - (int)b->standing;
+    if (!order)
+        order = (int)a->compared->verdict - (int)b->compared->verdict;
+    double x = isnan(a->compared->relative_delta) ? INFINITY : a->compared->relative_delta;
+    double y = isnan(b->compared->relative_delta) ? INFINITY : b->compared->relative_delta;
+    if (!order)
+        order = (x < y) - (x > y);
+    return order ? order : (a->compared > b->compared) - (a->compared < b->compared);
+}
+
+static const char *budget_text(pool *memory, const budget *allowed)
+{
+    if (allowed->absolute_us > 0)
+        return pool_format(memory, "%g%% and %s", allowed->relative * 100,
+                           time_text(memory, allowed->absolute_us));
+    return pool_format(memory, "%g%%", allowed->relative * 100);
+}
+
+static const char *shortage_text(pool *memory, const compared_case *row)
+{
+    const compared_side *old = &row->side[OLD], *current = &row->side[NEW];
+    if (old->count >= row->budget.min_samples && current->count >= row->budget.min_samples)
+        return "insufficient_samples: a side stores no samples, so its dispersion is unknown; "
+               "record a new baseline";
+    return pool_format(memory,
+                       "insufficient_samples: %g in the baseline and %g now, and each side needs "
+                       "%g; raise run.samples or --iterations",
+                       old->count, current->count, row->budget.min_samples);
+}
+
+static void remark_on_row(pool *memory, report_part *part, const report_row *shown)
+{
+    const compared_case *row = shown->compared;
+    remark said = {.level = REMARK_PROBLEM};
+    if (row->verdict == VERDICT_BROKEN) {
+        said.text = row->reason ? row->reason : "failed";
+        said.details = text_split(memory, row->output ? row->output : "", "\r\n");
+    } else if (row->verdict == VERDICT_FAIL) {
+        said.text = pool_format(memory, "the median rose from %s to %s (%s), over the budget of %s",
+                                shown->old, shown->current,
+                                isnan(row->relative_delta) ? "from zero" : shown->change,
+                                budget_text(memory, &row->budget));
+    } else if (row->verdict == VERDICT_INSUFFICIENT) {
+        said.text = shortage_text(memory, row);
+    } else if (row->verdict == VERDICT_NOISY) {
+        said = (remark){REMARK_WARNING,
+                        pool_format(memory,
+                                    "undecided, as it is noisy: the dispersion is %.2g in the "
+                                    "baseline and %.2g now, and the limit is %g",
+                                    row->side[OLD].dispersion, row->side[NEW].dispersion,
+                                    row->budget.dispersion),
+                        {0}};
+    } else if (row->verdict == VERDICT_SKIPPED) {
+        said = (remark){REMARK_NOTE,
+                        row->reason ? pool_format(memory, "skipped: %s", row->reason)
+                                    : "not in this run",
+                        {0}};
+    }
+    if (!said.text)
+        return;
+    said.text = pool_format(memory, "%s: %s", row->name, said.text);
+    PUSH(memory, part->remarks, said);
+}
+
+static const names *remark_on_limits(pool *memory, report_part *part, const comparison *compared)
+{
+    names *exceeded = names_new(memory);
+    EACH (row, compared->limits) {
+        if (row->passed)
+            continue;
+        names_add(exceeded, row->name, row);
+        const char *ceiling = time_text(memory, row->ceiling_us);
+        const char *text =
+            isnan(row->median_us)
+                ? pool_format(memory, "%s: not measured, so its ceiling of %s was not checked",
+                              row->name, ceiling)
+                : pool_format(memory, "%s: the median of %s is over the ceiling of %s", row->name,
+                              time_text(memory, row->median_us), ceiling);
+        PUSH(memory, part->remarks, (remark){.level = REMARK_PROBLEM, .text = text});
+    }
+    return exceeded;
+}
+
+static const char *tally_of(pool *memory, const report_part *part, const comparison *compared)
+{
+    strings words = {0}, counts = {0};
+    EACH (row, part->rows)
+        if (!strings_have(words, row->verdict))
+            PUSH(memory, words, row->verdict);
+    EACH (word, words) {
+        size_t count = 0;
+        EACH (row, part->rows)
+            count += text_is(row->verdict, *word);
+        PUSH(memory, counts, pool_format(memory, "%zu %s", count, *word));
+    }
+    size_t kept = 0;
+    EACH (row, compared->limits)
+        kept += row->passed;
+    if (kept)
+        PUSH(memory, counts, pool_format(memory, "%zu limit%s met", kept, plural(kept)));
+    return text_join(memory, counts, ", ");
+}
+
+static void settle_outcome(report_part *part, const comparison *compared)
+{
+    bool unreadable = comparison_rejects(compared, "baseline_read_failure") ||
+                      comparison_rejects(compared, "baseline_parse_failure");
+    if (!unreadable && compared->cases.count &&
+        comparison_count(compared, VERDICT_SKIPPED) == compared->cases.count) {
+        part->standing = STANDING_SKIPPED;
+        part->outcome = "skipped";
+    } else if (!compared->gate_passed || unreadable) {
+        part->standing = STANDING_FAILED;
+        part->outcome = "failed";
+    } else if (!compared->within_budget) {
+        part->standing = STANDING_WARNING;
+        part->outcome = "would fail if enforced";
+    } else if (comparison_count(compared, VERDICT_NOISY)) {
+        part->standing = STANDING_WARNING;
+        part->outcome = "passed, with undecided cases";
+    } else {
+        part->standing = STANDING_PASSED;
+        part->outcome = compared->baseline || compared->limits.count
+                            ? "passed"
+                            : "ran, with nothing to compare";
+    }
+}
+
+report_part report_benchmark(pool *memory, const comparison *compared)
+{
+    report_part part = {.title = compared->benchmark, .machine = compared->machine};
+    const names *exceeded = remark_on_limits(memory, &part, compared);
+    EACH (row, compared->cases)
+        PUSH(memory, part.rows, row_for(memory, row, names_get(exceeded, row->name) != NULL));
+    if (part.rows.count)
+        qsort(part.rows.at, part.rows.count, sizeof *part.rows.at, worst_first);
+    EACH (row, part.rows)
+        if (row->standing == STANDING_FAILED)
+            remark_on_row(memory, &part, row);
+    remark_on_rejections(memory, &part, compared);
+    EACH (row, part.rows)
+        if (row->standing != STANDING_FAILED)
+            remark_on_row(memory, &part, row);
+    EACH (text, compared->warnings)
+        PUSH(memory, part.remarks, (remark){.level = REMARK_WARNING, .text = *text});
+    EACH (text, compared->notes)
+        PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
+    part.tally = tally_of(memory, &part, compared);
+    settle_outcome(&part, compared);
+    return part;
+}

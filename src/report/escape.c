@@ -1,0 +1,65 @@
+#include "report/escape.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const char *escape_plain(pool *memory, const char *text)
+{
+    text = utf8_repair(memory, text);
+    bool clean = !strstr(text, "##[");
+    for (const char *c = text; *c && clean; c++)
+        clean = isprint((unsigned char)*c);
+    if (clean)
+        return text;
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if (*c == '\n' || *c == '\t')
+            fputs(*c == '\n' ? "\\n" : "\\t", out);
+        else if (iscntrl(*c))
+            fprintf(out, "\\x%02x", *c);
+        else if (*c == 0xC2 && c[1] < 0xA0) /* C1 controls */
+            fprintf(out, "\\x%02x", *++c);
+        else if (*c == 0xEF && c[1] == 0xBF &&
+                 c[2] >= 0xBE) /* not characters, and XML refuses them */
+            fprintf(out, "\\uff%02x", (c += 2, *c + 0x40));
+        else
+            fputc(*c, out);
+    }
+    /* GitHub's runner takes "##[name]" anywhere in a line of a log for a command. */
+    return text_replace(memory, text_close(memory, &builder), "##[", "##\\[");
+}
+
+const char *escape_markdown(pool *memory, const char *text)
+{
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    const char *start = escape_plain(memory, text);
+    for (text = start; *text; text++) {
+        /* Inside a word an underscore is no markup, and names are full of them. */
+        bool in_word = *text == '_' && text > start && isalnum((unsigned char)text[-1]) &&
+                       isalnum((unsigned char)text[1]);
+        if (strchr("<>&@", *text))
+            fprintf(out, "&#%d;", *text);
+        else if (!in_word && (strchr("\\`*_[]|~#$!", *text) || text_starts(text, "://")))
+            fprintf(out, "\\%c", *text);
+        else
+            fputc(*text, out);
+    }
+    return text_close(memory, &builder);
+}
+
+const char *escape_xml(pool *memory, const char *text)
+{
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    for (text = escape_plain(memory, text); *text; text++) {
+        if (strchr("<>&\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+    return text_close(memory, &builder);
+}

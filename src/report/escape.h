@@ -1,0 +1,9 @@
+/* Keeps users' text as text. Each function first makes it valid UTF-8 with no control characters.
+ */
+#pragma once
+
+#include "base/pool.h"
+
+NEVER_NULL const char *escape_plain(pool *memory, const char *text);
+NEVER_NULL const char *escape_markdown(pool *memory, const char *text);
+NEVER_NULL const char *escape_xml(pool *memory, const char *text);

@@ -1,0 +1,118 @@
+#include "report/gather.h"
+
+#include "base/text.h"
+#include "compare/stored.h"
+#include "report/benchmark.h"
+#include "results/run_folder.h"
+
+#include <string.h>
+
+typedef struct {
+    pool *memory;
+    report *into;
+    strings *files;
+    fault *error;
+} gatherer;
+
+static const comparison *compare_with_nothing(gatherer *self, cJSON *document, const char *path)
+{
+    const manifest *run = manifest_from_json(self->memory, document, path, self->error);
+    if (!run)
+        return NULL;
+    stored_request request = {.terms =
+                                  contract_load(self->memory, &(contract_request){0}, self->error),
+                              .name = benchmark_name(self->memory, run, path)};
+    return stored_compare(self->memory, &request, run);
+}
+
+static bool add_file(gatherer *self, const char *path, const char *run_id)
+{
+    PUSH(self->memory, *self->files, path);
+    cJSON *document = json_load(self->memory, path, self->error);
+    if (!document)
+        return false;
+    if (run_id && !text_is(json_text(document, "run_id"), run_id))
+        return FAIL_IN(self->error, path, "is from another run");
+    const comparison *compared =
+        json_get(document, "rejections")
+            ? comparison_from_json(self->memory, document, path, self->error)
+            : compare_with_nothing(self, document, path);
+    if (compared)
+        PUSH(self->memory, self->into->parts, report_benchmark(self->memory, compared));
+    return compared != NULL;
+}
+
+static void add_absence(gatherer *self, const char *title, const char *why, bool skipped)
+{
+    report_part part = {.title = title,
+                        .standing = skipped ? STANDING_SKIPPED : STANDING_FAILED,
+                        .outcome = skipped ? "skipped" : "left no result",
+                        .tally = ""};
+    PUSH(self->memory, part.remarks,
+         (remark){.level = skipped ? REMARK_NOTE : REMARK_PROBLEM,
+                  .text = pool_copy(self->memory, why)});
+    PUSH(self->memory, self->into->parts, part);
+}
+
+/* A comparison says all that its manifest does, and more. */
+static const char *fullest(gatherer *self, const char *path)
+{
+    if (!text_ends(path, MANIFEST_SUFFIX))
+        return path;
+    const char *verdicts = pool_format(self->memory, "%.*s" COMPARISON_SUFFIX,
+                                       (int)(strlen(path) - strlen(MANIFEST_SUFFIX)), path);
+    PUSH(self->memory, *self->files, path);
+    return file_exists(verdicts) ? verdicts : path;
+}
+
+static void add_ctest_folder(gatherer *self, const char *folder)
+{
+    test_markers markers = run_folder_markers(self->memory, folder);
+    EACH (marker, markers) {
+        const char *path = path_join(self->memory, folder, marker->result);
+        if (marker->excuse)
+            add_absence(self, marker->test, marker->excuse, marker->skipped);
+        else if (!file_exists(path))
+            add_absence(self, marker->test,
+                        "it started and did not finish: it was killed, or ran past CTest's timeout",
+                        false);
+        else if (!add_file(self, fullest(self, path), marker->run_id))
+            add_absence(self, marker->test, self->error->text, false);
+    }
+}
+
+static bool add_folder(gatherer *self, const char *folder)
+{
+    if (run_folder_id(self->memory, folder)) {
+        add_ctest_folder(self, folder);
+        return true;
+    }
+    strings paths = folder_list(self->memory, folder, COMPARISON_SUFFIX),
+            manifests = folder_list(self->memory, folder, MANIFEST_SUFFIX);
+    EACH (path, manifests)
+        PUSH(self->memory, paths, fullest(self, *path));
+    strings_sort_unique(&paths);
+    EACH (path, paths)
+        if (!add_file(self, *path, NULL))
+            add_absence(self, path_name(*path), self->error->text, false);
+    bool found = paths.count;
+    /* One for each configuration of a multi-config build, or for each job of a CI matrix. */
+    strings entries = folder_list(self->memory, folder, "");
+    EACH (entry, entries) {
+        if (run_folder_id(self->memory, *entry)) {
+            add_ctest_folder(self, *entry);
+            found = true;
+        }
+    }
+    return found || FAIL_IN(self->error, folder, "holds no results");
+}
+
+bool report_gather(pool *memory, strings paths, report *into, strings *files, fault *error)
+{
+    gatherer self = {memory, into, files, error};
+    EACH (path, paths)
+        if (!(folder_exists(*path) ? add_folder(&self, *path) : add_file(&self, *path, NULL)))
+            return false;
+    report_sort(into);
+    return true;
+}

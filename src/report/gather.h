@@ -1,0 +1,8 @@
+/* Collects result files and folders into one report. */
+#pragma once
+
+#include "report/model.h"
+
+/* `files` receives what was read. A file named outright has to be a result; in a folder, one that
+ * is not becomes a failed part of the report. */
+bool report_gather(pool *memory, strings paths, report *self, strings *files, fault *error);

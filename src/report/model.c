@@ -1,0 +1,62 @@
+#include "report/model.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int by_standing(const void *left, const void *right)
+{
+    const report_part *a = left, *b = right;
+    int order = (int)a->standing - (int)b->standing;
+    if (!order)
+        order = strcmp(a->machine ? a->machine : "", b->machine ? b->machine : "");
+    return order ? order : strcmp(a->title, b->title);
+}
+
+void report_sort(report *self)
+{
+    if (self->parts.count)
+        qsort(self->parts.at, self->parts.count, sizeof *self->parts.at, by_standing);
+}
+
+static size_t count_parts(const report *self, standing which)
+{
+    size_t count = 0;
+    EACH (part, self->parts)
+        count += part->standing == which;
+    return count;
+}
+
+standing report_standing(const report *self)
+{
+    return count_parts(self, STANDING_FAILED)    ? STANDING_FAILED
+           : count_parts(self, STANDING_WARNING) ? STANDING_WARNING
+           : count_parts(self, STANDING_PASSED)  ? STANDING_PASSED
+                                                 : STANDING_SKIPPED;
+}
+
+const char *report_headline(pool *memory, const report *self)
+{
+    static const char *const words[] = {"failed", "to look at", "skipped", "passed"};
+    strings counts = {0};
+    for (standing which = STANDING_FAILED; which <= STANDING_PASSED; which++)
+        if (count_parts(self, which))
+            PUSH(memory, counts,
+                 pool_format(memory, "%zu %s", count_parts(self, which), words[which]));
+    return counts.count ? text_join(memory, counts, ", ") : "nothing ran";
+}
+
+const char *report_title(pool *memory, const report *self, const report_part *part)
+{
+    EACH (other, self->parts)
+        if (part->machine && other->machine && !text_is(part->machine, other->machine))
+            return pool_format(memory, "%s on %s", part->title, part->machine);
+    return part->title;
+}
+
+const char *remark_label(remark_level level)
+{
+    static const char *const labels[] = {"problem", "warning", "note"};
+    return labels[level];
+}

@@ -1,0 +1,49 @@
+/* What a report says, in words and in order. Every format renders this and adds nothing. */
+#pragma once
+
+#include "results/comparison.h"
+
+/* Worst first. */
+typedef enum { STANDING_FAILED, STANDING_WARNING, STANDING_SKIPPED, STANDING_PASSED } standing;
+
+typedef enum { REMARK_PROBLEM, REMARK_WARNING, REMARK_NOTE } remark_level;
+
+typedef struct {
+    remark_level level;
+    const char *text;
+    strings details; /* lines to show as they are */
+} remark;
+
+typedef struct {
+    const compared_case *compared;
+    standing standing;
+    const char *verdict, *old, *current, *change;
+} report_row;
+
+/* One test's result. */
+typedef struct {
+    const char *title;
+    const char *machine; /* may be null */
+    standing standing;
+    const char *outcome; /* "passed", "would fail if enforced" */
+    const char *tally;   /* "1 fail, 5 pass"; may be empty */
+    LIST(remark) remarks;
+    LIST(report_row) rows;
+} report_part;
+
+typedef struct {
+    LIST(report_part) parts;
+} report;
+
+/* Worst first, then by machine and title. */
+void report_sort(report *self);
+
+standing report_standing(const report *self);
+
+/* "1 failed, 2 passed", or that nothing ran. */
+NEVER_NULL const char *report_headline(pool *memory, const report *self);
+
+/* The title, with the machine when the report covers several. */
+NEVER_NULL const char *report_title(pool *memory, const report *self, const report_part *part);
+
+NEVER_NULL const char *remark_label(remark_level level);

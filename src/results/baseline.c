@@ -1,0 +1,114 @@
+#include "results/baseline.h"
+
+#include "base/names.h"
+#include "base/text.h"
+
+#include <string.h>
+
+baseline_store baseline_store_at(const char *path, bool may_create)
+{
+    bool is_folder = path && (file_exists(path) ? folder_exists(path)
+                                                : text_ends(path, "/") ||
+                                                      (may_create && !text_ends(path, ".json")));
+    return (baseline_store){.path = path, .is_folder = is_folder};
+}
+
+const char *baseline_file(pool *memory, baseline_store store, const char *name, const manifest *run)
+{
+    if (!store.is_folder)
+        return store.path;
+    return path_join(
+        memory, store.path,
+        pool_format(memory, "%s/%s" MANIFEST_SUFFIX, name, manifest_machine(memory, run)));
+}
+
+bool baseline_check_name(const char *name, const char *source, fault *error)
+{
+    if (*name && *name != '.' && !strchr(name, '/'))
+        return true;
+    return FAIL_IN(
+        error, source,
+        "the name '%s' can't be a file name: it must not be empty, start with '.' or hold '/'",
+        name);
+}
+
+const char *benchmark_name(pool *memory, const manifest *run, const char *path)
+{
+    const char *name = json_text(run->head, "benchmark"), *file = path_name(path);
+    if (name)
+        return name;
+    size_t suffix = text_ends(file, MANIFEST_SUFFIX) ? strlen(MANIFEST_SUFFIX)
+                    : text_ends(file, ".json")       ? strlen(".json")
+                                                     : 0;
+    return pool_slice(memory, file, strlen(file) - suffix);
+}
+
+static bool check_fit(pool *memory, const manifest *run, const char *path, fault *error)
+{
+    strings failed = {0};
+    names *seen = names_new(memory);
+    EACH (checked, run->cases) {
+        if (checked->outcome == CASE_FAILED)
+            PUSH(memory, failed, checked->name);
+        if (!names_add(seen, checked->name, checked))
+            return FAIL_IN(error, path, "is no baseline: it has two cases named '%s'",
+                           checked->name);
+    }
+    if (failed.count)
+        return FAIL_IN(error, path, "is no baseline: it has failed cases (%s)",
+                       text_some(memory, failed, 5));
+    if (!manifest_count(run, CASE_MEASURED))
+        return FAIL_IN(error, path, "is no baseline: it has no measured case");
+    if (json_true(run->head, "smoke"))
+        return FAIL_IN(error, path, "is no baseline: it is from a smoke run, which times nothing");
+    return true;
+}
+
+/* A filtered run would silently take the other cases out of the gate. */
+static bool check_nothing_lost(pool *memory, const manifest *run, const char *path,
+                               const char *file, fault *error)
+{
+    if (!file_exists(file))
+        return true;
+    const manifest *old = manifest_load(memory, file, error);
+    if (!old)
+        return FAIL(error, "%s; pass --force to replace it all the same", error->text);
+    names *left_out = names_new(memory);
+    JSON_EACH (name, json_get(run->head, "filtered_out"))
+        if (cJSON_IsString(name))
+            names_add(left_out, name->valuestring, name);
+    strings lost = {0};
+    EACH (kept, old->cases)
+        if (kept->outcome == CASE_MEASURED && names_get(left_out, kept->name))
+            PUSH(memory, lost, kept->name);
+    if (lost.count)
+        return FAIL_IN(
+            error, path,
+            "is from a filtered run, and would drop %s from %s; run every case, or pass --force",
+            text_some(memory, lost, 5), file);
+    return true;
+}
+
+bool baseline_record(pool *memory, const char *path, baseline_store store, bool force,
+                     names *written, const char **file, fault *error)
+{
+    buffer content;
+    if (!file_read(memory, path, JSON_LIMIT, &content, error))
+        return false;
+    cJSON *document = json_parse(memory, path, content, error);
+    const manifest *run = document ? manifest_from_json(memory, document, path, error) : NULL;
+    if (!run || !check_fit(memory, run, path, error))
+        return false;
+    const char *name = benchmark_name(memory, run, path);
+    if (store.is_folder && !baseline_check_name(name, path, error))
+        return false;
+    *file = baseline_file(memory, store, name, run);
+    if (!names_add(written, *file, path))
+        return FAIL_IN(
+            error, path,
+            "would replace %s in %s; give each benchmark its own baseline, or use a folder",
+            (const char *)names_get(written, *file), *file);
+    return file_spares(*file, STRINGS(path), error) &&
+           (force || check_nothing_lost(memory, run, path, *file, error)) &&
+           file_write(*file, content.bytes, error);
+}

@@ -1,0 +1,30 @@
+/* Where baselines are kept: one manifest, or a folder of <benchmark>/<machine>.manifest.json. */
+#pragma once
+
+#include "base/names.h"
+#include "results/manifest.h"
+
+typedef struct {
+    const char *path; /* null when there is no baseline */
+    bool is_folder;
+    bool implied; /* the folder that CMake falls back on, which nobody asked for */
+} baseline_store;
+
+/* A path that doesn't exist yet is a folder if it ends in a slash, or if `may_create` and it
+ * doesn't end in .json. A mistyped file must not pass for an empty folder. */
+baseline_store baseline_store_at(const char *path, bool may_create);
+
+/* The file in `store` for the benchmark `name`, on the machine that made `run`. */
+NEVER_NULL const char *baseline_file(pool *memory, baseline_store store, const char *name,
+                                     const manifest *run);
+
+/* A benchmark's name becomes part of file names. */
+bool baseline_check_name(const char *name, const char *source, fault *error);
+
+/* What the manifest at `path` calls its benchmark, or else its file name without the suffix. */
+NEVER_NULL const char *benchmark_name(pool *memory, const manifest *run, const char *path);
+
+/* Copies the manifest at `path` into `store`, and sets `*file` to the copy. `written` keeps two
+ * results of one command from landing on one file. */
+bool baseline_record(pool *memory, const char *path, baseline_store store, bool force,
+                     names *written, const char **file, fault *error);

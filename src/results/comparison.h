@@ -1,0 +1,87 @@
+/* The verdict on one benchmark. Unknown numbers are NaN here and null in the file. */
+#pragma once
+
+#include "base/json.h"
+
+#define COMPARISON_SUFFIX ".comparison.json"
+
+enum { OLD, NEW, SIDES };
+
+/* Worst first. Four are classes, stored under `cases`; the others are stored under `unclassed`. */
+typedef enum {
+    VERDICT_BROKEN, /* crashed, hung or called myelin_fail() */
+    VERDICT_FAIL,
+    VERDICT_MISSING,
+    VERDICT_REJECTED,
+    VERDICT_INSUFFICIENT,
+    VERDICT_NOISY,
+    VERDICT_NEW,
+    VERDICT_SKIPPED,
+    VERDICT_PASS,
+    VERDICT_MEASURED, /* with nothing to compare it with */
+    VERDICTS
+} verdict;
+
+NEVER_NULL const char *verdict_name(verdict which);
+bool verdict_is_class(verdict which);
+
+typedef struct {
+    double relative, absolute_us, min_samples, dispersion;
+} budget;
+
+typedef struct {
+    double count, median_us, dispersion;
+} compared_side;
+
+typedef struct {
+    const char *name;
+    verdict verdict;
+    compared_side side[SIDES];
+    double relative_delta, absolute_delta_us;
+    budget budget;
+    const char *reason, *output; /* may be null */
+    const cJSON *source;         /* {file, line} of the case, or null */
+} compared_case;
+
+/* With every number unknown. */
+compared_case compared_case_named(const char *name);
+
+typedef struct {
+    const char *field; /* "toolchain.flags" */
+    const cJSON *value[SIDES];
+} difference;
+
+typedef LIST(difference) differences;
+
+typedef struct {
+    const char *reason;
+    const char *case_name; /* null when it is about the whole run */
+    const char *detail;    /* may be null */
+    differences fields;
+} rejection;
+
+typedef struct {
+    const char *name;
+    double ceiling_us, median_us;
+    bool passed;
+} limit;
+
+typedef struct {
+    const char *benchmark, *machine, *run_id; /* the last two may be null */
+    const char *baseline;                     /* null when there was none */
+    const cJSON *git[SIDES];
+    budget budget;
+    bool enforced, gate_passed;
+    bool within_budget; /* what gate_passed would be if enforced */
+    LIST(compared_case) cases;
+    LIST(rejection) rejections;
+    LIST(limit) limits;
+    strings warnings, notes;
+} comparison;
+
+size_t comparison_count(const comparison *self, verdict which);
+bool comparison_rejects(const comparison *self, const char *reason);
+
+NEVER_NULL cJSON *comparison_to_json(pool *memory, const comparison *self);
+comparison *comparison_from_json(pool *memory, const cJSON *document, const char *path,
+                                 fault *error);

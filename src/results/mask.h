@@ -1,0 +1,20 @@
+/* Keeps private details out of files that get committed and uploaded. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    const char *home, *user; /* null when unknown */
+} mask_identity;
+
+mask_identity mask_identity_now(pool *memory);
+
+/* Replaces the home folder, the user name as a path component, token-shaped words, and the value
+ * in SECRET=value. */
+NEVER_NULL const char *mask_text(pool *memory, mask_identity who, const char *text);
+
+/* The same for every string, in place; a string under a secret-looking key goes whole. */
+void mask_json(mask_identity who, cJSON *document);
+
+/* Masks `document` for the current user and returns it. */
+NEVER_NULL cJSON *masked(cJSON *document);

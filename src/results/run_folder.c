@@ -1,0 +1,97 @@
+#include "results/run_folder.h"
+
+#include "base/text.h"
+#include "platform/host.h"
+#include "results/mask.h"
+#include "results/shape.h"
+
+#include <unistd.h>
+
+#define ID_FILE "run.id"
+#define MARKER_SUFFIX ".started"
+
+bool run_folder_begin(pool *memory, const char *folder, fault *error)
+{
+    const char *id = pool_format(memory, "%s-%ld\n", host_timestamp(memory), (long)getpid());
+    return file_write(path_join(memory, folder, ID_FILE), id, error);
+}
+
+const char *run_folder_id(pool *memory, const char *folder)
+{
+    const char *text = file_text(memory, path_join(memory, folder, ID_FILE));
+    return text ? text_trim(memory, text) : NULL;
+}
+
+bool run_folder_mark(pool *memory, const char *folder, test_marker *marker, fault *error)
+{
+    if (!run_folder_id(memory, folder) && !run_folder_begin(memory, folder, error))
+        return false;
+    if (!marker->run_id)
+        marker->run_id = run_folder_id(memory, folder);
+    cJSON *document = document_new(memory);
+    json_put_text(document, "test", marker->test);
+    json_put_text(document, "result", marker->result);
+    json_put_text(document, "run_id", marker->run_id);
+    json_put_text(document, "excuse", marker->excuse);
+    json_put_bool(document, "skipped", marker->skipped);
+    const char *path =
+        path_join(memory, folder, pool_format(memory, "%s" MARKER_SUFFIX, marker->test));
+    return file_write(path, json_print(memory, masked(document)), error);
+}
+
+test_markers run_folder_markers(pool *memory, const char *folder)
+{
+    test_markers markers = {0};
+    const char *id = run_folder_id(memory, folder);
+    strings paths = folder_list(memory, folder, MARKER_SUFFIX);
+    EACH (path, paths) {
+        fault unreadable;
+        const cJSON *document = json_load(memory, *path, &unreadable);
+        test_marker marker = {json_text(document, "test"), json_text(document, "result"),
+                              json_text(document, "run_id"), json_text(document, "excuse"),
+                              json_true(document, "skipped")};
+        if (!marker.test || !marker.result)
+            marker = (test_marker){path_name(*path), "", id, "its marker is damaged", false};
+        if (text_is(marker.run_id, id))
+            PUSH(memory, markers, marker);
+    }
+    return markers;
+}
+
+strings run_folder_results(pool *memory, const char *folder, const char *suffix)
+{
+    if (!run_folder_id(memory, folder))
+        return folder_list(memory, folder, suffix);
+    strings paths = {0};
+    test_markers markers = run_folder_markers(memory, folder);
+    EACH (marker, markers) {
+        const char *path = path_join(memory, folder, marker->result);
+        if (text_ends(marker->result, suffix) && file_exists(path))
+            PUSH(memory, paths, path);
+    }
+    return paths;
+}
+
+/* The path can't be masked, so it goes in a hidden file, which artifact uploads leave out. */
+static const char *store_note(pool *memory, const char *path)
+{
+    return path_join(memory, path_folder(memory, path),
+                     pool_format(memory, ".%s.store", path_name(path)));
+}
+
+bool run_folder_note_store(pool *memory, const char *path, baseline_store store, fault *error)
+{
+    if (!store.path)
+        return file_remove(store_note(memory, path), error);
+    const char *here = path_real(memory, ".");
+    const char *absolute = path_join(memory, here ? here : ".", store.path);
+    return file_write(store_note(memory, path),
+                      pool_format(memory, "%s%s", absolute,
+                                  store.is_folder && !text_ends(absolute, "/") ? "/" : ""),
+                      error);
+}
+
+baseline_store run_folder_store(pool *memory, const char *path)
+{
+    return baseline_store_at(file_text(memory, store_note(memory, path)), false);
+}

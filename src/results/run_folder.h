@@ -1,0 +1,34 @@
+/* The folder that one ctest run's tests share. It has the run's id, and a marker for each test
+ * that started, so that an old result never passes for new and a lost one is missed. */
+#pragma once
+
+#include "results/baseline.h"
+
+/* Starts a new run. */
+bool run_folder_begin(pool *memory, const char *folder, fault *error);
+
+/* Null for a folder that ctest does not manage. */
+const char *run_folder_id(pool *memory, const char *folder);
+
+typedef struct {
+    const char *test;   /* as CTest names it */
+    const char *result; /* the file that it should leave, without a folder */
+    const char *run_id;
+    const char *excuse; /* why it left none, if it lived to say; may be null */
+    bool skipped;       /* the excuse is no failure */
+} test_marker;
+
+/* Writes the marker, with the folder's run id, which it starts if there is none. */
+bool run_folder_mark(pool *memory, const char *folder, test_marker *marker, fault *error);
+
+typedef LIST(test_marker) test_markers;
+
+/* The markers of the current run. */
+test_markers run_folder_markers(pool *memory, const char *folder);
+
+/* The current run's files that end in `suffix`; all of them in a folder with no run id. */
+strings run_folder_results(pool *memory, const char *folder, const char *suffix);
+
+/* Remembers where the manifest at `path` is to be recorded, for the myelin-accept target. */
+bool run_folder_note_store(pool *memory, const char *path, baseline_store store, fault *error);
+baseline_store run_folder_store(pool *memory, const char *path);

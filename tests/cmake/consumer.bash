@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# A user's project, made in the test's folder.
+source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
+export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
+
+# project LANGUAGES LINE...: writes src/, with a library whose work is set in work.c.
+project() {
+  mkdir -p src
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' "project(consumer VERSION 1.2 LANGUAGES $1)" "${@:2}" >src/CMakeLists.txt
+  cp "$SOURCE/tests/programs/chain.h" src
+  set_work 10000
+  cat >src/bench.c <<'END'
+#include <myelin.h>
+uint64_t work(uint64_t value);
+MYELIN_BENCHMARK(hash, b)
+{
+    uint64_t value = (uint64_t)myelin_dim(b, "start", 1);
+    while (myelin_next(b)) {
+        value = work(value);
+        myelin_keep(&value);
+    }
+}
+END
+}
+
+set_work() {
+  printf '#include "chain.h"\nuint64_t work(uint64_t value) { return chain(value, %s); }\n' "$1" >src/work.c
+}
+
+configure() { expect 0 cmake -S src -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DMyelin_DIR="$BUILD" "$@"; }
+
+build() { expect 0 cmake --build build "$@"; }
+
+# bench CODE [ARG...]; ctest exits 8 when a test fails.
+bench() { expect "$1" ctest --test-dir build -L bench --no-tests=error --output-on-failure "${@:2}"; }
+
+commit() {
+  [[ -d $1/.git ]] || git -C "$1" init -q -b main
+  git -C "$1" add -A
+  git -C "$1" commit -q --allow-empty -m change
+}
+
+report() { expect 0 cat build/myelin-results/report.md; }

@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# What the shell tests share. A test is a function named test_*; `run_tests` runs each in an empty
+# folder, with a space in its path, and stops it at its first failing command.
+
+SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD=${BUILD:-$SOURCE/build/test}
+MYELIN=${MYELIN:-$BUILD/bin/myelin}
+PROGRAMS=${PROGRAMS:-$BUILD/tests}
+unset "${!MYELIN_@}" "${!CTEST_@}"
+
+myelin() { "$MYELIN" "$@"; }
+
+fail() {
+  echo "line ${BASH_LINENO[*]}: $*"
+  [[ ! -f $OUTPUT ]] || tail -n 60 "$OUTPUT"
+  exit 1
+}
+
+# expect CODE COMMAND...: runs the command and keeps what it prints for `says`.
+expect() {
+  local wanted=$1 code=0
+  shift
+  "$@" >"$OUTPUT" 2>&1 || code=$?
+  ((code == wanted)) || fail "exit $code, not $wanted: $*"
+}
+
+# Reports wrap their lines, so white space does not count.
+flat() { tr -s '[:space:]' ' ' <"$OUTPUT"; }
+
+says() {
+  local text
+  for text; do [[ $(flat) == *"$text"* ]] || fail "the output lacks: $text"; done
+}
+
+never_says() { [[ $(flat) != *"$1"* ]] || fail "the output has: $1"; }
+
+# holds FILE FILTER: the jq filter is true of the file.
+holds() { [[ $(jq "$2" "$1") == true ]] || fail "$1 fails $2: $(jq -c 'del(..|.samples_us?)' "$1" | head -c 3000)"; }
+
+same() { [[ $1 == "$2" ]] || fail "'$1' is not '$2'"; }
+
+absent() { [[ ! -e $1 ]] || fail "$1 exists"; }
+
+# edit FILE FILTER: rewrites a JSON file.
+edit() { jq "$2" "$1" >"$1.new" && mv "$1.new" "$1"; }
+
+# contract LINE...: writes c.yaml.
+contract() { printf '%s\n' 'version: 1' "$@" >c.yaml; }
+
+# eventually COMMAND...: waits up to 20 s for the command to succeed.
+eventually() {
+  local try
+  for ((try = 0; try < 400; try++)); do
+    if "$@"; then return; fi
+    sleep 0.05
+  done
+  fail "never true: $*"
+}
+
+# all_dead FILE: no process listed in the file is still running.
+all_dead() {
+  local pid
+  while read -r pid; do
+    if grep -qs '^State:.[^Z]' "/proc/$pid/status"; then return 1; fi
+  done <"$1"
+}
+
+# Arguments pick tests by name.
+run_tests() {
+  local name folder passed=0 failed=0 code
+  for name in ${*:-$(compgen -A function test_)}; do
+    folder=$(mktemp -d)
+    OUTPUT=$folder/output
+    mkdir "$folder/a b"
+    (
+      set -eEuo pipefail
+      trap 'echo "line $LINENO failed: $BASH_COMMAND"' ERR
+      cd "$folder/a b"
+      "$name"
+    )
+    code=$?
+    rm -rf "$folder"
+    if ((code)); then
+      echo "FAILED $name"
+      failed=$((failed + 1))
+    else
+      passed=$((passed + 1))
+    fi
+  done
+  echo "$passed passed, $failed failed"
+  ((passed && !failed))
+}

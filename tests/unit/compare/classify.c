@@ -1,0 +1,51 @@
+#include "support.h"
+
+#include "compare/classify.h"
+
+SUITE(classify);
+
+static const budget usual = {0.1, 2, 8, 0.25};
+
+static verdict class_of(compared_side old, compared_side current, budget allowed)
+{
+    compared_case row = {.side = {old, current}, .budget = allowed};
+    classify_deltas(&row);
+    return classify(&row);
+}
+
+Test(classify, takes_the_first_class_that_applies)
+{
+    static const struct {
+        compared_side old, current;
+        verdict expected;
+    } cases[] = {
+        {{7, 100, 0.9}, {8, 900, 0}, VERDICT_INSUFFICIENT},
+        {{8, 100, NAN}, {8, 900, 0}, VERDICT_INSUFFICIENT},
+        {{8, 100, 0}, {8, 900, 0.26}, VERDICT_NOISY},
+        {{8, 100, 0.25}, {8, 110.01, 0}, VERDICT_FAIL},
+        {{8, 100, 0}, {8, 110, 0}, VERDICT_PASS},
+        {{8, 33, 0}, {8, 36.3, 0}, VERDICT_PASS},
+        {{8, 1, 0}, {8, 3, 0}, VERDICT_PASS},
+        {{8, 0, 0}, {8, 2.5, 0}, VERDICT_FAIL},
+        {{8, 0, 0}, {8, 1, 0}, VERDICT_PASS},
+        {{8, 100, 0}, {8, 1, 0}, VERDICT_PASS},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        cr_assert_eq(class_of(cases[i].old, cases[i].current, usual), cases[i].expected, "row %zu",
+                     i);
+}
+
+Test(classify, no_change_never_fails_and_a_looser_budget_never_fails_more)
+{
+    uint64_t seed = 4;
+    for (int i = 0; i < 20000; i++) {
+        compared_side old = {10, uniform(&seed) * 40, uniform(&seed) * 0.3},
+                      current = {10, uniform(&seed) * 40, uniform(&seed) * 0.3};
+        budget tight = {uniform(&seed), uniform(&seed) * 5, 8, 0.25}, loose = tight;
+        loose.relative += uniform(&seed);
+        loose.absolute_us += uniform(&seed);
+        cr_assert_neq(class_of(old, old, (budget){0, 0, 8, 0.25}), VERDICT_FAIL);
+        cr_assert(class_of(old, current, tight) == VERDICT_FAIL ||
+                  class_of(old, current, loose) != VERDICT_FAIL);
+    }
+}

@@ -1,0 +1,15 @@
+#include "support.h"
+
+#include "report/escape.h"
+
+SUITE(escape);
+
+Test(escape, markup_stays_text)
+{
+    cr_assert_str_eq(escape_plain(mem, "a\nb\033[1m\xC2\x9B\xC3\xA9 ##[x]"),
+                     "a\\nb\\x1b[1m\\x9b\xC3\xA9 ##\\[x]");
+    cr_assert_str_eq(escape_markdown(mem, "a|b <i> *x* _y_ rms_norm `z`"),
+                     "a\\|b &#60;i&#62; \\*x\\* \\_y\\_ rms_norm \\`z\\`");
+    cr_assert_str_eq(escape_xml(mem, "<a b=\"c\">&\xEF\xBF\xBF"),
+                     "&#60;a b=&#34;c&#34;&#62;&#38;\\uffff");
+}
