@@ -29,7 +29,6 @@ function(_myelin_enable_testing)
 endfunction()
 
 function(_myelin_prepare_tests)
-  _myelin_enable_testing()
   if(TARGET myelin-accept)
     return()
   endif()

@@ -68,7 +68,9 @@ all_dead() {
 # Arguments pick tests by name.
 run_tests() {
   local name folder passed=0 failed=0 code
-  for name in ${*:-$(compgen -A function test_)}; do
+  local names=("$@")
+  (($#)) || mapfile -t names < <(compgen -A function test_)
+  for name in "${names[@]}"; do
     folder=$(mktemp -d)
     OUTPUT=$folder/output
     mkdir "$folder/a b"

@@ -28,7 +28,6 @@ bool json_as_uint(const cJSON *number, uint64_t *value);
 bool json_is_nothing(const cJSON *value);
 bool json_equal(const cJSON *a, const cJSON *b);
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is a name */
 #define JSON_EACH(item, parent) for (cJSON *item = json_first(parent); item; item = item->next)
 
 static inline cJSON *json_first(const cJSON *parent)

@@ -31,7 +31,8 @@ static void inspect(inspection *seen, const cJSON *value)
                 seen->repeated = seen->keys.at[i];
     }
     JSON_EACH (member, value)
-        inspect(seen, member);
+        if (member->child || fabs(member->valuedouble) >= INEXACT_FROM)
+            inspect(seen, member);
 }
 
 /* From an opening quote to just past the closing one, or null when the text ends first. */

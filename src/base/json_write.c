@@ -102,6 +102,11 @@ static cJSON *exact_number(const cJSON *number)
     if (number->valuestring)
         return cJSON_CreateRaw(number->valuestring);
     char digits[32] = "null";
+    double whole = trunc(number->valuedouble);
+    if (whole == number->valuedouble && whole > 0 && whole < 1e15) {
+        snprintf(digits, sizeof digits, "%lld", (long long)whole);
+        return cJSON_CreateRaw(digits);
+    }
     for (int precision = 15; precision <= 17 && isfinite(number->valuedouble); precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, number->valuedouble);
         if (strtod(digits, NULL) == number->valuedouble)

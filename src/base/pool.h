@@ -9,7 +9,7 @@ typedef struct pool pool;
 
 #define NEVER_NULL __attribute__((returns_nonnull))
 #define PRINTF(at, first) __attribute__((format(printf, at, first)))
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 NEVER_NULL pool *pool_new(void);
 void pool_free(pool *memory);
@@ -32,7 +32,7 @@ NEVER_NULL void *allocated(void *thing);
  * strings is an argv. A push may move the elements. */
 #define LIST(type)                                                                                 \
     struct {                                                                                       \
-        type *at; /* NOLINT(bugprone-macro-parentheses): a type */                                 \
+        type *at;                                                                                  \
         size_t count, capacity;                                                                    \
     }
 
@@ -47,7 +47,6 @@ NEVER_NULL void *pool_grow(pool *memory, void *elements, size_t count, size_t *c
         (list).at[(list).count++] = pushed_;                                                       \
     } while (0)
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is a name */
 #define EACH(item, list)                                                                           \
     for (__typeof__(*(list).at) *item = (list).at; item && item < (list).at + (list).count; item++)
 

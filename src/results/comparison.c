@@ -141,6 +141,12 @@ compared_case compared_case_named(const char *name)
     return row;
 }
 
+static bool budgets_equal(const budget *a, const budget *b)
+{
+    return a->relative == b->relative && a->absolute_us == b->absolute_us &&
+           a->min_samples == b->min_samples && a->dispersion == b->dispersion;
+}
+
 static void write_differences(cJSON *array, differences fields)
 {
     EACH (differing, fields)
@@ -158,7 +164,8 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
         cJSON *object =
             write_fields(json_put_object(is_class ? classed : unclassed, NULL), case_fields, row);
         json_put_text(object, is_class ? "class" : "state", verdict_name(row->verdict));
-        write_fields(json_put_object(object, "budget"), budget_fields, &row->budget);
+        if (!budgets_equal(&row->budget, &self->budget))
+            write_fields(json_put_object(object, "budget"), budget_fields, &row->budget);
     }
     cJSON *rejections = json_put_array(document, "rejections");
     EACH (rejected, self->rejections) {

@@ -96,7 +96,7 @@ static size_t secret_length(pool *memory, const char *start, const char *text)
 
 static bool is_component(const char *text, const char *component)
 {
-    if (!component || !text_starts(text, component))
+    if (!text_starts(text, component))
         return false;
     const char *after = text + strlen(component);
     return !in_word(*after) && !(*after == '.' && in_word(after[1]));
@@ -118,10 +118,10 @@ static const char *mask(pool *memory, mask_identity who, const char *start, bool
         if (hidden) {
             fputs(HIDDEN, out);
             text += hidden;
-        } else if (in_path && is_component(text, who.home)) {
+        } else if (in_path && *text == '/' && who.home && is_component(text, who.home)) {
             fputs("$HOME", out);
             text += strlen(who.home);
-        } else if (in_path && *text == '/' && is_component(text + 1, who.user)) {
+        } else if (in_path && *text == '/' && who.user && is_component(text + 1, who.user)) {
             fputs("/$USER", out);
             text += 1 + strlen(who.user);
         } else {
@@ -142,11 +142,14 @@ static void mask_value(mask_identity who, cJSON *value, const char *key)
         mask_value(who, member, member->string ? member->string : key);
     if (!cJSON_IsString(value))
         return;
+    /* Every kind of private text holds one of these characters, and most strings hold none. */
+    bool secret = looks_secret(key, strlen(key));
+    if (!secret && !strpbrk(value->valuestring, "/=_-A"))
+        return;
     pool *scratch = pool_new();
     bool is_name =
         text_is(key, "name") || text_is(key, "case_name") || text_is(key, "filtered_out");
-    const char *safe =
-        looks_secret(key, strlen(key)) ? HIDDEN : mask(scratch, who, value->valuestring, is_name);
+    const char *safe = secret ? HIDDEN : mask(scratch, who, value->valuestring, is_name);
     allocated(cJSON_SetValuestring(value, safe));
     pool_free(scratch);
 }

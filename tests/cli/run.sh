@@ -65,7 +65,7 @@ test_each_failure_is_named_and_the_rest_still_run() {
     "hangs: hung (no answer within the timeout of 500 ms)" "exits: exited with status 0 during set-up" \
     "fails: wrong sum: 7" "fails_afterwards: the result is wrong" "never_loops: the body never reached" \
     "leaves_early: the body left its myelin_next() loop early" "loops_twice: the body has a second" \
-    "stays_paused: myelin_pause() was called twice" "dies_at_exit: exited with status 3 after" "skips: skipped: needs AVX-512"
+    "stays_paused: an iteration ended after myelin_pause()" "dies_at_exit: exited with status 3 after" "skips: skipped: needs AVX-512"
   holds $manifest '[.cases[].name] == ["chatters"] and (.failed | length) == 10 and (.skipped | length) == 1'
   eventually all_dead pids
 }

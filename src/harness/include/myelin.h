@@ -79,7 +79,7 @@ MYELIN_INLINE_ struct myelin_entry_ *myelin_halt_(myelin_bench *b)
                                                             myelin_enter_##name};                  \
         myelin_register_(&myelin_defined_);                                                        \
     }                                                                                              \
-    static void myelin_body_##name(__attribute__((unused)) myelin_bench *b) /* NOLINT: a name */
+    static void myelin_body_##name(__attribute__((unused)) myelin_bench *b)
 
 /* True while another iteration is wanted. Run the loop to its end, once. */
 MYELIN_INLINE_ bool myelin_next(myelin_bench *b)
