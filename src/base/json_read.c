@@ -85,6 +85,9 @@ static void explain(const char *file, buffer text, const char *stop, fault *erro
     else if (ends_inside_value(first))
         fault_set(error, place_at(file, text.bytes, text.size),
                   "is cut short: the JSON ends inside a value");
+    else if (!strcspn(stop, "\r\n"))
+        fault_set(error, place_at(file, text.bytes, (size_t)(stop - text.bytes)),
+                  "is not valid JSON; is there a comma too many?");
     else
         fault_set(error, place_at(file, text.bytes, (size_t)(stop - text.bytes)),
                   "is not valid JSON at '%.*s'",

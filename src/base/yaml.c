@@ -36,9 +36,13 @@ static const char *advice(const loader *self, size_t line)
     const char *context = self->parser.context ? self->parser.context : "";
     if (memchr(text, '\t', strspn(text, " \t")))
         return "; this line is indented with a tab, and YAML needs spaces";
+    if (text_starts(text, "```"))
+        return "; remove the Markdown fence";
+    if (strstr(self->source.bytes, ":\xC2\xA0"))
+        return "; the file has a no-break space after a ':', and YAML needs a plain one";
     if (strstr(text, "${") && strstr(context, "flow"))
         return "; inside [...] or {...}, put quotes around \"${KEY}\"";
-    if (strchr(text, '*') && (strstr(context, "alias") || !self->parser.problem))
+    if (strchr(text, '*') && strstr(context, "alias"))
         return "; put quotes around a glob that starts with *";
     if (strchr(text, '{') && strstr(context, "flow"))
         return "; inside [...] or {...}, put quotes around text that holds braces";

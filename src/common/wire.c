@@ -11,7 +11,7 @@
 
 enum { NUMBER_ROOM = 24 };
 
-static char *put_text(char *out, const char *limit, const char *text)
+static char *put_text(char *out, char *limit, const char *text)
 {
     for (size_t i = 0; text[i] && i < MYELIN_WIRE_TEXT && out < limit; i++) {
         char c = text[i];
@@ -39,7 +39,7 @@ static bool send_all(int socket, const char *bytes, size_t size)
 bool myelin_wire_send(int socket, const char *verb, const char *types, ...)
 {
     char line[MYELIN_WIRE_LINE];
-    const char *limit = line + sizeof line - (size_t)MYELIN_WIRE_WORDS * NUMBER_ROOM;
+    char *limit = line + sizeof line - (size_t)MYELIN_WIRE_WORDS * NUMBER_ROOM;
     char *out = put_text(line, limit, verb);
     va_list arguments;
     va_start(arguments, types);
