@@ -13,6 +13,17 @@ function(_myelin_quote _into)
   set(${_into} "${_quoted}" PARENT_SCOPE)
 endfunction()
 
+# The same in brackets, for text that is not final yet and so can't be escaped.
+function(_myelin_bracket _into)
+  set(_quoted "${${_into}}")
+  set(_index 1)
+  while(_index LESS ARGC)
+    string(APPEND _quoted " [========[\n${ARGV${_index}}]========]")
+    math(EXPR _index "${_index} + 1")
+  endwhile()
+  set(${_into} "${_quoted}" PARENT_SCOPE)
+endfunction()
+
 # Parses the calling function's arguments after its first. Sets `call` for messages, and for each
 # keyword K that was given: has_K, arg_K (its values as a list) and at_K (the names of the
 # variables that hold them one by one).
@@ -62,13 +73,13 @@ function(_myelin_quote_values _into keyword)
 endfunction()
 
 # Appends -D KEY=value for each DEFINE. An item with no KEY= continues the one before it, since
-# that is how a list arrives.
-function(_myelin_quote_defines _into)
+# that is how a list arrives. <_quoter> is one of the two functions at the top.
+function(_myelin_quote_defines _into _quoter)
   set(_define "")
   foreach(_variable IN LISTS at_DEFINE)
     if("${${_variable}}" MATCHES "^[A-Za-z_][A-Za-z0-9_]*=")
       if(NOT _define STREQUAL "")
-        _myelin_quote(${_into} -D "${_define}")
+        cmake_language(CALL ${_quoter} ${_into} -D "${_define}")
       endif()
       set(_define "${${_variable}}")
     elseif(_define STREQUAL "")
@@ -78,9 +89,17 @@ function(_myelin_quote_defines _into)
     endif()
   endforeach()
   if(NOT _define STREQUAL "")
-    _myelin_quote(${_into} -D "${_define}")
+    cmake_language(CALL ${_quoter} ${_into} -D "${_define}")
   endif()
   set(${_into} "${${_into}}" PARENT_SCOPE)
+endfunction()
+
+function(_myelin_claim_name kind description)
+  get_property(taken GLOBAL PROPERTY MYELIN_${kind}_NAMES)
+  if(name IN_LIST taken)
+    message(FATAL_ERROR "${call}: there is already a ${description} of that name")
+  endif()
+  set_property(GLOBAL APPEND PROPERTY MYELIN_${kind}_NAMES "${name}")
 endfunction()
 
 # Makes the path in <variable> absolute, unless a generator expression starts it.

@@ -9,3 +9,27 @@ myelin_add_benchmark(kernels
   SOURCES transformer_bench.c
   LIBRARIES transformer
   CONTRACT ../contracts/kernels.yaml)
+
+include(CheckLanguage)
+if(MYELIN_BUILD_CUDA)
+  check_language(CUDA)
+endif()
+if(MYELIN_BUILD_CUDA AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+  endif()
+  enable_language(CUDA)
+  add_library(transformer_cuda STATIC transformer_cuda.cu)
+  target_include_directories(transformer_cuda PUBLIC .)
+
+  add_executable(twins twins.cu)
+  target_link_libraries(twins PRIVATE transformer transformer_cuda)
+  add_test(NAME kernels.twins COMMAND twins)
+  set_tests_properties(kernels.twins PROPERTIES
+    LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK myelin-gpu)
+endif()
+
+myelin_add_ptx(transformer_ptx TARGET transformer_cuda ARCHITECTURE sm_90)
+myelin_add_gates(kernels
+  CONTRACT ../contracts/gpu-diagnostics.yaml
+  DEFINE PTX=${transformer_ptx_PTX})

@@ -1,10 +1,17 @@
+set(MYELIN_LIBRARY_FOLDER "" CACHE PATH
+    "A folder with the headers and libraries of libyaml, cJSON and zlib, to use without pkg-config")
 find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-  pkg_check_modules(MYELIN_LIBRARIES QUIET IMPORTED_TARGET GLOBAL yaml-0.1 libcjson)
+if(MYELIN_LIBRARY_FOLDER)
+  add_library(PkgConfig::MYELIN_LIBRARIES INTERFACE IMPORTED GLOBAL)
+  target_include_directories(PkgConfig::MYELIN_LIBRARIES INTERFACE "${MYELIN_LIBRARY_FOLDER}")
+  target_link_directories(PkgConfig::MYELIN_LIBRARIES INTERFACE "${MYELIN_LIBRARY_FOLDER}")
+  target_link_libraries(PkgConfig::MYELIN_LIBRARIES INTERFACE yaml cjson z)
+elseif(PKG_CONFIG_FOUND)
+  pkg_check_modules(MYELIN_LIBRARIES QUIET IMPORTED_TARGET GLOBAL yaml-0.1 libcjson zlib)
 endif()
-if(NOT MYELIN_LIBRARIES_FOUND)
-  message(FATAL_ERROR "myelin needs pkg-config, libyaml and cJSON. On Debian or Ubuntu:\n"
-                      "  apt-get install pkg-config libyaml-dev libcjson-dev")
+if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
+  message(FATAL_ERROR "myelin needs pkg-config, libyaml, cJSON and zlib. On Debian or Ubuntu:\n"
+                      "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
 endif()
 
 function(_myelin_configure target)
@@ -38,9 +45,9 @@ add_library(myelin_bench STATIC harness/main.c)
 target_link_libraries(myelin_bench PUBLIC myelin_harness)
 set_target_properties(myelin_harness myelin_bench PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-_myelin_sources(core_sources common base platform contract results compare measure report)
+_myelin_sources(core_sources common base platform contract results compare measure ptx gates report)
 add_library(myelin_core STATIC ${core_sources})
-target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m)
+target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m ${CMAKE_DL_LIBS})
 
 _myelin_sources(cli_sources cli)
 add_executable(myelin_runner ${cli_sources})

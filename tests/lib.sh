@@ -65,9 +65,19 @@ all_dead() {
   done <"$1"
 }
 
+# fake_gpu [FOLDER]: from here on, the stand-ins in tests/fakes are the driver.
+fake_gpu() {
+  export LD_LIBRARY_PATH=$PROGRAMS/fakes/${1:-driver}:$PROGRAMS/fakes/driver FAKE_GPU_STATE=$PWD
+  export PATH=$PROGRAMS/fakes/driver:$PATH
+  unset CUDA_VISIBLE_DEVICES
+}
+
+# needs PROGRAM: skips the test where it is not installed.
+needs() { command -v "$1" >/dev/null || exit 77; }
+
 # Arguments pick tests by name.
 run_tests() {
-  local name folder passed=0 failed=0 code
+  local name folder passed=0 failed=0 skipped=0 code
   local names=("$@")
   (($#)) || mapfile -t names < <(compgen -A function test_)
   for name in "${names[@]}"; do
@@ -76,19 +86,23 @@ run_tests() {
     mkdir "$folder/a b"
     (
       set -eEuo pipefail
-      trap 'echo "line $LINENO failed: $BASH_COMMAND"' ERR
+      trap 'echo "line $LINENO failed: $BASH_COMMAND"; exit 1' ERR
       cd "$folder/a b"
       "$name"
     )
     code=$?
     rm -rf "$folder"
-    if ((code)); then
+    if ((code == 77)); then
+      echo "SKIPPED $name"
+      skipped=$((skipped + 1))
+    elif ((code)); then
       echo "FAILED $name"
       failed=$((failed + 1))
     else
       passed=$((passed + 1))
     fi
   done
-  echo "$passed passed, $failed failed"
+  echo "$passed passed, $failed failed, $skipped skipped"
+  ((passed || failed || !skipped)) || exit 77
   ((passed && !failed))
 }

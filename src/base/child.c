@@ -49,7 +49,8 @@ static void become(const child_plan *plan, pid_t runner, int data, int log)
         else
             unsetenv(*entry);
     }
-    execvp(plan->command.at[0], (char *const *)plan->command.at);
+    if (!plan->folder || chdir(plan->folder) == 0)
+        execvp(plan->command.at[0], (char *const *)plan->command.at);
 }
 
 static void close_end(int *descriptor)
@@ -211,8 +212,8 @@ bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_re
     *result = (child_result){
         {text_close(memory, &builder), total}, child_tail(memory, &process), process.status};
     if (total > OUTPUT_LIMIT)
-        return FAIL_IN(error, plan->command.at[0], "printed more than the limit of %zu MiB",
-                       OUTPUT_LIMIT / MIB);
+        return FAIL_LIMIT(error, ((place){plan->command.at[0], 0, 0}),
+                          "printed more than the limit of %zu MiB", OUTPUT_LIMIT / MIB);
     return in_time || FAIL_IN(error, plan->command.at[0], "did not finish within %s",
                               myelin_time_label(timeout_us).text);
 }
@@ -225,4 +226,10 @@ const char *child_output(pool *memory, strings command, double timeout_us)
     if (!child_run(memory, &plan, timeout_us, &result, &ignored) || result.status)
         return NULL;
     return text_trim(memory, result.output.bytes);
+}
+
+const char *child_self(pool *memory)
+{
+    const char *path = path_real(memory, "/proc/self/exe");
+    return path ? path : "myelin";
 }

@@ -8,6 +8,7 @@
 
 typedef struct {
     strings command;
+    const char *folder;  /* to run in; null for the runner's own */
     strings environment; /* KEY=VALUE to set, or KEY to unset */
     /* What child_read() reads. Other output is kept only as a tail, for messages. */
     enum { READ_STDOUT, READ_BOTH, READ_SOCKET } reads;
@@ -48,6 +49,9 @@ typedef struct {
 /* Runs a command to its end. Fails if it can't start, overruns, or prints more than 256 MiB. */
 bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_result *result,
                fault *error);
+
+/* The running program's own file. */
+NEVER_NULL const char *child_self(pool *memory);
 
 /* The trimmed output of a command that succeeded, else null. */
 const char *child_output(pool *memory, strings command, double timeout_us);

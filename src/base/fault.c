@@ -1,11 +1,16 @@
 #include "base/fault.h"
 
 #include <stdio.h>
+#include <string.h>
 
 void fault_set(fault *error, place where, const char *format, ...)
 {
     /* Built aside, because the arguments may quote the fault that is being replaced. */
     fault fresh;
+    fresh.file_length = where.file ? strnlen(where.file, 4096) : 0;
+    fresh.line = where.line;
+    fresh.column = where.column;
+    fresh.past_limit = false;
     int used = 0;
     if (where.file && where.column)
         used = snprintf(fresh.text, sizeof fresh.text, "%.4096s:%zu:%zu: ", where.file, where.line,

@@ -12,8 +12,10 @@ typedef struct {
 } place;
 
 typedef struct {
-    char text[8192]; /* "file:line:column: cause", with the parts that are known */
-    size_t cause;    /* where the cause starts in `text` */
+    char text[8192];                  /* "file:line:column: cause", with the parts that are known */
+    size_t cause;                     /* where the cause starts in `text` */
+    size_t file_length, line, column; /* the place, whose file starts `text` */
+    bool past_limit; /* the input may be fine, and is only more than myelin takes */
 } fault;
 
 PRINTF(3, 4) void fault_set(fault *error, place where, const char *format, ...);
@@ -22,6 +24,9 @@ PRINTF(3, 4) void fault_set(fault *error, place where, const char *format, ...);
 #define FAIL_AT(error, where, ...) (fault_set(error, where, __VA_ARGS__), false)
 #define FAIL_IN(error, path, ...) FAIL_AT(error, ((place){path, 0, 0}), __VA_ARGS__)
 #define FAIL(error, ...) FAIL_IN(error, NULL, __VA_ARGS__)
+
+#define FAIL_LIMIT(error, where, ...)                                                              \
+    (fault_set(error, where, __VA_ARGS__), (error)->past_limit = true, false)
 
 /* The line and column of a byte in a file's text. */
 place place_at(const char *file, const char *text, size_t offset);

@@ -34,7 +34,8 @@ bool file_read(pool *memory, const char *path, size_t limit, buffer *content, fa
     fclose(in);
     if (too_big || cause) {
         free(bytes);
-        return too_big ? FAIL_IN(error, path, "is larger than the limit of %zu MiB", limit / MIB)
+        return too_big ? FAIL_LIMIT(error, ((place){path, 0, 0}),
+                                    "is larger than the limit of %zu MiB", limit / MIB)
                        : FAIL_IN(error, path, "cannot read: %s", strerror(cause));
     }
     bytes[size] = '\0';

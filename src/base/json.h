@@ -12,6 +12,9 @@
 cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error);
 cJSON *json_load(pool *memory, const char *path, fault *error);
 
+/* Says why `text` is not JSON, given where parsing stopped. */
+void json_explain(const char *file, buffer text, const char *stop, fault *error);
+
 /* These take a null or non-object `object`, and treat a missing key as JSON null. */
 cJSON *json_get(const cJSON *object, const char *key);
 const char *json_text(const cJSON *object, const char *key);

@@ -72,7 +72,7 @@ static bool ends_inside_value(const char *text)
     return depth > 0;
 }
 
-static void explain(const char *file, buffer text, const char *stop, fault *error)
+void json_explain(const char *file, buffer text, const char *stop, fault *error)
 {
     const char *first = text.bytes + strspn(text.bytes, " \t\r\n");
     if (text_starts(text.bytes, "\xFF\xFE") || text_starts(text.bytes, "\xFE\xFF"))
@@ -101,7 +101,7 @@ cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error)
     cJSON *root =
         strlen(text.bytes) == text.size ? cJSON_ParseWithOpts(text.bytes, &stop, true) : NULL;
     if (!root) {
-        explain(file, text, stop, error);
+        json_explain(file, text, stop, error);
         return NULL;
     }
     json_own(memory, root);

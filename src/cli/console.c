@@ -22,7 +22,7 @@ void console_error(pool *memory, const fault *error)
                 escape_plain(memory, *line));
 }
 
-static bool is_terminal(int descriptor)
+bool console_is_terminal(int descriptor)
 {
     return isatty(descriptor) && !text_is(getenv("TERM"), "dumb");
 }
@@ -30,7 +30,8 @@ static bool is_terminal(int descriptor)
 report_target console_target(pool *memory)
 {
     return (report_target){memory, stdout,
-                           is_terminal(STDOUT_FILENO) && !environment_text(memory, "NO_COLOR")};
+                           console_is_terminal(STDOUT_FILENO) &&
+                               !environment_text(memory, "NO_COLOR")};
 }
 
 static void show_progress(const char *name, size_t done, size_t total)
@@ -43,7 +44,7 @@ static void show_progress(const char *name, size_t done, size_t total)
 
 progress_hook *console_progress(void)
 {
-    return is_terminal(STDERR_FILENO) ? show_progress : NULL;
+    return console_is_terminal(STDERR_FILENO) ? show_progress : NULL;
 }
 
 void console_end_progress(void)
@@ -59,4 +60,10 @@ void console_show(pool *memory, report_part part)
     report alone = {.parts = {&part, 1, 1}};
     report_target to = console_target(memory);
     report_text(&to, &alone);
+}
+
+void console_findings(pool *memory, findings found)
+{
+    EACH (each, found)
+        puts(escape_plain(memory, finding_text(memory, each)));
 }

@@ -3,6 +3,7 @@
 
 #include "measure/subject.h"
 #include "report/formats.h"
+#include "results/gate_result.h"
 
 void console_error(pool *memory, const fault *error);
 
@@ -12,5 +13,10 @@ report_target console_target(pool *memory);
 /* Null unless standard error is a terminal. */
 progress_hook *console_progress(void);
 void console_end_progress(void);
+
+bool console_is_terminal(int descriptor);
+
+/* As a compiler prints them, unwrapped so that an editor can follow them. */
+void console_findings(pool *memory, findings found);
 
 void console_show(pool *memory, report_part part);

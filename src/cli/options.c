@@ -24,8 +24,8 @@ typedef struct {
 
 static const option_spec specs[] = {
     {"contract", 0, "FILE", JUDGING | COMMAND_ACCEPT, TEXT, AT(contract.path), "the YAML contract"},
-    {"define", 'D', "KEY=VALUE", JUDGING | COMMAND_ACCEPT, TEXTS, AT(contract.defines),
-     "a value for ${KEY} in the contract"},
+    {"define", 'D', "KEY=VALUE", JUDGING | COMMAND_ACCEPT | COMMAND_CHECK, TEXTS,
+     AT(contract.defines), "a value for ${KEY} in the contract"},
     {"output", 'o', "PREFIX", JUDGING, TEXT, AT(output),
      "start of the names of the files to write"},
     {"filter", 0, "GLOB", JUDGING, TEXTS, AT(chosen.filters), "only these cases (repeatable)"},
@@ -58,13 +58,28 @@ static const option_spec specs[] = {
      "what myelin_seed() returns (default 42)"},
     {"smoke", 0, NULL, COMMAND_RUN, FLAG, AT(smoke),
      "one iteration of each case, and no timing verdict"},
-    {"list", 0, NULL, COMMAND_RUN, FLAG, AT(list), "print the names and run nothing"},
+    {"list", 0, NULL, COMMAND_RUN | COMMAND_CHECK, FLAG, AT(list),
+     "print the names and run nothing"},
     {"to", 0, "PATH", COMMAND_ACCEPT, TEXT, AT(to), "a .json file, or a folder of baselines"},
     {"force", 0, NULL, COMMAND_ACCEPT, FLAG, AT(force), "record a run that is refused as unwise"},
     {"format", 0, "NAME", COMMAND_REPORT, TEXT, AT(format), "text (default) or markdown"},
     {"output", 'o', "FILE", COMMAND_REPORT, TEXT, AT(output), "write here, not to standard output"},
-    {"json", 0, NULL, JUDGING, FLAG, AT(json), "print the result document alone"},
-    {"results", 0, "DIR", COMMAND_RUN, TEXT, AT(results), NULL},
+    {"output", 'o', "DIR", COMMAND_CHECK, TEXT, AT(output), "write each gate's result here"},
+    {"arch", 0, "sm_XX", COMMAND_PTX, TEXT, AT(arch),
+     "assemble for this (default: each file's target)"},
+    {"block-size", 0, "N", COMMAND_PTX, TEXT, AT(block_size),
+     "threads, where the PTX does not say (default 256)"},
+    {"samples", 0, "N", COMMAND_MONITOR, TEXT, AT(samples),
+     "stop after this many ticks (default: never)"},
+    {"interval", 0, "TIME", COMMAND_MONITOR, TEXT, AT(interval), "between ticks (default 1s)"},
+    {"gpu", 0, "INDEX|UUID", COMMAND_MONITOR, TEXT, AT(gpu), "which GPU (default: CUDA's first)"},
+    {"device", 0, "KIND", COMMAND_PROBE, TEXT, AT(device),
+     "auto (default), cpu, cuda, metal or vulkan"},
+    {"summary", 0, NULL, COMMAND_PROBE, FLAG, AT(summary), "one line"},
+    {"json", 0, NULL, JUDGING | COMMAND_CHECK | COMMAND_PTX | COMMAND_MONITOR | COMMAND_PROBE, FLAG,
+     AT(json), "print the result document alone"},
+    {"name", 0, "NAME", COMMAND_CHECK, TEXT, AT(name), NULL},
+    {"results", 0, "DIR", COMMAND_RUN | COMMAND_CHECK, TEXT, AT(results), NULL},
     {"default-baseline", 0, "DIR", COMMAND_RUN, TEXT, AT(default_baseline), NULL},
     {"help", 'h', NULL, ~0U, FLAG, AT(help), "show this"},
 };
@@ -160,6 +175,13 @@ void options_print_help(command_bit command)
         used += printf("--%s %s", spec->name, spec->value ? spec->value : "");
         printf("%*s%s\n", used < 31 ? 31 - used : 1, "", spec->help);
     }
+}
+
+bool options_value(pool *memory, const key *described, const char *text, setting *value,
+                   fault *error)
+{
+    return setting_parse(memory, described, text ? text : described->fallback, (place){0}, value,
+                         error);
 }
 
 const char *environment_text(pool *memory, const char *name)

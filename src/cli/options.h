@@ -9,7 +9,11 @@ typedef enum {
     COMMAND_COMPARE = 1 << 1,
     COMMAND_ACCEPT = 1 << 2,
     COMMAND_REPORT = 1 << 3,
-    COMMAND_BUILD_STEP = 1 << 4,
+    COMMAND_CHECK = 1 << 4,
+    COMMAND_PTX = 1 << 5,
+    COMMAND_MONITOR = 1 << 6,
+    COMMAND_PROBE = 1 << 7,
+    COMMAND_BUILD_STEP = 1 << 8,
 } command_bit;
 
 typedef struct {
@@ -19,7 +23,8 @@ typedef struct {
     strings ignored;
     const char *output, *baseline, *name, *harness, *to, *format;
     const char *results, *default_baseline;
-    bool help, json, list, force, smoke;
+    const char *arch, *block_size, *samples, *interval, *gpu, *device;
+    bool summary, help, json, list, force, smoke;
 } options;
 
 /* `argv[0]` is the command's name. */
@@ -30,6 +35,10 @@ void options_print_help(command_bit command);
 
 /* Loads the contract, or the defaults, with the flags and the environment put over it. */
 const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error);
+
+/* Parses a flag's text as `described` says, or takes its default when `text` is null. */
+bool options_value(pool *memory, const key *described, const char *text, setting *value,
+                   fault *error);
 
 /* Reads a switch from the environment; `given` stays false when it is unset or empty. */
 bool environment_switch(pool *memory, const char *name, setting *value, fault *error);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/ctest.h"
 #include "cli/verdict.h"
 #include "compare/stored.h"
 #include "measure/alone.h"
@@ -181,26 +182,16 @@ static int run(runner *self)
     return compared ? deliver(self, compared) : EXIT_TROUBLE;
 }
 
-/* The old results go before anything can go wrong, and the marker says why no new ones came. */
 static int run_as_test(runner *self)
 {
     const char *folder = self->given->results;
     self->marker = (test_marker){.test = pool_format(self->memory, "bench.%s", self->request.name),
                                  .result = path_name(self->manifest_path)};
     self->request.chosen.narrow = environment_text(self->memory, "MYELIN_FILTER");
-    /* Without this word, CTest keeps only the first kilobyte that a passing test prints. */
-    puts("CTEST_FULL_OUTPUT");
-    if (!run_folder_mark(self->memory, folder, &self->marker, self->error) ||
-        !file_remove(self->manifest_path, self->error) ||
+    if (!test_begin(self->memory, folder, &self->marker, self->error) ||
         !file_remove(self->comparison_path, self->error))
         return EXIT_TROUBLE;
-    int code = run(self);
-    if (code == EXIT_TROUBLE && !file_exists(self->manifest_path))
-        self->marker.excuse = self->error->text;
-    fault unwritten;
-    if (self->marker.excuse)
-        run_folder_mark(self->memory, folder, &self->marker, &unwritten);
-    return code;
+    return test_end(self->memory, folder, &self->marker, run(self), self->error);
 }
 
 int command_run(pool *memory, const options *given, fault *error)

@@ -71,6 +71,41 @@ static bool read_rules(const section_reader *reader, unsigned uses, contract *se
     return true;
 }
 
+static bool read_gates(const section_reader *reader, contract *self)
+{
+    if (!self->top.gates.given)
+        return true;
+    EACH (member, self->top.gates.item->members) {
+        gate listed;
+        if (!gate_read(reader, member->key->text, member->key->at, member->value, &listed))
+            return false;
+        PUSH(reader->memory, self->gates, listed);
+    }
+    return true;
+}
+
+bool contract_use_gate(pool *memory, const contract *self, const gate *listed, gate *used,
+                       fault *error)
+{
+    section_reader reader = {memory, listed->folder, self->defines, true, error};
+    return gate_read(&reader, listed->name, listed->at, listed->item, used);
+}
+
+const char *contract_gate_baseline(pool *memory, const contract *self, const char *name,
+                                   fault *error)
+{
+    fault_set(error, (place){0}, "the contract has no gate '%s' with a 'baseline'", name);
+    EACH (listed, self->gates) {
+        section_reader reader = {memory, listed->folder, self->defines, true, error};
+        setting path;
+        if (text_is(listed->name, name) && listed->settings.baseline.given &&
+            section_value(&reader, &(key){.name = "baseline", .kind = KEY_PATH},
+                          listed->settings.baseline.item, &path))
+            return path.text;
+    }
+    return NULL;
+}
+
 static unsigned use_of(const char *name)
 {
     return text_is(name, "baseline") ? USE_BASELINE : text_is(name, "run") ? USE_RUN : USE_VERDICT;
@@ -104,6 +139,7 @@ contract *contract_load(pool *memory, const contract_request *request, fault *er
 {
     contract *self = pool_alloc(memory, 1, sizeof *self);
     self->overrides = request->overrides;
+    self->defines = request->defines;
     self->rule_named = names_new(memory);
     section_defaults(memory, top_keys, &self->top);
     if (request->path) {
@@ -111,7 +147,7 @@ contract *contract_load(pool *memory, const contract_request *request, fault *er
         section_reader reader = {memory, path_folder(memory, request->path), request->defines,
                                  false, error};
         if (!root || !read_top(reader, request->uses, root, &self->top) ||
-            !read_rules(&reader, request->uses, self))
+            !read_rules(&reader, request->uses, self) || !read_gates(&reader, self))
             return NULL;
     }
     section_overlay(top_keys, &self->top, &self->overrides);

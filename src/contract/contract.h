@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "contract/gates.h"
 #include "contract/keys.h"
 
 /* The most cases, or layers, that a contract may expand to. */
@@ -29,11 +30,13 @@ typedef struct {
     LIST(case_rule) rules;
     LIST(const case_rule *) globs;
     names *rule_named;
+    LIST(gate) gates; /* checked, but with no ${KEY} filled in */
+    strings defines;
 } contract;
 
 /* The parts of a contract that a command uses. Every part is checked, but ${KEY} has to be
  * defined only in these. */
-enum { USE_BASELINE = 1, USE_RUN = 2, USE_VERDICT = 4, USE_GATES = 8 };
+enum { USE_BASELINE = 1, USE_RUN = 2, USE_VERDICT = 4 };
 
 typedef struct {
     const char *path; /* null for the defaults */
@@ -43,6 +46,14 @@ typedef struct {
 } contract_request;
 
 contract *contract_load(pool *memory, const contract_request *request, fault *error);
+
+/* One of `self->gates`, with each ${KEY} filled in. */
+bool contract_use_gate(pool *memory, const contract *self, const gate *listed, gate *used,
+                       fault *error);
+
+/* The `baseline` of the gate `name`, needing no other ${KEY}; null and an error if it has none. */
+const char *contract_gate_baseline(pool *memory, const contract *self, const char *name,
+                                   fault *error);
 
 /* Fails unless `field` is in a section of the manifest that a comparison looks at. */
 bool contract_check_ignored(pool *memory, const char *field, place at, fault *error);

@@ -32,7 +32,3 @@ typedef struct {
 } top_settings;
 
 extern const key run_keys[], budget_keys[], case_keys[], top_keys[];
-
-/* The first three members of a key that describes `type.member`. */
-#define KEY(type, member, of_kind)                                                                 \
-    .name = #member, .kind = (of_kind), .offset = offsetof(type, member)

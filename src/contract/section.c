@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static void *member_of(const void *section, const key *described)
@@ -144,7 +145,7 @@ static bool read_element(const section_reader *reader, const key *described, con
     const char *text = reader->in_use ? substitute(reader, item) : item->text;
     if (!text)
         return false;
-    if (has_variable(item))
+    if (has_variable(item) && described->kind != KEY_COMMAND)
         strings_append(reader->memory, list, text_split(reader->memory, text, ";"));
     else
         PUSH(reader->memory, *list, text);
@@ -163,6 +164,34 @@ static bool read_list(const section_reader *reader, const key *described, const 
     return true;
 }
 
+static bool read_command(const section_reader *reader, const key *described, const yaml_item *item,
+                         strings *list)
+{
+    if (item->kind != ITEM_SEQUENCE || !item->members.count)
+        return FAIL_AT(reader->error, item->at,
+                       "'%s' needs a list of arguments, such as [program, --flag]; it never passes "
+                       "through a shell",
+                       described->name);
+    return read_list(reader, described, item, list);
+}
+
+static bool read_range(const section_reader *reader, const key *described, const yaml_item *item,
+                       setting *value)
+{
+    if (item->kind != ITEM_SEQUENCE || item->members.count != 2)
+        return FAIL_AT(reader->error, item->at, "'%s' needs [lowest, highest]", described->name);
+    const key bound = {.name = described->name, .kind = KEY_NUMBER};
+    setting low = {.number = -INFINITY}, high = {.number = INFINITY};
+    if (!read_scalar(reader, &bound, item->members.at[0].value, &low) ||
+        !read_scalar(reader, &bound, item->members.at[1].value, &high))
+        return false;
+    value->number = low.number;
+    value->high = high.number;
+    return low.number <= high.number ||
+           FAIL_AT(reader->error, item->at, "'%s' needs [lowest, highest], and %g is above %g",
+                   described->name, low.number, high.number);
+}
+
 bool section_value(const section_reader *reader, const key *described, const yaml_item *item,
                    setting *value)
 {
@@ -172,6 +201,10 @@ bool section_value(const section_reader *reader, const key *described, const yam
         valid = item->kind == ITEM_NULL || expect(reader, item, ITEM_MAPPING, described->name);
     else if (described->kind == KEY_TEXTS)
         valid = read_list(reader, described, item, &read.list);
+    else if (described->kind == KEY_COMMAND)
+        valid = read_command(reader, described, item, &read.list);
+    else if (described->kind == KEY_RANGE)
+        valid = read_range(reader, described, item, &read);
     else
         valid = read_scalar(reader, described, item, &read);
     read.item = item;

@@ -16,6 +16,8 @@ typedef struct {
 static const unit time_units[] = {{"ns", 1, 1e3},      {"us", 1, 1},   {"\xC2\xB5s", 1, 1},
                                   {"\xCE\xBCs", 1, 1}, {"ms", 1e3, 1}, {"s", 1e6, 1},
                                   {"min", 60e6, 1},    {NULL, 0, 0}};
+static const unit size_units[] = {{"", 1, 1},         {"B", 1, 1},        {"KiB", 0x1p10, 1},
+                                  {"MiB", 0x1p20, 1}, {"GiB", 0x1p30, 1}, {NULL, 0, 0}};
 static const unit fraction_units[] = {{"", 1, 1}, {"%", 1, 100}, {NULL, 0, 0}};
 
 static bool index_in(const char *const *words, const char *text, uint64_t *index)
@@ -72,6 +74,10 @@ static bool parse(pool *memory, const key *described, const char *text, setting 
     case KEY_TIME:
         return parse_quantity(memory, text, time_units, &value->number) &&
                (value->number > 0 || !described->least);
+    case KEY_SIZE:
+        return parse_quantity(memory, text, size_units, &value->number);
+    case KEY_NUMBER:
+        return myelin_parse_real(text, &value->number);
     case KEY_CHOICE:
         return parse_choice(described, text, &value->whole);
     default:
@@ -92,6 +98,10 @@ static const char *wanted(pool *memory, const key *described)
     case KEY_TIME:
         return described->least ? "a time above zero with a unit (ns, us, ms, s or min)"
                                 : "a time with a unit (ns, us, ms, s or min)";
+    case KEY_SIZE:
+        return "a size in bytes, or with a unit (B, KiB, MiB or GiB)";
+    case KEY_NUMBER:
+        return "a number";
     case KEY_CHOICE:
         return pool_format(memory, "one of %s",
                            text_join(memory, strings_of(described->choices), ", "));

@@ -10,9 +10,10 @@ typedef struct {
     place at;
     bool on;               /* SWITCH */
     uint64_t whole;        /* WHOLE, and a CHOICE's index */
-    double number;         /* FRACTION; TIME in microseconds */
+    double number;         /* FRACTION; TIME in microseconds; SIZE in bytes; a RANGE's low end */
+    double high;           /* a RANGE's high end */
     const char *text;      /* TEXT; PATH, already joined to the contract's folder */
-    strings list;          /* TEXTS */
+    strings list;          /* TEXTS, COMMAND */
     const yaml_item *item; /* as typed; all there is of a TABLE */
 } setting;
 
@@ -21,6 +22,10 @@ typedef enum {
     KEY_WHOLE,
     KEY_FRACTION,
     KEY_TIME,
+    KEY_SIZE,
+    KEY_NUMBER,
+    KEY_RANGE,
+    KEY_COMMAND, /* a list whose items are never split */
     KEY_CHOICE,
     KEY_TEXT,
     KEY_PATH,
@@ -40,6 +45,10 @@ typedef struct key {
     const struct key *keys;
     bool required;
 } key;
+
+/* The first three members of a key that describes `type.member`. */
+#define KEY(type, member, of_kind)                                                                 \
+    .name = #member, .kind = (of_kind), .offset = offsetof(type, member)
 
 /* Parses `text` as the scalar that `described` asks for. */
 bool setting_parse(pool *memory, const key *described, const char *text, place at, setting *value,

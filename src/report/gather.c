@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compare/stored.h"
 #include "report/benchmark.h"
+#include "report/gate.h"
 #include "results/run_folder.h"
 
 #include <string.h>
@@ -33,6 +34,13 @@ static bool add_file(gatherer *self, const char *path, const char *run_id)
         return false;
     if (run_id && !text_is(json_text(document, "run_id"), run_id))
         return FAIL_IN(self->error, path, "is from another run");
+    if (is_gate_result(document)) {
+        gate_result result;
+        if (!gate_result_from_json(self->memory, document, path, &result, self->error))
+            return false;
+        PUSH(self->memory, self->into->parts, report_gate(self->memory, &result));
+        return true;
+    }
     const comparison *compared =
         json_get(document, "rejections")
             ? comparison_from_json(self->memory, document, path, self->error)
@@ -89,6 +97,7 @@ static bool add_folder(gatherer *self, const char *folder)
     }
     strings paths = folder_list(self->memory, folder, COMPARISON_SUFFIX),
             manifests = folder_list(self->memory, folder, MANIFEST_SUFFIX);
+    strings_append(self->memory, &paths, folder_list(self->memory, folder, GATE_SUFFIX));
     EACH (path, manifests)
         PUSH(self->memory, paths, fullest(self, *path));
     strings_sort_unique(&paths);

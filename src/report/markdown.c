@@ -33,7 +33,7 @@ void report_markdown(const report_target *to, const report *self)
         fprintf(to->out, "\n## %s %s: %s\n\n", signs[part->standing],
                 escape_markdown(to->memory, report_title(to->memory, self, part)), part->outcome);
         if (*part->tally)
-            fprintf(to->out, "%s\n\n", part->tally);
+            fprintf(to->out, "%s\n\n", escape_markdown(to->memory, part->tally));
         EACH (said, part->remarks)
             print_remark(to, said);
         if (part->rows.count)

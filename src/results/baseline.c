@@ -89,6 +89,14 @@ static bool check_nothing_lost(pool *memory, const manifest *run, const char *pa
     return true;
 }
 
+bool baseline_claim(names *written, const char *file, const char *path, fault *error)
+{
+    return names_add(written, file, path) ||
+           FAIL_IN(error, path,
+                   "would replace %s in %s; give each its own baseline, or use a folder",
+                   (const char *)names_get(written, file), file);
+}
+
 bool baseline_record(pool *memory, const char *path, baseline_store store, bool force,
                      names *written, const char **file, fault *error)
 {
@@ -103,12 +111,8 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
     if (store.is_folder && !baseline_check_name(name, path, error))
         return false;
     *file = baseline_file(memory, store, name, run);
-    if (!names_add(written, *file, path))
-        return FAIL_IN(
-            error, path,
-            "would replace %s in %s; give each benchmark its own baseline, or use a folder",
-            (const char *)names_get(written, *file), *file);
-    return file_spares(*file, STRINGS(path), error) &&
+    return baseline_claim(written, *file, path, error) &&
+           file_spares(*file, STRINGS(path), error) &&
            (force || check_nothing_lost(memory, run, path, *file, error)) &&
            file_write(*file, content.bytes, error);
 }

@@ -24,7 +24,9 @@ bool baseline_check_name(const char *name, const char *source, fault *error);
 /* What the manifest at `path` calls its benchmark, or else its file name without the suffix. */
 NEVER_NULL const char *benchmark_name(pool *memory, const manifest *run, const char *path);
 
-/* Copies the manifest at `path` into `store`, and sets `*file` to the copy. `written` keeps two
- * results of one command from landing on one file. */
+/* Keeps two results of one command from landing on one file. */
+bool baseline_claim(names *written, const char *file, const char *path, fault *error);
+
+/* Copies the manifest at `path` into `store`, and sets `*file` to the copy. */
 bool baseline_record(pool *memory, const char *path, baseline_store store, bool force,
                      names *written, const char **file, fault *error);

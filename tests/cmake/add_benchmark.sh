@@ -101,12 +101,7 @@ test_an_unsupported_platform_registers_nothing() {
 }
 
 test_each_misuse_has_its_message() {
-  local call message
-  while IFS='|' read -r call message; do
-    uses "$call"
-    expect 1 cmake -S src -B build -DMyelin_DIR="$BUILD"
-    says "$message"
-  done <<'END'
+  each_is_refused <<'END'
 myelin_add_benchmark(x)|exactly one of SOURCES, TARGET and COMMAND
 myelin_add_benchmark(x SOURCES)|exactly one of SOURCES, TARGET and COMMAND
 myelin_add_benchmark(x SOURCES bench.c TARGET work)|exactly one of SOURCES, TARGET and COMMAND

@@ -42,3 +42,13 @@ commit() {
 }
 
 report() { expect 0 cat build/myelin-results/report.md; }
+
+# Reads lines of CALL|MESSAGE.
+each_is_refused() {
+  local call message
+  while IFS='|' read -r call message; do
+    project C 'find_package(Myelin REQUIRED)' 'add_library(work work.c)' "$call"
+    expect 1 cmake -S src -B build -DMyelin_DIR="$BUILD"
+    says "$message"
+  done
+}

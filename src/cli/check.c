@@ -1,0 +1,165 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/ctest.h"
+#include "gates/gate.h"
+#include "report/escape.h"
+#include "report/gate.h"
+#include "results/mask.h"
+#include "results/run_folder.h"
+#include "results/shape.h"
+
+#include <string.h>
+
+typedef struct {
+    pool *memory;
+    const options *given;
+    fault *error;
+    test_marker marker; /* used under ctest */
+    bool require_gpu;
+    cJSON *documents;
+    size_t counts[3], troubles; /* by gate_status */
+} checker;
+
+static const char *result_path(const checker *self, const char *name)
+{
+    const options *given = self->given;
+    const char *folder = given->results ? given->results : given->output;
+    const char *file = pool_format(self->memory, "%s%s%s" GATE_SUFFIX,
+                                   given->name ? given->name : "", given->name ? "." : "", name);
+    return folder ? path_join(self->memory, folder, file) : NULL;
+}
+
+static void show(pool *memory, const gate_result *result)
+{
+    if (json_true(result->details, "resources_complete")) {
+        strings table = report_kernel_table(memory, json_get(result->details, "kernels"));
+        EACH (line, table)
+            puts(escape_plain(memory, *line));
+    }
+    console_findings(memory, result->found);
+    report_part part = report_gate(memory, result);
+    puts(escape_plain(memory,
+                      pool_format(memory, "%s: %s (%s)", part.title, part.outcome, part.tally)));
+}
+
+static bool write_result(checker *self, const contract *terms, const gate *listed,
+                         const cJSON *document)
+{
+    const char *path = result_path(self, listed->name);
+    gate used;
+    if (!path || !contract_use_gate(self->memory, terms, listed, &used, self->error))
+        return !path;
+    const gate_settings *given = &used.settings;
+    const char *inputs[] = {self->given->operands.at[0], given->baseline.text, given->file.text,
+                            given->trace.text, given->model.text};
+    return file_spares(path, (strings){inputs, COUNT(inputs), 0}, self->error) &&
+           (!self->given->results ||
+            run_folder_note_store(self->memory, path,
+                                  (baseline_store){.path = given->baseline.text}, self->error)) &&
+           file_write(path, json_print(self->memory, document), self->error);
+}
+
+static bool check_one(checker *self, const contract *terms, const gate *listed)
+{
+    gate_result result;
+    if (!gate_check(self->memory, terms, listed, self->require_gpu, &result, self->error))
+        return false;
+    result.suite = self->given->name;
+    result.run_id = self->marker.run_id;
+    cJSON *document = masked(gate_result_to_json(self->memory, &result));
+    json_put(self->documents, NULL, json_new_copy(document));
+    if (!self->given->json)
+        show(self->memory, &result);
+    self->counts[result.status]++;
+    return write_result(self, terms, listed, document);
+}
+
+static const contract *load_gates(pool *memory, const options *given, fault *error)
+{
+    contract_request request = {.path = given->operands.at[0], .defines = given->contract.defines};
+    const contract *terms = contract_load(memory, &request, error);
+    if (!terms || terms->gates.count)
+        return terms;
+    fault_set(error, (place){request.path, 0, 0}, "has no gates, so there is nothing to check");
+    return NULL;
+}
+
+static int check(checker *self)
+{
+    const options *given = self->given;
+    setting required;
+    const contract *terms = load_gates(self->memory, given, self->error);
+    if (!terms || !environment_switch(self->memory, "MYELIN_REQUIRE_GPU", &required, self->error))
+        return EXIT_TROUBLE;
+    self->require_gpu = required.on;
+    strings known = {0}, asked = {given->operands.at + 1, given->operands.count - 1, 0};
+    EACH (listed, terms->gates)
+        PUSH(self->memory, known, listed->name);
+    EACH (name, asked)
+        if (!strings_have(known, *name))
+            return TROUBLE(self->error, "there is no gate '%s'; the gates are %s", *name,
+                           text_some(self->memory, known, 20));
+    if (given->list) {
+        strings listed = asked.count ? asked : known;
+        puts(given->json
+                 ? json_print_line(self->memory, json_own(self->memory, json_new_strings(listed)))
+                 : text_join(self->memory, listed, "\n"));
+        return EXIT_PASSED;
+    }
+
+    cJSON *document = document_new(self->memory);
+    self->documents = json_put_array(document, "gates");
+    fault last = {0};
+    EACH (listed, terms->gates) {
+        if ((asked.count && !strings_have(asked, listed->name)) || check_one(self, terms, listed))
+            continue;
+        /* The other gates still run, and main() prints the last error. */
+        if (self->troubles++)
+            console_error(self->memory, &last);
+        last = *self->error;
+    }
+    if (given->json)
+        fputs(json_print(self->memory, document), stdout);
+    *self->error = last;
+    return self->troubles            ? EXIT_TROUBLE
+           : self->counts[GATE_FAIL] ? EXIT_FAILED
+           : self->counts[GATE_PASS] ? EXIT_PASSED
+                                     : EXIT_SKIPPED;
+}
+
+int command_check(pool *memory, const options *given, fault *error)
+{
+    checker self = {.memory = memory, .given = given, .error = error};
+    if (!given->results)
+        return check(&self);
+    if (!given->name || given->operands.count != 2)
+        return TROUBLE(error, "--results needs --name and one gate");
+    const char *name = given->operands.at[1], *path = result_path(&self, name);
+    self.marker = (test_marker){.test = pool_format(memory, "gate.%s.%s", given->name, name),
+                                .result = path_name(path)};
+    if (!test_begin(memory, given->results, &self.marker, error))
+        return EXIT_TROUBLE;
+    return test_end(memory, given->results, &self.marker, check(&self), error);
+}
+
+/* In brackets that the text can't close. */
+static const char *bracketed(pool *memory, const char *text)
+{
+    const char *level = "=";
+    while (strstr(pool_format(memory, "%s]", text), pool_format(memory, "]%s]", level)))
+        level = pool_format(memory, "%s=", level);
+    return pool_format(memory, "[%s[%s]%s]", level, text, level);
+}
+
+int command_list_gates(pool *memory, const options *given, fault *error)
+{
+    const contract *terms = load_gates(memory, given, error);
+    if (!terms)
+        return EXIT_TROUBLE;
+    EACH (listed, terms->gates)
+        printf("_myelin_add_gate_test(%s %s)\n", bracketed(memory, listed->name),
+               gate_needs_device(listed) ? "ON" : "OFF");
+    return EXIT_PASSED;
+}

@@ -1,0 +1,23 @@
+#include "cli/ctest.h"
+
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error)
+{
+    /* Without this word, CTest keeps only the first kilobyte that a passing test prints. */
+    puts("CTEST_FULL_OUTPUT");
+    return run_folder_mark(memory, folder, marker, error) &&
+           file_remove(path_join(memory, folder, marker->result), error);
+}
+
+int test_end(pool *memory, const char *folder, test_marker *marker, int code, const fault *error)
+{
+    if (code == EXIT_TROUBLE && !file_exists(path_join(memory, folder, marker->result)))
+        marker->excuse = error->text;
+    fault unwritten;
+    if (marker->excuse)
+        run_folder_mark(memory, folder, marker, &unwritten);
+    return code;
+}

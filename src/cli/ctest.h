@@ -1,0 +1,10 @@
+/* How a command behaves when it is one of myelin's CTest tests. */
+#pragma once
+
+#include "results/run_folder.h"
+
+/* Marks the test as started, and removes its old result before anything can go wrong. */
+bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error);
+
+/* If the test left no result, its marker says why. Returns `code`. */
+int test_end(pool *memory, const char *folder, test_marker *marker, int code, const fault *error);

@@ -1,0 +1,164 @@
+#include "contract/gates.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const char *const gate_kind_names[] = {"ptx", "layer_kernels", "ndjson", "memory_temperature",
+                                       NULL};
+static const char *const target_choices[] = {"exact", "compatible", NULL};
+static const char *const assembler_choices[] = {"auto", "required", "off", NULL};
+
+#define GATE_KEY(member, kind) KEY(gate_settings, member, kind)
+#define KIND_KEY                                                                                   \
+    {                                                                                              \
+        GATE_KEY(kind, KEY_CHOICE), .choices = gate_kind_names, .required = true                   \
+    }
+#define SOURCE_KEYS                                                                                \
+    {GATE_KEY(file, KEY_PATH)}, {GATE_KEY(command, KEY_COMMAND)},                                  \
+    {                                                                                              \
+        GATE_KEY(timeout, KEY_TIME), "60s", .least = 1                                             \
+    }
+
+static const key limit_keys[] = {
+    {KEY(ptx_limits, registers, KEY_WHOLE), .least = 1, .most = 255},
+    {KEY(ptx_limits, spill_bytes, KEY_SIZE)},
+    {KEY(ptx_limits, shared_bytes, KEY_SIZE)},
+    {KEY(ptx_limits, min_occupancy, KEY_FRACTION)},
+    {0},
+};
+
+static const key ptx_keys[] = {
+    KIND_KEY,
+    {GATE_KEY(files, KEY_TEXTS), .required = true},
+    {GATE_KEY(arch, KEY_TEXT), .required = true},
+    {GATE_KEY(target, KEY_CHOICE), "exact", .choices = target_choices},
+    {GATE_KEY(assembler, KEY_CHOICE), "auto", .choices = assembler_choices},
+    {GATE_KEY(kernels, KEY_TEXTS)},
+    {GATE_KEY(exclude, KEY_TEXTS)},
+    {GATE_KEY(block_size, KEY_WHOLE), "256", .least = 1, .most = 1024},
+    {GATE_KEY(limits, KEY_SECTION), .keys = limit_keys},
+    {GATE_KEY(baseline, KEY_PATH)},
+    {0},
+};
+
+static const key layer_keys[] = {
+    KIND_KEY,
+    {GATE_KEY(layers, KEY_TEXTS)},
+    {GATE_KEY(model, KEY_PATH)},
+    {GATE_KEY(map, KEY_TABLE)},
+    {GATE_KEY(trace, KEY_PATH)},
+    SOURCE_KEYS,
+    {GATE_KEY(ptx, KEY_TEXTS)},
+    {GATE_KEY(min_kernels, KEY_WHOLE), "1", .least = 1, .most = 1000000},
+    {GATE_KEY(exempt, KEY_TEXTS)},
+    {0},
+};
+
+static const key ndjson_keys[] = {
+    KIND_KEY,
+    SOURCE_KEYS,
+    {GATE_KEY(lines, KEY_WHOLE), .least = 1, .most = UINT64_MAX},
+    {GATE_KEY(fields, KEY_TEXTS)},
+    {GATE_KEY(ranges, KEY_TABLE)},
+    {0},
+};
+
+static const key memory_keys[] = {
+    KIND_KEY,
+    SOURCE_KEYS,
+    {GATE_KEY(tolerance, KEY_FRACTION), "5%"},
+    {GATE_KEY(temperature, KEY_RANGE)},
+    {GATE_KEY(gpu, KEY_TEXT)},
+    {0},
+};
+
+const key *const gate_keys[GATE_KINDS] = {ptx_keys, layer_keys, ndjson_keys, memory_keys};
+
+bool gate_needs_device(const gate *self)
+{
+    return self->kind == GATE_MEMORY_TEMPERATURE && !self->settings.file.given &&
+           !self->settings.command.given;
+}
+
+bool gate_has_limits(const gate *self)
+{
+    const ptx_limits *limits = &self->settings.limits;
+    return limits->registers.given || limits->spill_bytes.given || limits->shared_bytes.given ||
+           limits->min_occupancy.given;
+}
+
+static bool read_entries(const section_reader *reader, const setting *table, key_kind kind,
+                         gate *self)
+{
+    if (!table->given)
+        return true;
+    EACH (member, table->item->members) {
+        gate_entry entry = {.name = member->key->text, .at = member->key->at};
+        if (!section_value(reader, &(key){.name = entry.name, .kind = kind}, member->value,
+                           &entry.value))
+            return false;
+        PUSH(reader->memory, self->entries, entry);
+    }
+    return true;
+}
+
+static bool check_combination(const gate *self, fault *error)
+{
+    const gate_settings *given = &self->settings;
+    int sources = given->file.given + given->command.given + given->map.given + given->trace.given;
+    if (self->kind == GATE_LAYER_KERNELS && sources != 1)
+        return FAIL_AT(error, self->at,
+                       "the gate '%s' needs exactly one of 'map', 'file', 'command' and 'trace'",
+                       self->name);
+    if (sources > 1)
+        return FAIL_AT(error, given->command.at, "give 'file' or 'command', not both");
+    if (given->model.given && (given->layers.given || given->trace.given))
+        return FAIL_AT(error, given->model.at, "'model' can't go with '%s'",
+                       given->layers.given ? "layers" : "trace");
+    if ((given->map.given || given->trace.given) && !given->layers.given && !given->model.given)
+        return FAIL_AT(error, self->at, "the gate '%s' needs 'layers'%s", self->name,
+                       given->map.given ? " or 'model'" : ", the names of ranges in the trace");
+    if (self->kind == GATE_NDJSON && sources && !given->lines.given)
+        return FAIL_AT(error, self->at, "the gate '%s' needs 'lines'", self->name);
+    if (given->assembler.whole == ASSEMBLER_OFF && (gate_has_limits(self) || given->baseline.given))
+        return FAIL_AT(
+            error, given->assembler.at,
+            "'limits' and 'baseline' need ptxas, so they can't go with 'assembler: off'");
+    return true;
+}
+
+/* It becomes part of a file's name and a test's. */
+static bool is_usable_name(const char *name)
+{
+    for (const char *c = name; *c; c++)
+        if (*c == '/' || iscntrl((unsigned char)*c))
+            return false;
+    return *name && *name != '.' && strlen(name) <= 100;
+}
+
+bool gate_read(const section_reader *reader, const char *name, place at, const yaml_item *item,
+               gate *self)
+{
+    *self = (gate){.name = name, .at = at, .folder = reader->folder, .item = item};
+    if (!is_usable_name(name))
+        return FAIL_AT(
+            reader->error, at,
+            "a gate's name has 1 to 100 bytes, no '/' or control character, and no '.' first");
+    const yaml_item *kind = yaml_get(item, "kind");
+    if (!kind || kind->kind != ITEM_SCALAR)
+        return FAIL_AT(reader->error, at, "the gate '%s' needs a 'kind': one of %s", name,
+                       text_join(reader->memory, strings_of(gate_kind_names), ", "));
+    if (!setting_parse(reader->memory, ptx_keys, kind->text, kind->at, &self->settings.kind,
+                       reader->error))
+        return false;
+    self->kind = (gate_kind)self->settings.kind.whole;
+    section_defaults(reader->memory, gate_keys[self->kind], &self->settings);
+    self->settings.temperature.high = 120;
+    return section_read(reader, gate_keys[self->kind], item,
+                        pool_format(reader->memory, "the gate '%s'", name), &self->settings) &&
+           read_entries(reader, &self->settings.map, KEY_TEXTS, self) &&
+           read_entries(reader, &self->settings.ranges, KEY_RANGE, self) &&
+           check_combination(self, reader->error);
+}

@@ -1,0 +1,57 @@
+/* The `gates` section of a contract. */
+#pragma once
+
+#include "contract/section.h"
+
+typedef enum {
+    GATE_PTX,
+    GATE_LAYER_KERNELS,
+    GATE_NDJSON,
+    GATE_MEMORY_TEMPERATURE,
+    GATE_KINDS
+} gate_kind;
+
+enum { TARGET_EXACT, TARGET_COMPATIBLE };
+enum { ASSEMBLER_AUTO, ASSEMBLER_REQUIRED, ASSEMBLER_OFF };
+
+typedef struct {
+    setting registers, spill_bytes, shared_bytes, min_occupancy;
+} ptx_limits;
+
+/* One struct serves every kind; a kind's table has the keys that it takes. */
+typedef struct {
+    setting kind, file, command, timeout;
+    setting files, arch, target, assembler, kernels, exclude, block_size, baseline;
+    ptx_limits limits;
+    setting layers, model, map, trace, ptx, min_kernels, exempt;
+    setting lines, fields, ranges;
+    setting tolerance, temperature, gpu;
+} gate_settings;
+
+/* An entry of `map` or `ranges`. */
+typedef struct {
+    const char *name;
+    place at;
+    setting value;
+} gate_entry;
+
+typedef struct {
+    const char *name;
+    place at;
+    const char *folder; /* the contract's */
+    gate_kind kind;
+    gate_settings settings;
+    LIST(gate_entry) entries;
+    const yaml_item *item;
+} gate;
+
+extern const char *const gate_kind_names[];
+extern const key *const gate_keys[GATE_KINDS];
+
+bool gate_read(const section_reader *reader, const char *name, place at, const yaml_item *item,
+               gate *self);
+
+bool gate_needs_device(const gate *self);
+
+/* True if the gate has `limits`. */
+bool gate_has_limits(const gate *self);

@@ -1,0 +1,35 @@
+/* A model's layers and the kernels that each runs, from any of the sources. */
+#pragma once
+
+#include "base/fault.h"
+#include "base/files.h"
+
+typedef struct {
+    const char *name;
+    double occupancy; /* NaN when unknown */
+    place at;         /* where the mapping names it */
+} layer_kernel;
+
+typedef struct {
+    const char *name;
+    size_t count; /* its kernels; in a trace, the launches in one call */
+    LIST(layer_kernel) kernels;
+} layer;
+
+typedef LIST(layer) layers;
+
+/* Appends what "blocks.{0..27}.{attn,mlp}" stands for. */
+bool layers_expand(pool *memory, const char *pattern, place at, strings *expanded, fault *error);
+
+/* Each tensor's name less its last part, from a safetensors file's header or from an index. */
+bool layers_of_model(pool *memory, const char *path, strings *found, fault *error);
+
+/* From {"layers": [{"name": ..., "kernels": [...]}]}. */
+bool layers_of_json(pool *memory, const char *source, buffer text, layers *found, fault *error);
+
+/* The ranges of a PyTorch trace, plain or gzipped, whose names match one of `globs`. A module's
+ * range is named without its "nn.Module: ". */
+bool layers_of_trace(pool *memory, const char *path, strings globs, layers *found, fault *error);
+
+/* A glob may be written with that prefix all the same. */
+NEVER_NULL const char *layers_range_name(const char *name);

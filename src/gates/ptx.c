@@ -1,0 +1,83 @@
+#include "gates/gate.h"
+
+#include "base/text.h"
+#include "gates/resources.h"
+#include "ptx/ptxas.h"
+#include "ptx/survey.h"
+
+static void check_required(gate_run *run, const ptx_survey *survey)
+{
+    const setting *required = &run->self->settings.kernels;
+    EACH (glob, required->list) {
+        if (ptx_survey_has(survey, *glob))
+            continue;
+        strings known = ptx_survey_names(run->memory, survey);
+        gate_error(run, required->at, "no kernel matches '%s'; the PTX has %s%s", *glob,
+                   known.count ? text_some(run->memory, known, 8) : "none",
+                   text_suggestion(run->memory, *glob, known));
+    }
+}
+
+static void explain_no_ptxas(gate_run *run, const ptx_survey *survey)
+{
+    const gate_settings *given = &run->self->settings;
+    const char *why = survey->excuse ? survey->excuse : "ptxas was not found on PATH";
+    if (given->assembler.whole == ASSEMBLER_REQUIRED)
+        gate_error(
+            run, given->assembler.at,
+            "%s, and the contract requires it; install a CUDA toolkit that reads these files", why);
+    else if (gate_has_limits(run->self) || given->baseline.given)
+        gate_lacks(run, "the built-in check passed, but limits and baseline were not checked: %s",
+                   why);
+    else if (survey->excuse)
+        findings_add(run->memory, &run->result.found, false, run->self->at,
+                     "only the built-in check ran: %s", why);
+}
+
+bool check_ptx(gate_run *run)
+{
+    pool *memory = run->memory;
+    const gate_settings *given = &run->self->settings;
+    survey_request request = {.compatible = given->target.whole == TARGET_COMPATIBLE,
+                              .block_size = (double)given->block_size.whole};
+    if (!ptx_target_parse(text_trim(memory, given->arch.text), &request.arch))
+        return FAIL_AT(run->error, given->arch.at,
+                       "'arch' needs an architecture such as sm_90, not '%s'", given->arch.text);
+    if (!gate_paths(run, &given->files, &request.paths)) {
+        gate_lacks(run, "there is no PTX, because CMake found no CUDA toolkit");
+        return true;
+    }
+    if (!request.paths.count) {
+        gate_error(run, given->files.at, "'files' is empty, so there is nothing to check");
+        return true;
+    }
+    request.ptxas = given->assembler.whole == ASSEMBLER_OFF ? NULL : ptxas_find(memory);
+    ptx_survey survey;
+    if (!ptx_survey_run(memory, &request, &survey, run->error))
+        return false;
+    gate_adopt(run, survey.found);
+
+    cJSON *details = run->result.details;
+    const char *version = request.ptxas ? ptxas_version(memory, request.ptxas) : NULL;
+    json_put_text(details, "arch", request.arch.name);
+    json_put_text(details, "check", request.ptxas && !survey.excuse ? "ptxas" : "built-in");
+    json_put_text(details, "ptxas_version", version);
+    json_put_bool(details, "resources_complete", survey.assembled);
+    ptx_survey_rows(&survey, given->exclude.list, json_put_array(details, "kernels"));
+    if (!survey.valid)
+        return true;
+
+    size_t kernels = ptx_survey_names(memory, &survey).count;
+    run->result.summary = pool_format(
+        memory, "%zu kernel%s in %zu file%s for %s, by %s", kernels, plural(kernels),
+        request.paths.count, plural(request.paths.count), request.arch.name,
+        survey.assembled ? pool_format(memory, "ptxas %s", version ? version : "of unknown version")
+                         : "the built-in check alone");
+    check_required(run, &survey);
+    if (!survey.assembled) {
+        explain_no_ptxas(run, &survey);
+        return true;
+    }
+    resources_check_limits(run);
+    return !given->baseline.given || resources_check_baseline(run, request.arch);
+}

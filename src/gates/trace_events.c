@@ -1,0 +1,111 @@
+#include "gates/trace_events.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+/* zlib reads a plain file as it is. */
+static bool inflate_file(pool *memory, const char *path, buffer *text, fault *error)
+{
+    gzFile in = gzopen(path, "rbe");
+    if (!in)
+        return FAIL_IN(error, path, "cannot read: %s", strerror(errno));
+    char *bytes = NULL;
+    size_t size = 0;
+    for (int got = 1; got > 0 && size <= JSON_LIMIT; size += got > 0 ? (size_t)got : 0) {
+        bytes = allocated(realloc(bytes, size + 4 * MIB + 1));
+        got = gzread(in, bytes + size, 4 * MIB);
+    }
+    bytes[size] = '\0';
+    pool_adopt(memory, free, bytes);
+    int code = Z_OK;
+    gzerror(in, &code);
+    gzclose(in);
+    *text = (buffer){bytes, size};
+    if (size > JSON_LIMIT)
+        return FAIL_LIMIT(error, ((place){path, 0, 0}),
+                          "holds more JSON than the limit of %zu MiB; profile fewer steps",
+                          JSON_LIMIT / MIB);
+    return code == Z_OK || FAIL_IN(error, path,
+                                   code == Z_BUF_ERROR ? "is cut short: the gzip stream has no end"
+                                   : code == Z_ERRNO   ? "cannot be read"
+                                                       : "is a damaged gzip file");
+}
+
+typedef struct {
+    const char *at, *end;
+} cursor;
+
+static bool take(cursor *self, char mark)
+{
+    self->at += strspn(self->at, " \t\r\n");
+    bool present = *self->at == mark;
+    self->at += present;
+    return present;
+}
+
+static cJSON *take_value(cursor *self)
+{
+    return cJSON_ParseWithLengthOpts(self->at, (size_t)(self->end - self->at) + 1, &self->at,
+                                     false);
+}
+
+/* From past the opening bracket. */
+static bool take_events(cursor *self, trace_visitor *visit, void *context)
+{
+    if (take(self, ']'))
+        return true;
+    do {
+        cJSON *event = take_value(self);
+        if (!event)
+            return false;
+        visit(event, context);
+        cJSON_Delete(event);
+    } while (take(self, ','));
+    return take(self, ']');
+}
+
+static bool take_members(pool *memory, cursor *self, trace_visitor *visit, void *context,
+                         const cJSON **devices)
+{
+    do {
+        cJSON *name = take_value(self), *value = NULL;
+        if (!name || !cJSON_IsString(json_own(memory, name)) || !take(self, ':'))
+            return false;
+        if (text_is(name->valuestring, "traceEvents") && take(self, '[')) {
+            if (!take_events(self, visit, context))
+                return false;
+        } else if (!(value = take_value(self))) {
+            return false;
+        } else if (text_is(name->valuestring, "deviceProperties")) {
+            *devices = json_own(memory, value);
+        } else {
+            cJSON_Delete(value);
+        }
+    } while (take(self, ','));
+    return take(self, '}');
+}
+
+bool trace_visit(pool *memory, const char *path, trace_visitor *visit, void *context,
+                 const cJSON **devices, fault *error)
+{
+    pool *scratch = pool_new();
+    buffer text;
+    bool valid = inflate_file(scratch, path, &text, error);
+    *devices = NULL;
+    if (valid) {
+        cursor self = {text.bytes + (text_starts(text.bytes, "\xEF\xBB\xBF") ? 3 : 0),
+                       text.bytes + text.size};
+        valid = take(&self, '[')
+                    ? take_events(&self, visit, context)
+                    : take(&self, '{') && take_members(memory, &self, visit, context, devices);
+        valid = valid && self.at + strspn(self.at, " \t\r\n") == self.end;
+        if (!valid)
+            json_explain(path, text, self.at, error);
+    }
+    pool_free(scratch);
+    return valid;
+}

@@ -1,0 +1,20 @@
+/* Device memory that the runner holds, so that telemetry has something known to report. */
+#pragma once
+
+#include "common/cuda_driver.h"
+#include "platform/gpu.h"
+
+typedef struct {
+    const myelin_cuda *driver;
+    int device;
+    size_t free_bytes; /* once the context exists */
+    myelin_device_pointer held;
+} cuda_hold;
+
+/* Retains the device's primary context. Only a success needs cuda_hold_close(). */
+bool cuda_hold_open(cuda_hold *self, const gpu *device, fault *error);
+
+/* Replaces what is held by `bytes`, written to so that they are really there. */
+bool cuda_hold_bytes(cuda_hold *self, size_t bytes, fault *error);
+
+void cuda_hold_close(cuda_hold *self);

@@ -1,0 +1,54 @@
+#include "platform/smi.h"
+
+#include "base/child.h"
+#include "base/text.h"
+#include "common/number.h"
+#include "platform/host.h"
+
+#include <string.h>
+
+/* --query-gpu knows only the whole board, so a MIG instance's memory is read from the -q text. */
+static const char *instance_used(pool *memory, const char *text, int instance)
+{
+    strings lines = text_split(memory, text, "\n");
+    const char *wanted = pool_format(memory, "%d", instance);
+    bool inside = false;
+    EACH (each, lines) {
+        const char *line = text_trim(memory, *each);
+        const char *id = proc_field(memory, line, "GPU Instance ID"),
+                   *used = proc_field(memory, line, "Used");
+        if (id)
+            inside = text_is(id, wanted);
+        if (inside && used)
+            return text_replace(memory, used, " MiB", "");
+    }
+    return "[N/A]";
+}
+
+bool smi_used_mib(pool *memory, const nvml_device *device, double timeout_us, double *used,
+                  fault *error)
+{
+    const char *board =
+        device->board_uuid ? device->board_uuid : pool_format(memory, "GPU-%s", device->uuid);
+    child_plan plan = {.reads = READ_BOTH};
+    strings_append(memory, &plan.command,
+                   device->instance < 0
+                       ? STRINGS("nvidia-smi", "--query-gpu=memory.used,temperature.gpu",
+                                 "--format=csv,noheader,nounits", "-i", board)
+                       : STRINGS("nvidia-smi", "-q", "-i", board));
+    child_result result;
+    if (!child_run(memory, &plan, timeout_us, &result, error))
+        return false;
+    const char *text = text_trim(memory, result.output.bytes);
+    if (strstr(text, "GPU requires reset"))
+        return FAIL(error, "nvidia-smi says that the GPU requires a reset");
+    if (result.status || (device->instance < 0 && strstr(text, "Unknown Error")))
+        return FAIL(error, "nvidia-smi %s: %.300s",
+                    result.status ? child_ending(memory, result.status) : "reports a fault", text);
+    const char *value = device->instance < 0 ? pool_slice(memory, text, strcspn(text, ",\n"))
+                                             : instance_used(memory, text, device->instance);
+    return myelin_parse_real(value, used) || FAIL(error,
+                                                  "nvidia-smi gives '%.100s' for the memory in "
+                                                  "use, so there is nothing to check against",
+                                                  value);
+}

@@ -1,0 +1,165 @@
+#include "ptx/ptxas.h"
+
+#include "base/child.h"
+#include "base/names.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define VERSION_TIMEOUT_US 60e6
+#define ASSEMBLY_TIMEOUT_US 3600e6
+enum { MOST_FINDINGS = 20 };
+
+const char *ptxas_find(pool *memory)
+{
+    const char *chosen = getenv("MYELIN_PTXAS");
+    if (chosen && *chosen)
+        return chosen;
+    const char *found = path_search(memory, "ptxas");
+    strings homes = STRINGS("CUDA_HOME", "CUDA_PATH");
+    EACH (name, homes) {
+        const char *home = getenv(*name);
+        if (!found && home && *home && file_exists(path_join(memory, home, "bin/ptxas")))
+            found = path_join(memory, home, "bin/ptxas");
+    }
+    return found;
+}
+
+const char *ptxas_version(pool *memory, const char *ptxas)
+{
+    const char *text = child_output(memory, STRINGS(ptxas, "--version"), VERSION_TIMEOUT_US);
+    const char *version = text ? strstr(text, ", V") : NULL;
+    return version ? pool_slice(memory, version + 3, strcspn(version + 3, " \n")) : NULL;
+}
+
+/* The number before `label`, as in "24 bytes smem". Fields come and go, so position says nothing.
+ */
+static double number_before(const char *line, const char *label, double fallback)
+{
+    const char *end = strstr(line, label), *start = end;
+    while (start && start > line && start[-1] >= '0' && start[-1] <= '9')
+        start--;
+    return start == end ? fallback : strtod(start, NULL);
+}
+
+/* A device function is listed again for each kernel that calls it, and the worst counts. */
+static void read_resources(const char *line, ptx_function *function)
+{
+    function->stack_bytes =
+        fmax(function->stack_bytes, number_before(line, " bytes stack frame", NAN));
+    function->spill_store_bytes =
+        fmax(function->spill_store_bytes, number_before(line, " bytes spill stores", NAN));
+    function->spill_load_bytes =
+        fmax(function->spill_load_bytes, number_before(line, " bytes spill loads", NAN));
+    if (!strstr(line, ": Used "))
+        return;
+    function->demand.registers = number_before(line, " registers", NAN);
+    function->demand.shared_bytes = number_before(line, " bytes smem", 0);
+    function->demand.barriers = number_before(line, " barriers", NAN);
+}
+
+static const char *quoted_after(pool *memory, const char *line, const char *label)
+{
+    const char *start = strstr(line, label);
+    return start ? pool_slice(memory, start + strlen(label), strcspn(start + strlen(label), "' "))
+                 : NULL;
+}
+
+/* "ptxas FILE, line N; error   : text" or "ptxas fatal   : text". */
+static void read_diagnostic(pool *memory, const char *line, const char *path,
+                            ptxas_outcome *outcome)
+{
+    static const char *const labels[] = {"error   : ", "fatal   : ", "warning : "};
+    for (size_t i = 0; i < COUNT(labels); i++) {
+        const char *label = strstr(line, labels[i]), *number = strstr(line, ", line ");
+        if (!label || strstr(line, "aborted due to errors"))
+            continue;
+        const char *text = label + strlen(labels[i]);
+        if (text_starts(text, "Unsupported .version") || strstr(text, "for option 'gpu-name'") ||
+            text_starts(text, "Unsupported .target"))
+            outcome->excuse = pool_format(
+                memory, "this ptxas does not know the file's version or the architecture (%s)",
+                text);
+        else if (outcome->found.count < MOST_FINDINGS || !findings_errors(outcome->found))
+            findings_add(memory, &outcome->found, *label != 'w',
+                         (place){path,
+                                 number && number < label
+                                     ? strtoul(number + strlen(", line "), NULL, 10)
+                                     : 0,
+                                 0},
+                         "ptxas: %s", text);
+        if (text_starts(text, "Unresolved extern"))
+            outcome->unresolved = quoted_after(memory, text, " '");
+    }
+}
+
+ptxas_outcome ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_module *module)
+{
+    ptxas_outcome outcome = {0};
+    names *functions = names_new(memory);
+    EACH (function, module->functions)
+        names_add(functions, function->symbol, function);
+    ptx_function *current = NULL, *kernel = NULL;
+    strings lines = text_split(memory, log, "\r\n");
+    EACH (line, lines) {
+        const char *entry = quoted_after(memory, *line, "Compiling entry function '"),
+                   *any = quoted_after(memory, *line, "Function properties for ");
+        if (entry)
+            kernel = names_get(functions, entry);
+        else if (any)
+            current = names_get(functions, any);
+        else if (strstr(*line, ": Used ") ? kernel : current)
+            read_resources(*line, strstr(*line, ": Used ") ? kernel : current);
+        read_diagnostic(memory, *line, module->path, &outcome);
+    }
+    if (!succeeded && !outcome.excuse && !findings_errors(outcome.found))
+        outcome.excuse = pool_format(memory, "ptxas failed and named no error: %.200s", log);
+    outcome.verdict = succeeded ? PTXAS_ACCEPTED : outcome.excuse ? PTXAS_UNABLE : PTXAS_REFUSED;
+    return outcome;
+}
+
+static ptxas_outcome run(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
+                         bool relocatable)
+{
+    /* Not /dev/null: a tool may remove its output when it fails. */
+    const char *folder = getenv("TMPDIR");
+    char *output = pool_format(memory, "%s/myelin-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkstemp(output);
+    if (descriptor < 0)
+        return (ptxas_outcome){PTXAS_UNABLE,
+                               .excuse = pool_format(memory, "cannot create %s for ptxas", output)};
+    close(descriptor);
+    const char *input = pool_format(memory, "%s%s", *module->path == '-' ? "./" : "", module->path);
+    child_plan plan = {.command = STRINGS(ptxas, "-v", "-arch", arch.name, "-o", output, input,
+                                          relocatable ? "-c" : NULL),
+                       .reads = READ_BOTH};
+    child_result result;
+    fault error;
+    bool ran = child_run(memory, &plan, ASSEMBLY_TIMEOUT_US, &result, &error);
+    unlink(output);
+    return ran ? ptxas_read_log(memory, result.output.bytes, !result.status, module)
+               : (ptxas_outcome){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
+}
+
+ptxas_outcome ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
+                             double block_size)
+{
+    /* -c changes the resources, so it is only for files that need it. */
+    ptxas_outcome outcome = run(memory, ptxas, module, arch, false);
+    const char *unresolved = outcome.unresolved;
+    if (unresolved) {
+        outcome = run(memory, ptxas, module, arch, true);
+        outcome.unresolved = unresolved;
+    }
+    EACH (function, module->functions) {
+        if (!function->is_kernel || outcome.verdict != PTXAS_ACCEPTED)
+            continue;
+        function->demand.block_size =
+            isnan(function->declared_block_size) ? block_size : function->declared_block_size;
+        function->occupancy = occupancy_share(arch.number, function->demand);
+    }
+    return outcome;
+}

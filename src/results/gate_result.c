@@ -1,0 +1,116 @@
+#include "results/gate_result.h"
+
+#include "base/text.h"
+#include "results/shape.h"
+
+static const char *const status_names[] = {"pass", "fail", "skip"};
+
+void findings_add(pool *memory, findings *list, bool is_error, place at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PUSH(memory, *list, (finding){is_error, at, pool_vformat(memory, format, arguments)});
+    va_end(arguments);
+}
+
+size_t findings_errors(findings list)
+{
+    size_t count = 0;
+    EACH (found, list)
+        count += found->is_error;
+    return count;
+}
+
+const char *finding_text(pool *memory, const finding *found)
+{
+    fault located;
+    fault_set(&located, found->at, "%s: %s", found->is_error ? "error" : "warning", found->message);
+    return pool_copy(memory, located.text);
+}
+
+const char *gate_status_name(gate_status status)
+{
+    return status_names[status];
+}
+
+bool is_gate_result(const cJSON *document)
+{
+    return json_get(document, "findings") != NULL;
+}
+
+cJSON *gate_result_to_json(pool *memory, const gate_result *self)
+{
+    cJSON *document = document_new(memory);
+    JSON_EACH (detail, self->details)
+        json_put(document, detail->string, json_new_copy(detail));
+    json_put_text(document, "name", self->name);
+    json_put_text(document, "kind", self->kind);
+    json_put_text(document, "suite", self->suite);
+    json_put_text(document, "run_id", self->run_id);
+    json_put_text(document, "status", status_names[self->status]);
+    json_put_text(document, "summary", self->summary);
+    cJSON *list = json_put_array(document, "findings");
+    EACH (found, self->found) {
+        cJSON *row = json_put_object(list, NULL);
+        json_put_text(row, "severity", found->is_error ? "error" : "warning");
+        json_put_text(row, "message", found->message);
+        json_put_text(row, "file", found->at.file);
+        json_put(row, "line", found->at.line ? json_new_uint(found->at.line) : cJSON_CreateNull());
+        json_put(row, "column",
+                 found->at.column ? json_new_uint(found->at.column) : cJSON_CreateNull());
+    }
+    return document;
+}
+
+bool gate_result_from_json(pool *memory, cJSON *document, const char *path, gate_result *self,
+                           fault *error)
+{
+    static const shape top[] = {{"name", cJSON_String, true},    {"kind", cJSON_String, true},
+                                {"status", cJSON_String, true},  {"findings", cJSON_Array, true},
+                                {"kernels", cJSON_Array, false}, {0}};
+    static const shape row_shape[] = {{"message", cJSON_String, true}, {0}};
+    if (!shape_check_version(document, path, error) ||
+        !shape_check(document, top, path, "the gate's result", error) ||
+        !shape_check_each(document, "findings", row_shape, path, error))
+        return false;
+    *self = (gate_result){.name = json_text(document, "name"),
+                          .kind = json_text(document, "kind"),
+                          .suite = json_text(document, "suite"),
+                          .run_id = json_text(document, "run_id"),
+                          .summary = json_text(document, "summary"),
+                          .details = document};
+    while (!text_is(status_names[self->status], json_text(document, "status")))
+        if (++self->status == COUNT(status_names))
+            return FAIL_IN(error, path, "has no \"status\" that this myelin knows");
+    JSON_EACH (row, json_get(document, "findings")) {
+        uint64_t line = 0, column = 0;
+        json_as_uint(json_get(row, "line"), &line);
+        json_as_uint(json_get(row, "column"), &column);
+        PUSH(memory, self->found,
+             (finding){!text_is(json_text(row, "severity"), "warning"),
+                       {json_text(row, "file"), line, column},
+                       json_text(row, "message")});
+    }
+    return true;
+}
+
+bool gate_result_record(pool *memory, const gate_result *self, const char *path, const char *file,
+                        fault *error)
+{
+    if (!json_true(self->details, "resources_complete"))
+        return FAIL_IN(error, path,
+                       "is no baseline: it needs a ptx gate whose files ptxas assembled");
+    /* Without what differs from run to run, so that its diff shows only the kernels. */
+    gate_result kept = {.name = self->name,
+                        .kind = self->kind,
+                        .summary = "a resource baseline",
+                        .details = json_own(memory, json_new_copy(self->details))};
+    JSON_EACH (kernel, json_get(kept.details, "kernels")) {
+        if (!json_text(kernel, "file"))
+            continue;
+        json_put_text(kernel, "file", path_name(json_text(kernel, "file")));
+        cJSON_DeleteItemFromObjectCaseSensitive(kernel, "line");
+    }
+    return file_spares(file, STRINGS(path), error) &&
+           file_write(file, json_print(memory, gate_result_to_json(memory, &kept)), error);
+}

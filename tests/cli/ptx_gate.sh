@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/../lib.sh"
+
+gate() { contract 'gates:' '  g:' '    kind: ptx' '    files: "*.ptx"' "${@/#/    }"; }
+
+# kernel NAME VALUES [DIRECTIVE]: holds that many values live at once.
+kernel() {
+  local i
+  echo ".visible .entry $1(.param .u64 p) ${3-} { .reg .b32 %r<$2>; .reg .b64 a; ld.param.u64 a, [p];"
+  for ((i = 0; i < $2; i++)); do echo "ld.volatile.global.b32 %r$i, [a+$((4 * i))];"; done
+  for ((i = $2 - 1; i >= 0; i--)); do echo "st.volatile.global.b32 [a+$((4 * i))], %r$i;"; done
+  echo 'ret; }'
+}
+
+module() { printf '.version %s\n.target %s\n.address_size 64\n' "${2:-8.0}" "${1:-sm_90}"; }
+
+without_ptxas() { PATH=/nonexistent CUDA_HOME='' CUDA_PATH='' "$MYELIN" "$@"; }
+
+test_the_built_in_check_needs_no_toolkit() {
+  { module sm_80 && kernel k 2; } >a.ptx
+  gate 'arch: sm_90'
+  expect 1 without_ptxas check c.yaml
+  says "a.ptx:2: error: the target is sm_80, not sm_90"
+  gate 'arch: sm_90' 'target: compatible' 'kernels: [k]'
+  expect 0 without_ptxas check c.yaml --json
+  holds "$OUTPUT" '.gates[0] | .status == "pass" and .check == "built-in" and .kernels[0].registers == null'
+  gate 'arch: sm_80' 'kernels: [kk]'
+  expect 1 without_ptxas check c.yaml
+  says "c.yaml:7:14: error: no kernel matches 'kk'"
+}
+
+test_what_needs_ptxas_skips_or_fails_without_it() {
+  { module && kernel k 2; } >a.ptx
+  gate 'arch: sm_90' 'limits: {registers: 64}'
+  expect 77 without_ptxas check c.yaml
+  says "ptxas was not found"
+  MYELIN_REQUIRE_GPU=1 expect 1 without_ptxas check c.yaml
+  gate 'arch: sm_90' 'assembler: required'
+  expect 1 without_ptxas check c.yaml
+  gate 'arch: sm_90' 'assembler: off' 'limits: {registers: 64}'
+  expect 2 myelin check c.yaml
+}
+
+test_nothing_to_check_is_a_failure() {
+  gate 'arch: sm_90'
+  expect 1 myelin check c.yaml
+  says "*.ptx: error: cannot read"
+  : >a.ptx
+  expect 1 myelin check c.yaml
+  module >a.ptx
+  expect 1 without_ptxas check c.yaml
+  says "no .entry or .func"
+  truncate -s 257M a.ptx
+  expect 2 myelin check c.yaml
+  says "limit of 256 MiB"
+  # shellcheck disable=SC2016
+  contract 'gates: {g: {kind: ptx, arch: sm_90, files: "${PTX}"}}'
+  expect 1 myelin check c.yaml -D PTX=
+  expect 77 myelin check c.yaml -D PTX=MYELIN-NO-TOOLKIT
+  expect 2 myelin check c.yaml
+  expect 0 myelin check c.yaml --list
+  expect 2 myelin check c.yaml other
+  contract
+  expect 2 myelin check c.yaml
+}
+
+test_ptxas_has_the_last_word() {
+  needs ptxas
+  expect 0 ptxas -arch sm_80 -o out "$SOURCE/tests/programs/odd.ptx"
+  { module && echo '.entry k() {' && echo 'frobnicate; }'; } >a.ptx
+  gate 'arch: sm_90'
+  expect 1 myelin check c.yaml
+  says "a.ptx:5: error: ptxas:"
+  { module sm_90 99.0 && kernel k 2; } >a.ptx
+  expect 0 myelin check c.yaml
+  says "warning: only the built-in check ran" "does not know the file's version"
+  gate 'arch: sm_90' 'assembler: required'
+  expect 1 myelin check c.yaml
+  { module && echo '.extern .func f(); .entry k() { call f, (); }'; } >a.ptx
+  expect 0 myelin check c.yaml
+  says "relocatable"
+}
+
+test_each_limit_names_the_kernel_and_both_figures() {
+  needs ptxas
+  { module && kernel wide 100 && kernel spills 100 '.maxnreg 32' && kernel small 2; } >a.ptx
+  gate 'arch: sm_90' 'limits: {registers: 64, spill_bytes: 0, min_occupancy: 50%}'
+  expect 1 myelin check c.yaml
+  says "a.ptx:4: error: wide uses" "over the limit of 64" "spills spills" "wide reaches 25% occupancy"
+  gate 'arch: sm_90' 'limits: {registers: 64, spill_bytes: 0}' 'exclude: [wide, "spi*"]'
+  expect 0 myelin check c.yaml
+  gate 'arch: sm_90' 'limits: {registers: 64}' 'exclude: "*"'
+  expect 1 myelin check c.yaml
+  expect 0 myelin ptx a.ptx --json
+  holds "$OUTPUT" '[.kernels[] | .spill_bytes > 0] == [false, true, false] and .kernels[2].occupancy == 1'
+}
+
+test_a_baseline_catches_spills_lost_occupancy_and_lost_kernels() {
+  needs ptxas
+  { module && kernel _Z1kPf 4 && kernel j 4; } >a.ptx
+  gate 'arch: sm_90' 'baseline: kept/sm_90.gate.json'
+  expect 1 myelin check c.yaml --output results
+  says "there is no baseline" "myelin accept"
+  expect 0 myelin accept results --contract c.yaml
+  { module && kernel _Z1kPi 4 && kernel j 4 && kernel new 100; } >a.ptx
+  expect 0 myelin check c.yaml
+  { module && kernel _Z1kPf 100 '.maxnreg 32' && kernel j 100; } >a.ptx
+  expect 1 myelin check c.yaml
+  says "k (_Z1kPf) spills more than in the baseline: 0 ->" "j lost occupancy: 100% -> 25%"
+  { module && kernel j 4; } >a.ptx
+  expect 1 myelin check c.yaml
+  says "is in the baseline and gone"
+  head -c 150 a.ptx >cut.ptx
+  expect 1 myelin check c.yaml --output results
+  expect 2 myelin accept results --contract c.yaml
+  expect 0 myelin report results
+  says "gate.g: failed" "cut short"
+}
+
+run_tests "$@"

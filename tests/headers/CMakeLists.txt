@@ -1,0 +1,17 @@
+# Compiling these files is the check: they hold myelin's own declarations of each vendor's
+# interface to the vendor's headers, wherever those are installed.
+find_package(CUDAToolkit QUIET)
+foreach(header IN ITEMS cuda.h cuda_occupancy.h nvml.h vulkan/vulkan_core.h)
+  get_filename_component(name ${header} NAME_WE)
+  find_path(MYELIN_HEADER_${name} ${header} HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  if(NOT MYELIN_HEADER_${name})
+    add_test(NAME headers.${name} COMMAND sh -c "echo '${header} is not installed'; exit 77")
+  else()
+    add_executable(check_${name} ${name}.c)
+    target_include_directories(check_${name} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+    target_include_directories(check_${name} SYSTEM PRIVATE "${MYELIN_HEADER_${name}}")
+    target_link_libraries(check_${name} PRIVATE myelin_core)
+    add_test(NAME headers.${name} COMMAND check_${name})
+  endif()
+  set_tests_properties(headers.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
