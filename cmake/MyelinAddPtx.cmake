@@ -151,11 +151,13 @@ function(_myelin_ptx_by_nvcc part source file)
   target_link_libraries(${part} INTERFACE ${arg_LIBRARIES})
   set(includes "$<TARGET_PROPERTY:${part},INTERFACE_INCLUDE_DIRECTORIES>")
   set(definitions "$<TARGET_PROPERTY:${part},INTERFACE_COMPILE_DEFINITIONS>")
+  # nvcc escapes the spaces in a dependency's name, but not in the target's.
+  string(REPLACE " " "\\ " rule "${file}")
   add_custom_command(OUTPUT "${file}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND "${nvcc}" -ptx "-arch=${arg_ARCHITECTURE}" ${arg_OPTIONS}
             "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
             "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
-            -MD -MF "${file}.d" "${source}" -o "${file}"
+            -MD -MT "${rule}" -MF "${file}.d" "${source}" -o "${file}"
     DEPENDS "${source}" DEPFILE "${file}.d" COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()

@@ -9,7 +9,12 @@ static bool is_digit(char c)
 
 static bool in_name(char c)
 {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || is_digit(c) || c == '_' || c == '$';
+    static const bool table[256] = {['a' ... 'z'] = true,
+                                    ['A' ... 'Z'] = true,
+                                    ['0' ... '9'] = true,
+                                    ['_'] = true,
+                                    ['$'] = true};
+    return table[(unsigned char)c];
 }
 
 ptx_lexer ptx_lexer_start(const char *text)
@@ -17,11 +22,6 @@ ptx_lexer ptx_lexer_start(const char *text)
     ptx_lexer self = {.at = text, .line = 1};
     ptx_advance(&self);
     return self;
-}
-
-bool ptx_token_is(const ptx_token *token, const char *text)
-{
-    return strncmp(token->text, text, token->length) == 0 && !text[token->length];
 }
 
 /* To just past `closing`. Strings have no escapes, and may span lines as comments do. */
@@ -75,4 +75,16 @@ void ptx_advance(ptx_lexer *self)
     token->text = start;
     token->length = (size_t)(end - start);
     self->at = end;
+}
+
+void ptx_advance_to_register(ptx_lexer *self)
+{
+    static const bool stops[256] = {
+        [0] = true,    ['%'] = true, [';'] = true, ['{'] = true, ['}'] = true,
+        ['\n'] = true, ['/'] = true, ['"'] = true, ['#'] = true, ['@'] = true};
+    const char *at = self->at;
+    while (!stops[(unsigned char)*at])
+        at++;
+    self->at = at;
+    ptx_advance(self);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 typedef struct {
     /* A mark is one character of punctuation. A directive is any word that starts with a dot, so
@@ -22,4 +22,11 @@ typedef struct {
 ptx_lexer ptx_lexer_start(const char *text);
 void ptx_advance(ptx_lexer *self);
 
-bool ptx_token_is(const ptx_token *token, const char *text);
+/* Passes over opcodes, numbers and commas, which are most of a file, to the next register,
+ * semicolon or brace. It may stop earlier. */
+void ptx_advance_to_register(ptx_lexer *self);
+
+static inline bool ptx_token_is(const ptx_token *token, const char *text)
+{
+    return token->length == strlen(text) && memcmp(token->text, text, strlen(text)) == 0;
+}

@@ -125,7 +125,7 @@ static bool take_statement(scanner *self, bool declares, bool branches)
         }
         if (token->kind == TOKEN_NAME && (branches || *token->text == '%'))
             ptx_use(self->scopes, token);
-        ptx_advance(&self->lexer);
+        (declares || branches ? ptx_advance : ptx_advance_to_register)(&self->lexer);
     }
     return true;
 }
@@ -350,11 +350,15 @@ static bool take_preamble(scanner *self)
 
 static bool check_bytes(scanner *self, buffer text)
 {
+    /* With no early exit, the compiler vectorises this. */
+    unsigned char outside = 0;
+    for (size_t i = 0; i < text.size; i++)
+        outside |= (unsigned char)(text.bytes[i] | (text.bytes[i] - 1));
+    if (outside < 0x80)
+        return true;
     size_t at = 0;
     while ((signed char)text.bytes[at] > 0)
         at++;
-    if (at == text.size)
-        return true;
     const char *what = !at && text_starts(text.bytes, "\xEF\xBB\xBF") ? "a byte-order mark"
                        : text.bytes[at]                               ? "a byte that is not ASCII"
                                                                       : "a NUL byte";

@@ -1,7 +1,6 @@
 #include "ptx/scope.h"
 
 #include <stdint.h>
-#include <string.h>
 
 typedef struct {
     const char *text;
@@ -27,9 +26,9 @@ struct ptx_scopes {
 
 static uint32_t hash_of(const char *text, size_t length)
 {
-    uint32_t hash = 2166136261U;
+    uint32_t hash = 0;
     for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)text[i]) * 16777619U;
+        hash = hash * 33 + (unsigned char)text[i];
     return hash;
 }
 
@@ -71,12 +70,15 @@ void ptx_declare(ptx_scopes *self, const ptx_token *name, size_t range)
 }
 
 /* `index` is SIZE_MAX for the name itself. */
-static bool has(const ptx_scopes *self, const char *text, size_t length, size_t index)
+static inline bool has(const ptx_scopes *self, const char *text, size_t length, size_t index)
 {
     for (uint32_t at = *bucket_of(self, hash_of(text, length)); at;) {
         const declaration *found = &self->declared.at[at - 1];
-        if (found->length == length && (index == SIZE_MAX ? !found->range : index < found->range) &&
-            memcmp(found->text, text, length) == 0)
+        /* Stems are two or three bytes long, so a call to memcmp() would cost more. */
+        size_t same = 0;
+        while (found->length == length && same < length && found->text[same] == text[same])
+            same++;
+        if (same == length && (index == SIZE_MAX ? !found->range : index < found->range))
             return true;
         at = found->older;
     }

@@ -12,6 +12,8 @@ template void sort(thrust::device_vector<float> &);
 template void sort(thrust::device_vector<double> &);
 template void sort(thrust::device_vector<short> &);
 template void sort(thrust::device_vector<long> &);
+template void sort(thrust::device_vector<unsigned> &);
+template void sort(thrust::device_vector<char> &);
 END
   nvcc -ptx -arch=sm_90 big.cu
   echo '{version: 1, gates: {g: {kind: ptx, files: big.ptx, arch: sm_90, assembler: off}}}' >c.yaml
