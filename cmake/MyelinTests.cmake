@@ -33,9 +33,11 @@ function(_myelin_prepare_tests)
     return()
   endif()
   _myelin_results_folder(results)
-  add_test(NAME myelin.begin COMMAND Myelin::myelin ctest-begin "${results}")
+  add_test(NAME myelin.begin COMMAND Myelin::myelin ctest-begin "${results}"
+           --cmake-build "${CMAKE_BINARY_DIR}" --cmake-config "+$<CONFIG>")
   add_test(NAME myelin.report COMMAND Myelin::myelin ctest-end "${results}")
-  set_tests_properties(myelin.begin PROPERTIES FIXTURES_SETUP myelin)
+  # It builds the base of a paired run, which can take as long as the project does.
+  set_tests_properties(myelin.begin PROPERTIES FIXTURES_SETUP myelin TIMEOUT 86400)
   set_tests_properties(myelin.report PROPERTIES FIXTURES_CLEANUP myelin)
   add_custom_target(myelin-accept COMMAND Myelin::myelin accept "${results}" VERBATIM USES_TERMINAL)
   add_custom_target(myelin-report COMMAND Myelin::myelin report "${results}" VERBATIM USES_TERMINAL)

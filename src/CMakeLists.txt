@@ -45,7 +45,7 @@ add_library(myelin_bench STATIC harness/main.c)
 target_link_libraries(myelin_bench PUBLIC myelin_harness)
 set_target_properties(myelin_harness myelin_bench PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-_myelin_sources(core_sources common base platform contract results compare measure ptx gates report)
+_myelin_sources(core_sources common base stats platform contract results compare revision measure ptx gates report)
 add_library(myelin_core STATIC ${core_sources})
 target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m ${CMAKE_DL_LIBS})
 

@@ -173,6 +173,13 @@ bool child_finish(child *self, double deadline_us)
     return in_time;
 }
 
+void child_freeze(const child *self, bool frozen)
+{
+    siginfo_t info;
+    if (self->pid && kill(-self->pid, frozen ? SIGSTOP : SIGCONT) == 0 && frozen)
+        waitid(P_PID, (id_t)self->pid, &info, WSTOPPED | WEXITED | WNOWAIT);
+}
+
 const char *child_ending(pool *memory, int status)
 {
     if (!WIFSIGNALED(status))

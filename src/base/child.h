@@ -34,6 +34,9 @@ ssize_t child_read(child *self, char *bytes, size_t size, double deadline_us);
  * which case the child is killed too. Harmless on a child that has been reaped. */
 bool child_finish(child *self, double deadline_us);
 
+/* Stops every thread and process of the child's group, or lets them go on. */
+void child_freeze(const child *self, bool frozen);
+
 /* "exited with status 3" or "crashed with SIGSEGV (Segmentation fault)". */
 NEVER_NULL const char *child_ending(pool *memory, int status);
 

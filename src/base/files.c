@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,6 +149,18 @@ bool folder_make(const char *path, fault *error)
         return FAIL_IN(error, path, "cannot create the folder: %s",
                        strerror(cause ? cause : EEXIST));
     return true;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
+{
+    (void)info, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 strings folder_list(pool *memory, const char *folder, const char *suffix)

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "results/run_folder.h"
+#include "cli/ctest.h"
 #include "results/stamp.h"
 
 #define MARKDOWN_REPORT "report.md"
@@ -15,6 +15,10 @@ int command_begin(pool *memory, const options *given, fault *error)
     const char *folder = given->operands.at[0];
     bool begun = file_remove(path_join(memory, folder, MARKDOWN_REPORT), error) &&
                  run_folder_begin(memory, folder, error);
+    /* Here, so that the base's build does not count against a benchmark's timeout. */
+    base_request request;
+    if (begun && test_base_request(memory, given, &request))
+        base_prepare(&request);
     return begun ? EXIT_PASSED : EXIT_TROUBLE;
 }
 

@@ -21,3 +21,12 @@ int test_end(pool *memory, const char *folder, test_marker *marker, int code, co
         run_folder_mark(memory, folder, marker, &unwritten);
     return code;
 }
+
+bool test_base_request(pool *memory, const options *given, base_request *request)
+{
+    /* The configuration comes after a plus sign, because it may be empty. */
+    *request = (base_request){environment_text(memory, "MYELIN_AGAINST"),
+                              environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"), given->build,
+                              given->config && given->config[1] ? given->config + 1 : NULL};
+    return request->against && request->build;
+}

@@ -1,7 +1,12 @@
 /* How a command behaves when it is one of myelin's CTest tests. */
 #pragma once
 
+#include "cli/options.h"
 #include "results/run_folder.h"
+#include "revision/base.h"
+
+/* False unless this is under ctest and MYELIN_AGAINST is set. */
+bool test_base_request(pool *memory, const options *given, base_request *request);
 
 /* Marks the test as started, and removes its old result before anything can go wrong. */
 bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error);

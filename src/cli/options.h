@@ -22,7 +22,8 @@ typedef struct {
     selection chosen;
     strings ignored;
     const char *output, *baseline, *name, *harness, *to, *format;
-    const char *results, *default_baseline;
+    const char *against, *against_contract;
+    const char *results, *default_baseline, *build, *config;
     const char *arch, *block_size, *samples, *interval, *gpu, *device;
     bool summary, help, json, list, force, smoke;
 } options;

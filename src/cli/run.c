@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/ctest.h"
+#include "cli/paired.h"
 #include "cli/verdict.h"
 #include "compare/stored.h"
 #include "measure/alone.h"
+#include "report/escape.h"
 #include "results/mask.h"
 #include "results/run_folder.h"
 
@@ -16,6 +18,8 @@ typedef struct {
     const char *manifest_path, *comparison_path;
     test_marker marker; /* used under ctest */
     stored_request request;
+    base_side base; /* it has a label in a paired run */
+    against_request against;
     subject *program;
     cJSON *head;
     const char *manifest_text;
@@ -36,6 +40,8 @@ static bool spare_inputs(const runner *self, const char *baseline)
     strings inputs = {0};
     strings_append(self->memory, &inputs, self->given->operands);
     PUSH(self->memory, inputs, self->given->contract.path);
+    PUSH(self->memory, inputs, self->given->against);
+    PUSH(self->memory, inputs, self->given->against_contract);
     PUSH(self->memory, inputs, baseline);
     return file_spares(self->manifest_path, inputs, self->error) &&
            file_spares(self->comparison_path, inputs, self->error);
@@ -53,13 +59,13 @@ static const manifest *current_run(runner *self)
                               self->manifest_path, self->error);
 }
 
-/* The cases that are about to fail on their times, or null. */
+/* The cases that are about to fail on times that one burst of load could explain, or null. */
 static const names *suspects_in(pool *memory, const comparison *compared)
 {
     names *suspects = names_new(memory);
     bool any = false;
     EACH (row, compared->cases)
-        if (row->verdict == VERDICT_FAIL)
+        if (row->verdict == VERDICT_FAIL && !compared->paired)
             any |= names_add(suspects, row->name, row);
     EACH (row, compared->limits)
         if (!row->passed)
@@ -67,22 +73,36 @@ static const names *suspects_in(pool *memory, const comparison *compared)
     return any ? suspects : NULL;
 }
 
-static comparison *measure_and_compare(runner *self, baseline_store store)
+static comparison *compare(runner *self, baseline_store store)
 {
-    if (!alone_measure(self->program, console_progress(), self->error))
-        return NULL;
     const manifest *current = current_run(self);
     if (!current)
         return NULL;
-    self->request.baseline = stored_find(self->memory, store, self->request.name, current);
-    comparison *compared = stored_compare(self->memory, &self->request, current);
-    const names *suspects = suspects_in(self->memory, compared);
+    if (self->base.label) {
+        /* Unmasked, as the base's is. */
+        self->against.runs[NEW] =
+            subject_manifest(self->program, self->head, &self->request.terms->top.run);
+        return against_compare(self->memory, &self->against);
+    }
+    if (!self->request.baseline.file)
+        self->request.baseline = stored_find(self->memory, store, self->request.name, current);
+    return stored_compare(self->memory, &self->request, current);
+}
+
+static comparison *measure_and_compare(runner *self, baseline_store store)
+{
+    self->against = (against_request){.terms = self->request.terms, .name = self->request.name};
+    bool measured = self->base.label
+                        ? paired_run(&self->base, self->program, &self->request.chosen,
+                                     &self->against, self->error)
+                        : alone_measure(self->program, console_progress(), self->error);
+    comparison *compared = measured ? compare(self, store) : NULL;
+    const names *suspects = compared ? suspects_in(self->memory, compared) : NULL;
     if (!suspects)
         return compared;
-    if (!alone_look_again(self->program, suspects, console_progress(), self->error) ||
-        !(current = current_run(self)))
-        return NULL;
-    return stored_compare(self->memory, &self->request, current);
+    return alone_look_again(self->program, suspects, console_progress(), self->error)
+               ? compare(self, store)
+               : NULL;
 }
 
 static comparison *smoke(runner *self)
@@ -103,7 +123,7 @@ static int deliver(runner *self, const comparison *compared)
     const cJSON *document = self->manifest_document;
     if (!spare_inputs(self, self->request.baseline.file))
         return EXIT_TROUBLE;
-    bool has_verdict = self->request.baseline.file || compared->limits.count;
+    bool has_verdict = self->request.baseline.file || compared->paired || compared->limits.count;
     if (has_verdict ? !(document = verdict_write(self->memory, compared, self->comparison_path,
                                                  self->error))
                     : !file_remove(self->comparison_path, self->error))
@@ -118,18 +138,21 @@ static int deliver(runner *self, const comparison *compared)
     return code;
 }
 
+static int skip(runner *self, const char *why)
+{
+    self->marker.excuse = why;
+    self->marker.skipped = true;
+    printf("skipped: %s\n", escape_plain(self->memory, why));
+    return EXIT_SKIPPED;
+}
+
 static int explain_no_case(runner *self)
 {
     selection asked = self->given->chosen;
-    EACH (name, self->program->filtered_out) {
-        if (!self->given->results || !selection_has(&asked, *name))
-            continue;
-        self->marker.excuse = pool_format(self->memory, "MYELIN_FILTER=%s leaves no case",
-                                          self->request.chosen.narrow);
-        self->marker.skipped = true;
-        printf("skipped: %s\n", self->marker.excuse);
-        return EXIT_SKIPPED;
-    }
+    EACH (name, self->program->filtered_out)
+        if (self->given->results && selection_has(&asked, *name))
+            return skip(self, pool_format(self->memory, "MYELIN_FILTER=%s leaves no case",
+                                          self->request.chosen.narrow));
     return TROUBLE(self->error, "the filters leave no case; the cases are %s",
                    text_some(self->memory, self->program->filtered_out, 8));
 }
@@ -163,8 +186,13 @@ static int run(runner *self)
         (given->results && !run_folder_note_store(memory, self->manifest_path, store, self->error)))
         return EXIT_TROUBLE;
 
-    self->program =
-        subject_open(memory, given->operands, terms, &self->request.chosen, self->error);
+    if (!paired_find_base(memory, given, self->request.name, &self->base, self->error))
+        return EXIT_TROUBLE;
+    if (self->base.excuse)
+        return skip(self, self->base.excuse);
+
+    self->program = subject_open(memory, (child_plan){.command = given->operands}, false, terms,
+                                 &self->request.chosen, self->error);
     if (!self->program ||
         !cases_check_rules(memory, terms, subject_names(self->program), self->error))
         return EXIT_TROUBLE;

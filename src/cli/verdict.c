@@ -21,7 +21,9 @@ static int exit_code(const comparison *compared, fault *error)
     if (skipped && skipped == compared->cases.count)
         return EXIT_SKIPPED;
     if (compared->enforced && !compared->baseline && !compared->limits.count)
-        return TROUBLE(error, "there is nothing to enforce: give a baseline or a ceiling");
+        return TROUBLE(
+            error,
+            "there is nothing to enforce: give a baseline, a base to run against, or a ceiling");
     if (!compared->gate_passed)
         return EXIT_FAILED;
     EACH (row, compared->cases)

@@ -79,12 +79,12 @@ static bool is_within_budget(const comparison *self, const compare_settings *opt
            !(options->fail_on_noisy.on && comparison_count(self, VERDICT_NOISY));
 }
 
-void judge_finish(pool *memory, comparison *self, const contract *terms)
+void judge_finish(pool *memory, comparison *self, const contract *terms, bool expects_a_class)
 {
     size_t classed = 0;
     EACH (row, self->cases)
         classed += verdict_is_class(row->verdict);
-    if (self->baseline && !classed)
+    if (expects_a_class && !classed)
         PUSH(memory, self->rejections, (rejection){.reason = "no_comparable_cases"});
     warn_of_hidden_doublings(memory, self);
     self->within_budget = is_within_budget(self, &terms->top.compare);

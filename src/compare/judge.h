@@ -16,5 +16,5 @@ compared_case judge_row(const manifest_case *const cases[SIDES], const case_sett
 void judge_limit(pool *memory, comparison *self, const manifest_case *current,
                  const case_settings *settings);
 
-/* Settles `gate_passed`. */
-void judge_finish(pool *memory, comparison *self, const contract *terms);
+/* Settles `gate_passed`. With `expects_a_class`, having no classed case is a rejection. */
+void judge_finish(pool *memory, comparison *self, const contract *terms, bool expects_a_class);

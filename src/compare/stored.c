@@ -175,6 +175,6 @@ comparison *stored_compare(pool *memory, const stored_request *request, const ma
     }
     if (!self.runs[OLD])
         explain_absence(&self, &request->baseline);
-    judge_finish(memory, self.result, request->terms);
+    judge_finish(memory, self.result, request->terms, self.runs[OLD] != NULL);
     return self.result;
 }

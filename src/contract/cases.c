@@ -72,6 +72,20 @@ case_settings case_settings_for(const contract *self, const char *name)
     return settings;
 }
 
+case_settings case_settings_paired(const contract *self, const contract *base, const char *name)
+{
+    case_settings settings = case_settings_for(self, name);
+    if (!settings.budget.absolute.given)
+        settings.budget.absolute.number = 0;
+    accept_settings merged = base ? case_settings_for(base, name).accept : (accept_settings){0};
+    if (merged.relative.number == settings.accept.relative.number &&
+        text_is(merged.reason.text, settings.accept.reason.text))
+        settings.accept = (accept_settings){0};
+    if (settings.accept.relative.given)
+        settings.budget.relative = settings.accept.relative;
+    return settings;
+}
+
 static void mark_rule(const case_rule *rule, void *matched)
 {
     names_add(matched, rule->pattern, rule);

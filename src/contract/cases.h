@@ -7,6 +7,10 @@
 /* Later globs win, then the function's own name, then the case's, then flags. */
 case_settings case_settings_for(const contract *self, const char *name);
 
+/* The same for a paired run: the absolute budget is 0 unless it was given, and `accept` replaces
+ * the relative one. An entry that `base` (which may be null) has too has expired, and is unset. */
+case_settings case_settings_paired(const contract *self, const contract *base, const char *name);
+
 typedef struct {
     const dimension *of;
     const char *value;

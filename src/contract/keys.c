@@ -30,7 +30,14 @@ static const key compare_keys[] = {
     {0},
 };
 
+static const key accept_keys[] = {
+    {KEY(accept_settings, relative, KEY_FRACTION), .required = true},
+    {KEY(accept_settings, reason, KEY_TEXT), .required = true},
+    {0},
+};
+
 const key case_keys[] = {
+    {KEY(case_settings, accept, KEY_SECTION), .keys = accept_keys},
     {KEY(case_settings, dims, KEY_TABLE)},
     {KEY(case_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(case_settings, budget, KEY_SECTION), .keys = budget_keys},

@@ -18,8 +18,13 @@ typedef struct {
 } compare_settings;
 
 typedef struct {
+    setting relative, reason;
+} accept_settings;
+
+typedef struct {
     run_settings run;
     budget_settings budget;
+    accept_settings accept;
     setting dims, ceiling, optional;
 } case_settings;
 

@@ -1,6 +1,7 @@
 /* The harness's end of the protocol in common/wire.h. */
 #include "harness/modes.h"
 
+#include "common/affinity.h"
 #include "common/number.h"
 #include "common/wire.h"
 #include "harness/entry.h"

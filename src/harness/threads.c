@@ -2,15 +2,11 @@
 
 #include "common/clock.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 /* Above the gap between reading two clocks, below the cost of starting a few threads. */
 enum { OTHERS_SLACK_NS = 50000 };
-
-static cpu_set_t allowed;
-static bool pinned;
 
 static int64_t timeval_ns(struct timeval time)
 {
@@ -37,26 +33,4 @@ bool myelin_threaded_since(int64_t others_ns)
         if (myelin_others_ns() - others_ns <= OTHERS_SLACK_NS)
             return false;
     return true;
-}
-
-int myelin_pin(int cpu)
-{
-    if (cpu < 0)
-        cpu = sched_getcpu();
-    if (cpu < 0 || (!pinned && sched_getaffinity(0, sizeof allowed, &allowed) != 0))
-        return -1;
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET((size_t)cpu, &one);
-    if (sched_setaffinity(0, sizeof one, &one) != 0)
-        return -1;
-    pinned = true;
-    return cpu;
-}
-
-void myelin_unpin(void)
-{
-    if (pinned)
-        sched_setaffinity(0, sizeof allowed, &allowed);
-    pinned = false;
 }

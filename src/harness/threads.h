@@ -1,4 +1,4 @@
-/* Whether a case is single-threaded, and keeping one that is on one CPU. */
+/* Whether a case is single-threaded. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,3 @@ int64_t myelin_others_ns(void);
 
 /* True if another thread is alive, or others have run since `others_ns` was taken. */
 bool myelin_threaded_since(int64_t others_ns);
-
-/* Pins the calling thread to `cpu`, or to its current one for -1. Returns the CPU, or -1. */
-int myelin_pin(int cpu);
-void myelin_unpin(void);

@@ -114,7 +114,8 @@ bool alone_measure(subject *self, progress_hook *progress, fault *error)
 {
     goals aims = {0};
     EACH (which, self->trials)
-        PUSH(self->memory, aims, goal_for(which, 1));
+        if (!which->paired)
+            PUSH(self->memory, aims, goal_for(which, 1));
     return take_rounds(self, aims, 0, progress, error);
 }
 

@@ -3,7 +3,8 @@
 
 #include "measure/subject.h"
 
-/* Cases take turns, a process each, so every case's samples span the whole run. */
+/* Cases take turns, a process each, so every case's samples span the whole run. Those that have
+ * been paired are left alone. */
 bool alone_measure(subject *self, progress_hook *progress, fault *error);
 
 /* Samples the cases in `suspects` twice as much again, spread over two seconds. The new samples

@@ -95,18 +95,18 @@ static bool read_greeting(session *self, listing *found)
     return false;
 }
 
-bool session_open(session *self, pool *memory, strings command, double timeout_us, listing *found,
+bool session_open(session *self, pool *memory, child_plan plan, double timeout_us, listing *found,
                   fault *error)
 {
     *self = (session){
         .memory = memory, .timeout_us = timeout_us, .activity = "before it listed its cases"};
     double began_us = myelin_now_us();
-    child_plan plan = {
-        .command = command, .reads = READ_SOCKET, .socket_variable = MYELIN_WIRE_VARIABLE};
+    plan.reads = READ_SOCKET;
+    plan.socket_variable = MYELIN_WIRE_VARIABLE;
     if (!child_start(&self->process, &plan, error))
         return false;
     if (!read_greeting(self, found))
-        return FAIL_IN(error, command.at[0],
+        return FAIL_IN(error, plan.command.at[0],
                        "%s; a benchmark links Myelin::bench or calls myelin_main()%s%s",
                        self->result.reason, self->result.output ? ". It printed:\n" : "",
                        self->result.output ? self->result.output : "");

@@ -41,7 +41,7 @@ typedef struct {
 } session;
 
 /* Starts the program. `found` may be null. */
-bool session_open(session *self, pool *memory, strings command, double timeout_us, listing *found,
+bool session_open(session *self, pool *memory, child_plan plan, double timeout_us, listing *found,
                   fault *error);
 
 /* Runs a body up to its loop. From here to session_leave(), each call returns false and does

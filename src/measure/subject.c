@@ -19,31 +19,33 @@ static bool list_functions(subject *self, strings *functions, fault *error)
     EACH (listed, self->found.cases) {
         const listed_case *twin = names_get(seen, listed->name);
         if (twin)
-            return FAIL_IN(error, self->command.at[0],
+            return FAIL_IN(error, self->plan.command.at[0],
                            "defines the case '%s' twice, at %s:%lld and %s:%lld", listed->name,
                            twin->file, (long long)twin->line, listed->file,
                            (long long)listed->line);
         names_add(seen, listed->name, listed);
         PUSH(self->memory, *functions, listed->name);
     }
-    return functions->count || FAIL_IN(error, self->command.at[0],
-                                       "defines no case; add a MYELIN_BENCHMARK to the program's "
-                                       "own sources, as the linker drops one in a static library");
+    return functions->count || self->is_base ||
+           FAIL_IN(error, self->plan.command.at[0],
+                   "defines no case; add a MYELIN_BENCHMARK to the program's "
+                   "own sources, as the linker drops one in a static library");
 }
 
-subject *subject_open(pool *memory, strings command, const contract *terms, const selection *chosen,
-                      fault *error)
+subject *subject_open(pool *memory, child_plan plan, bool is_base, const contract *terms,
+                      const selection *chosen, fault *error)
 {
     subject *self = pool_alloc(memory, 1, sizeof *self);
     self->memory = memory;
-    self->command = command;
-    if (!session_open(&self->live, memory, command, terms->top.run.timeout.number, &self->found,
+    self->plan = plan;
+    self->is_base = is_base;
+    if (!session_open(&self->live, memory, plan, terms->top.run.timeout.number, &self->found,
                       error))
         return NULL;
     pool_adopt(memory, release, self);
     strings functions = {0};
     swept_cases swept = {0};
-    const char *program = *self->found.program ? self->found.program : command.at[0];
+    const char *program = *self->found.program ? self->found.program : plan.command.at[0];
     if (!list_functions(self, &functions, error) ||
         !cases_sweep(memory, terms, functions, &swept, error) ||
         !provenance_load(memory, program, self->found.loaded, &self->built, error))
@@ -93,11 +95,14 @@ bool subject_enter(subject *self, trial *which, int cpu)
     if (self->last_served && self->last_served >= which)
         subject_rest(self);
     fault error;
-    if (!self->live.process.pid && !session_open(&self->live, self->memory, self->command,
-                                                 which->run.timeout.number, NULL, &error)) {
-        self->live.result =
-            (entry_result){.outcome = CASE_FAILED, .reason = pool_copy(self->memory, error.text)};
-        return false;
+    if (!self->live.process.pid) {
+        if (!session_open(&self->live, self->memory, self->plan, which->run.timeout.number, NULL,
+                          &error)) {
+            self->live.result = (entry_result){.outcome = CASE_FAILED,
+                                               .reason = pool_copy(self->memory, error.text)};
+            return false;
+        }
+        self->starting_us += self->live.start_us;
     }
     which->processes++;
     return session_enter(&self->live, self->memory, which->definition->name, &which->which,
@@ -162,7 +167,7 @@ bool subject_leave(subject *self, trial *which, fault *error)
     entry_result result = session_leave(&self->live, self->live.start_us < COSTLY_START_US);
     self->last_served = self->live.process.pid ? which : NULL;
     keep_result(which, result);
-    return which->processes > 1 || check_dims(self->memory, which, &result, error);
+    return which->processes > 1 || self->is_base || check_dims(self->memory, which, &result, error);
 }
 
 static const cJSON *describe(const subject *self, const trial *which)

@@ -16,11 +16,14 @@ typedef struct {
     size_t processes;
     double spent_us;
     bool pinned;
+    bool paired; /* it has been measured beside its base */
 } trial;
 
 typedef struct {
     pool *memory;
-    strings command;
+    child_plan plan;
+    bool is_base;       /* it may lack cases, and dimensions that the contract sets */
+    double starting_us; /* spent on starting processes */
     listing found;
     provenance built;
     LIST(trial) trials;   /* the selected cases */
@@ -33,8 +36,8 @@ typedef struct {
 typedef void progress_hook(const char *name, size_t done, size_t total);
 
 /* Starts the program, lists its cases and sweeps them. The process stays open for the first. */
-subject *subject_open(pool *memory, strings command, const contract *terms, const selection *chosen,
-                      fault *error);
+subject *subject_open(pool *memory, child_plan plan, bool is_base, const contract *terms,
+                      const selection *chosen, fault *error);
 
 /* Every case's name, selected or not. */
 strings subject_names(const subject *self);

@@ -107,12 +107,13 @@ ptxas_outcome ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_
     EACH (line, lines) {
         const char *entry = quoted_after(memory, *line, "Compiling entry function '"),
                    *any = quoted_after(memory, *line, "Function properties for ");
+        ptx_function *described = strstr(*line, ": Used ") ? kernel : current;
         if (entry)
             kernel = names_get(functions, entry);
         else if (any)
             current = names_get(functions, any);
-        else if (strstr(*line, ": Used ") ? kernel : current)
-            read_resources(*line, strstr(*line, ": Used ") ? kernel : current);
+        else if (described)
+            read_resources(*line, described);
         read_diagnostic(memory, *line, module->path, &outcome);
     }
     if (!succeeded && !outcome.excuse && !findings_errors(outcome.found))

@@ -15,12 +15,24 @@ static const char *time_text(pool *memory, double microseconds)
     return pool_copy(memory, myelin_time_label(microseconds).text);
 }
 
-static const char *change_text(pool *memory, const compared_case *row)
+static const char *change_text(pool *memory, double change)
 {
-    if (isnan(row->relative_delta))
+    if (isnan(change))
         return "-";
-    return row->relative_delta >= 99 ? pool_format(memory, "%.3gx", row->relative_delta + 1)
-                                     : pool_format(memory, "%+.1f%%", row->relative_delta * 100);
+    return change >= 9.9 ? pool_format(memory, "%.3gx", change + 1)
+                         : pool_format(memory, "%+.1f%%", change * 100);
+}
+
+/* Passing takes fewer pairs than failing, so a verdict can come before the lower bound does. */
+static const char *interval_text(pool *memory, const compared_case *row)
+{
+    if (isnan(row->pairs))
+        return "";
+    if (isnan(row->high))
+        return "unbounded";
+    return row->low > -1 ? pool_format(memory, "%s to %s", change_text(memory, row->low),
+                                       change_text(memory, row->high))
+                         : pool_format(memory, "at most %s", change_text(memory, row->high));
 }
 
 static report_row row_for(pool *memory, const compared_case *compared, bool over_limit)
@@ -35,6 +47,7 @@ static report_row row_for(pool *memory, const compared_case *compared, bool over
         [VERDICT_REJECTED] = {"rejected", STANDING_WARNING},
         [VERDICT_INSUFFICIENT] = {"few samples", STANDING_WARNING},
         [VERDICT_NOISY] = {"undecided", STANDING_WARNING},
+        [VERDICT_REMOVED] = {"removed", STANDING_SKIPPED},
         [VERDICT_NEW] = {"new", STANDING_SKIPPED},
         [VERDICT_SKIPPED] = {"skipped", STANDING_SKIPPED},
         [VERDICT_PASS] = {"pass", STANDING_PASSED},
@@ -45,7 +58,8 @@ static report_row row_for(pool *memory, const compared_case *compared, bool over
                       looks[compared->verdict].word,
                       time_text(memory, compared->side[OLD].median_us),
                       time_text(memory, compared->side[NEW].median_us),
-                      change_text(memory, compared)};
+                      change_text(memory, compared->relative_delta),
+                      interval_text(memory, compared)};
     if (over_limit && row.standing != STANDING_FAILED && compared->verdict != VERDICT_SKIPPED) {
         row.standing = STANDING_FAILED;
         row.verdict = "over limit";
@@ -88,6 +102,35 @@ static const char *shortage_text(pool *memory, const compared_case *row)
                        old->count, current->count, row->budget.min_samples);
 }
 
+static remark remark_on_pairs(pool *memory, const report_row *shown)
+{
+    const compared_case *row = shown->compared;
+    const char *budget_words = budget_text(memory, &row->budget);
+    if (row->accepted)
+        budget_words = pool_format(memory, "%s (accepted: %s)", budget_words, row->accepted);
+    const char *change = pool_format(memory, "%s (%s, from %g pair%s of processes)", shown->change,
+                                     shown->interval, row->pairs, row->pairs == 1 ? "" : "s");
+    if (row->verdict == VERDICT_FAIL)
+        return (remark){
+            REMARK_PROBLEM,
+            pool_format(memory, "slower by %s, over the budget of %s; the medians are %s and %s",
+                        change, budget_words, shown->old, shown->current),
+            {0}};
+    if (row->verdict == VERDICT_NOISY)
+        return (remark){
+            REMARK_WARNING,
+            pool_format(
+                memory,
+                "undecided at the time limit: %s against a budget of %s; raise run.time_limit",
+                change, budget_words),
+            {0}};
+    return (remark){REMARK_NOTE,
+                    row->accepted ? pool_format(memory, "%s is within the budget of %s",
+                                                shown->change, budget_words)
+                                  : NULL,
+                    {0}};
+}
+
 static void remark_on_row(pool *memory, report_part *part, const report_row *shown)
 {
     const compared_case *row = shown->compared;
@@ -95,6 +138,10 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
     if (row->verdict == VERDICT_BROKEN) {
         said.text = row->reason ? row->reason : "failed";
         said.details = text_split(memory, row->output ? row->output : "", "\r\n");
+    } else if (!isnan(row->pairs)) {
+        said = remark_on_pairs(memory, shown);
+    } else if (row->verdict == VERDICT_NEW) {
+        said = (remark){REMARK_NOTE, row->reason, {0}};
     } else if (row->verdict == VERDICT_FAIL) {
         said.text = pool_format(memory, "the median rose from %s to %s (%s), over the budget of %s",
                                 shown->old, shown->current,
@@ -188,7 +235,9 @@ static void settle_outcome(report_part *part, const comparison *compared)
 
 report_part report_benchmark(pool *memory, const comparison *compared)
 {
-    report_part part = {.title = compared->benchmark, .machine = compared->machine};
+    report_part part = {.title = compared->benchmark,
+                        .machine = compared->machine,
+                        .has_intervals = compared->paired};
     const names *exceeded = remark_on_limits(memory, &part, compared);
     EACH (row, compared->cases)
         PUSH(memory, part.rows, row_for(memory, row, names_get(exceeded, row->name) != NULL));
@@ -203,6 +252,13 @@ report_part report_benchmark(pool *memory, const comparison *compared)
             remark_on_row(memory, &part, row);
     EACH (text, compared->warnings)
         PUSH(memory, part.remarks, (remark){.level = REMARK_WARNING, .text = *text});
+    if (compared->paired)
+        PUSH(memory, part.remarks,
+             (remark){REMARK_NOTE,
+                      pool_format(memory, "paired against %s%s",
+                                  compared->baseline ? compared->baseline : "a base",
+                                  compared->changes.count ? ", which differs in:" : ""),
+                      describe_differences(memory, compared->changes)});
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
     part.tally = tally_of(memory, &part, compared);

@@ -18,11 +18,12 @@ static void print_remark(const report_target *to, const remark *said)
     fputc('\n', to->out);
 }
 
-static void print_row(const report_target *to, const report_row *row)
+static void print_row(const report_target *to, const report_row *row, bool with_interval)
 {
     const char *bold = row->standing == STANDING_FAILED ? "**" : "";
-    fprintf(to->out, "| %s%s%s | %s | %s | %s | %s |\n", bold, row->verdict, bold,
+    fprintf(to->out, "| %s%s%s | %s | %s | %s | %s |", bold, row->verdict, bold,
             escape_markdown(to->memory, row->compared->name), row->old, row->current, row->change);
+    fprintf(to->out, with_interval ? " %s |\n" : "%s\n", row->interval);
 }
 
 void report_markdown(const report_target *to, const report *self)
@@ -37,10 +38,12 @@ void report_markdown(const report_target *to, const report *self)
         EACH (said, part->remarks)
             print_remark(to, said);
         if (part->rows.count)
-            fprintf(to->out,
-                    "%s| Verdict | Case | Baseline | Current | Change |\n|---|---|--:|--:|--:|\n",
-                    part->remarks.count ? "\n" : "");
+            fprintf(
+                to->out,
+                "%s| Verdict | Case | Baseline | Current | Change |%s\n|---|---|--:|--:|--:|%s\n",
+                part->remarks.count ? "\n" : "", part->has_intervals ? " Interval |" : "",
+                part->has_intervals ? "--:|" : "");
         EACH (row, part->rows)
-            print_row(to, row);
+            print_row(to, row, part->has_intervals);
     }
 }

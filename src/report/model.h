@@ -18,6 +18,7 @@ typedef struct {
     const compared_case *compared;
     standing standing;
     const char *verdict, *old, *current, *change;
+    const char *interval; /* empty unless the case was paired */
 } report_row;
 
 /* One test's result. */
@@ -29,6 +30,7 @@ typedef struct {
     const char *tally;   /* "1 fail, 5 pass"; may be empty */
     LIST(remark) remarks;
     LIST(report_row) rows;
+    bool has_intervals;
 } report_part;
 
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 100, VERDICT_WIDTH = 11, NUMBER_WIDTH = 10 };
+enum { WIDTH = 100, VERDICT_WIDTH = 11, NUMBER_WIDTH = 9, INTERVAL_WIDTH = 20 };
 
 /* Characters from U+1100 on may be double width; taking them so can only shorten a line. */
 static size_t width_of(const char *character)
@@ -62,15 +62,17 @@ static const char *unpaint(const report_target *to)
 
 static void print_rows(const report_target *to, const report_part *part)
 {
-    const size_t most = WIDTH - 4 - VERDICT_WIDTH - 3 * (NUMBER_WIDTH + 2);
+    int last = part->has_intervals ? INTERVAL_WIDTH : 0;
+    size_t most = (size_t)(WIDTH - 4 - VERDICT_WIDTH - 3 * (NUMBER_WIDTH + 2) - last);
     size_t width = strlen("case");
     EACH (row, part->rows) {
         size_t needed = columns(escape_plain(to->memory, row->compared->name));
         if (needed > width && needed <= most)
             width = needed;
     }
-    fprintf(to->out, "  %-*s  %-*s  %*s  %*s  %*s\n", VERDICT_WIDTH, "verdict", (int)width, "case",
-            NUMBER_WIDTH, "baseline", NUMBER_WIDTH, "current", NUMBER_WIDTH, "change");
+    fprintf(to->out, "  %-*s  %-*s  %*s  %*s  %*s%*s\n", VERDICT_WIDTH, "verdict", (int)width,
+            "case", NUMBER_WIDTH, "baseline", NUMBER_WIDTH, "current", NUMBER_WIDTH, "change", last,
+            last ? "interval" : "");
     EACH (row, part->rows) {
         const char *name = escape_plain(to->memory, row->compared->name);
         fprintf(to->out, "  %s%-*s%s  ", paint(to, row->standing), VERDICT_WIDTH, row->verdict,
@@ -81,8 +83,8 @@ static void print_rows(const report_target *to, const report_part *part)
         } else {
             fprintf(to->out, "%s%*s", name, (int)(width - columns(name)), "");
         }
-        fprintf(to->out, "  %*s  %*s  %*s\n", NUMBER_WIDTH, row->old, NUMBER_WIDTH, row->current,
-                NUMBER_WIDTH, row->change);
+        fprintf(to->out, "  %*s  %*s  %*s%*s\n", NUMBER_WIDTH, row->old, NUMBER_WIDTH, row->current,
+                NUMBER_WIDTH, row->change, *row->interval ? last : 0, row->interval);
     }
 }
 

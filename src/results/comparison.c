@@ -6,8 +6,8 @@
 #include <math.h>
 
 static const char *const verdict_names[VERDICTS] = {
-    "failed", "fail", "missing", "rejected", "insufficient_samples",
-    "noisy",  "new",  "skipped", "pass",     "measured"};
+    "failed",  "fail",    "missing", "rejected", "insufficient_samples", "noisy", "new",
+    "removed", "skipped", "pass",    "measured"};
 
 /* One table for each kind of row drives both writing and reading. */
 typedef struct {
@@ -40,6 +40,13 @@ static const field case_fields[] = {
     {0},
 };
 
+static const field paired_fields[] = {
+    {"pairs", NUMBER, offsetof(compared_case, pairs)},
+    {"total_relative_delta", NUMBER, offsetof(compared_case, total_delta)},
+    {"accepted", TEXT, offsetof(compared_case, accepted)},
+    {0},
+};
+
 static const field difference_fields[] = {
     {"field", TEXT, offsetof(difference, field)},
     {"baseline", VALUE, offsetof(difference, value[OLD])},
@@ -69,6 +76,7 @@ static const field top_fields[] = {
     {"baseline", TEXT, offsetof(comparison, baseline)},
     {"baseline_git", VALUE, offsetof(comparison, git[OLD])},
     {"current_git", VALUE, offsetof(comparison, git[NEW])},
+    {"paired", TRUTH, offsetof(comparison, paired)},
     {"enforced", TRUTH, offsetof(comparison, enforced)},
     {"gate_passed", TRUTH, offsetof(comparison, gate_passed)},
     {"within_budget", TRUTH, offsetof(comparison, within_budget)},
@@ -133,10 +141,26 @@ static void read_fields(const cJSON *object, const field *fields, void *record)
     }
 }
 
+static void read_case(const cJSON *object, compared_case *row)
+{
+    read_fields(object, case_fields, row);
+    read_fields(object, paired_fields, row);
+    const cJSON *bounds = json_get(object, "relative_interval");
+    row->low = cJSON_GetNumberValue(cJSON_GetArrayItem(bounds, 0));
+    row->high = cJSON_GetNumberValue(cJSON_GetArrayItem(bounds, 1));
+}
+
+static void write_paired(cJSON *object, const compared_case *row)
+{
+    cJSON *bounds = json_put_array(write_fields(object, paired_fields, row), "relative_interval");
+    json_put_number(bounds, NULL, row->low);
+    json_put_number(bounds, NULL, row->high);
+}
+
 compared_case compared_case_named(const char *name)
 {
     compared_case row = {0};
-    read_fields(NULL, case_fields, &row);
+    read_case(NULL, &row);
     row.name = name;
     return row;
 }
@@ -164,6 +188,8 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
         cJSON *object =
             write_fields(json_put_object(is_class ? classed : unclassed, NULL), case_fields, row);
         json_put_text(object, is_class ? "class" : "state", verdict_name(row->verdict));
+        if (self->paired)
+            write_paired(object, row);
         if (!budgets_equal(&row->budget, &self->budget))
             write_fields(json_put_object(object, "budget"), budget_fields, &row->budget);
     }
@@ -175,6 +201,7 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
     cJSON *limits = json_put_array(document, "limits");
     EACH (row, self->limits)
         write_fields(json_put_object(limits, NULL), limit_fields, row);
+    write_differences(json_put_array(document, "changes"), self->changes);
     json_put(document, "warnings", json_new_strings(self->warnings));
     json_put(document, "notes", json_new_strings(self->notes));
     return document;
@@ -185,7 +212,7 @@ static bool read_cases(pool *memory, const cJSON *rows, const char *label, compa
 {
     JSON_EACH (object, rows) {
         compared_case row = {.budget = self->budget};
-        read_fields(object, case_fields, &row);
+        read_case(object, &row);
         if (json_get(object, "budget"))
             read_fields(json_get(object, "budget"), budget_fields, &row.budget);
         while (row.verdict < VERDICTS &&
@@ -249,6 +276,7 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
         read_fields(object, limit_fields, &row);
         PUSH(memory, self->limits, row);
     }
+    self->changes = read_differences(memory, json_get(document, "changes"));
     self->warnings = json_strings(memory, json_get(document, "warnings"));
     self->notes = json_strings(memory, json_get(document, "notes"));
     return self;

@@ -16,6 +16,7 @@ typedef enum {
     VERDICT_INSUFFICIENT,
     VERDICT_NOISY,
     VERDICT_NEW,
+    VERDICT_REMOVED, /* in a paired run, where that fails nothing */
     VERDICT_SKIPPED,
     VERDICT_PASS,
     VERDICT_MEASURED, /* with nothing to compare it with */
@@ -41,6 +42,10 @@ typedef struct {
     budget budget;
     const char *reason, *output; /* may be null */
     const cJSON *source;         /* {file, line} of the case, or null */
+    /* Of a paired run. The deltas above are then its estimate, not a ratio of the medians. */
+    double low, high; /* bounds of relative_delta */
+    double pairs, total_delta;
+    const char *accepted; /* the reason of the `accept` entry that set the budget, or null */
 } compared_case;
 
 /* With every number unknown. */
@@ -71,11 +76,12 @@ typedef struct {
     const char *baseline;                     /* null when there was none */
     const cJSON *git[SIDES];
     budget budget;
-    bool enforced, gate_passed;
+    bool paired, enforced, gate_passed;
     bool within_budget; /* what gate_passed would be if enforced */
     LIST(compared_case) cases;
     LIST(rejection) rejections;
     LIST(limit) limits;
+    differences changes; /* of a paired run: flags, features and variants that are under test */
     strings warnings, notes;
 } comparison;
 

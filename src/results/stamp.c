@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "results/facts.h"
 #include "results/flags.h"
 #include "results/provenance.h"
 #include "results/shape.h"
@@ -10,22 +11,6 @@
 #include <string.h>
 
 #define GIT_TIMEOUT_US 120e6
-
-static strings spec_values(pool *memory, strings lines, const char *name)
-{
-    strings values = {0};
-    size_t length = strlen(name);
-    EACH (line, lines)
-        if (text_starts(*line, name) && (*line)[length] == '=' && (*line)[length + 1])
-            PUSH(memory, values, *line + length + 1);
-    return values;
-}
-
-static const char *spec_value(pool *memory, strings lines, const char *name)
-{
-    strings values = spec_values(memory, lines, name);
-    return values.count ? values.at[0] : NULL;
-}
 
 /* Without "." and "..", for files that may not have been built yet. */
 static const char *normalised(pool *memory, const char *path)
@@ -104,7 +89,7 @@ static void add_command(pool *memory, const cJSON *entry, const names *roles, bu
 }
 
 /* Flags are a set of lines with no file or target names, so adding a file changes nothing. */
-static bool read_commands(pool *memory, strings spec, build_folders folders, compilation *seen,
+static bool read_commands(pool *memory, const facts *spec, build_folders folders, compilation *seen,
                           fault *error)
 {
     const char *path = path_join(memory, folders.build, "compile_commands.json");
@@ -116,7 +101,7 @@ static bool read_commands(pool *memory, strings spec, build_folders folders, com
     names *roles = names_new(memory);
     strings kinds = STRINGS("program", "library");
     EACH (role, kinds) {
-        strings objects = spec_values(memory, spec, pool_format(memory, "%s_object", *role));
+        strings objects = facts_all(spec, pool_format(memory, "%s_object", *role));
         EACH (object, objects)
             names_add(roles, normalised(memory, *object), *role);
     }
@@ -127,26 +112,25 @@ static bool read_commands(pool *memory, strings spec, build_folders folders, com
     return true;
 }
 
-static void describe_toolchain(pool *memory, strings spec, build_folders folders,
+static void describe_toolchain(pool *memory, const facts *spec, build_folders folders,
                                const compilation *seen, cJSON *toolchain)
 {
     strings compilers = {0};
     EACH (language, seen->languages) {
-        const char *compiler =
-            spec_value(memory, spec, pool_format(memory, "compiler_%s", *language));
+        const char *compiler = facts_get(spec, pool_format(memory, "compiler_%s", *language));
         if (compiler)
             PUSH(memory, compilers, pool_format(memory, "%s: %s", *language, compiler));
     }
-    const char *linking = text_join(memory, spec_values(memory, spec, "link_flags"), " ");
+    const char *linking = text_join(memory, facts_all(spec, "link_flags"), " ");
     json_put(toolchain, "compilers", json_new_strings(compilers));
     json_put(toolchain, "flags", json_new_strings(seen->flags));
     json_put(toolchain, "link_flags",
              json_new_strings(flags_effective(memory, flags_split(memory, linking), folders)));
     strings copied = STRINGS("build_type", "target_triple", "project_version");
     EACH (name, copied)
-        json_put_text(toolchain, *name, spec_value(memory, spec, *name));
+        json_put_text(toolchain, *name, facts_get(spec, *name));
     if (strings_have(seen->languages, "CUDA"))
-        json_put_text(toolchain, "nvcc", spec_value(memory, spec, "nvcc"));
+        json_put_text(toolchain, "nvcc", facts_get(spec, "nvcc"));
     const flags_digest *digest = &seen->digest;
     if (!digest->files)
         return;
@@ -160,14 +144,12 @@ static void describe_toolchain(pool *memory, strings spec, build_folders folders
 
 bool stamp_program(pool *memory, const char *spec_path, fault *error)
 {
-    buffer content;
-    if (!file_read(memory, spec_path, JSON_LIMIT, &content, error))
+    facts loaded;
+    const facts *spec = &loaded;
+    if (!facts_load(memory, spec_path, &loaded, error))
         return false;
-    strings spec = text_split(memory, content.bytes, "\n");
-    const char *program = spec_value(memory, spec, "program"),
-               *project = spec_value(memory, spec, "project_dir");
-    build_folders folders = {spec_value(memory, spec, "source_dir"),
-                             spec_value(memory, spec, "build_dir")};
+    const char *program = facts_get(spec, "program"), *project = facts_get(spec, "project_dir");
+    build_folders folders = {facts_get(spec, "source_dir"), facts_get(spec, "build_dir")};
     if (!program || !project || !folders.source || !folders.build)
         return FAIL_IN(error, spec_path, "is incomplete; run CMake again");
     compilation seen = {0};
@@ -177,8 +159,7 @@ bool stamp_program(pool *memory, const char *spec_path, fault *error)
     cJSON *document = document_new(memory);
     describe_git(memory, project, document);
     describe_toolchain(memory, spec, folders, &seen, json_put_object(document, "toolchain"));
-    strings features = spec_values(memory, spec, "feature"),
-            libraries = spec_values(memory, spec, "shared_library");
+    strings features = facts_all(spec, "feature"), libraries = facts_all(spec, "shared_library");
     strings_sort_unique(&features);
     strings_sort_unique(&libraries);
     json_put(document, "features", json_new_strings(features));

@@ -1,6 +1,5 @@
 #include "support.h"
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,14 +13,9 @@ void enter_sandbox(void)
     cr_assert(mkdtemp(sandbox) && chdir(sandbox) == 0);
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
-{
-    return remove(path);
-}
-
 void leave_sandbox(void)
 {
-    nftw(sandbox, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    folder_remove(sandbox);
     pool_free(mem);
 }
 

@@ -1,0 +1,58 @@
+#include "revision/fetched.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "revision/git.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#define DECLARE "FetchContent_Declare"
+#define OVERRIDE "FETCHCONTENT_SOURCE_DIR_"
+
+/* Each call's arguments, joined by single spaces. */
+static strings declarations_in(pool *memory, const char *top)
+{
+    strings calls = {0}, files = revision_cmake_files(memory, top);
+    EACH (file, files) {
+        const char *text = file_text(memory, path_join(memory, top, *file));
+        while (text && (text = strcasestr(text, DECLARE))) {
+            text += strlen(DECLARE);
+            const char *call = pool_slice(memory, text, strcspn(text, ")"));
+            PUSH(memory, calls, text_join(memory, text_split(memory, call, "( \t\r\n"), " "));
+        }
+    }
+    return calls;
+}
+
+static const char *declaration_of(pool *memory, strings calls, const char *name)
+{
+    strings own = {0};
+    EACH (call, calls)
+        if (strncasecmp(*call, name, strlen(name)) == 0 && (*call)[strlen(name)] == ' ')
+            PUSH(memory, own, *call);
+    return text_join(memory, own, "\n");
+}
+
+strings fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *base_top)
+{
+    strings arguments = {0};
+    const char *folder = cache_value(current, "FETCHCONTENT_BASE_DIR");
+    if (!folder)
+        return arguments;
+    strings now = declarations_in(memory, top), then = declarations_in(memory, base_top);
+    EACH (entry, current) {
+        if (!text_starts(entry->name, OVERRIDE) || *entry->value)
+            continue;
+        char *name = pool_copy(memory, entry->name + strlen(OVERRIDE));
+        for (char *c = name; *c; c++)
+            *c = (char)tolower((unsigned char)*c);
+        const char *declared = declaration_of(memory, now, name),
+                   *sources = pool_format(memory, "%s/%s-src", folder, name);
+        if (*declared && !strchr(declared, '$') &&
+            text_is(declared, declaration_of(memory, then, name)) && folder_exists(sources))
+            PUSH(memory, arguments, pool_format(memory, "-D%s:PATH=%s", entry->name, sources));
+    }
+    return arguments;
+}

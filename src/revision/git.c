@@ -1,0 +1,196 @@
+#include "revision/git.h"
+
+#include "base/child.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define GIT_TIMEOUT_US 1800e6
+#define FETCH_ADVICE "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+
+strings revision_clean_environment(pool *memory)
+{
+    strings names = {0};
+    strings_append(
+        memory, &names,
+        STRINGS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "MYELIN_AGAINST"));
+    return names;
+}
+
+static bool run_git(pool *memory, const char *folder, const char *index, strings arguments,
+                    buffer *output, fault *error)
+{
+    child_plan plan = {.environment = revision_clean_environment(memory)};
+    strings_append(
+        memory, &plan.command,
+        STRINGS("git", "--no-optional-locks", "-c", "core.splitIndex=false", "-C", folder));
+    strings_append(memory, &plan.command, arguments);
+    if (index)
+        PUSH(memory, plan.environment, pool_format(memory, "GIT_INDEX_FILE=%s", index));
+    child_result result;
+    if (!child_run(memory, &plan, GIT_TIMEOUT_US, &result, error))
+        return false;
+    *output = result.output;
+    return !result.status || FAIL(error, "git failed in %s: %s", folder, result.log);
+}
+
+/* Null when git fails. */
+static const char *git_text(pool *memory, const char *folder, strings arguments, fault *error)
+{
+    buffer output;
+    return run_git(memory, folder, NULL, arguments, &output, error)
+               ? text_trim(memory, output.bytes)
+               : NULL;
+}
+
+/* Of a command that was given -z. */
+static strings git_list(pool *memory, const char *folder, strings arguments)
+{
+    strings items = {0};
+    buffer output;
+    fault ignored;
+    if (run_git(memory, folder, NULL, arguments, &output, &ignored))
+        for (size_t at = 0; at < output.size; at += strlen(output.bytes + at) + 1)
+            PUSH(memory, items, output.bytes + at);
+    return items;
+}
+
+bool is_cmake_file(const char *path)
+{
+    return text_is(path_name(path), "CMakeLists.txt") || text_ends(path, ".cmake");
+}
+
+strings revision_cmake_files(pool *memory, const char *top)
+{
+    return git_list(memory, top, STRINGS("ls-files", "-z", "--", "*CMakeLists.txt", "*.cmake"));
+}
+
+/* `git status` leaves the index alone when asked to, which `git diff` does not. */
+static strings changed_files(pool *memory, const revision *self)
+{
+    strings changed = git_list(
+        memory, self->top, STRINGS("diff-tree", "-r", "-z", "--name-only", self->commit, "HEAD"));
+    strings edited =
+        git_list(memory, self->top,
+                 STRINGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"));
+    EACH (line, edited)
+        PUSH(memory, changed, *line + strlen("XY "));
+    return changed;
+}
+
+bool revision_resolve(pool *memory, const char *source, const char *name, revision *self,
+                      fault *error)
+{
+    *self =
+        (revision){.top = git_text(memory, source, STRINGS("rev-parse", "--show-toplevel"), error)};
+    if (!self->top)
+        return FAIL(error, "'%s' is not a build folder, and it can't be a revision: %s", name,
+                    error->text);
+    self->prefix = git_text(memory, source, STRINGS("rev-parse", "--show-prefix"), error);
+    bool shallow = text_is(
+        git_text(memory, source, STRINGS("rev-parse", "--is-shallow-repository"), error), "true");
+    const char *tip = git_text(memory, source,
+                               STRINGS("rev-parse", "--verify", "--quiet", "--end-of-options",
+                                       pool_format(memory, "%s^{commit}", name)),
+                               error);
+    if (!tip)
+        return FAIL(error, "'%s' is neither a CMake build folder nor a revision that git knows; %s",
+                    name,
+                    shallow ? "this clone is shallow, so " FETCH_ADVICE
+                            : "check its spelling, or run `git fetch`");
+    self->commit = git_text(memory, source, STRINGS("merge-base", "HEAD", tip), error);
+    if (!self->commit || !self->prefix)
+        return FAIL(error, "HEAD and '%s' have no common commit%s", name,
+                    shallow ? " in this shallow clone; " FETCH_ADVICE
+                            : "; name a branch that this one came from");
+    self->is_head =
+        text_is(self->commit, git_text(memory, source, STRINGS("rev-parse", "HEAD"), error));
+    self->changed = changed_files(memory, self);
+    return true;
+}
+
+/* A repository of its own lets the base's `git describe` work, and keeps whatever else its build
+ * does with git away from the user's. */
+static bool make_repository(pool *memory, const char *store, const char *commit, const char *folder,
+                            fault *error)
+{
+    const char *inner = path_join(memory, folder, ".git"),
+               *shallow = file_text(memory, path_join(memory, store, "shallow"));
+    const char *tags = git_text(memory, store,
+                                STRINGS("--git-dir=.", "--work-tree=.", "for-each-ref",
+                                        "--format=%(objectname) %(refname)", "refs/tags"),
+                                error);
+    const char *format = strlen(commit) > 40 ? "--object-format=sha256" : "--object-format=sha1";
+    return tags && folder_make(folder, error) &&
+           git_text(memory, folder, STRINGS("init", "--quiet", "--template=", format), error) &&
+           file_write(path_join(memory, inner, "objects/info/alternates"),
+                      pool_format(memory, "%s/objects\n", store), error) &&
+           (!shallow || file_write(path_join(memory, inner, "shallow"), shallow, error)) &&
+           (!*tags || file_write(path_join(memory, inner, "packed-refs"),
+                                 pool_format(memory, "%s\n", tags), error)) &&
+           git_text(memory, folder, STRINGS("update-ref", "--no-deref", "HEAD", commit), error);
+}
+
+/* `at` is a working tree, or the git folder of a submodule that is no longer checked out. */
+static bool export_from(pool *memory, const char *at, const char *commit, const char *folder,
+                        fault *error);
+
+static bool export_submodule(pool *memory, const char *at, const char *store, const char *entry,
+                             const char *folder, fault *error)
+{
+    /* "160000 commit <id>\t<path>" */
+    const char *path = strchr(entry, '\t') + 1, *id = text_split(memory, entry, " \t").at[2];
+    const char *inner = path_join(memory, at, path),
+               *kept = pool_format(memory, "%s/modules/%s", store, path);
+    if (!file_exists(path_join(memory, inner, ".git")))
+        inner = kept;
+    /* One that was never initialised is not part of the current build either. */
+    if (!folder_exists(inner))
+        return true;
+    if (!git_text(memory, inner, STRINGS("--work-tree=.", "cat-file", "-e", id), error))
+        return FAIL(
+            error,
+            "the submodule %s lacks the base's commit %.12s; run `git -C %s fetch origin %s`", path,
+            id, path, id);
+    return export_from(memory, inner, id, path_join(memory, folder, path), error);
+}
+
+/* Through an index of the export's own. Unlike `git archive`, this ignores export-ignore. */
+static bool export_from(pool *memory, const char *at, const char *commit, const char *folder,
+                        fault *error)
+{
+    bool has_tree = file_exists(path_join(memory, at, ".git"));
+    const char *common =
+        has_tree ? git_text(memory, at, STRINGS("rev-parse", "--git-common-dir"), error) : ".";
+    if (!common)
+        return false;
+    const char *store = path_join(memory, at, common),
+               *index = path_join(memory, folder, ".git/index");
+    const char *source = pool_format(memory, "--git-dir=%s", store),
+               *tree = pool_format(memory, "--work-tree=%s", folder);
+    buffer output;
+    if (!make_repository(memory, store, commit, folder, error) ||
+        !run_git(memory, folder, index,
+                 STRINGS(source, tree, "-c", "core.sparseCheckout=false", "-c",
+                         "core.fsmonitor=false", "read-tree", commit),
+                 &output, error) ||
+        !run_git(memory, folder, index,
+                 STRINGS(source, tree, "-c", "core.fsmonitor=false", "checkout-index", "--all",
+                         "--force", "--index"),
+                 &output, error))
+        return false;
+    strings entries = git_list(memory, folder, STRINGS("ls-tree", "-r", "-z", commit));
+    EACH (entry, entries)
+        if (text_starts(*entry, "160000 ") &&
+            !export_submodule(memory, at, store, *entry, folder, error))
+            return false;
+    return true;
+}
+
+bool revision_export(pool *memory, const char *top, const char *commit, const char *folder,
+                     fault *error)
+{
+    folder_remove(folder);
+    const char *id = git_text(memory, top, STRINGS("rev-parse", commit), error);
+    return id && export_from(memory, top, id, folder, error);
+}

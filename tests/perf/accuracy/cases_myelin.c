@@ -1,0 +1,34 @@
+#include "workloads.h"
+
+#include <myelin.h>
+
+#include <stdlib.h>
+
+static void repeat(myelin_bench *b, uint64_t (*work)(uint64_t))
+{
+    uint64_t value = myelin_seed(b);
+    while (myelin_next(b)) {
+        value = work(value);
+        myelin_keep(&value);
+    }
+}
+
+MYELIN_BENCHMARK(integer, b)
+{
+    repeat(b, integer_work);
+}
+
+MYELIN_BENCHMARK(branchy, b)
+{
+    repeat(b, branchy_work);
+}
+
+MYELIN_BENCHMARK(memory, b)
+{
+    uint64_t *words = memory_input();
+    while (myelin_next(b)) {
+        uint64_t sum = memory_work(words);
+        myelin_keep(&sum);
+    }
+    free(words);
+}
