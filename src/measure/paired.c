@@ -11,7 +11,13 @@
 /* Threads take a while to get going again after a stop. */
 #define THREADED_BATCH_NS 4e6
 
+/* Beside a batch this long, refilling even a large cache hardly shows. */
+#define REFILL_IS_NOTHING_NS 20e6
+#define WARM_ENOUGH 1.04
+
 enum {
+    PROBES = 3,
+    PROBE_BATCHES = 7,
     /* Batches a side in one pair. A case that looks slower is best served by many short pairs; one
      * that looks fine gets long ones, in which a cost paid once in many iterations can show. */
     FEWEST_ROUNDS = 3,
@@ -27,6 +33,7 @@ typedef struct {
     trial *side[SIDES];
     budget_settings budget;
     bool threaded, done;
+    size_t rewarming;        /* untimed batches after each switch of sides */
     doubles changes, totals; /* one for each pair */
     double old_us, round_us; /* the old side's time per iteration; the wall time of one round */
     double threshold, spent_us;
@@ -63,6 +70,43 @@ static bool pin_together(const referee *self, int first)
     return cpu != CPU_NONE && session_pin(live(self, !first), cpu) == cpu && myelin_pin(cpu) == cpu;
 }
 
+/* The side that waits is stopped if it has threads, since they may spin. */
+static void switch_to(const referee *self, const duel *fight, int side)
+{
+    if (!fight->threaded)
+        return;
+    child_freeze(&live(self, !side)->process, true);
+    child_freeze(&live(self, side)->process, false);
+}
+
+static double untimed_batch(const referee *self, const duel *fight, int side)
+{
+    myelin_batch_time time = {0};
+    session_batch(live(self, side), fight->side[side]->iterations, &time);
+    return (double)time.timed_ns;
+}
+
+/* Each side evicts the other's data from the caches, and refilling them costs both the same, which
+ * waters a slowdown down. This finds how many batches it takes to get back to speed. Each position
+ * counts with its best time, as noise only adds. */
+static size_t find_rewarming(const referee *self, const duel *fight)
+{
+    double best[SIDES][PROBE_BATCHES] = {{0}};
+    for (int turn = 0; turn < PROBES * SIDES; turn++) {
+        switch_to(self, fight, turn % SIDES);
+        for (double *time = best[turn % SIDES]; time < best[turn % SIDES] + PROBE_BATCHES; time++) {
+            double now = untimed_batch(self, fight, turn % SIDES);
+            *time = turn < SIDES ? now : fmin(*time, now);
+        }
+    }
+    size_t needed = 0;
+    for (int side = OLD; side < SIDES; side++)
+        while (needed + 1 < PROBE_BATCHES &&
+               best[side][needed] > WARM_ENOUGH * best[side][PROBE_BATCHES - 1])
+            needed++;
+    return needed;
+}
+
 /* The first pair runs unpinned until it has shown whether either side uses threads. */
 static void calibrate(const referee *self, duel *fight, int first)
 {
@@ -81,6 +125,8 @@ static void calibrate(const referee *self, duel *fight, int first)
         fight->side[side]->iterations = iterations;
         fight->side[side]->pinned = pinned;
     }
+    if (untimed_batch(self, fight, NEW) < REFILL_IS_NOTHING_NS)
+        fight->rewarming = find_rewarming(self, fight);
 }
 
 static void prepare(const referee *self, duel *fight, int first)
@@ -102,16 +148,13 @@ static void prepare(const referee *self, duel *fight, int first)
     subject_warm_up(sides[!first], fight->side[!first]);
 }
 
-/* The side that waits is stopped if it has threads, since they may spin. */
 static bool run_batch(const referee *self, duel *fight, int side, bool counts)
 {
-    myelin_batch_time unused;
-    if (fight->threaded) {
-        child_freeze(&live(self, !side)->process, true);
-        child_freeze(&live(self, side)->process, false);
-    }
+    switch_to(self, fight, side);
+    for (size_t i = 0; i < fight->rewarming + !counts; i++)
+        untimed_batch(self, fight, side);
     return counts ? subject_sample(self->request->sides[side], fight->side[side])
-                  : session_batch(live(self, side), fight->side[side]->iterations, &unused);
+                  : live(self, side)->in_loop;
 }
 
 static size_t rounds_for(const duel *fight, double set_up_us)

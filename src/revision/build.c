@@ -20,7 +20,9 @@ static bool run_cmake(const base_build *self, strings arguments, const char *ste
     pool *memory = self->memory;
     const char *cmake = cache_value(self->settings, "CMAKE_COMMAND"),
                *log = pool_format(memory, "%s/%s.log", self->folder, step);
-    child_plan plan = {.environment = revision_clean_environment(memory), .reads = READ_BOTH};
+    child_plan plan = {.folder = self->trees.source,
+                       .environment = revision_clean_environment(memory),
+                       .reads = READ_BOTH};
     PUSH(memory, plan.command, cmake ? cmake : "cmake");
     strings_append(memory, &plan.command, arguments);
     child_result result;

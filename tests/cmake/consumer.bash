@@ -36,7 +36,7 @@ build() { expect 0 cmake --build build "$@"; }
 bench() { expect "$1" ctest --test-dir build -L bench --no-tests=error --output-on-failure "${@:2}"; }
 
 commit() {
-  [[ -d $1/.git ]] || git -C "$1" init -q -b main
+  [[ -e $1/.git ]] || git -C "$1" init -q -b main
   git -C "$1" add -A
   git -C "$1" commit -q --allow-empty -m change
 }

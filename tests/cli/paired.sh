@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# The budgets here are wide, so that no verdict hangs on the machine; tests/perf measures accuracy.
+source "$(dirname "$0")/../lib.sh"
+comparison=benchmark_results.comparison.json
+
+# paired CODE [OPTION...]
+paired() {
+  [[ -e old ]] || cp "$PROGRAMS/twofaced" old
+  [[ -e new ]] || cp "$PROGRAMS/twofaced" new
+  [[ -e c.yaml ]] || contract 'budget: {relative: 60%}'
+  expect "$1" myelin run --contract c.yaml --enforce-budget "${@:2}" --against ./old -- ./new
+}
+
+test_a_slower_case_fails_alone_with_its_interval() {
+  paired 1 --filter same --filter slower
+  says "slower: slower by +" "pairs of processes), over the budget of 60%" "same: kernel_variant: scalar -> avx2" "identical"
+  holds $comparison '.paired and .budget.min_absolute_us == 0 and [.cases[].class] == ["pass", "fail"]
+    and (.cases[1] | .relative_interval[0] > 0.6 and .relative_interval[0] <= .relative_delta and .relative_delta <= .relative_interval[1])'
+  holds benchmark_results.manifest.json '.cases[0] | .pinned and .processes >= 8'
+  expect 0 myelin report $comparison --format markdown
+  says "| Interval |"
+  paired 0 --filter slower --budget-abs-us 100000
+}
+
+test_an_accept_entry_expires_once_the_base_has_it() {
+  contract 'cases: {slower: {accept: {relative: 2000%, reason: checks bounds now}}}'
+  paired 0 --filter slower
+  says "accepted: checks bounds now"
+  sed 's/bounds now/something else/' c.yaml >base.yaml
+  paired 0 --filter slower --against-contract base.yaml
+  paired 1 --filter slower --against-contract c.yaml
+}
+
+test_the_time_limit_leaves_a_case_undecided_but_not_a_clear_regression() {
+  contract 'budget: {relative: 200%}'
+  paired 0 --filter same --time-limit 1ns
+  says "undecided at the time limit"
+  holds $comparison '.cases[0] | .class == "noisy" and .relative_interval == [-1, null] and .current_n >= 8'
+  contract 'budget: {relative: 200%}' 'compare: {fail_on_noisy: true}'
+  paired 1 --filter same --time-limit 1ns
+  contract 'budget: {relative: 0%}'
+  paired 1 --filter slower --time-limit 1ns
+}
+
+test_a_case_that_one_side_cannot_run_is_named() {
+  paired 0 --filter same --filter mended
+  says "mended: failed in the base: crashed"
+  paired 1 --filter mended
+  says no_comparable_cases
+  paired 1 --filter same --filter broken
+  says "broken: crashed"
+  paired 1 --filter same --filter dropped
+  says "dropped: missing_current_case"
+  paired 1 --filter same --filter resized
+  says "workload_metadata_mismatch" "input_dimensions.n: 200 -> 100"
+}
+
+test_a_rare_slow_call_gets_a_warning() {
+  paired 0 --filter rarely_slower
+  says "but the total time by"
+}
+
+test_threads_are_not_pinned_and_the_waiting_side_is_stopped() {
+  paired 0 --filter spinning --budget-relative 100 --time-limit 1ns
+  holds benchmark_results.manifest.json '.cases[0].pinned == false'
+  same "$(echo ./*-was-stopped)" "./new-was-stopped ./old-was-stopped"
+}
+
+test_slow_starters_serve_every_open_case() {
+  SLOW_START=1 paired 0 --filter same --filter slower --budget-relative 100
+  same "$(wc -l <starts)" "$(jq '[.cases[].processes] | 2 * max' benchmark_results.manifest.json)"
+}
+
+test_one_program_on_both_sides_is_refused() {
+  cp "$PROGRAMS/twofaced" new
+  ln -s new old
+  paired 2
+  says "is both the base and the current program"
+  expect 2 myelin run --against ./gone -- ./new
+  expect 2 myelin run --against ./old --baseline x.json -- ./new
+}
+
+run_tests "$@"

@@ -1,0 +1,149 @@
+#!/usr/bin/env bash
+source "$(dirname "$0")/consumer.bash"
+export MYELIN_BENCH_ENFORCE_BUDGET=1
+comparison=build/myelin-results/speed.comparison.json
+
+uses() {
+  project C 'find_package(Myelin REQUIRED)' "$@" 'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work CONTRACT c.yaml)'
+  (cd src && contract 'budget: {relative: 60%}')
+}
+
+# against BASE CODE
+against() { MYELIN_AGAINST=$1 bench "$2" "${@:3}"; }
+
+snapshot() { find "$1" -type f -printf '%p %s %T@\n' | sort; }
+
+test_a_revision_is_built_once_from_its_merge_base_and_the_repository_is_untouched() {
+  uses 'add_library(work SHARED work.c)'
+  commit src
+  configure -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$PWD/build/bin" -DCMAKE_C_FLAGS=-DMINE
+  build
+  against main 0
+  says "bench.speed (Skipped)"
+  report
+  says "is HEAD and no tracked file has changed"
+
+  git -C src branch feature
+  set_work 50000
+  commit src
+  git -C src checkout -q feature
+  set_work 49000
+  build
+  snapshot src >before
+  against main 8
+  says "hash: slower by" "paired against main (merge base"
+  holds $comparison ".changes == [] and .baseline_git == {commit: \"$(git -C src rev-parse feature)\", dirty: false}"
+  snapshot src | diff before -
+
+  snapshot build/myelin-base/*/ >before
+  echo 'cases: {hash: {accept: {relative: 2000%, reason: safer}}}' >>src/c.yaml
+  against main 0
+  snapshot build/myelin-base/*/ | diff before -
+
+  commit src
+  set_work 250000
+  build
+  against HEAD 8
+  never_says safer
+}
+
+test_a_changed_default_is_under_test_and_a_chosen_option_is_copied() {
+  uses 'option(CHECKS "" OFF)' 'option(CHOSEN "" OFF)' 'add_library(work work.c)' \
+    "target_compile_definitions(work PRIVATE CHECKS=\${CHECKS} CHOSEN=\${CHOSEN} EXTRA=\${EXTRA})"
+  commit src
+  sed -i 's/CHECKS "" OFF/CHECKS "" ON/' src/CMakeLists.txt
+  configure -DCHOSEN=ON
+  build
+  MYELIN_AGAINST_CMAKE_ARGS='"-DEXTRA=a b"' against main 0
+  report
+  says "toolchain.flags: removed -DCHECKS=OFF -DEXTRA=a, added -DCHECKS=ON -DEXTRA="
+}
+
+test_submodules_subfolders_fetched_sources_and_several_configurations() {
+  mkdir top fetched
+  echo 'add_library(fetched INTERFACE)' >fetched/CMakeLists.txt
+  commit fetched
+  uses 'include(FetchContent)' "FetchContent_Declare(extra GIT_REPOSITORY \"$PWD/fetched\" GIT_TAG main)" \
+    'FetchContent_MakeAvailable(extra)' 'add_library(work ../module/work.c)' \
+    'execute_process(COMMAND git describe --tags COMMAND_ERROR_IS_FATAL ANY)'
+  mkdir module
+  mv src/work.c src/chain.h module
+  commit module
+  mv src top
+  echo '* export-ignore' >top/.gitattributes
+  commit top
+  git -C top -c protocol.file.allow=always submodule -q add "$PWD/module"
+  commit top
+  git -C top tag v1
+  sed -i s/10000/50000/ top/module/work.c
+  commit top/module
+  commit top
+  (cd top/src && expect 0 cmake -B ../../build -G "Ninja Multi-Config" -DMyelin_DIR="$BUILD")
+  build --config Release
+  rm -rf fetched
+  against v1 8 -C Release
+  says "hash: slower by"
+}
+
+test_new_and_removed_benchmarks_and_cases_fail_nothing() {
+  uses 'add_library(work work.c)'
+  sed 1,2d src/bench.c >case
+  sed s/hash/leaving/ case >>src/bench.c
+  commit src
+  sed -i s/leaving/arriving/ src/bench.c
+  echo 'myelin_add_benchmark(fresh SOURCES bench.c LIBRARIES work)' >>src/CMakeLists.txt
+  configure
+  build
+  against main 0
+  holds $comparison '[.unclassed[] | [.name, .state]] == [["arriving", "new"], ["leaving", "removed"]]'
+  report
+  says "the base has no such benchmark"
+}
+
+test_a_build_folder_is_used_as_it_is() {
+  uses 'add_library(work SHARED work.c)'
+  configure -B older
+  configure
+  set_work 50000
+  build
+  against older 8
+  says "the base's program does not exist"
+  set_work 10000
+  expect 0 cmake --build older
+  against older 8
+  says "hash: slower by"
+  against build 8
+  says "is both the base and the current program"
+  LD_LIBRARY_PATH=$PWD/build against older 8
+  says "hash: slower by"
+  LD_LIBRARY_PATH=$PWD/older against older 8
+  says "is loaded by both sides"
+}
+
+test_an_unusable_base_says_what_to_do() {
+  uses 'add_library(work work.c)'
+  echo 'not C' >>src/work.c
+  configure
+  against main 8
+  says "can't be a revision"
+  commit src
+  git -C src branch older
+  set_work 10000
+  commit src
+  build
+  against mian 8
+  says "'mian' is neither" "git fetch"
+  against older 8
+  says "does not build" "rebase" "work.c"
+  report
+  says "does not build"
+
+  git -C src checkout -q older
+  git -C src commit -q --allow-empty -m aside
+  mv src origin
+  git clone -q --depth 1 --no-single-branch --branch main "file://$PWD/origin" src
+  against origin/older 8
+  says "shallow clone" "fetch-depth: 0"
+}
+
+run_tests "$@"

@@ -1,0 +1,110 @@
+/* Copies of this program named `old` and `new` are the two sides of a paired run. */
+#include "chain.h"
+
+#include <myelin.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_new(void)
+{
+    return strcmp(program_invocation_short_name, "new") == 0;
+}
+
+static void spin(myelin_bench *b, int64_t steps)
+{
+    uint64_t value = 1;
+    while (myelin_next(b)) {
+        value = chain(value, steps);
+        myelin_keep(&value);
+    }
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    FILE *file = getenv("SLOW_START") ? fopen("starts", "a") : NULL;
+    if (!file)
+        return;
+    fputs("start\n", file);
+    fclose(file);
+    usleep(110000);
+}
+
+MYELIN_BENCHMARK(same, b)
+{
+    myelin_set_variant(b, is_new() ? "avx2" : "scalar");
+    spin(b, 2000);
+}
+
+MYELIN_BENCHMARK(slower, b)
+{
+    spin(b, is_new() ? 8000 : 2000);
+}
+
+MYELIN_BENCHMARK(rarely_slower, b)
+{
+    uint64_t value = 1;
+    for (int count = 1; myelin_next(b); count++) {
+        value = chain(value, is_new() && count % 40 == 0 ? 4000000 : 20000);
+        myelin_keep(&value);
+    }
+}
+
+MYELIN_BENCHMARK(resized, b)
+{
+    spin(b, myelin_dim(b, "n", is_new() ? 100 : 200));
+}
+
+MYELIN_BENCHMARK(mended, b)
+{
+    if (!is_new())
+        abort();
+    spin(b, 100);
+}
+
+MYELIN_BENCHMARK(broken, b)
+{
+    if (is_new())
+        abort();
+    spin(b, 100);
+}
+
+MYELIN_BENCHMARK(dropped, b)
+{
+    if (is_new())
+        myelin_skip(b, "no longer");
+    spin(b, 100);
+}
+
+static void *keep_busy(void *stop)
+{
+    while (!atomic_load((atomic_bool *)stop))
+        continue;
+    return NULL;
+}
+
+static const char *stop_note;
+
+static void note_resumption(int signal_number)
+{
+    close(open(stop_note, O_CREAT | O_WRONLY, 0666));
+}
+
+MYELIN_BENCHMARK(spinning, b)
+{
+    atomic_bool stop = false;
+    pthread_t thread;
+    stop_note = is_new() ? "new-was-stopped" : "old-was-stopped";
+    signal(SIGCONT, note_resumption);
+    pthread_create(&thread, NULL, keep_busy, &stop);
+    spin(b, 2000);
+    atomic_store(&stop, true);
+    pthread_join(thread, NULL);
+}
