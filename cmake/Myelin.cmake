@@ -9,6 +9,9 @@ set(MYELIN_BENCHMARKS ON CACHE STRING
     "ON, OFF (no bench.* tests) or SMOKE (one iteration a case, no timing verdict)")
 set_property(CACHE MYELIN_BENCHMARKS PROPERTY STRINGS ON OFF SMOKE)
 
+option(MYELIN_ALIGN_FUNCTIONS
+       "Align the functions of benchmarks, and of the project libraries they link, to 64 bytes" ON)
+
 # A function keeps the policies that it was defined under, whatever its caller has set.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22...4.4)

@@ -33,6 +33,21 @@ function(_myelin_linked_targets result target)
   set(${result} "${found}" PARENT_SCOPE)
 endfunction()
 
+# Where a loop lies within its cache line can change its speed by a fifth, and any edit moves the
+# code after it. No amount of sampling averages that out, so every function starts a line.
+function(_myelin_align_functions target)
+  get_property(aligned TARGET ${target} PROPERTY MYELIN_ALIGNED)
+  _myelin_benchmark_mode(mode)
+  if(aligned OR NOT MYELIN_ALIGN_FUNCTIONS OR mode STREQUAL "OFF")
+    return()
+  endif()
+  message(STATUS "myelin: aligning the functions of ${target} (MYELIN_ALIGN_FUNCTIONS)")
+  set_property(TARGET ${target} PROPERTY MYELIN_ALIGNED ON)
+  set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
+    "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU,Clang>,$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>>:-falign-functions=64>"
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-falign-functions=64>")
+endfunction()
+
 # Runs at the end of the top directory, when every target and link is known.
 function(_myelin_write_spec target spec)
   get_property(text TARGET ${target} PROPERTY MYELIN_SPEC)
@@ -52,6 +67,7 @@ function(_myelin_write_spec target spec)
     string(REGEX REPLACE "SHELL:|;" " " options "${options}")
     string(APPEND text "link_flags=${options}\n")
     if(type MATCHES "^(EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY)$")
+      _myelin_align_functions(${part})
       set_property(TARGET ${part} PROPERTY EXPORT_COMPILE_COMMANDS ON)
       string(APPEND text "${role}_object=$<JOIN:$<TARGET_OBJECTS:${part}>,\n${role}_object=>\n")
     endif()

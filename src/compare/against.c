@@ -5,6 +5,10 @@
 #include "compare/mismatch.h"
 
 #include <math.h>
+#include <string.h>
+
+/* A little more than the largest change that moving the same code has been seen to cause. */
+#define LAYOUT_EFFECT 0.3
 
 typedef struct {
     pool *memory;
@@ -101,6 +105,18 @@ static void compare_builds(comparer *self)
              "the two programs and their project libraries are identical");
 }
 
+static void warn_of_layout(comparer *self)
+{
+    const cJSON *flags = json_get(json_get(self->request->runs[NEW]->head, "toolchain"), "flags");
+    bool suspect = false;
+    EACH (row, self->result->cases)
+        suspect |= row->verdict == VERDICT_FAIL && row->relative_delta < LAYOUT_EFFECT;
+    if (suspect && flags && !strstr(json_show(self->memory, flags), "-falign-functions"))
+        PUSH(self->memory, self->result->warnings,
+             "functions are not aligned, so an unrelated edit can cause a change of this size; "
+             "turn MYELIN_ALIGN_FUNCTIONS on");
+}
+
 comparison *against_compare(pool *memory, const against_request *request)
 {
     const manifest *base = request->runs[OLD];
@@ -130,6 +146,7 @@ comparison *against_compare(pool *memory, const against_request *request)
         EACH (old, base->cases)
             if (!names_get(in_current, old->name))
                 add_case(&self, (const manifest_case *[]){old, NULL}, NULL);
+    warn_of_layout(&self);
     judge_finish(memory, self.result, request->terms,
                  base && manifest_count(base, CASE_SKIPPED) < base->cases.count);
     return self.result;

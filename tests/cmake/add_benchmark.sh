@@ -8,7 +8,7 @@ test_provenance_follows_commits_without_relinking() {
   uses 'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work FEATURES z a)' \
     "target_compile_definitions(work PRIVATE \"DATA=\\\"$PWD/src/data\\\"\")"
   commit src
-  configure
+  configure -DMYELIN_ALIGN_FUNCTIONS=OFF
   build
   commit src
   build
@@ -28,6 +28,7 @@ test_the_toolchain_keys_are_a_closed_set() {
   configure
   build
   bench 0 -V
+  holds $results/speed.manifest.json '.toolchain.flags | length == 2 and all(endswith("-falign-functions=64"))'
   says '<CTestMeasurement type="numeric/double" name="hash median_us">'
   same "$(jq -r '.toolchain | keys[]' $results/speed.manifest.json | xargs)" \
     "build_type compilers cpu_model cuda_arch debug_assertions flags host_arch host_os link_flags lto nvcc opt_level project_version ptx_version target_features target_triple"

@@ -52,14 +52,15 @@ for machine in ${MACHINES:-quiet noisy}; do
     [[ ${row[*]} != ${ROWS:-*} ]] || trials "${row[@]}" </dev/null
   done <<'END'
 paired integer 0 2 3 500
-paired branchy 0 2 3 400
-paired memory 0 2 3 100
+paired branchy 0 2 3 450
+paired memory 0 2 3 24
+paired rmsnorm 0 2 3 36
+paired:unaligned rmsnorm 0 2 3 12
 paired integer 4 2 3 100
 paired branchy 4 2 3 100
 paired integer 2 1 3 200
 paired memory 15 5 10 40
-paired memory 10 5 10 20
-paired:unaligned branchy 0 2 3 36
+paired memory 10 5 10 12
 stored integer 0 2 3 12
 stored branchy 0 2 3 12
 stored branchy 4 2 3 12

@@ -1,3 +1,5 @@
+#include "inputs.h"
+#include "transformer.h"
 #include "workloads.h"
 
 #include <myelin.h>
@@ -31,4 +33,17 @@ MYELIN_BENCHMARK(memory, b)
         myelin_keep(&sum);
     }
     free(words);
+}
+
+/* Short vector loops, which feel the layout of the code most. */
+MYELIN_BENCHMARK(rmsnorm, b)
+{
+    const size_t rows = 64, width = 512;
+    float *x = make_floats(rows * width, 1), *out = make_floats(rows * width, 2);
+    while (myelin_next(b)) {
+        rmsnorm(rows, width, x, x, 1e-5F, out);
+        myelin_keep(out);
+    }
+    free(x);
+    free(out);
 }
