@@ -61,7 +61,7 @@ __attribute__((format(printf, 2, 3))) void myelin_fail_(struct myelin_entry_ *en
 
 MYELIN_INLINE_ struct myelin_entry_ *myelin_halt_(myelin_bench *b)
 {
-    b->left_ = 0;
+    b->left_ = 1;
     return b->entry_;
 }
 
@@ -70,7 +70,7 @@ MYELIN_INLINE_ struct myelin_entry_ *myelin_halt_(myelin_bench *b)
     static void myelin_body_##name(myelin_bench *);                                                \
     static void myelin_enter_##name(struct myelin_entry_ *myelin_entered_)                         \
     {                                                                                              \
-        myelin_bench myelin_handle_ = {0, myelin_entered_};                                        \
+        myelin_bench myelin_handle_ = {1, myelin_entered_};                                        \
         myelin_body_##name(&myelin_handle_);                                                       \
     }                                                                                              \
     __attribute__((constructor)) static void myelin_define_##name(void)                            \
@@ -84,10 +84,12 @@ MYELIN_INLINE_ struct myelin_entry_ *myelin_halt_(myelin_bench *b)
 /* True while another iteration is wanted. Run the loop to its end, once. */
 MYELIN_INLINE_ bool myelin_next(myelin_bench *b)
 {
-    if (__builtin_expect(--b->left_ > 0, 1))
+    /* Never below 1 between calls, so that this is one subtraction and a branch. */
+    if (__builtin_expect(--b->left_ != 0, 1))
         return true;
-    b->left_ = myelin_next_batch_(b->entry_);
-    return b->left_ > 0;
+    int64_t myelin_granted_ = myelin_next_batch_(b->entry_);
+    b->left_ = myelin_granted_ ? myelin_granted_ : 1;
+    return myelin_granted_ != 0;
 }
 
 /* Makes the optimiser assume that the memory behind `pointer` is read and written here. */
