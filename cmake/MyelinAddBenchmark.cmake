@@ -173,6 +173,9 @@ function(_myelin_add_benchmark_test program mode)
   set_tests_properties(${test} PROPERTIES
     LABELS "${labels}" FIXTURES_REQUIRED myelin RUN_SERIAL ON SKIP_RETURN_CODE 77
     WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
+  if(has_GPU)
+    _myelin_share_out_gpus(${test})
+  endif()
   if(has_TIMEOUT)
     set_tests_properties(${test} PROPERTIES TIMEOUT "${arg_TIMEOUT}")
   endif()

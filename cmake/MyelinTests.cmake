@@ -42,3 +42,22 @@ function(_myelin_prepare_tests)
   add_custom_target(myelin-accept COMMAND Myelin::myelin accept "${results}" VERBATIM USES_TERMINAL)
   add_custom_target(myelin-report COMMAND Myelin::myelin report "${results}" VERBATIM USES_TERMINAL)
 endfunction()
+
+# With a resource spec a GPU benchmark takes one device, and without one it stays RUN_SERIAL. Only
+# ctest knows which, so a script decides. It hangs on a sub-directory, because ctest reads those
+# after the tests of this one.
+function(_myelin_share_out_gpus test)
+  set_tests_properties(${test} PROPERTIES RESOURCE_GROUPS gpus:1)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/myelin/${test}")
+  file(CONFIGURE OUTPUT "${folder}/share.cmake" @ONLY CONTENT [[
+file(STRINGS /proc/self/cmdline _myelin_spec REGEX "^--resource-spec-file")
+if(_myelin_spec OR CTEST_RESOURCE_SPEC_FILE)
+  set_tests_properties(@test@ PROPERTIES RUN_SERIAL OFF)
+endif()
+]])
+  file(CONFIGURE OUTPUT "${folder}/CMakeLists.txt" @ONLY CONTENT [[
+enable_testing()
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/share.cmake")
+]])
+  add_subdirectory("${folder}" "${folder}/tests")
+endfunction()

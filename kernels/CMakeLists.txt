@@ -22,6 +22,11 @@ if(MYELIN_BUILD_CUDA AND CMAKE_CUDA_COMPILER)
   add_library(transformer_cuda STATIC transformer_cuda.cu)
   target_include_directories(transformer_cuda PUBLIC .)
 
+  myelin_add_benchmark(kernels_cuda GPU
+    SOURCES transformer_cuda_bench.cu
+    LIBRARIES transformer_cuda
+    CONTRACT ../contracts/kernels-cuda.yaml)
+
   add_executable(twins twins.cu)
   target_link_libraries(twins PRIVATE transformer transformer_cuda)
   add_test(NAME kernels.twins COMMAND twins)

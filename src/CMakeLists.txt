@@ -45,9 +45,11 @@ add_library(myelin_bench STATIC harness/main.c)
 target_link_libraries(myelin_bench PUBLIC myelin_harness)
 set_target_properties(myelin_harness myelin_bench PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-_myelin_sources(core_sources common base stats platform contract results compare revision measure ptx gates report)
+_myelin_sources(core_sources common base stats platform calibrate contract results compare revision measure ptx gates report)
 add_library(myelin_core STATIC ${core_sources})
-target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m ${CMAKE_DL_LIBS})
+# These must reach the machine's peak in any type of build.
+set_source_files_properties(calibrate/peak_kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m pthread ${CMAKE_DL_LIBS})
 
 _myelin_sources(cli_sources cli)
 add_executable(myelin_runner ${cli_sources})

@@ -67,7 +67,7 @@ all_dead() {
 
 # fake_gpu [FOLDER]: from here on, the stand-ins in tests/fakes are the driver.
 fake_gpu() {
-  export LD_LIBRARY_PATH=$PROGRAMS/fakes/${1:-driver}:$PROGRAMS/fakes/driver FAKE_GPU_STATE=$PWD
+  export LD_LIBRARY_PATH=$PROGRAMS/fakes/${1:-driver}:$PROGRAMS/fakes/driver FAKE_GPU_STATE=$PWD MYELIN_LOCK_DIR=$PWD
   export PATH=$PROGRAMS/fakes/driver:$PATH
   unset CUDA_VISIBLE_DEVICES
 }
@@ -88,6 +88,8 @@ run_tests() {
       set -eEuo pipefail
       trap 'echo "line $LINENO failed: $BASH_COMMAND"; exit 1' ERR
       cd "$folder/a b"
+      # Away from the user's own hardware profile.
+      export HOME=$folder/home XDG_CONFIG_HOME=
       "$name"
     )
     code=$?

@@ -9,6 +9,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -112,6 +113,27 @@ bool file_spares(const char *output, strings inputs, fault *error)
                            "writing this would overwrite the input %s; choose another output",
                            *input);
     return true;
+}
+
+static void unlock(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+bool file_lock(pool *memory, const char *path, fault *error)
+{
+    /* In /tmp, Linux refuses O_CREAT on another user's file, unless it comes with O_EXCL. */
+    int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
+        *descriptor = pool_alloc(memory, 1, sizeof *descriptor);
+    mode_t mask = umask(0);
+    *descriptor = open(path, flags | O_CREAT | O_EXCL, 0444);
+    umask(mask);
+    if (*descriptor < 0 && errno == EEXIST)
+        *descriptor = open(path, flags);
+    if (*descriptor >= 0)
+        pool_adopt(memory, unlock, descriptor);
+    return (*descriptor >= 0 && flock(*descriptor, LOCK_EX) == 0) ||
+           FAIL_IN(error, path, "cannot lock: %s", strerror(errno));
 }
 
 bool file_exists(const char *path)

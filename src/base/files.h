@@ -26,6 +26,9 @@ bool file_remove(const char *path, fault *error);
 /* Fails if `output` is one of `inputs` under any name. Null inputs are passed over. */
 bool file_spares(const char *output, strings inputs, fault *error);
 
+/* Waits for an exclusive lock, which lasts until `memory` is freed. Any user can take it. */
+bool file_lock(pool *memory, const char *path, fault *error);
+
 bool file_exists(const char *path);
 bool file_same(const char *a, const char *b);
 bool folder_exists(const char *path);

@@ -10,7 +10,7 @@ enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_SKIPPED = 77 };
 typedef int command_function(pool *memory, const options *given, fault *error);
 
 command_function command_run, command_compare, command_accept, command_report;
-command_function command_check, command_ptx, command_monitor, command_probe;
+command_function command_check, command_ptx, command_monitor, command_probe, command_calibrate;
 
 /* Steps that myelin's CMake functions run. */
 command_function command_stamp, command_begin, command_end, command_list_gates;

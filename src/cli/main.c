@@ -35,6 +35,8 @@ static const command commands[] = {
      "print CPU and GPU telemetry, a JSON line for each tick"},
     {"probe", COMMAND_PROBE, command_probe, 0, 0, "[--device KIND] [--summary] [--json]",
      "describe this machine's CPU and GPUs"},
+    {"calibrate", COMMAND_CALIBRATE, command_calibrate, 0, 0, "[--output FILE]",
+     "measure peak FLOP/s and memory bandwidth, and write a hardware profile"},
     {"ctest-gates", COMMAND_BUILD_STEP, command_list_gates, 1, 1, "CONTRACT", NULL},
     {"cmake-stamp", COMMAND_BUILD_STEP, command_stamp, 1, 1, "SPEC", NULL},
     {"ctest-begin", COMMAND_BUILD_STEP, command_begin, 1, 1, "DIR", NULL},

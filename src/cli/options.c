@@ -79,9 +79,14 @@ static const option_spec specs[] = {
     {"gpu", 0, "INDEX|UUID", COMMAND_MONITOR, TEXT, AT(gpu), "which GPU (default: CUDA's first)"},
     {"device", 0, "KIND", COMMAND_PROBE, TEXT, AT(device),
      "auto (default), cpu, cuda, metal or vulkan"},
+    {"ctest-resources", 0, "FILE", COMMAND_PROBE, TEXT, AT(resources),
+     "write a spec for ctest --resource-spec-file"},
+    {"output", 'o', "FILE", COMMAND_CALIBRATE, TEXT, AT(output),
+     "default: $XDG_CONFIG_HOME/myelin/hardware.toml"},
     {"summary", 0, NULL, COMMAND_PROBE, FLAG, AT(summary), "one line"},
-    {"json", 0, NULL, JUDGING | COMMAND_CHECK | COMMAND_PTX | COMMAND_MONITOR | COMMAND_PROBE, FLAG,
-     AT(json), "print the result document alone"},
+    {"json", 0, NULL,
+     JUDGING | COMMAND_CHECK | COMMAND_PTX | COMMAND_MONITOR | COMMAND_PROBE | COMMAND_CALIBRATE,
+     FLAG, AT(json), "print the result document alone"},
     {"name", 0, "NAME", COMMAND_CHECK, TEXT, AT(name), NULL},
     {"results", 0, "DIR", COMMAND_RUN | COMMAND_CHECK, TEXT, AT(results), NULL},
     {"cmake-build", 0, "DIR", COMMAND_RUN | COMMAND_BUILD_STEP, TEXT, AT(build), NULL},
@@ -219,7 +224,9 @@ const contract *options_contract(pool *memory, const options *self, unsigned use
         if (!contract_check_ignored(memory, *field, (place){"--ignore", 0, 0}, error))
             return NULL;
     contract *loaded = contract_load(memory, &request, error);
-    if (loaded)
-        strings_append(memory, &loaded->top.compare.ignore.list, self->ignored);
+    if (!loaded || ((uses & USE_VERDICT) && !self->smoke && !self->list &&
+                    !contract_load_profile(memory, loaded, error)))
+        return NULL;
+    strings_append(memory, &loaded->top.compare.ignore.list, self->ignored);
     return loaded;
 }

@@ -13,7 +13,8 @@ typedef enum {
     COMMAND_PTX = 1 << 5,
     COMMAND_MONITOR = 1 << 6,
     COMMAND_PROBE = 1 << 7,
-    COMMAND_BUILD_STEP = 1 << 8,
+    COMMAND_CALIBRATE = 1 << 8,
+    COMMAND_BUILD_STEP = 1 << 9,
 } command_bit;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     const char *output, *baseline, *name, *harness, *to, *format;
     const char *against, *against_contract;
     const char *results, *default_baseline, *build, *config;
-    const char *arch, *block_size, *samples, *interval, *gpu, *device;
+    const char *arch, *block_size, *samples, *interval, *gpu, *device, *resources;
     bool summary, help, json, list, force, smoke;
 } options;
 

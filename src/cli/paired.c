@@ -60,10 +60,12 @@ bool paired_run(const base_side *base, subject *current, const selection *chosen
         .path = base->contract, .defines = base->defines, .uses = USE_VERDICT};
     request->base_terms = contract_load(memory, &old_terms, &unreadable);
     subject *old = subject_open(
-        memory, (child_plan){.command = base->command, .environment = base->environment}, true,
-        request->terms, chosen, error);
+        current->watch, (child_plan){.command = base->command, .environment = base->environment},
+        true, request->terms, chosen, error);
     if (!old)
         return FAIL(error, "the base does not start: %s", error->text);
+    old->rival = current;
+    current->rival = old;
     paired_request measured = {
         {old, current}, request->terms, request->base_terms, console_progress()};
     if (!check_apart(old, current, error) ||

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
+#include "cli/ctest.h"
 #include "platform/cpu.h"
 #include "platform/gpu.h"
 #include "platform/host.h"
@@ -103,6 +104,11 @@ int command_probe(pool *memory, const options *given, fault *error)
     if (absent && self.found.count)
         PUSH(memory, self.notes,
              pool_format(memory, "%s: only a software device, which is no GPU", kinds[kind.whole]));
+    size_t usable = 0;
+    EACH (device, self.found)
+        usable += text_is(device->kind, "cuda");
+    if (given->resources && !test_write_resources(memory, usable, given->resources, error))
+        return EXIT_TROUBLE;
     if (given->json)
         print_json(memory, &self, absent);
     else

@@ -20,6 +20,7 @@ typedef struct {
     stored_request request;
     base_side base; /* it has a label in a paired run */
     against_request against;
+    gpu_watch watch;
     subject *program;
     cJSON *head;
     const char *manifest_text;
@@ -191,8 +192,12 @@ static int run(runner *self)
     if (self->base.excuse)
         return skip(self, self->base.excuse);
 
-    self->program = subject_open(memory, (child_plan){.command = given->operands}, false, terms,
-                                 &self->request.chosen, self->error);
+    setting required;
+    if (!environment_switch(memory, "MYELIN_REQUIRE_GPU", &required, self->error))
+        return EXIT_TROUBLE;
+    self->watch = (gpu_watch){.memory = memory, .required = required.on};
+    self->program = subject_open(&self->watch, (child_plan){.command = given->operands}, false,
+                                 terms, &self->request.chosen, self->error);
     if (!self->program ||
         !cases_check_rules(memory, terms, subject_names(self->program), self->error))
         return EXIT_TROUBLE;
@@ -215,6 +220,7 @@ static int run_as_test(runner *self)
     const char *folder = self->given->results;
     self->marker = (test_marker){.test = pool_format(self->memory, "bench.%s", self->request.name),
                                  .result = path_name(self->manifest_path)};
+    test_use_assigned_gpu(self->memory);
     self->request.chosen.narrow = environment_text(self->memory, "MYELIN_FILTER");
     if (!test_begin(self->memory, folder, &self->marker, self->error) ||
         !file_remove(self->comparison_path, self->error))

@@ -17,10 +17,13 @@ static int exit_code(const comparison *compared, fault *error)
         if (text_is(rejected->reason, "baseline_read_failure") ||
             text_is(rejected->reason, "baseline_parse_failure"))
             return TROUBLE(error, "%s", rejected->detail);
+    EACH (row, compared->cases)
+        if (row->verdict == VERDICT_UNFIT && compared->enforced)
+            return TROUBLE(error, "this runner is unfit to judge %s: %s", row->name, row->reason);
     size_t skipped = comparison_count(compared, VERDICT_SKIPPED);
     if (skipped && skipped == compared->cases.count)
         return EXIT_SKIPPED;
-    if (compared->enforced && !compared->baseline && !compared->limits.count)
+    if (compared->enforced && !compared->baseline && !comparison_binding_limits(compared))
         return TROUBLE(
             error,
             "there is nothing to enforce: give a baseline, a base to run against, or a ceiling");

@@ -34,3 +34,26 @@ const myelin_cuda *myelin_cuda_open(myelin_excuse *why)
         return NULL;
     return &driver;
 }
+
+myelin_uuid myelin_uuid_of(const unsigned char bytes[MYELIN_UUID_BYTES])
+{
+    myelin_uuid uuid;
+    char *out = uuid.text;
+    for (int i = 0; i < MYELIN_UUID_BYTES; i++)
+        out += sprintf(out, "%s%02x", i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", bytes[i]);
+    return uuid;
+}
+
+myelin_cuda_device myelin_cuda_describe(const myelin_cuda *driver, int device)
+{
+    myelin_cuda_device found = {.name = "unknown"};
+    unsigned char uuid[MYELIN_UUID_BYTES];
+    if (!driver->device_uuid((struct CUuuid_st *)uuid, device))
+        found.uuid = myelin_uuid_of(uuid);
+    driver->device_name(found.name, sizeof found.name - 1, device);
+    driver->device_memory(&found.memory_bytes, device);
+    driver->attribute(&found.major, MYELIN_CU_ATTRIBUTE_MAJOR, device);
+    driver->attribute(&found.minor, MYELIN_CU_ATTRIBUTE_MINOR, device);
+    driver->attribute(&found.integrated, MYELIN_CU_ATTRIBUTE_INTEGRATED, device);
+    return found;
+}

@@ -7,7 +7,9 @@
  *                           case NAME FILE LINE            one per case
  *                           ready
  *   set NAME TEXT                                          overrides, for the next entry only
- *   enter NAME SEED         loop                           the body has reached myelin_next()
+ *   enter NAME SEED CACHE   device UUID NAME MAJOR MINOR BYTES DRIVER RUNTIME    from
+ * myelin_use_cuda() go                                                     the device is locked
+ *                           loop                           the body has reached myelin_next()
  *   batch ITERATIONS        time TIMED_NS WALL_NS          any number of times
  *   threads                 threads 0|1                    has anything else run beside the loop?
  *   pin CPU                 pinned CPU                     -1 asks for the current CPU, or refuses
@@ -16,9 +18,9 @@
  *
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
  * Facts: `dim NAME INTEGER`, `param NAME TEXT`, `real NAME BITS`, `mistyped NAME WANTED`, `seed`,
- * `variant TEXT`, and `flops`, `bytes` or `items` with BITS, a double's bit pattern in decimal.
- * `pin` may also come before `enter`; it lasts until `end`. The harness returns from myelin_main()
- * when the runner closes the socket. */
+ * `no_gpu`, `unblocked`, `variant TEXT`, and `flops`, `bytes` or `items` with BITS, a double's bit
+ * pattern in decimal. `pin` may also come before `enter`; it lasts until `end`. The harness returns
+ * from myelin_main() when the runner closes the socket. */
 #pragma once
 
 #include <stdbool.h>

@@ -69,6 +69,8 @@ static void add_case(comparer *self, const manifest_case *const cases[SIDES],
         row.verdict = old && old->outcome == CASE_MEASURED && !settings.optional.on
                           ? VERDICT_MISSING
                           : VERDICT_SKIPPED;
+    } else if (judge_is_unfit(current, &row)) {
+        row.verdict = VERDICT_UNFIT;
     } else if (!old || !evidence) {
         row.verdict = VERDICT_NEW;
         if (old && old->reason)
@@ -87,7 +89,7 @@ static void add_case(comparer *self, const manifest_case *const cases[SIDES],
                  .reason = "missing_current_case", .case_name = row.name, .detail = row.reason});
     PUSH(self->memory, self->result->cases, row);
     if (current)
-        judge_limit(self->memory, self->result, current, &settings);
+        judge_limit(self->memory, self->result, self->request->terms->hardware, current, &settings);
 }
 
 static void compare_builds(comparer *self)

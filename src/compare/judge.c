@@ -2,6 +2,29 @@
 
 #include "base/text.h"
 #include "compare/classify.h"
+#include "compare/limits.h"
+
+static void warn_of_gpu(pool *memory, comparison *self, const contract *terms,
+                        const manifest *current)
+{
+    strings waiting = {0};
+    EACH (each, current->cases)
+        if (cJSON_IsFalse(json_get(each->facts, "stream_blocked")))
+            PUSH(memory, waiting, each->name);
+    if (waiting.count)
+        PUSH(memory, self->warnings,
+             pool_format(memory,
+                         "the loop waits for the GPU, so the time includes launch delay: %s",
+                         text_some(memory, waiting, 5)));
+    const char *used = json_text(json_get(current->head, "device"), "name"),
+               *profiled = terms->hardware ? terms->hardware->gpu_model : NULL;
+    if (used && profiled && !text_is(used, profiled))
+        PUSH(memory, self->warnings,
+             pool_format(
+                 memory,
+                 "the hardware profile is of %s, and this run used %s; run `myelin calibrate`",
+                 profiled, used));
+}
 
 comparison *judge_start(pool *memory, const contract *terms, const char *name,
                         const manifest *current)
@@ -14,6 +37,11 @@ comparison *judge_start(pool *memory, const contract *terms, const char *name,
                          .budget = budget_from(&terms->top.budget),
                          .enforced = terms->top.enforce.on};
     strings_append(memory, &self->warnings, current->warnings);
+    warn_of_gpu(memory, self, terms, current);
+    if (terms->hardware_excuse)
+        PUSH(memory, self->warnings,
+             pool_format(memory, "the hardware profile was passed over: %s",
+                         terms->hardware_excuse));
     if (text_is(json_text(json_get(current->head, "toolchain"), "opt_level"), "0"))
         PUSH(memory, self->warnings,
              "the build is unoptimised, so its times say little; configure with "
@@ -36,19 +64,29 @@ compared_case judge_row(const manifest_case *const cases[SIDES], const case_sett
     if (cases[NEW]) {
         row.reason = cases[NEW]->reason;
         row.output = cases[NEW]->output;
+        row.gbps = json_number(cases[NEW]->facts, "bytes") / (row.side[NEW].median_us * 1e3);
+        row.gflops = json_number(cases[NEW]->facts, "flops") / (row.side[NEW].median_us * 1e3);
     }
     return row;
 }
 
-void judge_limit(pool *memory, comparison *self, const manifest_case *current,
-                 const case_settings *settings)
+bool judge_is_unfit(const manifest_case *current, compared_case *row)
 {
-    if (!settings->ceiling.given || (current->outcome == CASE_SKIPPED && settings->optional.on))
+    const char *why = current ? json_text(current->facts, "unfit") : NULL;
+    if (why)
+        row->reason = why;
+    return why != NULL;
+}
+
+void judge_limit(pool *memory, comparison *self, const profile *hardware,
+                 const manifest_case *current, const case_settings *settings)
+{
+    if (json_text(current->facts, "unfit") ||
+        (current->outcome == CASE_SKIPPED && settings->optional.on))
         return;
-    /* A case that was not measured has no median, and so does not pass. */
-    double ceiling_us = settings->ceiling.number, median_us = current->summary.median;
-    PUSH(memory, self->limits,
-         (limit){current->name, ceiling_us, median_us, median_us <= ceiling_us});
+    limit row = limit_of(current, settings, hardware);
+    if (row.binding || row.bottleneck)
+        PUSH(memory, self->limits, row);
 }
 
 static void warn_of_hidden_doublings(pool *memory, comparison *self)
@@ -75,6 +113,7 @@ static bool is_within_budget(const comparison *self, const compare_settings *opt
         if (!row->passed)
             return false;
     return !comparison_count(self, VERDICT_BROKEN) && !comparison_count(self, VERDICT_FAIL) &&
+           !comparison_count(self, VERDICT_UNFIT) &&
            !comparison_count(self, VERDICT_INSUFFICIENT) &&
            !(options->fail_on_noisy.on && comparison_count(self, VERDICT_NOISY));
 }
@@ -83,7 +122,7 @@ void judge_finish(pool *memory, comparison *self, const contract *terms, bool ex
 {
     size_t classed = 0;
     EACH (row, self->cases)
-        classed += verdict_is_class(row->verdict);
+        classed += verdict_is_class(row->verdict) || row->verdict == VERDICT_UNFIT;
     if (expects_a_class && !classed)
         PUSH(memory, self->rejections, (rejection){.reason = "no_comparable_cases"});
     warn_of_hidden_doublings(memory, self);

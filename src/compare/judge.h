@@ -12,9 +12,12 @@ NEVER_NULL comparison *judge_start(pool *memory, const contract *terms, const ch
 /* A row with what is known of each side (either may be null) and no verdict yet. */
 compared_case judge_row(const manifest_case *const cases[SIDES], const case_settings *settings);
 
-/* Adds the case's row in `limits`, if it has a ceiling. */
-void judge_limit(pool *memory, comparison *self, const manifest_case *current,
-                 const case_settings *settings);
+/* True, with the row's reason set, if the case was measured on a busy or throttled GPU. */
+bool judge_is_unfit(const manifest_case *current, compared_case *row);
+
+/* Adds the case's row in `limits`, if it has a limit or a place under the roofline. */
+void judge_limit(pool *memory, comparison *self, const profile *hardware,
+                 const manifest_case *current, const case_settings *settings);
 
 /* Settles `gate_passed`. With `expects_a_class`, having no classed case is a rejection. */
 void judge_finish(pool *memory, comparison *self, const contract *terms, bool expects_a_class);

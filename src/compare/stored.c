@@ -83,11 +83,13 @@ static bool is_measured(const manifest_case *checked)
     return checked && checked->outcome == CASE_MEASURED;
 }
 
-static verdict decide(comparer *self, const pairing *pair, const compared_case *row, bool optional)
+static verdict decide(comparer *self, const pairing *pair, compared_case *row, bool optional)
 {
     const manifest_case *old = pair->cases[OLD], *current = pair->cases[NEW];
     if (current && current->outcome == CASE_FAILED)
         return VERDICT_BROKEN;
+    if (judge_is_unfit(current, row))
+        return VERDICT_UNFIT;
     if (!self->runs[OLD])
         return is_measured(current) ? VERDICT_MEASURED : VERDICT_SKIPPED;
     if (pair->repeated[OLD])
@@ -146,7 +148,8 @@ static void explain_absence(comparer *self, const stored_baseline *baseline)
         self->result->run_id ? "`cmake --build <build> --target myelin-accept`"
                              : "`myelin accept`");
     /* Ceilings alone make a gate, unless baselines were asked for too. */
-    if (self->result->enforced && !(baseline->store.implied && self->result->limits.count))
+    if (self->result->enforced &&
+        !(baseline->store.implied && comparison_binding_limits(self->result)))
         reject(self, "baseline_read_failure", NULL, advice);
     else
         PUSH(self->memory, self->result->notes, advice);
@@ -171,7 +174,7 @@ comparison *stored_compare(pool *memory, const stored_request *request, const ma
         row.verdict = decide(&self, pair, &row, settings.optional.on);
         PUSH(memory, self.result->cases, row);
         if (pair->cases[NEW])
-            judge_limit(memory, self.result, pair->cases[NEW], &settings);
+            judge_limit(memory, self.result, request->terms->hardware, pair->cases[NEW], &settings);
     }
     if (!self.runs[OLD])
         explain_absence(&self, &request->baseline);

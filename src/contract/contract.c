@@ -153,3 +153,27 @@ contract *contract_load(pool *memory, const contract_request *request, fault *er
     section_overlay(top_keys, &self->top, &self->overrides);
     return self;
 }
+
+bool contract_load_profile(pool *memory, contract *self, fault *error)
+{
+    const setting *named = &self->top.hardware, *needing = named->given ? named : NULL;
+    EACH (rule, self->rules) {
+        const case_settings *asked = &rule->settings;
+        if (!needing)
+            needing = asked->ceiling.on                      ? &asked->ceiling
+                      : asked->scale.whole == SCALE_HARDWARE ? &asked->scale
+                      : asked->min_roofline.given            ? &asked->min_roofline
+                                                             : NULL;
+    }
+    const char *path = named->given ? named->text : profile_find(memory);
+    if (!path || !file_exists(path))
+        return !needing ||
+               FAIL_AT(
+                   error, needing->at,
+                   "this needs a hardware profile, and there is none; run `myelin calibrate%s%s`",
+                   path ? " --output " : "", path ? path : "");
+    self->hardware = profile_load(memory, path, error);
+    if (!self->hardware && !needing)
+        self->hardware_excuse = pool_copy(memory, error->text);
+    return self->hardware || !needing;
+}

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "contract/gates.h"
 #include "contract/keys.h"
+#include "platform/profile.h"
 
 /* The most cases, or layers, that a contract may expand to. */
 enum { EXPANSION_LIMIT = 100000 };
@@ -32,6 +33,8 @@ typedef struct {
     names *rule_named;
     LIST(gate) gates; /* checked, but with no ${KEY} filled in */
     strings defines;
+    const profile *hardware;     /* null when there is none */
+    const char *hardware_excuse; /* why a profile that nothing needs was passed over */
 } contract;
 
 /* The parts of a contract that a command uses. Every part is checked, but ${KEY} has to be
@@ -46,6 +49,10 @@ typedef struct {
 } contract_request;
 
 contract *contract_load(pool *memory, const contract_request *request, fault *error);
+
+/* Loads the contract's `hardware`, else the user's profile. Having none fails only if a case
+ * needs one. */
+bool contract_load_profile(pool *memory, contract *self, fault *error);
 
 /* One of `self->gates`, with each ${KEY} filled in. */
 bool contract_use_gate(pool *memory, const contract *self, const gate *listed, gate *used,

@@ -1,6 +1,7 @@
 #include "contract/keys.h"
 
 static const char *const pin_choices[] = {"auto", "true", "false", NULL};
+static const char *const scale_choices[] = {"none", "hardware", NULL};
 static const char *const cache_choices[] = {"cold", "warm", NULL};
 
 const key run_keys[] = {
@@ -41,7 +42,9 @@ const key case_keys[] = {
     {KEY(case_settings, dims, KEY_TABLE)},
     {KEY(case_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(case_settings, budget, KEY_SECTION), .keys = budget_keys},
-    {KEY(case_settings, ceiling, KEY_TIME), .least = 1},
+    {KEY(case_settings, ceiling, KEY_CEILING)},
+    {KEY(case_settings, scale, KEY_CHOICE), "none", .choices = scale_choices},
+    {KEY(case_settings, min_roofline, KEY_FRACTION)},
     {KEY(case_settings, optional, KEY_SWITCH), "false"},
     {0},
 };
@@ -50,6 +53,7 @@ const key top_keys[] = {
     {KEY(top_settings, version, KEY_WHOLE), .least = 1, .most = 1, .required = true},
     {KEY(top_settings, enforce, KEY_SWITCH), "false"},
     {KEY(top_settings, baseline, KEY_PATH)},
+    {KEY(top_settings, hardware, KEY_PATH)},
     {KEY(top_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(top_settings, budget, KEY_SECTION), .keys = budget_keys},
     {KEY(top_settings, compare, KEY_SECTION), .keys = compare_keys},

@@ -3,6 +3,8 @@
 
 #include "contract/setting.h"
 
+enum { CACHE_COLD, CACHE_WARM };
+enum { SCALE_NONE, SCALE_HARDWARE };
 enum { PIN_AUTO, PIN_ALWAYS, PIN_NEVER };
 
 typedef struct {
@@ -25,11 +27,11 @@ typedef struct {
     run_settings run;
     budget_settings budget;
     accept_settings accept;
-    setting dims, ceiling, optional;
+    setting dims, ceiling, scale, min_roofline, optional;
 } case_settings;
 
 typedef struct {
-    setting version, enforce, baseline;
+    setting version, enforce, baseline, hardware;
     run_settings run;
     budget_settings budget;
     compare_settings compare;

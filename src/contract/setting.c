@@ -74,6 +74,10 @@ static bool parse(pool *memory, const key *described, const char *text, setting 
     case KEY_TIME:
         return parse_quantity(memory, text, time_units, &value->number) &&
                (value->number > 0 || !described->least);
+    case KEY_CEILING:
+        value->on = strcasecmp(text, "bytes") == 0;
+        return value->on ||
+               (parse_quantity(memory, text, time_units, &value->number) && value->number > 0);
     case KEY_SIZE:
         return parse_quantity(memory, text, size_units, &value->number);
     case KEY_NUMBER:
@@ -98,6 +102,8 @@ static const char *wanted(pool *memory, const key *described)
     case KEY_TIME:
         return described->least ? "a time above zero with a unit (ns, us, ms, s or min)"
                                 : "a time with a unit (ns, us, ms, s or min)";
+    case KEY_CEILING:
+        return "a time above zero with a unit (ns, us, ms, s or min), or the word bytes";
     case KEY_SIZE:
         return "a size in bytes, or with a unit (B, KiB, MiB or GiB)";
     case KEY_NUMBER:

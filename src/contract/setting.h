@@ -22,6 +22,7 @@ typedef enum {
     KEY_WHOLE,
     KEY_FRACTION,
     KEY_TIME,
+    KEY_CEILING, /* a time above zero, or the word "bytes", which sets `on` */
     KEY_SIZE,
     KEY_NUMBER,
     KEY_RANGE,

@@ -170,12 +170,13 @@ static void check_device(gate_run *run, readings *seen)
     }
     const gpu *device = gpu_choose(visible, choice->text);
     cuda_hold hold;
+    pool *turn = pool_new();
     if (!device || !device->uuid) {
         gate_error(run, choice->given ? choice->at : run->self->at,
                    "CUDA sees %zu GPU%s, and '%s' is not among them", visible.count,
                    plural(visible.count), choice->given ? choice->text : "0");
     } else if (!nvml_find(run->memory, device->uuid, &seen->device, run->error) ||
-               !cuda_hold_open(&hold, device, run->error)) {
+               !cuda_hold_open(turn, &hold, device, run->error)) {
         gate_error(run, run->self->at, "%s: %s", device->name, run->error->text);
     } else {
         seen->has_device = true;
@@ -187,6 +188,7 @@ static void check_device(gate_run *run, readings *seen)
             check_held(run, seen, &hold);
         cuda_hold_close(&hold);
     }
+    pool_free(turn);
 }
 
 bool check_memory_temperature(gate_run *run)

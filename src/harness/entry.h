@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/batch.h"
+#include "common/cuda_driver.h"
 
 #include <myelin.h>
 
@@ -25,8 +26,12 @@ typedef enum { MYELIN_OK, MYELIN_SKIPPED, MYELIN_FAILED } myelin_outcome;
 /* Decides the next batch: its iterations, or 0 to leave the loop. `last` is null at first. */
 typedef uint64_t myelin_driver(void *context, const myelin_batch_time *last);
 
+/* Called before the device is touched; returns when it may be. Versions are as CUDA gives them. */
+typedef void myelin_claim(void *context, const myelin_cuda_device *device, int driver, int runtime);
+
 struct myelin_entry_ {
     myelin_driver *driver;
+    myelin_claim *claim; /* may be null */
     void *context;
 
     myelin_input *inputs;
@@ -38,6 +43,10 @@ struct myelin_entry_ {
 
     enum { MYELIN_SETTING_UP, MYELIN_TIMING, MYELIN_PAUSED, MYELIN_LOOP_DONE } phase;
     uint64_t started_ns, paused_at_ns, paused_ns;
+
+    struct myelin_cuda_timer *cuda; /* null in a CPU case */
+    bool warm_cache, no_gpu, unblocked;
+    uint64_t device_iterations_left, device_ns; /* of this batch */
 
     myelin_outcome outcome;
     char reason[1024];

@@ -2,6 +2,7 @@
 #include "harness/entry.h"
 
 #include "common/clock.h"
+#include "harness/cuda_timer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -38,6 +39,13 @@ static void misuse(myelin_entry *entry, const char *what)
         myelin_fail_(entry, "%s", what);
 }
 
+/* On a GPU the body gets one iteration at a time, since each has events of its own. */
+static int64_t start_device_iteration(myelin_entry *entry)
+{
+    myelin_cuda_begin(entry);
+    return entry->outcome == MYELIN_OK;
+}
+
 int64_t myelin_next_batch_(myelin_entry *entry)
 {
     uint64_t wall_ns = myelin_now_ns() - entry->started_ns;
@@ -49,17 +57,28 @@ int64_t myelin_next_batch_(myelin_entry *entry)
         return 0;
 
     myelin_batch_time last = {wall_ns - entry->paused_ns, wall_ns};
+    if (entry->cuda && entry->phase == MYELIN_TIMING) {
+        entry->device_iterations_left -= myelin_cuda_end(entry);
+        if (entry->outcome != MYELIN_OK)
+            return 0;
+        if (entry->device_iterations_left)
+            return start_device_iteration(entry);
+        last = (myelin_batch_time){entry->device_ns, myelin_now_ns() - entry->started_ns};
+    }
     uint64_t iterations =
         entry->driver(entry->context, entry->phase == MYELIN_TIMING ? &last : NULL);
     entry->phase = iterations ? MYELIN_TIMING : MYELIN_LOOP_DONE;
-    entry->paused_ns = 0;
+    entry->paused_ns = entry->device_ns = 0;
+    entry->device_iterations_left = iterations;
     entry->started_ns = myelin_now_ns();
-    return (int64_t)iterations;
+    return entry->cuda && iterations ? start_device_iteration(entry) : (int64_t)iterations;
 }
 
 void myelin_pause_(myelin_entry *entry)
 {
     entry->paused_at_ns = myelin_now_ns();
+    if (entry->phase == MYELIN_TIMING && entry->cuda)
+        myelin_cuda_mark(entry);
     if (entry->phase == MYELIN_TIMING)
         entry->phase = MYELIN_PAUSED;
     else
@@ -73,12 +92,16 @@ void myelin_resume_(myelin_entry *entry)
         return;
     }
     entry->phase = MYELIN_TIMING;
+    if (entry->cuda)
+        myelin_cuda_mark(entry);
     entry->paused_ns += myelin_now_ns() - entry->paused_at_ns;
 }
 
 void myelin_entry_run(myelin_entry *entry, const struct myelin_case_ *definition)
 {
     definition->enter(entry);
+    if (entry->cuda)
+        myelin_cuda_close(entry);
     if (entry->phase == MYELIN_SETTING_UP)
         misuse(entry, "the body never reached its myelin_next() loop");
     else if (entry->phase != MYELIN_LOOP_DONE)

@@ -66,6 +66,16 @@ static uint64_t ask_runner(void *context, const myelin_batch_time *last)
     return iterations;
 }
 
+static void claim_device(void *context, const myelin_cuda_device *device, int driver, int runtime)
+{
+    server *self = context;
+    myelin_wire_send(self->socket, "device", "ssiiuii", device->uuid.text, device->name,
+                     (int64_t)device->major, (int64_t)device->minor, (uint64_t)device->memory_bytes,
+                     (int64_t)driver, (int64_t)runtime);
+    myelin_message go;
+    next_order(self, &go);
+}
+
 static void send_input(int socket, const myelin_input *input)
 {
     if (input->mistyped)
@@ -87,6 +97,10 @@ static void send_ending(int socket, const myelin_entry *entry)
         send_input(socket, &entry->inputs[i]);
     if (entry->seed_used)
         myelin_wire_send(socket, "seed", "");
+    if (entry->no_gpu)
+        myelin_wire_send(socket, "no_gpu", "");
+    if (entry->unblocked)
+        myelin_wire_send(socket, "unblocked", "");
     if (entry->variant)
         myelin_wire_send(socket, "variant", "s", entry->variant);
     for (size_t i = 0; i < sizeof work / sizeof *work; i++)
@@ -123,6 +137,8 @@ int myelin_serve(int socket)
             myelin_entry_override(&entry, order.word[1], order.word[2]);
         if (!myelin_wire_is(&order, "enter"))
             continue;
+        entry.claim = claim_device;
+        entry.warm_cache = strcmp(order.word[3], "warm") == 0;
         size_t index = 0;
         while (index < count && strcmp(cases[index].name, order.word[1]) != 0)
             index++;

@@ -45,7 +45,8 @@ static void prepare(subject *self, trial *which)
     if (which->iterations)
         return;
     which->iterations = subject_calibrate(self, MYELIN_BATCH_NS);
-    if (pin == PIN_ALWAYS || (pin == PIN_AUTO && !session_is_threaded(&self->live)))
+    which->threaded = !which->on_gpu && session_is_threaded(&self->live);
+    if (pin == PIN_ALWAYS || (pin == PIN_AUTO && !which->threaded && !which->on_gpu))
         which->pinned = session_pin(&self->live, CPU_CURRENT) != CPU_NONE;
 }
 
@@ -53,11 +54,12 @@ static void prepare(subject *self, trial *which)
 static bool take_turn(subject *self, goal *aim, fault *error)
 {
     trial *which = aim->which;
-    double began_us = myelin_now_us(), deadline_us = began_us + aim->limit_us - which->spent_us;
+    double began_us = myelin_now_us() - self->watch->waited_us;
     size_t turns = aim->processes - which->processes, first = which->samples.count;
     size_t share = first + (aim->samples - first + turns - 1) / turns;
     prepare(self, which);
-    double ready_us = myelin_now_us();
+    began_us += self->watch->waited_us;
+    double ready_us = myelin_now_us(), deadline_us = began_us + aim->limit_us - which->spent_us;
     while (!aim->done && subject_sample(self, which)) {
         size_t count = which->samples.count;
         double now_us = myelin_now_us(), sample_us = (now_us - ready_us) / (double)(count - first);
@@ -130,6 +132,7 @@ bool alone_look_again(subject *self, const names *suspects, progress_hook *progr
 
 bool alone_smoke(subject *self, fault *error)
 {
+    self->is_smoke = true;
     EACH (which, self->trials) {
         which->iterations = 1;
         which->run.warmup.whole = 0;

@@ -115,17 +115,22 @@ static void calibrate(const referee *self, duel *fight, int first)
         subject_warm_up(self->request->sides[side], fight->side[side]);
         uint64_t own = subject_calibrate(self->request->sides[side], BATCH_NS);
         iterations = own < iterations ? own : iterations;
-        fight->threaded |= session_is_threaded(live(self, side));
+        /* The driver's own threads sleep. */
+        fight->side[side]->threaded =
+            !fight->side[side]->on_gpu && session_is_threaded(live(self, side));
+        fight->threaded |= fight->side[side]->threaded;
     }
     if (fight->threaded)
         iterations = subject_calibrate(self->request->sides[NEW], THREADED_BATCH_NS);
     bool pinned =
-        (pin == PIN_ALWAYS || (pin == PIN_AUTO && !fight->threaded)) && pin_together(self, first);
+        (pin == PIN_ALWAYS || (pin == PIN_AUTO && !fight->threaded && !fight->side[NEW]->on_gpu)) &&
+        pin_together(self, first);
     for (int side = OLD; side < SIDES; side++) {
         fight->side[side]->iterations = iterations;
         fight->side[side]->pinned = pinned;
     }
-    if (untimed_batch(self, fight, NEW) < REFILL_IS_NOTHING_NS)
+    bool flushes = fight->side[NEW]->on_gpu && fight->side[NEW]->run.cache.whole == CACHE_COLD;
+    if (!flushes && untimed_batch(self, fight, NEW) < REFILL_IS_NOTHING_NS)
         fight->rewarming = find_rewarming(self, fight);
 }
 
@@ -227,6 +232,9 @@ static void weigh(const referee *self, duel *fight)
                       evidence->total_is_over || totals.change <= fight->threshold ||
                       totals.pairs >= MOST_TOTALS;
     fight->done &= current->samples.count >= current->min_samples;
+    if (!current->health.unfit)
+        fight->side[NEW]->health.unfit = fight->side[OLD]->health.unfit;
+    fight->done |= current->health.unfit != NULL;
 }
 
 /* Who starts first and who leads are tossed for, so that neither favours a side. */
@@ -235,7 +243,9 @@ static bool take_pair(referee *self, duel *fight, fault *error)
     subject *const *sides = self->request->sides;
     double began_us = myelin_now_us(),
            starting_us = sides[OLD]->starting_us + sides[NEW]->starting_us;
+    began_us -= sides[NEW]->watch->waited_us;
     prepare(self, fight, toss(self));
+    began_us += sides[NEW]->watch->waited_us;
     size_t rounds = alternate(self, fight, myelin_now_us() - began_us);
     if (!subject_leave(sides[OLD], fight->side[OLD], error) ||
         !subject_leave(sides[NEW], fight->side[NEW], error))

@@ -134,12 +134,26 @@ static void note_fact(session *self, const myelin_message *fact)
         self->result.wanted = pool_copy(self->memory, second);
     } else if (myelin_wire_is(fact, "seed")) {
         json_put(facts, "seed", json_new_uint(self->seed));
+    } else if (myelin_wire_is(fact, "no_gpu")) {
+        self->result.no_gpu = true;
+    } else if (myelin_wire_is(fact, "unblocked")) {
+        json_put_bool(facts, "stream_blocked", false);
     } else if (myelin_wire_is(fact, "variant")) {
         json_put_text(facts, "kernel_variant", first);
     } else if (strings_have(STRINGS("flops", "bytes", "items"), fact->word[0]) &&
                myelin_wire_real(first, &real)) {
         json_put_number(facts, fact->word[0], real);
     }
+}
+
+static bool grant_device(session *self, const myelin_message *told)
+{
+    fault error;
+    if (!gpu_watch_claim(self->watch, told, &error))
+        return give_up(self, pool_format(self->memory, "%s; it was stopped", error.text));
+    self->on_gpu = self->has_context = true;
+    myelin_wire_send(self->process.data, "go", "");
+    return true;
 }
 
 /* Waits for `verb`, or with null for the end of the body. False if the body ended. */
@@ -150,12 +164,17 @@ static bool await(session *self, const char *verb, myelin_message *answer)
             return true;
         if (count > EXPANSION_LIMIT)
             return broke_protocol(self);
+        if (myelin_wire_is(answer, "device") && !grant_device(self, answer))
+            return false;
         if (!myelin_wire_is(answer, "end")) {
             note_fact(self, answer);
             continue;
         }
         const char *reason = pool_copy(self->memory, answer->word[2]);
-        if (text_is(answer->word[1], "skipped")) {
+        if (self->result.no_gpu && self->watch->required) {
+            record_failure(self,
+                           pool_format(self->memory, "%s, and MYELIN_REQUIRE_GPU is set", reason));
+        } else if (text_is(answer->word[1], "skipped")) {
             self->result.outcome = CASE_SKIPPED;
             self->result.reason = reason;
         } else if (!text_is(answer->word[1], "ok")) {
@@ -181,14 +200,15 @@ int session_pin(session *self, int cpu)
     return pinned < 0 ? CPU_NONE : (int)pinned;
 }
 
-bool session_enter(session *self, pool *memory, const char *function, const swept_case *which,
+bool session_enter(session *self, gpu_watch *watch, const char *function, const swept_case *which,
                    const run_settings *settings, int cpu)
 {
-    cJSON *facts = json_own(memory, cJSON_CreateObject());
+    cJSON *facts = json_own(self->memory, cJSON_CreateObject());
     json_put_object(facts, "input_dimensions");
     json_put_object(facts, "parameters");
     self->result = (entry_result){.facts = facts};
-    self->memory = memory;
+    self->watch = watch;
+    self->on_gpu = false;
     self->timeout_us = settings->timeout.number;
     self->seed = settings->seed.whole;
     self->activity = "during set-up";
@@ -201,7 +221,8 @@ bool session_enter(session *self, pool *memory, const char *function, const swep
         return false;
     EACH (dim, which->dims)
         myelin_wire_send(self->process.data, "set", "ss", dim->of->name, dim->value);
-    myelin_wire_send(self->process.data, "enter", "su", function, self->seed);
+    myelin_wire_send(self->process.data, "enter", "sus", function, self->seed,
+                     settings->cache.whole == CACHE_WARM ? "warm" : "cold");
     myelin_message answer;
     if (await(self, "loop", &answer))
         self->activity = "in its loop";

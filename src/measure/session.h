@@ -5,6 +5,7 @@
 #include "common/batch.h"
 #include "common/wire.h"
 #include "contract/cases.h"
+#include "measure/gpu_watch.h"
 #include "results/manifest.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     const char *reason, *output;
     cJSON *facts;                  /* under their keys in a manifest */
     const char *mistyped, *wanted; /* a dimension whose value the body could not take */
+    bool no_gpu;
 } entry_result;
 
 typedef struct {
@@ -36,7 +38,9 @@ typedef struct {
     double timeout_us;
     uint64_t seed;
     const char *activity;
-    bool in_loop;
+    gpu_watch *watch;
+    bool in_loop, on_gpu;
+    bool has_context; /* this process has used the GPU, in any entry */
     entry_result result;
 } session;
 
@@ -46,7 +50,7 @@ bool session_open(session *self, pool *memory, child_plan plan, double timeout_u
 
 /* Runs a body up to its loop. From here to session_leave(), each call returns false and does
  * nothing once the body has returned, crashed or hung. */
-bool session_enter(session *self, pool *memory, const char *function, const swept_case *which,
+bool session_enter(session *self, gpu_watch *watch, const char *function, const swept_case *which,
                    const run_settings *settings, int cpu);
 bool session_batch(session *self, uint64_t iterations, myelin_batch_time *time);
 bool session_is_threaded(session *self);

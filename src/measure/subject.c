@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* A program that takes this long to start serves a case after another, though never one twice.
- * Any other gets a process for each, so that no case inherits another's heap or threads. */
+/* A program that takes this long to start, or has made a CUDA context, serves a case after another,
+ * though never one twice. Any other gets a process for each, so that no case inherits another's
+ * heap or threads. */
 #define COSTLY_START_US 100e3
 
 static void release(void *self)
@@ -32,10 +33,12 @@ static bool list_functions(subject *self, strings *functions, fault *error)
                    "own sources, as the linker drops one in a static library");
 }
 
-subject *subject_open(pool *memory, child_plan plan, bool is_base, const contract *terms,
+subject *subject_open(gpu_watch *watch, child_plan plan, bool is_base, const contract *terms,
                       const selection *chosen, fault *error)
 {
+    pool *memory = watch->memory;
     subject *self = pool_alloc(memory, 1, sizeof *self);
+    self->watch = watch;
     self->memory = memory;
     self->plan = plan;
     self->is_base = is_base;
@@ -60,6 +63,7 @@ subject *subject_open(pool *memory, child_plan plan, bool is_base, const contrac
              (trial){.which = *which,
                      .definition = &self->found.cases.at[which->function],
                      .run = settings.run,
+                     .health = gpu_health_start(),
                      .min_samples = settings.budget.min_samples.whole});
     }
     return self;
@@ -89,6 +93,19 @@ void subject_rest(subject *self)
     self->last_served = NULL;
 }
 
+static bool has_context(const subject *self)
+{
+    return self && self->live.process.pid && self->live.has_context;
+}
+
+static void inspect_gpu(subject *self, trial *which)
+{
+    which->on_gpu |= self->live.on_gpu;
+    if (self->live.on_gpu && self->live.in_loop)
+        gpu_watch_inspect(self->watch, &which->health,
+                          (size_t)has_context(self) + has_context(self->rival));
+}
+
 bool subject_enter(subject *self, trial *which, int cpu)
 {
     /* Cases take their turns in order, so one that is not further on has had this process. */
@@ -105,8 +122,10 @@ bool subject_enter(subject *self, trial *which, int cpu)
         self->starting_us += self->live.start_us;
     }
     which->processes++;
-    return session_enter(&self->live, self->memory, which->definition->name, &which->which,
-                         &which->run, cpu);
+    bool in_loop = session_enter(&self->live, self->watch, which->definition->name, &which->which,
+                                 &which->run, cpu);
+    inspect_gpu(self, which);
+    return in_loop;
 }
 
 void subject_warm_up(subject *self, trial *which)
@@ -114,7 +133,8 @@ void subject_warm_up(subject *self, trial *which)
     /* In steps, because the timeout is for one batch and a slow case's iterations may add up. */
     myelin_batch_time time;
     uint64_t step = which->iterations ? which->iterations : 1;
-    for (uint64_t left = which->run.warmup.whole; left;) {
+    /* A GPU case's first iteration runs with the stream free, and so can't be a sample. */
+    for (uint64_t left = which->run.warmup.whole ? which->run.warmup.whole : which->on_gpu; left;) {
         step = step < left ? step : left;
         if (!session_batch(&self->live, step, &time))
             return;
@@ -137,8 +157,10 @@ uint64_t subject_calibrate(subject *self, double target_ns)
 bool subject_sample(subject *self, trial *which)
 {
     myelin_batch_time time;
-    if (!session_batch(&self->live, which->iterations, &time))
-        return false;
+    do {
+        if (!session_batch(&self->live, which->iterations, &time))
+            return false;
+    } while (which->on_gpu && !self->is_smoke && gpu_watch_drops(self->watch, &which->health));
     PUSH(self->memory, which->samples, (double)time.timed_ns / ((double)which->iterations * 1e3));
     return true;
 }
@@ -164,7 +186,9 @@ static bool check_dims(pool *memory, const trial *which, const entry_result *res
 
 bool subject_leave(subject *self, trial *which, fault *error)
 {
-    entry_result result = session_leave(&self->live, self->live.start_us < COSTLY_START_US);
+    inspect_gpu(self, which);
+    entry_result result = session_leave(&self->live, self->live.start_us < COSTLY_START_US &&
+                                                         !self->live.has_context);
     self->last_served = self->live.process.pid ? which : NULL;
     keep_result(which, result);
     return which->processes > 1 || self->is_base || check_dims(self->memory, which, &result, error);
@@ -182,7 +206,14 @@ static const cJSON *describe(const subject *self, const trial *which)
     strings unknown = STRINGS("kernel_variant", "seed", "flops", "bytes", "items", "cache");
     EACH (name, unknown)
         json_put_text(facts, *name, NULL);
-    json_put_text(facts, "timer", "monotonic");
+    json_put_text(facts, "timer", which->on_gpu ? "cuda_events" : "monotonic");
+    json_put_bool(facts, "threaded", which->threaded);
+    if (which->on_gpu) {
+        json_put_text(facts, "cache", which->run.cache.whole == CACHE_WARM ? "warm" : "cold");
+        json_put_bool(facts, "stream_blocked", true);
+    }
+    if (which->on_gpu && !self->is_smoke)
+        gpu_health_describe(&which->health, facts);
     json_put(facts, "warmup", json_new_uint(which->run.warmup.whole));
     json_put(facts, "batch_iterations", json_new_uint(which->iterations));
     json_put(facts, "processes", json_new_uint(which->processes));
@@ -199,6 +230,7 @@ const manifest *subject_manifest(const subject *self, cJSON *head, const run_set
     json_put(settings, "samples", json_new_uint(run->samples.whole));
     json_put(settings, "seed", json_new_uint(run->seed.whole));
     json_put(head, "filtered_out", json_new_strings(self->filtered_out));
+    gpu_watch_describe(self->watch, head);
     manifest *made = pool_alloc(self->memory, 1, sizeof *made);
     made->head = head;
     EACH (which, self->trials) {

@@ -15,13 +15,18 @@ typedef struct {
     uint64_t iterations; /* in a batch; 0 until calibrated */
     size_t processes;
     double spent_us;
-    bool pinned;
+    bool on_gpu;
+    gpu_health health;
+    bool threaded, pinned;
     bool paired; /* it has been measured beside its base */
 } trial;
 
-typedef struct {
+typedef struct subject {
     pool *memory;
+    gpu_watch *watch;
+    const struct subject *rival; /* the other side of a paired run, or null */
     child_plan plan;
+    bool is_smoke;      /* its times are not judged */
     bool is_base;       /* it may lack cases, and dimensions that the contract sets */
     double starting_us; /* spent on starting processes */
     listing found;
@@ -35,8 +40,9 @@ typedef struct {
 /* Tells the user what is being measured; may be null. */
 typedef void progress_hook(const char *name, size_t done, size_t total);
 
-/* Starts the program, lists its cases and sweeps them. The process stays open for the first. */
-subject *subject_open(pool *memory, child_plan plan, bool is_base, const contract *terms,
+/* Starts the program, lists its cases and sweeps them, in the watch's pool. The process stays open
+ * for the first. */
+subject *subject_open(gpu_watch *watch, child_plan plan, bool is_base, const contract *terms,
                       const selection *chosen, fault *error);
 
 /* Every case's name, selected or not. */

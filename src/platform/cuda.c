@@ -6,23 +6,15 @@
 
 static gpu describe(pool *memory, const myelin_cuda *driver, int index, int device)
 {
-    char name[256] = "unknown";
-    unsigned char uuid[UUID_BYTES];
-    size_t bytes = 0;
-    int major = 0, minor = 0, integrated = 0;
-    driver->device_name(name, sizeof name - 1, device);
-    driver->attribute(&integrated, MYELIN_CU_ATTRIBUTE_INTEGRATED, device);
-    gpu found = {.kind = "cuda",
+    myelin_cuda_device told = myelin_cuda_describe(driver, device);
+    return (gpu){.kind = "cuda",
                  .index = index,
-                 .name = pool_copy(memory, name),
-                 .unified_memory = integrated};
-    found.memory_bytes = driver->device_memory(&bytes, device) ? NAN : (double)bytes;
-    if (!driver->device_uuid((struct CUuuid_st *)uuid, device))
-        found.uuid = gpu_uuid_text(memory, uuid);
-    if (!driver->attribute(&major, MYELIN_CU_ATTRIBUTE_MAJOR, device) &&
-        !driver->attribute(&minor, MYELIN_CU_ATTRIBUTE_MINOR, device))
-        found.capability = pool_format(memory, "%d.%d", major, minor);
-    return found;
+                 .name = pool_copy(memory, told.name),
+                 .uuid = *told.uuid.text ? pool_copy(memory, told.uuid.text) : NULL,
+                 .capability =
+                     told.major ? pool_format(memory, "%d.%d", told.major, told.minor) : NULL,
+                 .memory_bytes = told.memory_bytes ? (double)told.memory_bytes : NAN,
+                 .unified_memory = told.integrated};
 }
 
 bool cuda_list(pool *memory, gpus *found, fault *why)
@@ -47,14 +39,16 @@ bool cuda_list(pool *memory, gpus *found, fault *why)
     return true;
 }
 
-static bool call(const cuda_hold *self, unsigned result, const char *name, fault *error)
+bool cuda_call(const cuda_hold *self, unsigned result, const char *name, fault *error)
 {
     myelin_excuse excuse;
     return myelin_cuda_ok(self->driver, result, name, &excuse) || FAIL(error, "%s", excuse.text);
 }
 
-bool cuda_hold_open(cuda_hold *self, const gpu *device, fault *error)
+bool cuda_hold_open(pool *memory, cuda_hold *self, const gpu *device, fault *error)
 {
+    if (device->uuid && !gpu_lock(memory, device->uuid, error))
+        return false;
     myelin_excuse excuse;
     const myelin_cuda *driver = myelin_cuda_open(&excuse);
     if (!driver)
@@ -62,11 +56,11 @@ bool cuda_hold_open(cuda_hold *self, const gpu *device, fault *error)
     *self = (cuda_hold){.driver = driver};
     struct CUctx_st *context = NULL;
     size_t total = 0;
-    if (!call(self, driver->device(&self->device, device->index), "cuDeviceGet", error) ||
-        !call(self, driver->retain(&context, self->device), "cuDevicePrimaryCtxRetain", error))
+    if (!cuda_call(self, driver->device(&self->device, device->index), "cuDeviceGet", error) ||
+        !cuda_call(self, driver->retain(&context, self->device), "cuDevicePrimaryCtxRetain", error))
         return false;
-    if (call(self, driver->set_context(context), "cuCtxSetCurrent", error) &&
-        call(self, driver->memory_info(&self->free_bytes, &total), "cuMemGetInfo", error))
+    if (cuda_call(self, driver->set_context(context), "cuCtxSetCurrent", error) &&
+        cuda_call(self, driver->memory_info(&self->free_bytes, &total), "cuMemGetInfo", error))
         return true;
     cuda_hold_close(self);
     return false;
@@ -78,9 +72,9 @@ bool cuda_hold_bytes(cuda_hold *self, size_t bytes, fault *error)
     if (self->held)
         driver->deallocate(self->held);
     self->held = 0;
-    return !bytes || (call(self, driver->allocate(&self->held, bytes), "cuMemAlloc", error) &&
-                      call(self, driver->fill(self->held, 1, bytes), "cuMemsetD8", error) &&
-                      call(self, driver->synchronize(), "cuCtxSynchronize", error));
+    return !bytes || (cuda_call(self, driver->allocate(&self->held, bytes), "cuMemAlloc", error) &&
+                      cuda_call(self, driver->fill(self->held, 1, bytes), "cuMemsetD8", error) &&
+                      cuda_call(self, driver->synchronize(), "cuCtxSynchronize", error));
 }
 
 void cuda_hold_close(cuda_hold *self)

@@ -1,17 +1,20 @@
 #include "platform/gpu.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "common/number.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-const char *gpu_uuid_text(pool *memory, const unsigned char bytes[UUID_BYTES])
+bool gpu_lock(pool *memory, const char *uuid, fault *error)
 {
-    char text[2 * UUID_BYTES + 5], *out = text;
-    for (int i = 0; i < UUID_BYTES; i++)
-        out += sprintf(out, "%s%02x", i == 4 || i == 6 || i == 8 || i == 10 ? "-" : "", bytes[i]);
-    return pool_copy(memory, text);
+    /* Not TMPDIR, which CI jobs each have their own of. */
+    const char *folder = getenv("MYELIN_LOCK_DIR");
+    const char *name =
+        pool_format(memory, "myelin-gpu-%s.lock", text_replace(memory, uuid, "/", "_"));
+    return file_lock(memory, path_join(memory, folder && *folder ? folder : "/tmp", name), error);
 }
 
 const char *gpu_bare_uuid(const char *text)

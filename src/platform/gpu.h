@@ -24,8 +24,9 @@ bool vulkan_list(pool *memory, gpus *found, fault *why);
 #define OBJC_RUNTIME "/usr/lib/libobjc.A.dylib"
 bool metal_list(pool *memory, const char *framework, const char *runtime, gpus *found, fault *why);
 
-enum { UUID_BYTES = 16 };
-NEVER_NULL const char *gpu_uuid_text(pool *memory, const unsigned char bytes[UUID_BYTES]);
+/* Waits until no other myelin on this host is using the device, and keeps it until `memory` is
+ * freed. The kernel drops the lock with its holder, so it can't go stale. */
+bool gpu_lock(pool *memory, const char *uuid, fault *error);
 
 /* Without a leading GPU- or MIG-. */
 NEVER_NULL const char *gpu_bare_uuid(const char *text);

@@ -136,9 +136,48 @@ static void read_events(pool *memory, nvml_handle board, nvml_reading *reading)
                  bit < COUNT(by_bit) ? by_bit[bit] : pool_format(memory, "bit_%zu", bit));
 }
 
-nvml_reading nvml_read(pool *memory, const nvml_device *device)
+nvml_reading nvml_read_clock(pool *memory, const nvml_device *device)
 {
     nvml_reading reading = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, false, {0}, NULL};
+    unsigned mhz = 0;
+    if (device && ASK(&reading, clock, device->board, NVML_GRAPHICS_CLOCK, &mhz))
+        reading.clock_mhz = mhz;
+    if (device)
+        read_events(memory, device->board, &reading);
+    return reading;
+}
+
+nvml_settings nvml_read_settings(const nvml_device *device)
+{
+    nvml_settings settings = {NULL, NAN, NAN, NAN, NAN};
+    nvml_reading unused;
+    unsigned value = 0;
+    if (!device)
+        return settings;
+    if (ASK(&unused, persistence, device->board, &value))
+        settings.persistence = value ? "Enabled" : "Disabled";
+    if (ASK(&unused, power_limit, device->board, &value))
+        settings.power_limit_w = value / 1e3;
+    if (ASK(&unused, set_clock, device->board, NVML_GRAPHICS_CLOCK, &value))
+        settings.clock_mhz = value;
+    if (ASK(&unused, set_clock, device->board, NVML_MEMORY_CLOCK, &value))
+        settings.memory_clock_mhz = value;
+    if (ASK(&unused, top_clock, device->board, NVML_GRAPHICS_CLOCK, &value))
+        settings.top_clock_mhz = value;
+    return settings;
+}
+
+double nvml_processes(const nvml_device *device)
+{
+    /* Given no room, it says how much it needs. */
+    unsigned count = 0,
+             result = device && query.processes ? query.processes(device->handle, &count, NULL) : 1;
+    return !result || result == NVML_CODE_MORE ? (double)count : NAN;
+}
+
+nvml_reading nvml_read(pool *memory, const nvml_device *device)
+{
+    nvml_reading reading = nvml_read_clock(memory, device);
     if (!device)
         return reading;
     nvml_handle board = device->board;
@@ -157,12 +196,9 @@ nvml_reading nvml_read(pool *memory, const nvml_device *device)
         reading.degrees = value;
     if (ASK(&reading, utilization, device->handle, &busy))
         reading.utilization = busy.gpu;
-    if (ASK(&reading, clock, board, NVML_GRAPHICS_CLOCK, &value))
-        reading.clock_mhz = value;
     if (ASK(&reading, clock, board, NVML_MEMORY_CLOCK, &value))
         reading.memory_clock_mhz = value;
     if (ASK(&reading, power, board, &value))
         reading.watts = value / 1e3;
-    read_events(memory, board, &reading);
     return reading;
 }

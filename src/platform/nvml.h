@@ -26,5 +26,19 @@ typedef struct {
 /* With a null `device`, nothing is known. */
 nvml_reading nvml_read(pool *memory, const nvml_device *device);
 
+/* Only `clock_mhz` and the events: cheap enough to ask after every sample. */
+nvml_reading nvml_read_clock(pool *memory, const nvml_device *device);
+
+/* How the device is set up. One query that fails leaves only its own value unknown. */
+typedef struct {
+    const char *persistence;
+    double power_limit_w, clock_mhz, memory_clock_mhz, top_clock_mhz;
+} nvml_settings;
+
+nvml_settings nvml_read_settings(const nvml_device *device);
+
+/* The number of processes that have a compute context on it, or NaN. */
+double nvml_processes(const nvml_device *device);
+
 /* Null when unknown. */
 const char *nvml_driver_version(pool *memory);

@@ -21,7 +21,9 @@ typedef struct {
 
 #define NVML_VERSIONED(type, number) ((unsigned)sizeof(type) | (unsigned)(number) << 24)
 
-enum { NVML_CODE_GPU_LOST = 15, NVML_CODE_RESET_REQUIRED = 16 };
+struct nvmlProcessInfo_v2_st;
+
+enum { NVML_CODE_MORE = 7, NVML_CODE_GPU_LOST = 15, NVML_CODE_RESET_REQUIRED = 16 };
 enum { NVML_GRAPHICS_CLOCK = 0, NVML_MEMORY_CLOCK = 2, NVML_DIE_SENSOR = 0 };
 
 /* clang-format off */
@@ -42,6 +44,11 @@ enum { NVML_GRAPHICS_CLOCK = 0, NVML_MEMORY_CLOCK = 2, NVML_DIE_SENSOR = 0 };
     X(unsigned, old_temperature, nvmlDeviceGetTemperature, (nvml_handle, unsigned, unsigned *)) \
     X(unsigned, utilization, nvmlDeviceGetUtilizationRates, (nvml_handle, nvml_utilization *)) \
     X(unsigned, clock, nvmlDeviceGetClockInfo, (nvml_handle, unsigned, unsigned *)) \
+    X(unsigned, set_clock, nvmlDeviceGetApplicationsClock, (nvml_handle, unsigned, unsigned *)) \
+    X(unsigned, top_clock, nvmlDeviceGetMaxClockInfo, (nvml_handle, unsigned, unsigned *)) \
+    X(unsigned, power_limit, nvmlDeviceGetPowerManagementLimit, (nvml_handle, unsigned *)) \
+    X(unsigned, persistence, nvmlDeviceGetPersistenceMode, (nvml_handle, unsigned *)) \
+    X(unsigned, processes, nvmlDeviceGetComputeRunningProcesses_v3, (nvml_handle, unsigned *, struct nvmlProcessInfo_v2_st *)) \
     X(unsigned, power, nvmlDeviceGetPowerUsage, (nvml_handle, unsigned *)) \
     X(unsigned, events, nvmlDeviceGetCurrentClocksEventReasons, (nvml_handle, unsigned long long *)) \
     X(unsigned, old_events, nvmlDeviceGetCurrentClocksThrottleReasons, (nvml_handle, unsigned long long *))

@@ -1,6 +1,7 @@
 #include "platform/gpu.h"
 
 #include "base/text.h"
+#include "common/cuda_driver.h"
 #include "platform/vulkan_api.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ static gpu describe(pool *memory, const vulkan *api, vulkan_device device, int i
                  .unified_memory = basic.kind == VULKAN_INTEGRATED || basic.kind == VULKAN_CPU,
                  .software = basic.kind == VULKAN_CPU};
     if (basic.api >= VULKAN_1_1)
-        found.uuid = gpu_uuid_text(memory, identity.uuid);
+        found.uuid = pool_copy(memory, myelin_uuid_of(identity.uuid).text);
     if (*driver.name)
         found.driver = pool_format(memory, "%.256s %.256s", driver.name, driver.info);
     vulkan_memory heaps = {0};

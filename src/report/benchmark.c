@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "common/number.h"
 #include "compare/classify.h"
+#include "report/limits.h"
 #include "report/rejections.h"
 
 #include <math.h>
@@ -47,6 +48,7 @@ static report_row row_for(pool *memory, const compared_case *compared, bool over
         [VERDICT_REJECTED] = {"rejected", STANDING_WARNING},
         [VERDICT_INSUFFICIENT] = {"few samples", STANDING_WARNING},
         [VERDICT_NOISY] = {"undecided", STANDING_WARNING},
+        [VERDICT_UNFIT] = {"unfit", STANDING_WARNING},
         [VERDICT_REMOVED] = {"removed", STANDING_SKIPPED},
         [VERDICT_NEW] = {"new", STANDING_SKIPPED},
         [VERDICT_SKIPPED] = {"skipped", STANDING_SKIPPED},
@@ -138,6 +140,11 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
     if (row->verdict == VERDICT_BROKEN) {
         said.text = row->reason ? row->reason : "failed";
         said.details = text_split(memory, row->output ? row->output : "", "\r\n");
+    } else if (row->verdict == VERDICT_UNFIT) {
+        said = (remark){REMARK_WARNING,
+                        pool_format(memory, "no verdict, as the runner was unfit: %s",
+                                    row->reason ? row->reason : ""),
+                        {0}};
     } else if (!isnan(row->pairs)) {
         said = remark_on_pairs(memory, shown);
     } else if (row->verdict == VERDICT_NEW) {
@@ -169,25 +176,6 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
     PUSH(memory, part->remarks, said);
 }
 
-static const names *remark_on_limits(pool *memory, report_part *part, const comparison *compared)
-{
-    names *exceeded = names_new(memory);
-    EACH (row, compared->limits) {
-        if (row->passed)
-            continue;
-        names_add(exceeded, row->name, row);
-        const char *ceiling = time_text(memory, row->ceiling_us);
-        const char *text =
-            isnan(row->median_us)
-                ? pool_format(memory, "%s: not measured, so its ceiling of %s was not checked",
-                              row->name, ceiling)
-                : pool_format(memory, "%s: the median of %s is over the ceiling of %s", row->name,
-                              time_text(memory, row->median_us), ceiling);
-        PUSH(memory, part->remarks, (remark){.level = REMARK_PROBLEM, .text = text});
-    }
-    return exceeded;
-}
-
 static const char *tally_of(pool *memory, const report_part *part, const comparison *compared)
 {
     strings words = {0}, counts = {0};
@@ -202,7 +190,7 @@ static const char *tally_of(pool *memory, const report_part *part, const compari
     }
     size_t kept = 0;
     EACH (row, compared->limits)
-        kept += row->passed;
+        kept += row->passed && row->binding;
     if (kept)
         PUSH(memory, counts, pool_format(memory, "%zu limit%s met", kept, plural(kept)));
     return text_join(memory, counts, ", ");
@@ -216,6 +204,10 @@ static void settle_outcome(report_part *part, const comparison *compared)
         comparison_count(compared, VERDICT_SKIPPED) == compared->cases.count) {
         part->standing = STANDING_SKIPPED;
         part->outcome = "skipped";
+    } else if (comparison_count(compared, VERDICT_UNFIT) &&
+               !comparison_count(compared, VERDICT_BROKEN)) {
+        part->standing = compared->gate_passed ? STANDING_WARNING : STANDING_FAILED;
+        part->outcome = "ran on an unfit runner";
     } else if (!compared->gate_passed || unreadable) {
         part->standing = STANDING_FAILED;
         part->outcome = "failed";
@@ -227,7 +219,7 @@ static void settle_outcome(report_part *part, const comparison *compared)
         part->outcome = "passed, with undecided cases";
     } else {
         part->standing = STANDING_PASSED;
-        part->outcome = compared->baseline || compared->limits.count
+        part->outcome = compared->baseline || comparison_binding_limits(compared)
                             ? "passed"
                             : "ran, with nothing to compare";
     }
@@ -261,6 +253,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
                       describe_differences(memory, compared->changes)});
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
+    remark_on_throughput(memory, &part, compared);
     part.tally = tally_of(memory, &part, compared);
     settle_outcome(&part, compared);
     return part;

@@ -43,13 +43,17 @@ const char *benchmark_name(pool *memory, const manifest *run, const char *path)
     return pool_slice(memory, file, strlen(file) - suffix);
 }
 
-static bool check_fit(pool *memory, const manifest *run, const char *path, fault *error)
+static bool check_fit(pool *memory, const manifest *run, bool force, const char *path, fault *error)
 {
     strings failed = {0};
     names *seen = names_new(memory);
     EACH (checked, run->cases) {
         if (checked->outcome == CASE_FAILED)
             PUSH(memory, failed, checked->name);
+        if (!force && json_text(checked->facts, "unfit"))
+            return FAIL_IN(error, path,
+                           "is from an unfit runner (%s: %s); run it again, or pass --force",
+                           checked->name, json_text(checked->facts, "unfit"));
         if (!names_add(seen, checked->name, checked))
             return FAIL_IN(error, path, "is no baseline: it has two cases named '%s'",
                            checked->name);
@@ -105,7 +109,7 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
         return false;
     cJSON *document = json_parse(memory, path, content, error);
     const manifest *run = document ? manifest_from_json(memory, document, path, error) : NULL;
-    if (!run || !check_fit(memory, run, path, error))
+    if (!run || !check_fit(memory, run, force, path, error))
         return false;
     const char *name = benchmark_name(memory, run, path);
     if (store.is_folder && !baseline_check_name(name, path, error))

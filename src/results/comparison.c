@@ -6,8 +6,8 @@
 #include <math.h>
 
 static const char *const verdict_names[VERDICTS] = {
-    "failed",  "fail",    "missing", "rejected", "insufficient_samples", "noisy", "new",
-    "removed", "skipped", "pass",    "measured"};
+    "failed", "fail", "unfit",   "missing", "rejected", "insufficient_samples",
+    "noisy",  "new",  "removed", "skipped", "pass",     "measured"};
 
 /* One table for each kind of row drives both writing and reading. */
 typedef struct {
@@ -35,6 +35,8 @@ static const field case_fields[] = {
     {"relative_delta", NUMBER, offsetof(compared_case, relative_delta)},
     {"absolute_delta_us", NUMBER, offsetof(compared_case, absolute_delta_us)},
     {"reason", TEXT, offsetof(compared_case, reason)},
+    {"gb_per_s", NUMBER, offsetof(compared_case, gbps)},
+    {"gflop_per_s", NUMBER, offsetof(compared_case, gflops)},
     {"output", TEXT, offsetof(compared_case, output)},
     {"source", VALUE, offsetof(compared_case, source)},
     {0},
@@ -65,6 +67,12 @@ static const field limit_fields[] = {
     {"name", TEXT, offsetof(limit, name)},
     {"ceiling_us", NUMBER, offsetof(limit, ceiling_us)},
     {"median_us", NUMBER, offsetof(limit, median_us)},
+    {"min_roofline", NUMBER, offsetof(limit, min_roofline)},
+    {"roofline_fraction", NUMBER, offsetof(limit, roofline_fraction)},
+    {"bottleneck", TEXT, offsetof(limit, bottleneck)},
+    {"reason", TEXT, offsetof(limit, reason)},
+    {"from_cache", TRUTH, offsetof(limit, from_cache)},
+    {"binding", TRUTH, offsetof(limit, binding)},
     {"passed", TRUTH, offsetof(limit, passed)},
     {0},
 };
@@ -99,6 +107,14 @@ size_t comparison_count(const comparison *self, verdict which)
     size_t count = 0;
     EACH (row, self->cases)
         count += row->verdict == which;
+    return count;
+}
+
+size_t comparison_binding_limits(const comparison *self)
+{
+    size_t count = 0;
+    EACH (row, self->limits)
+        count += row->binding;
     return count;
 }
 
@@ -192,6 +208,14 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
             write_paired(object, row);
         if (!budgets_equal(&row->budget, &self->budget))
             write_fields(json_put_object(object, "budget"), budget_fields, &row->budget);
+    }
+    cJSON *unfit = json_put_array(document, "unfit");
+    EACH (row, self->cases) {
+        if (row->verdict != VERDICT_UNFIT)
+            continue;
+        cJSON *object = json_put_object(unfit, NULL);
+        json_put_text(object, "case_name", row->name);
+        json_put_text(object, "reason", row->reason);
     }
     cJSON *rejections = json_put_array(document, "rejections");
     EACH (rejected, self->rejections) {

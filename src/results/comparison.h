@@ -11,6 +11,7 @@ enum { OLD, NEW, SIDES };
 typedef enum {
     VERDICT_BROKEN, /* crashed, hung or called myelin_fail() */
     VERDICT_FAIL,
+    VERDICT_UNFIT, /* measured on a busy or throttled GPU */
     VERDICT_MISSING,
     VERDICT_REJECTED,
     VERDICT_INSUFFICIENT,
@@ -39,6 +40,7 @@ typedef struct {
     verdict verdict;
     compared_side side[SIDES];
     double relative_delta, absolute_delta_us;
+    double gbps, gflops; /* achieved now */
     budget budget;
     const char *reason, *output; /* may be null */
     const cJSON *source;         /* {file, line} of the case, or null */
@@ -67,7 +69,11 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    double ceiling_us, median_us;
+    double ceiling_us, median_us, min_roofline, roofline_fraction;
+    const char *bottleneck; /* "memory", "compute" or null */
+    const char *reason;     /* why a limit could not be checked, or null */
+    bool from_cache;        /* it beat the memory roof */
+    bool binding;           /* the contract sets a limit; otherwise the row only informs */
     bool passed;
 } limit;
 
@@ -86,6 +92,7 @@ typedef struct {
 } comparison;
 
 size_t comparison_count(const comparison *self, verdict which);
+size_t comparison_binding_limits(const comparison *self);
 bool comparison_rejects(const comparison *self, const char *reason);
 
 NEVER_NULL cJSON *comparison_to_json(pool *memory, const comparison *self);

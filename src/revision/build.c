@@ -5,11 +5,7 @@
 #include "platform/cpu.h"
 #include "revision/fetched.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define BUILD_TIMEOUT_US 86400e6
 enum { KEPT_COMMITS = 3, SHOWN_LINES = 20 };
@@ -102,22 +98,6 @@ static cmake_cache current_defaults(const base_build *self)
     return defaults;
 }
 
-static void unlock(void *descriptor)
-{
-    close(*(int *)descriptor);
-}
-
-static bool lock(pool *memory, const char *root, fault *error)
-{
-    if (!file_write(path_join(memory, root, ".gitignore"), "*\n", error))
-        return false;
-    int *descriptor = pool_alloc(memory, 1, sizeof *descriptor);
-    *descriptor = open(root, O_RDONLY | O_CLOEXEC);
-    pool_adopt(memory, unlock, descriptor);
-    flock(*descriptor, LOCK_EX);
-    return true;
-}
-
 static void forget_old_commits(pool *memory, const char *root)
 {
     strings folders = folder_list(memory, root, "");
@@ -154,7 +134,8 @@ bool base_configure(base_build *self, fault *error)
                               path_join(memory, self->folder, "build")};
     const char *exported = path_join(memory, self->folder, "exported"),
                *configured = path_join(memory, self->trees.build, "myelin-configured");
-    if (!lock(memory, root, error))
+    if (!file_write(path_join(memory, root, ".gitignore"), "*\n", error) ||
+        !file_lock(memory, path_join(memory, root, ".lock"), error))
         return false;
     if (!file_exists(exported)) {
         forget_old_commits(memory, root);

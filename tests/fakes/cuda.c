@@ -1,7 +1,8 @@
 #include "fake.h"
 
 static unsigned long long allocated;
-static int current;
+static bool has_context;
+int current; /* the board in use, which cuda_stream.c needs too */
 
 /* CUDA's device 0 is the second board, unless CUDA_VISIBLE_DEVICES renumbers them. */
 static int visible(int *boards)
@@ -16,7 +17,7 @@ static int visible(int *boards)
 
 static unsigned set_allocated(unsigned long long bytes)
 {
-    FILE *file = state_file(current, "w");
+    FILE *file = state_file("used", current, "w");
     allocated = bytes;
     if (file) {
         fprintf(file, "%llu", bytes);
@@ -85,7 +86,7 @@ unsigned cuDeviceTotalMem_v2(size_t *bytes, int device)
 
 unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device)
 {
-    *value = attribute == 75 ? 9 : 0;
+    *value = attribute == 75 ? 9 : attribute == 38 ? 50 << 20 : attribute == 16 ? 132 : 0;
     return 0;
 }
 
@@ -103,12 +104,20 @@ unsigned cuDevicePrimaryCtxRelease_v2(int device)
 
 unsigned cuCtxSetCurrent(void *context)
 {
-    return context == &current ? 0 : 201;
+    has_context = context == &current;
+    return has_context ? 0 : 201;
 }
 
-unsigned cuCtxSynchronize(void)
+unsigned cuCtxGetCurrent(void **context)
 {
+    *context = has_context ? &current : NULL;
     return 0;
+}
+
+unsigned cuCtxGetDevice(int *device)
+{
+    *device = current;
+    return has_context ? 0 : 201;
 }
 
 unsigned cuMemGetInfo_v2(size_t *available, size_t *total)

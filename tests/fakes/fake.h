@@ -49,11 +49,11 @@ static inline const char *uuid_text(int board, bool instance)
     return text;
 }
 
-static inline FILE *state_file(int board, const char *mode)
+static inline FILE *state_file(const char *name, int board, const char *mode)
 {
     char path[4096];
     const char *folder = getenv("FAKE_GPU_STATE");
-    snprintf(path, sizeof path, "%s/used-%d", folder ? folder : "/nonexistent", board);
+    snprintf(path, sizeof path, "%s/%s-%d", folder ? folder : "/nonexistent", name, board);
     return fopen(path, mode);
 }
 
@@ -61,7 +61,7 @@ static inline FILE *state_file(int board, const char *mode)
 static inline unsigned long long used_bytes(int board)
 {
     char text[32] = "0";
-    FILE *file = state_file(board, "r");
+    FILE *file = state_file("used", board, "r");
     if (file && !fgets(text, sizeof text, file))
         text[0] = '\0';
     if (file)

@@ -93,7 +93,12 @@ static unsigned degrees(const device *asked)
 
 static unsigned clock_events(const device *asked, unsigned long long *bits)
 {
-    unsigned value = 0, result = sensor(asked, &value, (unsigned)quirk_value("events", 1));
+    /* "hot_for=N" is a thermal slowdown that passes after N readings. */
+    static int readings;
+    unsigned value = 0, result = sensor(asked, &value,
+                                        readings++ < quirk_value("hot_for", 0)
+                                            ? 0x40
+                                            : (unsigned)quirk_value("events", 1));
     *bits = value;
     return result;
 }
@@ -133,4 +138,31 @@ unsigned nvmlDeviceGetClockInfo(const device *asked, unsigned kind, unsigned *mh
 unsigned nvmlDeviceGetPowerUsage(const device *asked, unsigned *milliwatts)
 {
     return sensor(asked, milliwatts, 71500);
+}
+
+/* As from driver 590, which has dropped application clocks. */
+unsigned nvmlDeviceGetApplicationsClock(const device *asked, unsigned kind, unsigned *mhz)
+{
+    return quirk("set_clocks") ? sensor(asked, mhz, kind == 2 ? 2619 : 1200) : NOT_SUPPORTED;
+}
+
+unsigned nvmlDeviceGetMaxClockInfo(const device *asked, unsigned kind, unsigned *mhz)
+{
+    return sensor(asked, mhz, 1980);
+}
+
+unsigned nvmlDeviceGetPowerManagementLimit(const device *asked, unsigned *milliwatts)
+{
+    return sensor(asked, milliwatts, (unsigned)quirk_value("watts", 700) * 1000);
+}
+
+unsigned nvmlDeviceGetPersistenceMode(const device *asked, unsigned *mode)
+{
+    return sensor(asked, mode, 1);
+}
+
+unsigned nvmlDeviceGetComputeRunningProcesses_v3(const device *asked, unsigned *count, void *list)
+{
+    *count = 1 + (unsigned)quirk_value("others", 0);
+    return 7;
 }

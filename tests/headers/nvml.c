@@ -14,6 +14,7 @@ SAME_MEMBER(nvml_temperature, sensor, nvmlTemperature_t, sensorType);
 SAME_MEMBER(nvml_temperature, degrees, nvmlTemperature_t, temperature);
 SAME_SIZE(nvml_utilization, nvmlUtilization_t);
 SAME_MEMBER(nvml_utilization, gpu, nvmlUtilization_t, gpu);
+SAME_VALUE(NVML_CODE_MORE, NVML_ERROR_INSUFFICIENT_SIZE);
 SAME_VALUE(NVML_CODE_GPU_LOST, NVML_ERROR_GPU_IS_LOST);
 SAME_VALUE(NVML_CODE_RESET_REQUIRED, NVML_ERROR_RESET_REQUIRED);
 SAME_VALUE(NVML_GRAPHICS_CLOCK, NVML_CLOCK_GRAPHICS);

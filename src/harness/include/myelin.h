@@ -25,6 +25,7 @@ extern "C" {
 #endif
 
 struct myelin_entry_;
+struct CUstream_st;
 
 /* The fields are private. The handle lives on the stack and the functions below pass on only
  * `entry_`, so it never escapes and the compiler can keep the loop counter in a register. */
@@ -50,6 +51,8 @@ double myelin_real_(struct myelin_entry_ *entry, const char *name, double fallba
 uint64_t myelin_seed_(struct myelin_entry_ *entry);
 void myelin_set_variant_(struct myelin_entry_ *entry, const char *text);
 void myelin_set_work_(struct myelin_entry_ *entry, enum myelin_work_ kind, double amount);
+bool myelin_use_cuda_(struct myelin_entry_ *entry);
+struct CUstream_st *myelin_cuda_stream_(struct myelin_entry_ *entry);
 void myelin_pause_(struct myelin_entry_ *entry);
 void myelin_resume_(struct myelin_entry_ *entry);
 __attribute__((format(printf, 2, 3))) void myelin_skip_(struct myelin_entry_ *entry,
@@ -146,7 +149,21 @@ MYELIN_INLINE_ void myelin_set_items(myelin_bench *b, double count)
     myelin_set_work_(b->entry_, MYELIN_ITEMS_, count);
 }
 
-/* Stops the clock until myelin_resume(), which must come in the same iteration. */
+/* Times the case on the current CUDA device. Call it first. With no usable GPU it marks the case
+ * skipped and returns false, and the body should return. */
+MYELIN_INLINE_ bool myelin_use_cuda(myelin_bench *b)
+{
+    return myelin_use_cuda_(b->entry_);
+}
+
+/* The stream to launch on, which is a cudaStream_t. */
+MYELIN_INLINE_ struct CUstream_st *myelin_cuda_stream(myelin_bench *b)
+{
+    return myelin_cuda_stream_(b->entry_);
+}
+
+/* Stops the clock until myelin_resume(), which must come in the same iteration. On a GPU both
+ * take effect in stream order. */
 MYELIN_INLINE_ void myelin_pause(myelin_bench *b)
 {
     myelin_pause_(b->entry_);

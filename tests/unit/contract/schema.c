@@ -8,10 +8,10 @@ SUITE(schema);
 static const cJSON *schema;
 
 static const char *const kind_names[] = {
-    [KEY_SWITCH] = "switch",   [KEY_WHOLE] = "whole", [KEY_FRACTION] = "fraction",
-    [KEY_TIME] = "time",       [KEY_TEXT] = "text",   [KEY_PATH] = "path",
-    [KEY_TEXTS] = "texts",     [KEY_SIZE] = "size",   [KEY_RANGE] = "range",
-    [KEY_COMMAND] = "command", [KEY_TABLE] = NULL};
+    [KEY_SWITCH] = "switch", [KEY_WHOLE] = "whole",     [KEY_FRACTION] = "fraction",
+    [KEY_TIME] = "time",     [KEY_TEXT] = "text",       [KEY_PATH] = "path",
+    [KEY_TEXTS] = "texts",   [KEY_CEILING] = "ceiling", [KEY_SIZE] = "size",
+    [KEY_RANGE] = "range",   [KEY_COMMAND] = "command", [KEY_TABLE] = NULL};
 
 static const cJSON *definition(const char *name)
 {
@@ -88,10 +88,10 @@ static bool pattern_takes(const char *kind, const char *text)
 
 Test(schema, patterns_take_the_same_text_as_the_parser)
 {
-    strings texts =
-        STRINGS("2us", "2 \xC2\xB5s", "1.5e3ns", ".5MS", "5min", "3 s", "2 hours", "us", "-1s",
-                "1,5s", "10%", "2.5 %", "%", "10%%", "Yes", "OFF", "y", "4KiB", "1.5 MiB", "4KB");
-    const key_kind kinds[] = {KEY_TIME, KEY_FRACTION, KEY_SWITCH, KEY_SIZE};
+    strings texts = STRINGS("2us", "2 \xC2\xB5s", "1.5e3ns", ".5MS", "5min", "3 s", "2 hours", "us",
+                            "-1s", "1,5s", "10%", "2.5 %", "%", "10%%", "Yes", "OFF", "y", "4KiB",
+                            "1.5 MiB", "4KB", "bytes");
+    const key_kind kinds[] = {KEY_TIME, KEY_FRACTION, KEY_SWITCH, KEY_SIZE, KEY_CEILING};
     for (size_t i = 0; i < COUNT(kinds); i++) {
         EACH (text, texts) {
             setting value;

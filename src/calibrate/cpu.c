@@ -1,0 +1,138 @@
+#include "calibrate/calibrate.h"
+
+#include "base/text.h"
+#include "calibrate/peak_kernels.h"
+#include "common/clock.h"
+#include "platform/cpu.h"
+#include "platform/host.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Each of the four measurements takes the best of the rounds that fit in this time. */
+#define MEASURE_US 600e3
+#define HUGE_PAGE (2 * MIB)
+enum { STEPS = 1000000 };
+
+typedef struct {
+    peak_kernels kernels;
+    size_t slice_bytes; /* 0 to compute */
+    size_t threads;
+    pthread_barrier_t barrier;
+    bool finished;
+    double best; /* operations or bytes each nanosecond, over all threads */
+} team;
+
+typedef struct {
+    team *shared;
+    size_t cpu;
+    bool leads;
+    char *slice;
+    pthread_t thread;
+} member;
+
+/* A round lasts until its slowest thread is done, so threads that took turns gain nothing. */
+static void *work(void *context)
+{
+    member *self = context;
+    team *shared = self->shared;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(self->cpu, &one);
+    sched_setaffinity(0, sizeof one, &one);
+    /* Touched here, so that the pages are in this thread's own node. */
+    if (shared->slice_bytes)
+        memset(self->slice, 1, shared->slice_bytes);
+    pthread_barrier_wait(&shared->barrier);
+    for (double end_us = myelin_now_us() + MEASURE_US; !shared->finished;) {
+        double began_us = myelin_now_us(), amount = (double)shared->slice_bytes;
+        pthread_barrier_wait(&shared->barrier);
+        if (shared->slice_bytes)
+            shared->kernels.load(self->slice, shared->slice_bytes);
+        else
+            amount = shared->kernels.compute(STEPS);
+        pthread_barrier_wait(&shared->barrier);
+        if (self->leads) {
+            shared->best = fmax(shared->best, amount * (double)shared->threads /
+                                                  (myelin_now_us() - began_us) / 1e3);
+            shared->finished = myelin_now_us() > end_us;
+        }
+        pthread_barrier_wait(&shared->barrier);
+    }
+    return NULL;
+}
+
+static double measure(pool *memory, size_t threads, size_t bytes)
+{
+    team shared = {.kernels = peak_kernels_choose(),
+                   .threads = threads,
+                   .slice_bytes = bytes ? (bytes / threads / HUGE_PAGE + 1) * HUGE_PAGE : 0};
+    char *area = allocated(aligned_alloc(HUGE_PAGE, threads * shared.slice_bytes + HUGE_PAGE));
+    madvise(area, threads * shared.slice_bytes, MADV_HUGEPAGE);
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    pthread_barrier_init(&shared.barrier, NULL, (unsigned)threads);
+    member *members = pool_alloc(memory, threads, sizeof *members);
+    for (size_t i = 0, cpu = 0; i < threads; i++, cpu++) {
+        while (cpu + 1 < CPU_SETSIZE && !CPU_ISSET(cpu, &allowed))
+            cpu++;
+        members[i] = (member){
+            .shared = &shared, .cpu = cpu, .leads = !i, .slice = area + i * shared.slice_bytes};
+        /* The only failure is a lack of resources. */
+        allocated(pthread_create(&members[i].thread, NULL, work, &members[i]) ? NULL : members);
+    }
+    for (size_t i = 0; i < threads; i++)
+        pthread_join(members[i].thread, NULL);
+    pthread_barrier_destroy(&shared.barrier);
+    free(area);
+    return shared.best;
+}
+
+static double number_in_file(pool *memory, const char *path)
+{
+    const char *text = file_text(memory, path);
+    return text ? strtod(text, NULL) : 0;
+}
+
+static void describe(pool *memory, profile *into)
+{
+    const char *cpuinfo = file_text(memory, "/proc/cpuinfo"), *model = host_identify(memory).model;
+    const char *vendor = cpuinfo ? proc_field(memory, cpuinfo, "vendor_id") : NULL,
+               *mhz = cpuinfo ? proc_field(memory, cpuinfo, "cpu MHz") : NULL;
+    into->vendor = text_is(vendor, "GenuineIntel")   ? "Intel"
+                   : text_is(vendor, "AuthenticAMD") ? "AMD"
+                   : vendor                          ? vendor
+                                                     : "Unknown";
+    into->model = model ? model : "Unknown";
+    into->simd = peak_kernels_choose().simd;
+    into->ghz = number_in_file(memory, "/sys/devices/system/cpu/cpu0/cpufreq/base_frequency") / 1e6;
+    if (into->ghz == 0 && mhz)
+        into->ghz = strtod(mhz, NULL) / 1e3;
+    into->cores = ceil(into->threads /
+                       (number_in_file(memory, "/sys/devices/system/cpu/smt/active") > 0 ? 2 : 1));
+}
+
+bool calibrate_cpu(pool *memory, profile *into, fault *error)
+{
+    cpu_allowance usable = cpu_usable(memory);
+    size_t threads = (size_t)usable.cores;
+    /* Well beyond the last cache, of which a large processor has one for each group of cores. */
+    double cache = fmax((double)sysconf(_SC_LEVEL3_CACHE_SIZE), 32.0 * MIB),
+           most = fmin(usable.memory_bytes / 4, 4096.0 * MIB);
+    size_t for_one = (size_t)fmin(fmin(8 * cache, 1024.0 * MIB), most),
+           for_all = (size_t)fmin(fmax((double)for_one, usable.cores * 32 * MIB), most);
+    into->threads = usable.cores;
+    describe(memory, into);
+    into->single_gflops = measure(memory, 1, 0);
+    into->single_gbps = measure(memory, 1, for_one);
+    into->gflops = fmax(into->single_gflops, threads > 1 ? measure(memory, threads, 0) : 0);
+    into->gbps = fmax(into->single_gbps, threads > 1 ? measure(memory, threads, for_all) : 0);
+    into->intensity = into->gflops / into->gbps;
+    return isfinite(into->intensity) ||
+           FAIL(error, "the clock did not advance, so nothing could be measured");
+}
