@@ -17,7 +17,7 @@ template void sort(thrust::device_vector<char> &);
 END
   nvcc -ptx -arch=sm_90 big.cu
   echo '{version: 1, gates: {g: {kind: ptx, files: big.ptx, arch: sm_90, assembler: off}}}' >c.yaml
-  for _ in {1..7}; do
+  for _ in {1..31}; do
     seconds "$MYELIN" check c.yaml >>ptx.ours
     seconds ptxas -arch compute_90 big.ptx -o parsed >>ptx.peer
   done
