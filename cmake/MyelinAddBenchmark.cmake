@@ -1,18 +1,23 @@
 #[[
 myelin_add_benchmark(<name>
     {SOURCES <file>... [LIBRARIES <lib>...] | TARGET <executable> | COMMAND <arg>...}
-    [HARNESS myelin]
+    [HARNESS myelin|google|nvbench|command]
     [CONTRACT <file>] [DEFINE <KEY=value>...] [FILTER <glob>...] [EXCLUDE <glob>...]
     [ARGS <arg>...] [FEATURES <tag>...] [GPU] [LABELS <label>...] [TIMEOUT <seconds>]
     [WORKING_DIRECTORY <dir>] [ENVIRONMENT <k=v>...])
 
 Adds the test bench.<name>, labelled `bench`. SOURCES creates the executable <name>, linked to
-Myelin::bench. Unless the contract says otherwise, baselines are kept in myelin-baselines/ beside
+Myelin::bench if that is its harness. Unless the contract says otherwise, baselines are kept in myelin-baselines/ beside
 the calling CMakeLists.txt. docs/cmake.md describes each keyword.
 #]]
 function(myelin_add_benchmark name)
   _myelin_parse(myelin_add_benchmark "GPU" "TARGET;HARNESS;CONTRACT;TIMEOUT;WORKING_DIRECTORY"
                 "SOURCES;LIBRARIES;COMMAND;DEFINE;FILTER;EXCLUDE;ARGS;FEATURES;LABELS;ENVIRONMENT")
+  if(NOT has_HARNESS AND has_COMMAND)
+    set(arg_HARNESS command)
+  elseif(NOT has_HARNESS)
+    set(arg_HARNESS myelin)
+  endif()
   _myelin_check_benchmark()
   _myelin_is_supported(supported)
   if(NOT supported)
@@ -54,10 +59,9 @@ function(_myelin_check_benchmark)
     message(FATAL_ERROR "${call}: LIBRARIES goes only with SOURCES")
   elseif(has_FEATURES AND has_COMMAND)
     message(FATAL_ERROR "${call}: FEATURES describes a build, so it can't go with COMMAND")
-  elseif(has_HARNESS AND NOT arg_HARNESS STREQUAL "myelin")
-    message(FATAL_ERROR "${call}: unknown HARNESS '${arg_HARNESS}'. The harnesses are: myelin")
-  elseif(has_COMMAND AND NOT has_HARNESS)
-    message(FATAL_ERROR "${call}: COMMAND needs HARNESS myelin, and a program built on it")
+  elseif(NOT arg_HARNESS MATCHES "^(myelin|google|nvbench|command)$")
+    message(FATAL_ERROR
+      "${call}: unknown HARNESS '${arg_HARNESS}'. Give myelin, google, nvbench or command")
   elseif(has_TIMEOUT AND NOT arg_TIMEOUT MATCHES "^[0-9]+(\\.[0-9]+)?$")
     message(FATAL_ERROR "${call}: TIMEOUT needs a number of seconds, not '${arg_TIMEOUT}'")
   endif()
@@ -79,7 +83,10 @@ endfunction()
 function(_myelin_target_program result)
   if(has_SOURCES)
     add_executable(${name} ${arg_SOURCES})
-    target_link_libraries(${name} PRIVATE Myelin::bench ${arg_LIBRARIES})
+    if(arg_HARNESS STREQUAL "myelin")
+      target_link_libraries(${name} PRIVATE Myelin::bench)
+    endif()
+    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
     set(target ${name})
   elseif(NOT TARGET "${arg_TARGET}")
     message(FATAL_ERROR "${call}: there is no target '${arg_TARGET}'; create it before this call")
@@ -111,6 +118,11 @@ endfunction()
 function(_myelin_command_program result)
   list(GET at_COMMAND 0 first)
   if(TARGET "${${first}}")
+    get_property(imported TARGET ${${first}} PROPERTY IMPORTED)
+    get_property(aliased TARGET ${${first}} PROPERTY ALIASED_TARGET)
+    if(NOT imported AND NOT aliased)
+      _myelin_add_provenance(${${first}})
+    endif()
     set(${first} "$<TARGET_FILE:${${first}}>")
   endif()
   set(code "")
@@ -150,7 +162,7 @@ function(_myelin_add_benchmark_test program mode)
   _myelin_prepare_tests()
   _myelin_results_folder(results)
   set(code "")
-  _myelin_quote(code run --name "${name}" --results "${results}"
+  _myelin_quote(code run --name "${name}" --harness ${arg_HARNESS} --results "${results}"
                 --cmake-build "${CMAKE_BINARY_DIR}" --cmake-config "+$<CONFIG>"
                 --default-baseline "${CMAKE_CURRENT_SOURCE_DIR}/myelin-baselines")
   if(has_CONTRACT)

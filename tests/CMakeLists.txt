@@ -20,6 +20,11 @@ foreach(program IN ITEMS on_gpu steady twofaced unruly)
   target_link_libraries(${program} PRIVATE Myelin::bench Threads::Threads)
 endforeach()
 
+enable_language(CXX)
+find_package(benchmark REQUIRED)
+add_executable(google programs/google.cpp)
+target_link_libraries(google PRIVATE benchmark::benchmark)
+
 # Without these two options, Criterion lets a leak or an UBSan finding pass.
 set(environment
   "ASAN_OPTIONS=abort_on_error=1" "UBSAN_OPTIONS=halt_on_error=1"

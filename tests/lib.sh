@@ -66,6 +66,7 @@ all_dead() {
 }
 
 # fake_gpu [FOLDER]: from here on, the stand-ins in tests/fakes are the driver.
+# shellcheck disable=SC2120
 fake_gpu() {
   export LD_LIBRARY_PATH=$PROGRAMS/fakes/${1:-driver}:$PROGRAMS/fakes/driver FAKE_GPU_STATE=$PWD MYELIN_LOCK_DIR=$PWD
   export PATH=$PROGRAMS/fakes/driver:$PATH

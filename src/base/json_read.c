@@ -117,15 +117,51 @@ cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error)
     return root;
 }
 
-cJSON *json_load(pool *memory, const char *path, fault *error)
+cJSON *json_parse_results(pool *memory, const char *file, buffer text, fault *error)
+{
+    static const char *const words[] = {"NaN", "nan", "Infinity", "inf"};
+    pool *scratch = pool_new();
+    buffer blanked = text;
+    for (const char *at = text.bytes; at && *(at += strcspn(at, "\"NnIi"));) {
+        size_t length = *at == '"' ? 0 : strspn(at, "NaInfity");
+        for (size_t i = 0; length && i < COUNT(words); i++) {
+            if (length != strlen(words[i]) || !text_starts(at, words[i]))
+                continue;
+            if (blanked.bytes == text.bytes)
+                blanked.bytes = pool_slice(scratch, text.bytes, text.size);
+            /* At the same length, so that errors keep their places. */
+            size_t sign = at > text.bytes && at[-1] == '-';
+            char *word = memset(blanked.bytes + (at - text.bytes) - sign, ' ', length + sign);
+            word[0] = '[';
+            word[1] = ']';
+        }
+        at = length ? at + length : skip_string(at);
+    }
+    cJSON *root = json_parse(memory, file, blanked, error);
+    pool_free(scratch);
+    return root;
+}
+
+static cJSON *load(pool *memory, const char *path,
+                   cJSON *parse(pool *, const char *, buffer, fault *), fault *error)
 {
     pool *scratch = pool_new();
     buffer text;
     cJSON *root = file_read(scratch, path, JSON_LIMIT, &text, error)
-                      ? json_parse(memory, path, text, error)
+                      ? parse(memory, path, text, error)
                       : NULL;
     pool_free(scratch);
     return root;
+}
+
+cJSON *json_load(pool *memory, const char *path, fault *error)
+{
+    return load(memory, path, json_parse, error);
+}
+
+cJSON *json_load_results(pool *memory, const char *path, fault *error)
+{
+    return load(memory, path, json_parse_results, error);
 }
 
 cJSON *json_get(const cJSON *object, const char *key)

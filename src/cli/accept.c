@@ -67,7 +67,7 @@ static void refuse(recorder *self)
 static void record(recorder *self, const char *path, bool in_folder)
 {
     const char *file = NULL;
-    cJSON *document = json_load(self->memory, path, &self->error);
+    cJSON *document = json_load_results(self->memory, path, &self->error);
     bool all_skipped = json_first(json_get(document, "skipped")) &&
                        !json_first(json_get(document, "cases")) &&
                        !json_first(json_get(document, "failed"));

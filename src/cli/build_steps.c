@@ -1,9 +1,12 @@
 #include "cli/commands.h"
 
+#include "base/child.h"
 #include "cli/ctest.h"
 #include "results/stamp.h"
 
-#define MARKDOWN_REPORT "report.md"
+static const struct {
+    const char *format, *file;
+} reports[] = {{"markdown", "report.md"}, {"html", "report.html"}};
 
 int command_stamp(pool *memory, const options *given, fault *error)
 {
@@ -13,13 +16,18 @@ int command_stamp(pool *memory, const options *given, fault *error)
 int command_begin(pool *memory, const options *given, fault *error)
 {
     const char *folder = given->operands.at[0];
-    bool begun = file_remove(path_join(memory, folder, MARKDOWN_REPORT), error) &&
-                 run_folder_begin(memory, folder, error);
+    for (size_t i = 0; i < COUNT(reports); i++)
+        if (!file_remove(path_join(memory, folder, reports[i].file), error))
+            return EXIT_TROUBLE;
+    /* A script can't otherwise tell where a project's runner is. */
+    if (!run_folder_begin(memory, folder, error) ||
+        !file_write(path_join(memory, folder, ".runner"), child_self(memory), error))
+        return EXIT_TROUBLE;
     /* Here, so that the base's build does not count against a benchmark's timeout. */
     base_request request;
-    if (begun && test_base_request(memory, given, &request))
+    if (test_base_request(memory, given, &request))
         base_prepare(&request);
-    return begun ? EXIT_PASSED : EXIT_TROUBLE;
+    return EXIT_PASSED;
 }
 
 int command_end(pool *memory, const options *given, fault *error)
@@ -27,9 +35,12 @@ int command_end(pool *memory, const options *given, fault *error)
     const char *folder = given->operands.at[0];
     if (!run_folder_id(memory, folder) && !run_folder_begin(memory, folder, error))
         return EXIT_TROUBLE;
-    options markdown = {.operands = given->operands,
-                        .format = "markdown",
-                        .output = path_join(memory, folder, MARKDOWN_REPORT)};
-    int code = command_report(memory, &markdown, error);
-    return code == EXIT_PASSED ? command_report(memory, given, error) : code;
+    for (size_t i = 0; i < COUNT(reports); i++) {
+        options written = {.operands = given->operands,
+                           .format = reports[i].format,
+                           .output = path_join(memory, folder, reports[i].file)};
+        if (command_report(memory, &written, error) != EXIT_PASSED)
+            return EXIT_TROUBLE;
+    }
+    return command_report(memory, given, error);
 }

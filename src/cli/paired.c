@@ -32,7 +32,11 @@ bool paired_find_base(pool *memory, const options *given, const char *name, base
 /* Code that both sides share would cancel out, and hide the very change that is under test. */
 static bool check_apart(const subject *old, const subject *current, fault *error)
 {
-    if (file_same(old->built.program, current->built.program))
+    /* A command may be an interpreter, whose arguments name the two builds. */
+    bool same = file_same(old->built.program, current->built.program);
+    for (size_t i = 1; current->launched && i < current->plan.command.count; i++)
+        same = same && text_is(old->plan.command.at[i], current->plan.command.at[i]);
+    if (same)
         return FAIL_IN(error, current->built.program,
                        "is both the base and the current program; name a separate build");
     const subject *sides[] = {old, current};
@@ -59,9 +63,13 @@ bool paired_run(const base_side *base, subject *current, const selection *chosen
     contract_request old_terms = {
         .path = base->contract, .defines = base->defines, .uses = USE_VERDICT};
     request->base_terms = contract_load(memory, &old_terms, &unreadable);
-    subject *old = subject_open(
-        current->watch, (child_plan){.command = base->command, .environment = base->environment},
-        true, request->terms, chosen, error);
+    subject *old =
+        subject_open(current->watch,
+                     (subject_request){{.command = base->command, .environment = base->environment},
+                                       request->name,
+                                       current->harness,
+                                       true},
+                     request->terms, chosen, error);
     if (!old)
         return FAIL(error, "the base does not start: %s", error->text);
     old->rival = current;

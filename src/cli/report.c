@@ -7,7 +7,8 @@
 static const struct {
     const char *name;
     void (*render)(const report_target *to, const report *self);
-} formats[] = {{"text", report_text}, {"markdown", report_markdown}};
+} formats[] = {{"text", report_text},   {"markdown", report_markdown}, {"html", report_html},
+               {"junit", report_junit}, {"csv", report_csv},           {"github", report_github}};
 
 int command_report(pool *memory, const options *given, fault *error)
 {

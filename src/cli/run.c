@@ -174,9 +174,7 @@ static int run(runner *self)
 {
     pool *memory = self->memory;
     const options *given = self->given;
-    if (given->harness && !text_is(given->harness, "myelin"))
-        return TROUBLE(self->error, "unknown harness '%s'; the harnesses are: myelin",
-                       given->harness);
+
     const contract *terms = options_contract(
         memory, given, USE_RUN | USE_VERDICT | (given->baseline ? 0 : USE_BASELINE), self->error);
     if (!terms)
@@ -196,8 +194,10 @@ static int run(runner *self)
     if (!environment_switch(memory, "MYELIN_REQUIRE_GPU", &required, self->error))
         return EXIT_TROUBLE;
     self->watch = (gpu_watch){.memory = memory, .required = required.on};
-    self->program = subject_open(&self->watch, (child_plan){.command = given->operands}, false,
-                                 terms, &self->request.chosen, self->error);
+    self->program = subject_open(
+        &self->watch,
+        (subject_request){{.command = given->operands}, self->request.name, given->harness, false},
+        terms, &self->request.chosen, self->error);
     if (!self->program ||
         !cases_check_rules(memory, terms, subject_names(self->program), self->error))
         return EXIT_TROUBLE;

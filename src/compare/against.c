@@ -60,7 +60,7 @@ static void add_case(comparer *self, const manifest_case *const cases[SIDES],
     const manifest_case *old = cases[OLD], *current = cases[NEW];
     case_settings settings = case_settings_paired(self->request->terms, self->request->base_terms,
                                                   (current ? current : old)->name);
-    compared_case row = judge_row(cases, &settings);
+    compared_case row = judge_row(self->memory, cases, &settings);
     if (!current) {
         row.verdict = VERDICT_REMOVED;
     } else if (current->outcome == CASE_FAILED) {

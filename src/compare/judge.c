@@ -4,6 +4,8 @@
 #include "compare/classify.h"
 #include "compare/limits.h"
 
+#include <math.h>
+
 static void warn_of_gpu(pool *memory, comparison *self, const contract *terms,
                         const manifest *current)
 {
@@ -49,21 +51,36 @@ comparison *judge_start(pool *memory, const contract *terms, const char *name,
     return self;
 }
 
-compared_case judge_row(const manifest_case *const cases[SIDES], const case_settings *settings)
+/* To five digits, which is more than a picture shows and much quicker to write. */
+static const cJSON *quantiles_of(pool *memory, doubles sorted)
+{
+    static const size_t percents[] = {0, 5, 25, 50, 75, 95, 100};
+    cJSON *array = json_own(memory, cJSON_CreateArray());
+    for (size_t i = 0; sorted.count && i < COUNT(percents); i++) {
+        double value = sorted.at[((sorted.count - 1) * percents[i] + 50) / 100],
+               scale = pow(10, fmin(12, fmax(0, 4 - floor(log10(value)))));
+        json_put_number(array, NULL, round(value * scale) / scale);
+    }
+    return array;
+}
+
+compared_case judge_row(pool *memory, const manifest_case *const cases[SIDES],
+                        const case_settings *settings)
 {
     const manifest_case *latest = cases[NEW] ? cases[NEW] : cases[OLD];
     compared_case row = compared_case_named(latest->name);
     for (int side = OLD; side < SIDES; side++)
         if (cases[side] && cases[side]->outcome == CASE_MEASURED)
-            row.side[side] =
-                (compared_side){(double)cases[side]->count, cases[side]->summary.median,
-                                cases[side]->summary.dispersion};
+            row.side[side] = (compared_side){
+                (double)cases[side]->count, cases[side]->summary.median,
+                cases[side]->summary.dispersion, quantiles_of(memory, cases[side]->samples)};
     classify_deltas(&row);
     row.budget = budget_from(&settings->budget);
     row.source = json_get(latest->facts, "source");
     if (cases[NEW]) {
         row.reason = cases[NEW]->reason;
         row.output = cases[NEW]->output;
+        row.label = json_text(cases[NEW]->facts, "label");
         row.gbps = json_number(cases[NEW]->facts, "bytes") / (row.side[NEW].median_us * 1e3);
         row.gflops = json_number(cases[NEW]->facts, "flops") / (row.side[NEW].median_us * 1e3);
     }

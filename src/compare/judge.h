@@ -10,7 +10,8 @@ NEVER_NULL comparison *judge_start(pool *memory, const contract *terms, const ch
                                    const manifest *current);
 
 /* A row with what is known of each side (either may be null) and no verdict yet. */
-compared_case judge_row(const manifest_case *const cases[SIDES], const case_settings *settings);
+compared_case judge_row(pool *memory, const manifest_case *const cases[SIDES],
+                        const case_settings *settings);
 
 /* True, with the row's reason set, if the case was measured on a busy or throttled GPU. */
 bool judge_is_unfit(const manifest_case *current, compared_case *row);

@@ -32,6 +32,8 @@ static void place_under_roof(limit *row, const manifest_case *current, const pro
     roof above = roof_over(current, hardware);
     bool computes = flops / bytes >= above.intensity;
     double nanoseconds = row->median_us * 1e3;
+    row->roof_gflops = above.gflops;
+    row->roof_gbps = above.gbps;
     row->bottleneck = computes ? "compute" : "memory";
     row->roofline_fraction =
         computes ? flops / nanoseconds / above.gflops : bytes / nanoseconds / above.gbps;
@@ -44,6 +46,8 @@ limit limit_of(const manifest_case *current, const case_settings *settings, cons
                  .median_us = current->summary.median,
                  .ceiling_us = NAN,
                  .roofline_fraction = NAN,
+                 .roof_gflops = NAN,
+                 .roof_gbps = NAN,
                  .min_roofline = settings->min_roofline.given ? settings->min_roofline.number : NAN,
                  .binding = settings->ceiling.given || settings->min_roofline.given};
     if (settings->ceiling.given && !settings->ceiling.on)

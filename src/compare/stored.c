@@ -170,7 +170,7 @@ comparison *stored_compare(pool *memory, const stored_request *request, const ma
         const pairing *pair = *each;
         case_settings settings =
             case_settings_for(request->terms, pair->cases[pair->cases[NEW] ? NEW : OLD]->name);
-        compared_case row = judge_row(pair->cases, &settings);
+        compared_case row = judge_row(memory, pair->cases, &settings);
         row.verdict = decide(&self, pair, &row, settings.optional.on);
         PUSH(memory, self.result->cases, row);
         if (pair->cases[NEW])

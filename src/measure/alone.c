@@ -1,7 +1,9 @@
 #include "measure/alone.h"
 
 #include "common/clock.h"
+#include "measure/launcher.h"
 
+#include <math.h>
 #include <time.h>
 
 #define SECOND_LOOK_US 2e6
@@ -48,6 +50,25 @@ static void prepare(subject *self, trial *which)
     which->threaded = !which->on_gpu && session_is_threaded(&self->live);
     if (pin == PIN_ALWAYS || (pin == PIN_AUTO && !which->threaded && !which->on_gpu))
         which->pinned = session_pin(&self->live, CPU_CURRENT) != CPU_NONE;
+}
+
+/* One round's share of the samples, from another harness. One launch may give fewer samples than it
+ * was asked for. */
+static void take_launches(subject *self, goal *aim, size_t share)
+{
+    trial *which = aim->which;
+    for (size_t got = 1; got && !aim->done && which->samples.count < share;) {
+        double began_us = myelin_now_us();
+        /* Until its speed is known, a slow case is asked for one sample. */
+        size_t count = which->samples.count,
+               affordable = count ? (size_t)fmin(1e6, fmax(1, (aim->limit_us - which->spent_us) /
+                                                                  which->spent_us * (double)count))
+                                  : 1;
+        got = launcher_sample(self, which, smaller(share - count, affordable), CPU_CURRENT);
+        which->spent_us += myelin_now_us() - began_us;
+        aim->done = which->samples.count >= aim->samples ||
+                    (which->samples.count >= aim->least_samples && which->spent_us > aim->limit_us);
+    }
 }
 
 /* One process's share of the samples, or all that are left if there is no time for another. */
@@ -104,7 +125,12 @@ static bool take_rounds(subject *self, goals aims, double span_us, progress_hook
             if (progress)
                 progress(aim->which->which.name, round * aims.count + (size_t)(aim - aims.at),
                          rounds * aims.count);
-            if (!take_turn(self, aim, error))
+            size_t count = aim->which->samples.count;
+            if (self->launched)
+                take_launches(self, aim,
+                              count +
+                                  (aim->samples - count + rounds - round - 1) / (rounds - round));
+            else if (!take_turn(self, aim, error))
                 return false;
         }
         subject_rest(self);
@@ -136,6 +162,10 @@ bool alone_smoke(subject *self, fault *error)
     EACH (which, self->trials) {
         which->iterations = 1;
         which->run.warmup.whole = 0;
+        if (self->launched) {
+            launcher_sample(self, which, 1, CPU_CURRENT);
+            continue;
+        }
         if (subject_enter(self, which, CPU_NONE))
             subject_sample(self, which);
         if (!subject_leave(self, which, error))

@@ -67,6 +67,19 @@ bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error)
     return true;
 }
 
+bool gpu_watch_take_first(gpu_watch *self, fault *error)
+{
+    gpus found = {0};
+    if (!cuda_list(self->memory, &found, error))
+        return false;
+    strings capability =
+        text_split(self->memory, found.at->capability ? found.at->capability : "0.0", ".");
+    myelin_message told = {{"device", found.at->uuid ? found.at->uuid : "", found.at->name,
+                            capability.at[0], capability.at[1],
+                            pool_format(self->memory, "%.0f", found.at->memory_bytes), "", ""}};
+    return gpu_watch_claim(self, &told, error);
+}
+
 void gpu_watch_describe(const gpu_watch *self, cJSON *head)
 {
     if (!self->identity)

@@ -21,6 +21,9 @@ typedef struct {
 /* Takes a `device` message. Waits for the lock the first time, and refuses a second device. */
 bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error);
 
+/* The same for a program that will use CUDA's first device without saying so. */
+bool gpu_watch_take_first(gpu_watch *self, fault *error);
+
 /* Fills in `device` and `power_clock`, if a device was used. */
 void gpu_watch_describe(const gpu_watch *self, cJSON *head);
 

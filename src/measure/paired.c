@@ -2,8 +2,10 @@
 
 #include "common/affinity.h"
 #include "common/clock.h"
+#include "measure/launcher.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 
 /* Half a plain run's batch: the closer together two batches are, the more noise they share. */
@@ -237,6 +239,22 @@ static void weigh(const referee *self, duel *fight)
     fight->done |= current->health.unfit != NULL;
 }
 
+/* Another harness can't be made to alternate batches, so a pair is one short launch of each. */
+static void launch_pair(referee *self, duel *fight)
+{
+    double began_us = myelin_now_us();
+    int first = toss(self), cpu = sched_getcpu();
+    size_t wanted = fight->old_us * 1e3 < REFILL_IS_NOTHING_NS ? SHORT_ROUNDS / 2 : 1;
+    size_t one = launcher_sample(self->request->sides[first], fight->side[first], wanted, cpu);
+    size_t other = launcher_sample(self->request->sides[!first], fight->side[!first], wanted, cpu);
+    fight->side[OLD]->threaded = fight->side[NEW]->threaded |= fight->side[OLD]->threaded;
+    fight->spent_us += myelin_now_us() - began_us;
+    if (one && other) {
+        record_pair(self, fight, one < other ? one : other);
+        weigh(self, fight);
+    }
+}
+
 /* Who starts first and who leads are tossed for, so that neither favours a side. */
 static bool take_pair(referee *self, duel *fight, fault *error)
 {
@@ -307,7 +325,9 @@ bool paired_measure(const paired_request *request, paired_evidences *found, faul
                 continue;
             if (request->progress)
                 request->progress(fight->evidence.name, self.cases - self.open, self.cases);
-            if (!take_pair(&self, fight, error))
+            if (request->sides[NEW]->launched)
+                launch_pair(&self, fight);
+            else if (!take_pair(&self, fight, error))
                 return false;
         }
         subject_rest(request->sides[OLD]);

@@ -1,6 +1,7 @@
 #include "measure/subject.h"
 
 #include "base/text.h"
+#include "measure/launcher.h"
 
 #include <math.h>
 
@@ -11,7 +12,9 @@
 
 static void release(void *self)
 {
-    child_finish(&((subject *)self)->live.process, 0);
+    if (((subject *)self)->live.process.pid)
+        child_finish(&((subject *)self)->live.process, 0);
+    pool_free(((subject *)self)->launch_memory);
 }
 
 static bool list_functions(subject *self, strings *functions, fault *error)
@@ -27,25 +30,31 @@ static bool list_functions(subject *self, strings *functions, fault *error)
         names_add(seen, listed->name, listed);
         PUSH(self->memory, *functions, listed->name);
     }
+    if (!functions->count && self->launched && !self->is_base)
+        return FAIL_IN(error, self->plan.command.at[0], "lists no case");
     return functions->count || self->is_base ||
            FAIL_IN(error, self->plan.command.at[0],
                    "defines no case; add a MYELIN_BENCHMARK to the program's "
                    "own sources, as the linker drops one in a static library");
 }
 
-subject *subject_open(gpu_watch *watch, child_plan plan, bool is_base, const contract *terms,
+subject *subject_open(gpu_watch *watch, subject_request request, const contract *terms,
                       const selection *chosen, fault *error)
 {
     pool *memory = watch->memory;
     subject *self = pool_alloc(memory, 1, sizeof *self);
     self->watch = watch;
     self->memory = memory;
-    self->plan = plan;
-    self->is_base = is_base;
-    if (!session_open(&self->live, memory, plan, terms->top.run.timeout.number, &self->found,
-                      error))
-        return NULL;
+    child_plan plan = self->plan = request.plan;
+    self->is_base = request.is_base;
+    self->harness = request.harness;
+    self->launch_memory = pool_new();
     pool_adopt(memory, release, self);
+    if (!launcher_named(request.harness, &self->launched, error) ||
+        !(self->launched ? launcher_open(self, terms, request.benchmark, error)
+                         : session_open(&self->live, memory, plan, terms->top.run.timeout.number,
+                                        &self->found, error)))
+        return NULL;
     strings functions = {0};
     swept_cases swept = {0};
     const char *program = *self->found.program ? self->found.program : plan.command.at[0];
@@ -197,10 +206,12 @@ bool subject_leave(subject *self, trial *which, fault *error)
 static const cJSON *describe(const subject *self, const trial *which)
 {
     cJSON *facts = json_own(self->memory, cJSON_CreateObject());
-    cJSON *source = json_put_object(facts, "source");
-    json_put_text(source, "file",
-                  provenance_source(self->memory, &self->built, which->definition->file));
-    json_put(source, "line", json_new_int(which->definition->line));
+    if (which->definition->line) {
+        cJSON *source = json_put_object(facts, "source");
+        json_put_text(source, "file",
+                      provenance_source(self->memory, &self->built, which->definition->file));
+        json_put(source, "line", json_new_int(which->definition->line));
+    }
     if (which->result.outcome != CASE_MEASURED)
         return facts;
     strings unknown = STRINGS("kernel_variant", "seed", "flops", "bytes", "items", "cache");

@@ -26,6 +26,7 @@ typedef struct subject {
     gpu_watch *watch;
     const struct subject *rival; /* the other side of a paired run, or null */
     child_plan plan;
+    const char *harness;
     bool is_smoke;      /* its times are not judged */
     bool is_base;       /* it may lack cases, and dimensions that the contract sets */
     double starting_us; /* spent on starting processes */
@@ -35,14 +36,27 @@ typedef struct subject {
     strings filtered_out; /* the others */
     session live;
     trial *last_served; /* by the live process, or null while it is fresh */
+                        /* For another harness than myelin's, which has no session. */
+    const struct launcher *launched;
+    pool *launch_memory; /* of the last launch's output */
+    double list_timeout_us;
+    const manifest *latest; /* of a launch that runs every case */
+    size_t launches;
+    const char *no_gpu;
 } subject;
+
+typedef struct {
+    child_plan plan;
+    const char *benchmark, *harness; /* the second may be null */
+    bool is_base;
+} subject_request;
 
 /* Tells the user what is being measured; may be null. */
 typedef void progress_hook(const char *name, size_t done, size_t total);
 
 /* Starts the program, lists its cases and sweeps them, in the watch's pool. The process stays open
  * for the first. */
-subject *subject_open(gpu_watch *watch, child_plan plan, bool is_base, const contract *terms,
+subject *subject_open(gpu_watch *watch, subject_request request, const contract *terms,
                       const selection *chosen, fault *error);
 
 /* Every case's name, selected or not. */

@@ -100,7 +100,7 @@ static const char *shortage_text(pool *memory, const compared_case *row)
                "record a new baseline";
     return pool_format(memory,
                        "insufficient_samples: %g in the baseline and %g now, and each side needs "
-                       "%g; raise run.samples or --iterations",
+                       "%g; take more samples",
                        old->count, current->count, row->budget.min_samples);
 }
 
@@ -117,6 +117,7 @@ static remark remark_on_pairs(pool *memory, const report_row *shown)
             REMARK_PROBLEM,
             pool_format(memory, "slower by %s, over the budget of %s; the medians are %s and %s",
                         change, budget_words, shown->old, shown->current),
+            {0},
             {0}};
     if (row->verdict == VERDICT_NOISY)
         return (remark){
@@ -125,11 +126,13 @@ static remark remark_on_pairs(pool *memory, const report_row *shown)
                 memory,
                 "undecided at the time limit: %s against a budget of %s; raise run.time_limit",
                 change, budget_words),
+            {0},
             {0}};
     return (remark){REMARK_NOTE,
                     row->accepted ? pool_format(memory, "%s is within the budget of %s",
                                                 shown->change, budget_words)
                                   : NULL,
+                    {0},
                     {0}};
 }
 
@@ -144,11 +147,12 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
         said = (remark){REMARK_WARNING,
                         pool_format(memory, "no verdict, as the runner was unfit: %s",
                                     row->reason ? row->reason : ""),
+                        {0},
                         {0}};
     } else if (!isnan(row->pairs)) {
         said = remark_on_pairs(memory, shown);
     } else if (row->verdict == VERDICT_NEW) {
-        said = (remark){REMARK_NOTE, row->reason, {0}};
+        said = (remark){REMARK_NOTE, row->reason, {0}, {0}};
     } else if (row->verdict == VERDICT_FAIL) {
         said.text = pool_format(memory, "the median rose from %s to %s (%s), over the budget of %s",
                                 shown->old, shown->current,
@@ -163,16 +167,21 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
                                     "baseline and %.2g now, and the limit is %g",
                                     row->side[OLD].dispersion, row->side[NEW].dispersion,
                                     row->budget.dispersion),
+                        {0},
                         {0}};
     } else if (row->verdict == VERDICT_SKIPPED) {
         said = (remark){REMARK_NOTE,
                         row->reason ? pool_format(memory, "skipped: %s", row->reason)
                                     : "not in this run",
+                        {0},
                         {0}};
     }
     if (!said.text)
         return;
     said.text = pool_format(memory, "%s: %s", row->name, said.text);
+    uint64_t line = 0;
+    json_as_uint(json_get(row->source, "line"), &line);
+    said.at = (place){json_text(row->source, "file"), line, 0};
     PUSH(memory, part->remarks, said);
 }
 
@@ -229,6 +238,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
 {
     report_part part = {.title = compared->benchmark,
                         .machine = compared->machine,
+                        .compared = compared,
                         .has_intervals = compared->paired};
     const names *exceeded = remark_on_limits(memory, &part, compared);
     EACH (row, compared->cases)
@@ -250,10 +260,17 @@ report_part report_benchmark(pool *memory, const comparison *compared)
                       pool_format(memory, "paired against %s%s",
                                   compared->baseline ? compared->baseline : "a base",
                                   compared->changes.count ? ", which differs in:" : ""),
-                      describe_differences(memory, compared->changes)});
+                      describe_differences(memory, compared->changes),
+                      {0}});
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
     remark_on_throughput(memory, &part, compared);
+    remark labels = {.level = REMARK_NOTE, .text = "labels and counters, which are not compared"};
+    EACH (row, compared->cases)
+        if (row->label)
+            PUSH(memory, labels.details, pool_format(memory, "%s: %s", row->name, row->label));
+    if (labels.details.count)
+        PUSH(memory, part.remarks, labels);
     part.tally = tally_of(memory, &part, compared);
     settle_outcome(&part, compared);
     return part;

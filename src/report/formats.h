@@ -15,5 +15,12 @@ typedef struct {
 void report_text(const report_target *to, const report *self);
 void report_markdown(const report_target *to, const report *self);
 
+void report_html(const report_target *to, const report *self);
+void report_junit(const report_target *to, const report *self);
+void report_csv(const report_target *to, const report *self);
+
+/* Annotations for GitHub Actions. */
+void report_github(const report_target *to, const report *self);
+
 /* Not a report for people: the lines that make CTest send each median to CDash. */
 void report_cdash(const report_target *to, const comparison *compared);

@@ -59,11 +59,14 @@ report_part report_gate(pool *memory, const gate_result *result)
         fault_set(&located, found->at, "%s", found->message);
         PUSH(memory, part.remarks,
              (remark){.level = found->is_error ? REMARK_PROBLEM : REMARK_WARNING,
-                      .text = pool_copy(memory, located.text)});
+                      .text = pool_copy(memory, located.text),
+                      .at = found->at});
     }
     if (json_true(result->details, "resources_complete"))
-        PUSH(memory, part.remarks,
-             (remark){REMARK_NOTE, "kernel resources",
-                      report_kernel_table(memory, json_get(result->details, "kernels"))});
+        PUSH(
+            memory, part.remarks,
+            (remark){.level = REMARK_NOTE,
+                     .text = "kernel resources",
+                     .details = report_kernel_table(memory, json_get(result->details, "kernels"))});
     return part;
 }

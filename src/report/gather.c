@@ -29,7 +29,7 @@ static const comparison *compare_with_nothing(gatherer *self, cJSON *document, c
 static bool add_file(gatherer *self, const char *path, const char *run_id)
 {
     PUSH(self->memory, *self->files, path);
-    cJSON *document = json_load(self->memory, path, self->error);
+    cJSON *document = json_load_results(self->memory, path, self->error);
     if (!document)
         return false;
     if (run_id && !text_is(json_text(document, "run_id"), run_id))
@@ -75,6 +75,7 @@ static const char *fullest(gatherer *self, const char *path)
 
 static void add_ctest_folder(gatherer *self, const char *folder)
 {
+    size_t first = self->into->parts.count;
     test_markers markers = run_folder_markers(self->memory, folder);
     EACH (marker, markers) {
         const char *path = path_join(self->memory, folder, marker->result);
@@ -87,6 +88,10 @@ static void add_ctest_folder(gatherer *self, const char *folder)
         else if (!add_file(self, fullest(self, path), marker->run_id))
             add_absence(self, marker->test, self->error->text, false);
     }
+    strings steps = text_split(self->memory, folder, "/");
+    bool plain = steps.count > 1 && text_is(steps.at[steps.count - 1], "myelin-results");
+    for (size_t i = first; i < self->into->parts.count && steps.count; i++)
+        self->into->parts.at[i].origin = steps.at[steps.count - 1 - plain];
 }
 
 static bool add_folder(gatherer *self, const char *folder)

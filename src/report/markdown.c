@@ -1,49 +1,98 @@
 #include "report/formats.h"
 
+#include "base/text.h"
 #include "report/escape.h"
+
+#include <string.h>
+
+/* A comment on GitHub may have 65,536 characters, and a job summary 1 MiB. */
+enum { BYTE_LIMIT = 60000, LEAST_SHARE = 2000, MOST_DETAILS = 40 };
 
 static const char *const signs[] = {"\xE2\x9D\x8C", "\xE2\x9A\xA0\xEF\xB8\x8F", "\xE2\x9E\x96",
                                     "\xE2\x9C\x85"};
 
-static void print_remark(const report_target *to, const remark *said)
+typedef struct {
+    const report_target *to;
+    size_t used, allowed;
+} page;
+
+static bool fits(page *self, const char *text)
 {
-    fprintf(to->out, "- **%s:** %s\n", remark_label(said->level),
-            escape_markdown(to->memory, said->text));
-    if (!said->details.count)
-        return;
-    /* An indented block, because no line of it can end it as it could end a fence. */
-    fputc('\n', to->out);
-    EACH (line, said->details)
-        fprintf(to->out, "      %s\n", escape_plain(to->memory, *line));
-    fputc('\n', to->out);
+    bool room = self->used + strlen(text) <= self->allowed;
+    if (room)
+        self->used += (size_t)fprintf(self->to->out, "%s", text);
+    return room;
 }
 
-static void print_row(const report_target *to, const report_row *row, bool with_interval)
+static const char *remark_text(pool *memory, const remark *said)
+{
+    /* An indented block, because no line of it can end it as it could end a fence. */
+    strings lines = {0};
+    for (size_t i = 0; i < said->details.count && i < MOST_DETAILS; i++)
+        PUSH(memory, lines,
+             pool_format(memory, "      %s\n", escape_plain(memory, said->details.at[i])));
+    if (said->details.count > MOST_DETAILS)
+        PUSH(memory, lines,
+             pool_format(memory, "      and %zu more lines\n", said->details.count - MOST_DETAILS));
+    return pool_format(memory, lines.count ? "- **%s:** %s\n\n%s\n" : "- **%s:** %s\n%s",
+                       remark_label(said->level), escape_markdown(memory, said->text),
+                       text_join(memory, lines, ""));
+}
+
+static const char *row_text(pool *memory, const report_row *row, bool with_interval)
 {
     const char *bold = row->standing == STANDING_FAILED ? "**" : "";
-    fprintf(to->out, "| %s%s%s | %s | %s | %s | %s |", bold, row->verdict, bold,
-            escape_markdown(to->memory, row->compared->name), row->old, row->current, row->change);
-    fprintf(to->out, with_interval ? " %s |\n" : "%s\n", row->interval);
+    return pool_format(memory, "| %s%s%s | %s | %s | %s | %s |%s\n", bold, row->verdict, bold,
+                       escape_markdown(memory, row->compared->name), row->old, row->current,
+                       row->change,
+                       with_interval ? pool_format(memory, " %s |", row->interval) : "");
+}
+
+/* Remarks get up to half of the share if there are rows too. */
+static void print_part(page *self, const report_part *part, size_t share)
+{
+    pool *memory = self->to->memory;
+    size_t end = self->used + share, remarks = 0, rows = 0;
+    self->allowed = part->rows.count ? end - share / 2 : end;
+    EACH (said, part->remarks)
+        remarks += !fits(self, remark_text(memory, said));
+    self->allowed = end;
+    bool has_table =
+        part->rows.count &&
+        fits(self,
+             pool_format(
+                 memory,
+                 "%s| Verdict | Case | Baseline | Current | Change |%s\n|---|---|--:|--:|--:|%s\n",
+                 part->remarks.count ? "\n" : "", part->has_intervals ? " Interval |" : "",
+                 part->has_intervals ? "--:|" : ""));
+    EACH (row, part->rows)
+        rows += rows || !has_table || !fits(self, row_text(memory, row, part->has_intervals));
+    if (remarks || rows)
+        self->used += (size_t)fprintf(
+            self->to->out,
+            "\n%zu more case%s and %zu more remark%s are left out; the HTML report has them.\n",
+            rows, plural(rows), remarks, plural(remarks));
 }
 
 void report_markdown(const report_target *to, const report *self)
 {
-    fprintf(to->out, "# %s myelin: %s\n", signs[report_standing(self)],
-            report_headline(to->memory, self));
-    EACH (part, self->parts) {
-        fprintf(to->out, "\n## %s %s: %s\n\n", signs[part->standing],
-                escape_markdown(to->memory, report_title(to->memory, self, part)), part->outcome);
-        if (*part->tally)
-            fprintf(to->out, "%s\n\n", escape_markdown(to->memory, part->tally));
-        EACH (said, part->remarks)
-            print_remark(to, said);
-        if (part->rows.count)
-            fprintf(
-                to->out,
-                "%s| Verdict | Case | Baseline | Current | Change |%s\n|---|---|--:|--:|--:|%s\n",
-                part->remarks.count ? "\n" : "", part->has_intervals ? " Interval |" : "",
-                part->has_intervals ? "--:|" : "");
-        EACH (row, part->rows)
-            print_row(to, row, part->has_intervals);
+    pool *memory = to->memory;
+    page sheet = {to,
+                  (size_t)fprintf(to->out, "# %s myelin: %s\n", signs[report_standing(self)],
+                                  report_headline(memory, self)),
+                  0};
+    for (size_t i = 0; i < self->parts.count; i++) {
+        const report_part *part = &self->parts.at[i];
+        sheet.allowed = BYTE_LIMIT - LEAST_SHARE;
+        if (!fits(&sheet, pool_format(memory, "\n## %s %s: %s\n\n%s%s", signs[part->standing],
+                                      escape_markdown(memory, report_title(memory, self, part)),
+                                      part->outcome, escape_markdown(memory, part->tally),
+                                      *part->tally ? "\n\n" : ""))) {
+            fprintf(to->out, "\n%zu more results are left out; the HTML report has them.\n",
+                    self->parts.count - i);
+            return;
+        }
+        size_t share = (BYTE_LIMIT - sheet.used) / (self->parts.count - i);
+        print_part(&sheet, part, share > LEAST_SHARE ? share : LEAST_SHARE);
     }
 }

@@ -49,10 +49,23 @@ const char *report_headline(pool *memory, const report *self)
 
 const char *report_title(pool *memory, const report *self, const report_part *part)
 {
-    EACH (other, self->parts)
-        if (part->machine && other->machine && !text_is(part->machine, other->machine))
-            return pool_format(memory, "%s on %s", part->title, part->machine);
-    return part->title;
+    bool machines = false, origins = false;
+    EACH (other, self->parts) {
+        machines |= part->machine && other->machine && !text_is(part->machine, other->machine);
+        origins |= part->origin && !text_is(part->origin, other->origin);
+    }
+    const char *title =
+        machines ? pool_format(memory, "%s on %s", part->title, part->machine) : part->title;
+    return origins ? pool_format(memory, "%s [%s]", title, part->origin) : title;
+}
+
+const char *report_problems(pool *memory, const report_part *part)
+{
+    strings lines = {0};
+    EACH (said, part->remarks)
+        if (said->level == REMARK_PROBLEM)
+            PUSH(memory, lines, said->text);
+    return text_join(memory, lines, "\n");
 }
 
 const char *remark_label(remark_level level)

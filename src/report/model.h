@@ -12,6 +12,7 @@ typedef struct {
     remark_level level;
     const char *text;
     strings details; /* lines to show as they are */
+    place at;        /* what it is about, where that is known */
 } remark;
 
 typedef struct {
@@ -24,7 +25,9 @@ typedef struct {
 /* One test's result. */
 typedef struct {
     const char *title;
-    const char *machine; /* may be null */
+    const char *machine;        /* may be null */
+    const char *origin;         /* the name of the folder that it came from, or null */
+    const comparison *compared; /* null for a gate */
     standing standing;
     const char *outcome; /* "passed", "would fail if enforced" */
     const char *tally;   /* "1 fail, 5 pass"; may be empty */
@@ -45,7 +48,10 @@ standing report_standing(const report *self);
 /* "1 failed, 2 passed", or that nothing ran. */
 NEVER_NULL const char *report_headline(pool *memory, const report *self);
 
-/* The title, with the machine when the report covers several. */
+/* The title, with the machine and the folder when the report covers several. */
 NEVER_NULL const char *report_title(pool *memory, const report *self, const report_part *part);
+
+/* The part's problems, one to a line. */
+NEVER_NULL const char *report_problems(pool *memory, const report_part *part);
 
 NEVER_NULL const char *remark_label(remark_level level);

@@ -83,6 +83,7 @@ void remark_on_rejections(pool *memory, report_part *part, const comparison *com
         PUSH(memory, part->remarks,
              (remark){compared->within_budget ? REMARK_NOTE : REMARK_PROBLEM,
                       text_join(memory, pieces, ": "),
-                      describe_differences(memory, rejected->fields)});
+                      describe_differences(memory, rejected->fields),
+                      {0}});
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
+#include "results/mask.h"
 
 #include <string.h>
 
@@ -107,7 +108,7 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
     buffer content;
     if (!file_read(memory, path, JSON_LIMIT, &content, error))
         return false;
-    cJSON *document = json_parse(memory, path, content, error);
+    cJSON *document = json_parse_results(memory, path, content, error);
     const manifest *run = document ? manifest_from_json(memory, document, path, error) : NULL;
     if (!run || !check_fit(memory, run, force, path, error))
         return false;
@@ -118,5 +119,8 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
     return baseline_claim(written, *file, path, error) &&
            file_spares(*file, STRINGS(path), error) &&
            (force || check_nothing_lost(memory, run, path, *file, error)) &&
-           file_write(*file, content.bytes, error);
+           file_write(*file,
+                      run->is_foreign ? json_print(memory, masked(manifest_to_json(memory, run)))
+                                      : content.bytes,
+                      error);
 }

@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     double count, median_us, dispersion;
+    const cJSON *quantiles; /* at 0, 5, 25, 50, 75, 95 and 100%, to draw; may be null */
 } compared_side;
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     double gbps, gflops; /* achieved now */
     budget budget;
     const char *reason, *output; /* may be null */
+    const char *label;           /* another harness's label and counters, or null */
     const cJSON *source;         /* {file, line} of the case, or null */
     /* Of a paired run. The deltas above are then its estimate, not a ratio of the medians. */
     double low, high; /* bounds of relative_delta */
@@ -70,6 +72,7 @@ typedef struct {
 typedef struct {
     const char *name;
     double ceiling_us, median_us, min_roofline, roofline_fraction;
+    double roof_gflops, roof_gbps;
     const char *bottleneck; /* "memory", "compute" or null */
     const char *reason;     /* why a limit could not be checked, or null */
     bool from_cache;        /* it beat the memory roof */

@@ -1,6 +1,7 @@
 #include "results/manifest.h"
 
 #include "base/text.h"
+#include "results/foreign.h"
 #include "results/shape.h"
 
 #include <ctype.h>
@@ -160,6 +161,7 @@ static bool read_table(pool *memory, cJSON *document, manifest *self, const char
 const manifest *manifest_from_json(pool *memory, cJSON *document, const char *path, fault *error)
 {
     manifest *self = pool_alloc(memory, 1, sizeof *self);
+    const foreign_format *format = foreign_format_of(document);
     bool valid = false;
     if (json_get(document, "rejections"))
         valid =
@@ -169,9 +171,12 @@ const manifest *manifest_from_json(pool *memory, cJSON *document, const char *pa
         valid = read_manifest(memory, document, self, path, error);
     else if (json_get(document, "config") && cJSON_IsArray(json_get(document, "results")))
         valid = read_table(memory, document, self, path, error);
+    else if ((self->is_foreign = format != NULL))
+        valid = foreign_read(memory, format, document, path, self, error);
     else
-        valid = FAIL_IN(error, path,
-                        "is not a manifest: it has no \"schema_version\" and no \"cases\"");
+        valid =
+            FAIL_IN(error, path,
+                    "is not a manifest, nor the JSON of Google Benchmark, NVBench or hyperfine");
     if (valid && self->cases.count > CASE_LIMIT)
         valid = FAIL_IN(error, path, "has more cases than the limit of %d", CASE_LIMIT);
     return valid ? self : NULL;
@@ -179,7 +184,7 @@ const manifest *manifest_from_json(pool *memory, cJSON *document, const char *pa
 
 const manifest *manifest_load(pool *memory, const char *path, fault *error)
 {
-    cJSON *document = json_load(memory, path, error);
+    cJSON *document = json_load_results(memory, path, error);
     return document ? manifest_from_json(memory, document, path, error) : NULL;
 }
 
@@ -191,7 +196,7 @@ static void write_case(cJSON *row, const manifest_case *written)
         json_put_text(row, "output", written->output);
         return;
     }
-    json_put(row, "samples", json_new_uint(written->count));
+    json_put(row, "samples", json_new_uint(written->samples.count));
     cJSON *samples = json_put_array(row, "samples_us");
     EACH (sample, written->samples)
         json_put_number(samples, NULL, *sample);

@@ -24,9 +24,10 @@ typedef struct {
     const cJSON *head; /* every top-level key but the cases; null for a file with no provenance */
     LIST(manifest_case) cases;
     strings warnings;
+    bool is_foreign; /* read from another tool's file */
 } manifest;
 
-/* Reads a manifest, or the older result table of myelin-accelerator. */
+/* Reads a manifest, the older result table of myelin-accelerator, or another tool's results. */
 const manifest *manifest_from_json(pool *memory, cJSON *document, const char *path, fault *error);
 const manifest *manifest_load(pool *memory, const char *path, fault *error);
 

@@ -59,7 +59,7 @@ static const char *language_of(const char *file, strings words)
 }
 
 typedef struct {
-    strings flags, languages;
+    strings flags, languages, sources;
     flags_digest digest;
 } compilation;
 
@@ -81,6 +81,8 @@ static void add_command(pool *memory, const cJSON *entry, const names *roles, bu
         strings flags = flags_effective(memory, words, folders);
         flags_digest_add(memory, &seen->digest, flags);
         PUSH(memory, seen->languages, language);
+        if (text_is(role, "program"))
+            PUSH(memory, seen->sources, file);
         PUSH(memory, seen->flags,
              text_trim(memory, pool_format(memory, "%s %s: %s", role, language,
                                            text_join(scratch, flags, " "))));
@@ -163,6 +165,7 @@ bool stamp_program(pool *memory, const char *spec_path, fault *error)
     strings_sort_unique(&features);
     strings_sort_unique(&libraries);
     json_put(document, "features", json_new_strings(features));
+    json_put(document, "sources", json_new_strings(seen.sources));
     json_put(document, "libraries", json_new_strings(libraries));
 
     const char *path = pool_format(memory, "%s" PROVENANCE_SUFFIX, program),

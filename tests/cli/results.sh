@@ -103,4 +103,33 @@ test_reports_keep_names_as_text_within_100_columns() {
   expect 2 myelin report empty
 }
 
+test_hostile_names_stay_text_in_every_format() {
+  local names=('<script>' 'a,"b' '=cmd()' $'::error::x\n::error::y 100%' ']==]') format
+  manifest old.json "${names[@]/%/=10}"
+  manifest new.json "${names[@]/%/=90}"
+  expect 1 myelin compare old.json new.json --enforce-budget -o x
+  for format in html junit csv github; do myelin report x.comparison.json --format $format >$format; done
+  same "$(grep -l '<script' html junit || true)" ""
+  grep -q '&#60;script&#62;' html
+  grep -q 'tests="6" failures="6"' junit
+  same "$(wc -l <csv)" 6
+  grep -qF "\"'=cmd()\"" csv
+  grep -qF '"a,""b"' csv
+  same "$(grep -c '^::error title=new::' github) $(grep -c '^::error::' github || true)" "5 0"
+  grep -qF 'y 100%25' github
+}
+
+test_a_large_report_is_capped_and_says_what_it_left_out() {
+  local names
+  mapfile -t names < <(seq -f 'a_rather_long_name_of_case_%g' 3000)
+  manifest old.json "${names[@]/%/=10}"
+  manifest new.json "${names[@]/%/=90}"
+  expect 0 myelin compare old.json new.json -o x
+  myelin report x.comparison.json --format markdown >report.md
+  (($(wc -c <report.md) < 65536))
+  grep -q "^$((3000 - $(grep -c '^| \*\*fail' report.md))) more cases" report.md
+  same "$(myelin report x.comparison.json --format github | grep -c '^::warning')" 10
+  same "$(myelin report x.comparison.json --format html | grep -c 'class="row bad"')" 3000
+}
+
 run_tests "$@"

@@ -12,6 +12,11 @@ paired() {
     --against "$PROGRAMS/accuracy-$build-$2" -- "$PROGRAMS/accuracy-$build-$3" | verdict
 }
 
+relaunched() {
+  "$MYELIN" run --json --harness google --filter "$1" --budget-relative "$4%" --time-limit "$5s" \
+    --against "$PROGRAMS/accuracy-google-$2" -- "$PROGRAMS/accuracy-google-$3" | verdict
+}
+
 stored() {
   "$MYELIN" run --filter "$1" -o old -- "$PROGRAMS/accuracy-myelin-$2" >/dev/null
   "$MYELIN" run --json --filter "$1" --budget-relative "$4%" --budget-abs-us 0 \
@@ -61,6 +66,8 @@ paired branchy 4 2 3 100
 paired integer 2 1 3 200
 paired memory 15 5 10 40
 paired memory 10 5 10 12
+relaunched branchy 0 5 2.8 100
+relaunched branchy 10 5 2.8 40
 stored integer 0 2 3 12
 stored branchy 0 2 3 12
 stored branchy 4 2 3 12

@@ -1,0 +1,49 @@
+name: myelin gate
+description: Runs a build folder's benchmarks and gates, and reports on them.
+inputs:
+  build:
+    description: The CMake build folder, already built.
+    default: build
+  label:
+    description: The CTest label, as a regular expression.
+    default: bench|gate
+  against:
+    description: >-
+      A git revision or build folder to run paired against. `auto` is a pull request's base, and
+      stored baselines for any other event. `baseline` is always stored baselines.
+    default: auto
+  enforce:
+    description: Fail when a comparison does.
+    default: "true"
+  require-gpu:
+    description: Fail, and not skip, without a GPU or the CUDA toolkit.
+    default: "false"
+  config:
+    description: The configuration, with a multi-config generator.
+    default: ""
+  artifact:
+    description: The name to upload the results under. Each job of a matrix needs its own.
+    default: myelin-results
+outputs:
+  results:
+    description: The folder with the results and the reports.
+    value: ${{ steps.gate.outputs.results }}
+runs:
+  using: composite
+  steps:
+    # Inputs go through the environment, so that none of them is read as shell code.
+    - id: gate
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/run"'
+      env:
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_LABEL: ${{ inputs.label }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_ENFORCE: ${{ inputs.enforce }}
+        INPUT_REQUIRE_GPU: ${{ inputs.require-gpu }}
+        INPUT_CONFIG: ${{ inputs.config }}
+    - if: ${{ !cancelled() && steps.gate.outputs.results != '' }}
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.gate.outputs.results }}

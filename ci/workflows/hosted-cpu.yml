@@ -1,0 +1,18 @@
+# Paired benchmarks, and the gates that need no GPU, on a hosted runner. With no CUDA toolkit the
+# PTX gates skip; use a container image that has nvcc to run them.
+name: performance
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # the merge base has to be there
+          submodules: recursive
+      - run: third_party/myelin/ci/setup
+      - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
+      - uses: ./third_party/myelin/ci/action

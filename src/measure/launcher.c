@@ -1,0 +1,191 @@
+#include "measure/launcher.h"
+
+#include "base/text.h"
+#include "common/affinity.h"
+#include "common/clock.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+bool launcher_named(const char *name, const launcher **found, fault *error)
+{
+    const launcher *const all[] = {&google_launcher, &nvbench_launcher, &command_launcher};
+    *found = NULL;
+    for (size_t i = 0; i < COUNT(all); i++)
+        if (text_is(all[i]->name, name))
+            *found = all[i];
+    return *found || !name || text_is(name, "myelin") ||
+           FAIL(error,
+                "unknown harness '%s'; the harnesses are myelin, google, nvbench and command",
+                name);
+}
+
+static bool check_run_keys(const subject *self, const run_settings *run, fault *error)
+{
+    strings unusable = self->launched->unusable_keys(self->memory);
+    for (const key *described = run_keys; described->name; described++) {
+        const setting *value = (const setting *)((const char *)run + described->offset);
+        if (value->given && strings_have(unusable, described->name))
+            return FAIL_AT(error, value->at, "'%s' does not apply to the harness %s",
+                           described->name, self->launched->name);
+    }
+    return true;
+}
+
+/* As ldd does it. Only a program that the build links to shared libraries is asked. */
+static strings loaded_files(const subject *self)
+{
+    pool *memory = self->memory;
+    strings files = {0};
+    child_plan plan = {.command = STRINGS(self->found.program)};
+    strings_append(memory, &plan.environment, self->plan.environment);
+    PUSH(memory, plan.environment, "LD_TRACE_LOADED_OBJECTS=1");
+    child_result result;
+    fault ignored;
+    provenance built;
+    if (!provenance_load(memory, self->found.program, files, &built, &ignored) ||
+        !json_first(json_get(built.built, "libraries")) ||
+        !child_run(memory, &plan, 60e6, &result, &ignored))
+        return files;
+    strings lines = text_split(memory, result.output.bytes, "\n");
+    EACH (line, lines) {
+        const char *start = strchr(*line, '/'), *end = strrchr(*line, '(');
+        const char *real =
+            start && end > start
+                ? path_real(memory, pool_slice(memory, start, (size_t)(end - start - 1)))
+                : NULL;
+        if (real)
+            PUSH(memory, files, real);
+    }
+    return files;
+}
+
+bool launcher_open(subject *self, const contract *terms, const char *benchmark, fault *error)
+{
+    if (!check_run_keys(self, &terms->top.run, error))
+        return false;
+    EACH (rule, terms->rules) {
+        if (rule->settings.dims.given)
+            return FAIL_AT(error, rule->settings.dims.at, "'dims' does not apply to the harness %s",
+                           self->launched->name);
+        if (!check_run_keys(self, &rule->settings.run, error))
+            return false;
+    }
+    const char *word = self->plan.command.at[0],
+               *path = strchr(word, '/') ? word : path_search(self->memory, word);
+    if (!path || !(self->found.program = path_real(self->memory, path)))
+        return FAIL_IN(error, word, "cannot run: there is no such program");
+    self->found.loaded = loaded_files(self);
+    self->list_timeout_us = terms->top.run.timeout.number;
+    return self->launched->list(self, benchmark, error);
+}
+
+bool launcher_run(subject *self, strings more, double timeout_us, child_result *result,
+                  manifest_case *ended)
+{
+    child_plan plan = {.environment = self->plan.environment};
+    strings_append(self->memory, &plan.command, self->plan.command);
+    strings_append(self->memory, &plan.command, more);
+    fault error;
+    *result = (child_result){.log = ""};
+    bool ran = child_run(self->launch_memory, &plan, timeout_us, result, &error);
+    if (!ran || result->status)
+        *ended =
+            (manifest_case){.outcome = CASE_FAILED,
+                            .reason = ran ? child_ending(self->memory, result->status)
+                                          : pool_copy(self->memory, error.text),
+                            .output = *result->log ? pool_copy(self->memory, result->log) : NULL};
+    return ran && !result->status;
+}
+
+const manifest *launcher_collect(subject *self, strings more, const char *option, double timeout_us,
+                                 manifest_case *ended)
+{
+    pool *memory = self->memory;
+    const char *temporary = getenv("TMPDIR");
+    char *folder =
+        pool_format(memory, "%s/myelin-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    if (!mkdtemp(folder)) {
+        *ended = (manifest_case){.outcome = CASE_FAILED,
+                                 .reason = pool_format(memory, "cannot create %s", folder)};
+        return NULL;
+    }
+    const char *path = path_join(memory, folder, "results.json");
+    strings arguments = {0};
+    strings_append(memory, &arguments, more);
+    strings_append(memory, &arguments,
+                   text_ends(option, "=") ? STRINGS(pool_format(memory, "%s%s", option, path))
+                                          : STRINGS(option, path));
+    child_result result;
+    fault error;
+    const manifest *results = NULL;
+    if (launcher_run(self, arguments, timeout_us, &result, ended) &&
+        !(results = manifest_load(self->launch_memory, path, &error)))
+        *ended = (manifest_case){
+            .outcome = CASE_FAILED,
+            .reason = pool_format(memory, "its result file: %s", error.text + error.cause)};
+    folder_remove(folder);
+    return results;
+}
+
+manifest_case launcher_pick(const manifest *results, const char *name)
+{
+    EACH (each, results->cases)
+        if (text_is(each->name, name))
+            return *each;
+    return (manifest_case){.outcome = CASE_FAILED,
+                           .reason = "the program's results do not have it"};
+}
+
+static double children_us(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e6 +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+static void keep_ending(const subject *self, trial *which, const manifest_case *got)
+{
+    if (which->result.facts && got->outcome <= which->result.outcome)
+        return;
+    cJSON *said =
+        json_own(self->memory, got->facts ? json_new_copy(got->facts) : cJSON_CreateObject());
+    json_put_text(said, "timer", self->launched->timer);
+    json_put_text(said, "batch_iterations", NULL);
+    if (strings_have(self->launched->unusable_keys(self->memory), "warmup"))
+        json_put_text(said, "warmup", NULL);
+    which->result =
+        (entry_result){.outcome = got->outcome,
+                       .reason = got->reason ? pool_copy(self->memory, got->reason) : NULL,
+                       .output = got->output,
+                       .facts = said};
+}
+
+size_t launcher_sample(subject *self, trial *which, size_t wanted, int cpu)
+{
+    /* The child inherits the runner's affinity. With `pin: auto`, the first launch is free, and
+     * more CPU time than wall time shows threads. */
+    uint64_t pin = which->run.pin.whole;
+    which->pinned =
+        (pin == PIN_ALWAYS || (pin == PIN_AUTO && which->processes && !which->threaded)) &&
+        myelin_pin(cpu) >= 0;
+    double began_us = myelin_now_us(), used_us = children_us();
+    manifest_case got = self->launched->launch(self, which, wanted);
+    myelin_unpin();
+    if (!which->processes++)
+        which->threaded |= children_us() - used_us > 1.1 * (myelin_now_us() - began_us);
+    keep_ending(self, which, &got);
+    if (got.outcome != CASE_MEASURED)
+        return 0;
+    /* Evenly over the sorted samples, so that fewer keep their distribution. */
+    size_t count = got.samples.count < wanted ? got.samples.count : wanted;
+    for (size_t i = 0; i < count; i++)
+        PUSH(self->memory, which->samples,
+             got.samples.at[(2 * i + 1) * got.samples.count / (2 * count)]);
+    if (!count)
+        PUSH(self->memory, which->samples, fmax(got.summary.median, 0));
+    return count ? count : 1;
+}

@@ -1,0 +1,58 @@
+#include "report/formats.h"
+
+#include "base/text.h"
+#include "report/escape.h"
+#include "results/mask.h"
+
+#include <stdlib.h>
+
+/* GitHub shows ten of each level for a step, of up to 4,096 characters. */
+enum { MOST_EACH = 10, MOST_BYTES = 1000 };
+
+static const char *escaped(pool *memory, const char *text, bool is_property)
+{
+    text = text_replace(memory, escape_plain(memory, pool_format(memory, "%.*s", MOST_BYTES, text)),
+                        "%", "%25");
+    return is_property ? text_replace(memory, text_replace(memory, text, ":", "%3A"), ",", "%2C")
+                       : text;
+}
+
+/* GitHub wants a path from the repository's top. A result has it masked, so the workspace is too.
+ */
+static const char *location(pool *memory, place at)
+{
+    const char *workspace = getenv("GITHUB_WORKSPACE");
+    if (!at.file || *at.file == '<')
+        return "";
+    const char *inside =
+        workspace && *workspace
+            ? path_inside(at.file, mask_text(memory, mask_identity_now(memory), workspace))
+            : NULL;
+    const char *file = escaped(memory, inside ? inside : at.file, true);
+    return at.line ? pool_format(memory, "file=%s,line=%zu,", file, at.line)
+                   : pool_format(memory, "file=%s,", file);
+}
+
+void report_github(const report_target *to, const report *self)
+{
+    static const char *const levels[] = {"error", "warning"};
+    pool *memory = to->memory;
+    size_t counts[COUNT(levels)] = {0}, left_out = 0;
+    EACH (part, self->parts) {
+        EACH (said, part->remarks) {
+            size_t level = said->level != REMARK_PROBLEM || part->standing != STANDING_FAILED;
+            if (said->level == REMARK_NOTE)
+                continue;
+            if (counts[level]++ >= MOST_EACH)
+                left_out++;
+            else
+                fprintf(to->out, "::%s %stitle=%s::%s\n", levels[level], location(memory, said->at),
+                        escaped(memory, report_title(memory, self, part), true),
+                        escaped(memory, said->text, false));
+        }
+    }
+    if (left_out)
+        fprintf(to->out,
+                "::notice title=myelin::%zu more are in the job summary and the HTML report\n",
+                left_out);
+}

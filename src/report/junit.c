@@ -1,0 +1,62 @@
+/* A suite for each result. Its first test is the result's own verdict, so a suite fails exactly
+ * when CTest's test did. */
+#include "report/formats.h"
+
+#include "base/text.h"
+#include "report/escape.h"
+
+#include <math.h>
+
+/* The name and the message are not yet escaped. */
+static void print_test(const report_target *to, const char *suite, const char *name, double time_us,
+                       standing ending, const char *message)
+{
+    fprintf(to->out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.9f\">", suite,
+            escape_xml(to->memory, name), fmax(time_us, 0) / 1e6);
+    message = escape_xml(to->memory, text_replace(to->memory, message, "\n", "; "));
+    if (ending == STANDING_FAILED || ending == STANDING_SKIPPED)
+        fprintf(to->out, "<%s message=\"%s\"/>", ending == STANDING_FAILED ? "failure" : "skipped",
+                message);
+    else
+        fprintf(to->out, "<system-out>%s</system-out>", message);
+    fputs("</testcase>\n", to->out);
+}
+
+static standing ending_of(const report_part *part, const report_row *row)
+{
+    if (row->compared->verdict == VERDICT_SKIPPED)
+        return STANDING_SKIPPED;
+    bool counts = row->compared->verdict == VERDICT_BROKEN ||
+                  (part->compared->enforced && row->standing == STANDING_FAILED);
+    return counts ? STANDING_FAILED : STANDING_PASSED;
+}
+
+void report_junit(const report_target *to, const report *self)
+{
+    pool *memory = to->memory;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"myelin\">\n", to->out);
+    EACH (part, self->parts) {
+        size_t counts[STANDING_PASSED + 1] = {0};
+        counts[part->standing]++;
+        EACH (row, part->rows)
+            counts[ending_of(part, row)]++;
+        const char *suite = escape_xml(memory, report_title(memory, self, part)),
+                   *problems = report_problems(memory, part);
+        fprintf(to->out,
+                "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" skipped=\"%zu\">\n", suite,
+                part->rows.count + 1, counts[STANDING_FAILED], counts[STANDING_SKIPPED]);
+        print_test(
+            to, suite, "verdict", 0, part->standing,
+            pool_format(memory, "%s: %s", part->outcome, *problems ? problems : part->tally));
+        EACH (row, part->rows)
+            print_test(to, suite, row->compared->name, row->compared->side[NEW].median_us,
+                       ending_of(part, row),
+                       pool_format(memory, "%s: %s", row->verdict,
+                                   row->compared->reason
+                                       ? row->compared->reason
+                                       : pool_format(memory, "%s -> %s (%s)", row->old,
+                                                     row->current, row->change)));
+        fputs("  </testsuite>\n", to->out);
+    }
+    fputs("</testsuites>\n", to->out);
+}

@@ -1,0 +1,144 @@
+#include "report/plots.h"
+
+#include "base/names.h"
+#include "report/escape.h"
+
+#include <math.h>
+
+enum { STRIP = 180, MARGIN = 6, MOST_LABELS = 12 };
+
+typedef struct {
+    double low, high, from, to;
+} axis;
+
+static double along(axis scale, double value)
+{
+    double share = scale.high > scale.low ? (value - scale.low) / (scale.high - scale.low) : 0.5;
+    return scale.from + (scale.to - scale.from) * fmin(1, fmax(0, share));
+}
+
+static void open_strip(const report_target *to, const char *label)
+{
+    fprintf(to->out, "<svg viewBox=\"0 0 %d 24\" role=\"img\" aria-label=\"%s\">", STRIP, label);
+}
+
+void plot_change(const report_target *to, const compared_case *row)
+{
+    double allowed = fmax(row->budget.relative, row->budget.absolute_us / row->side[OLD].median_us),
+           change = row->relative_delta;
+    if (!verdict_is_class(row->verdict) || !isfinite(change) || !isfinite(allowed))
+        return;
+    double reach = fmax(fmax(2 * allowed, 1.25 * fabs(change)), 1e-3);
+    axis x = {-reach, reach, MARGIN, STRIP - MARGIN};
+    open_strip(to, "change against the budget");
+    fprintf(to->out,
+            "<path class=\"over\" d=\"M%.1f 3H%dV21H%.1fz\"/><path class=\"rule\" d=\"M0 12H%dM%d "
+            "3V21\"/>",
+            along(x, allowed), STRIP, along(x, allowed), STRIP, STRIP / 2);
+    if (!isnan(row->pairs))
+        fprintf(to->out, "<path class=\"span\" d=\"M%.1f 12H%.1f\"/>", along(x, row->low),
+                along(x, isnan(row->high) ? reach : row->high));
+    fprintf(to->out, "<circle cx=\"%.1f\" cy=\"12\" r=\"4\"/></svg>", along(x, change));
+}
+
+static double quantile(const compared_side *side, int index)
+{
+    return cJSON_GetNumberValue(cJSON_GetArrayItem(side->quantiles, index));
+}
+
+void plot_samples(const report_target *to, const compared_case *row)
+{
+    enum { P5 = 1, P25, P50, P75, P95 };
+    const compared_side *sides = row->side;
+    axis x = {fmin(quantile(&sides[OLD], P5), quantile(&sides[NEW], P5)),
+              fmax(quantile(&sides[OLD], P95), quantile(&sides[NEW], P95)), MARGIN, STRIP - MARGIN};
+    if (isnan(x.low))
+        return;
+    open_strip(to, "old and new samples");
+    for (int side = OLD; side < SIDES; side++) {
+        const compared_side *drawn = &sides[side];
+        int y = side == OLD ? 6 : 18;
+        if (!isnan(quantile(drawn, P50)))
+            fprintf(to->out,
+                    "<path class=\"%s\" d=\"M%.1f %dH%.1fM%.1f %dH%.1fv7H%.1fzM%.1f %dv11\"/>",
+                    side == OLD ? "old" : "new", along(x, quantile(drawn, P5)), y,
+                    along(x, quantile(drawn, P95)), along(x, quantile(drawn, P25)), y - 3,
+                    along(x, quantile(drawn, P75)), along(x, quantile(drawn, P25)),
+                    along(x, quantile(drawn, P50)), y - 5);
+    }
+    fputs("</svg>", to->out);
+}
+
+typedef struct {
+    const char *name;
+    double x, y, roof_y, bandwidth; /* all as decimal logarithms */
+} point;
+
+typedef LIST(point) points;
+
+static points roofline_points(pool *memory, const comparison *compared)
+{
+    points found = {0};
+    names *roofs = names_new(memory);
+    EACH (row, compared->limits)
+        names_add(roofs, row->name, row);
+    EACH (row, compared->cases) {
+        const limit *roof = names_get(roofs, row->name);
+        point made = {row->name, log10(row->gflops / row->gbps), log10(row->gflops),
+                      roof ? log10(roof->roof_gflops) : NAN, roof ? log10(roof->roof_gbps) : NAN};
+        if (isfinite(made.x + made.y + made.roof_y + made.bandwidth))
+            PUSH(memory, found, made);
+    }
+    return found;
+}
+
+static void draw_axes(FILE *out, axis x, axis y)
+{
+    for (int decade = (int)x.low; decade <= (int)x.high; decade++)
+        fprintf(out,
+                "<path class=\"rule\" d=\"M%.1f %gV%g\"/><text x=\"%.1f\" y=\"%g\" "
+                "text-anchor=\"middle\">%g</text>",
+                along(x, decade), y.from, y.to, along(x, decade), y.from + 16, pow(10, decade));
+    for (int decade = (int)y.low; decade <= (int)y.high; decade++)
+        fprintf(out,
+                "<path class=\"rule\" d=\"M%g %.1fH%g\"/><text x=\"%g\" y=\"%.1f\" "
+                "text-anchor=\"end\">%g</text>",
+                x.from, along(y, decade), x.to, x.from - 6, along(y, decade) + 4, pow(10, decade));
+}
+
+void plot_roofline(const report_target *to, const comparison *compared)
+{
+    points all = roofline_points(to->memory, compared);
+    if (!all.count)
+        return;
+    axis x = {INFINITY, -INFINITY, 48, 520}, y = {INFINITY, -INFINITY, 236, 12};
+    EACH (each, all) {
+        double ridge = each->roof_y - each->bandwidth;
+        x = (axis){fmin(x.low, floor(fmin(each->x, ridge) - 0.2)),
+                   fmax(x.high, ceil(fmax(each->x, ridge) + 0.2)), x.from, x.to};
+        y = (axis){fmin(y.low, floor(fmin(each->y, x.low + each->bandwidth))),
+                   fmax(y.high, ceil(fmax(each->y, each->roof_y) + 0.1)), y.from, y.to};
+    }
+    fputs("<figure><svg viewBox=\"0 0 540 260\" role=\"img\" aria-label=\"roofline\">", to->out);
+    draw_axes(to->out, x, y);
+    EACH (each, all) {
+        double start = fmax(x.low, y.low - each->bandwidth);
+        if (each == all.at || each->roof_y != each[-1].roof_y)
+            fprintf(to->out, "<path class=\"roof\" d=\"M%.1f %.1fL%.1f %.1fH%g\"/>",
+                    along(x, start), along(y, start + each->bandwidth),
+                    along(x, each->roof_y - each->bandwidth), along(y, each->roof_y), x.to);
+        const char *name = escape_xml(to->memory, each->name);
+        fprintf(to->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4\"><title>%s</title></circle>",
+                along(x, each->x), along(y, each->y), name);
+        bool crowded = all.count > MOST_LABELS;
+        for (const point *earlier = all.at; !crowded && earlier < each; earlier++)
+            crowded = fabs(along(y, earlier->y) - along(y, each->y)) < 12 &&
+                      fabs(along(x, earlier->x) - along(x, each->x)) < 120;
+        if (!crowded)
+            fprintf(to->out, "<text x=\"%.1f\" y=\"%.1f\">%s</text>", along(x, each->x) + 8,
+                    along(y, each->y) + 4, name);
+    }
+    fputs("</svg><figcaption>Roofline: GFLOP/s against FLOPs per byte. A case above the slope runs "
+          "from cache.</figcaption></figure>\n",
+          to->out);
+}

@@ -1,0 +1,104 @@
+/* Google Benchmark's JSON. A sample is the real_time of an iteration row. */
+#include "results/foreign.h"
+
+#include "base/names.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool recognises(const cJSON *document)
+{
+    return json_get(document, "context") && cJSON_IsArray(json_get(document, "benchmarks"));
+}
+
+static double microseconds_in(const char *unit)
+{
+    return !unit || text_is(unit, "ns") ? 1e-3
+           : text_is(unit, "us")        ? 1
+           : text_is(unit, "ms")        ? 1e3
+           : text_is(unit, "s")         ? 1e6
+                                        : NAN;
+}
+
+/* Null for a sample. Files from before run_type mark aggregates only by a suffix. */
+static const char *aggregate_of(pool *memory, const cJSON *row, const char **name)
+{
+    const char *type = json_text(row, "run_type"), *suffix = strrchr(*name, '_');
+    if (type && !text_is(type, "aggregate"))
+        return NULL;
+    if (suffix && !json_text(row, "run_name") &&
+        strings_have(STRINGS("_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS"), suffix)) {
+        *name = pool_slice(memory, *name, (size_t)(suffix - *name));
+        return suffix + 1;
+    }
+    return !type ? NULL : json_text(row, "aggregate_name") ? json_text(row, "aggregate_name") : "";
+}
+
+static const char *shown_with(pool *memory, const cJSON *row)
+{
+    strings shown = {0}, own = STRINGS("*_index", "repetitions", "threads", "iterations",
+                                       "real_time", "cpu_time");
+    if (json_text(row, "label"))
+        PUSH(memory, shown, json_text(row, "label"));
+    JSON_EACH (member, row)
+        if (cJSON_IsNumber(member) && !any_glob_matches(own, member->string))
+            PUSH(memory, shown,
+                 pool_format(memory, "%s=%.4g", member->string, member->valuedouble));
+    return shown.count ? text_join(memory, shown, ", ") : NULL;
+}
+
+/* An error row has a time of 0, which must not pass for a speed-up. */
+static void take_row(pool *memory, const cJSON *row, const char *aggregate, manifest_case *into)
+{
+    double time_us = json_number(row, "real_time") * microseconds_in(json_text(row, "time_unit"));
+    if (json_true(row, "error_occurred")) {
+        into->outcome = CASE_FAILED;
+        into->reason = json_text(row, "error_message");
+    } else if (json_true(row, "skipped") && into->outcome == CASE_MEASURED) {
+        into->outcome = CASE_SKIPPED;
+        into->reason = json_text(row, "skip_message");
+    } else if (!aggregate) {
+        if (!into->samples.count)
+            json_put_text((cJSON *)into->facts, "label", shown_with(memory, row));
+        PUSH(memory, into->samples, time_us);
+    } else if (text_is(aggregate, "median") || isnan(into->summary.median)) {
+        into->summary.median = time_us >= 0 ? time_us : NAN;
+        uint64_t repetitions = 0;
+        json_as_uint(json_get(row, "repetitions"), &repetitions);
+        into->count = repetitions;
+    }
+}
+
+static bool read(pool *memory, const cJSON *document, const char *path, manifest *into,
+                 fault *error)
+{
+    names *indices = names_new(memory);
+    JSON_EACH (row, json_get(document, "benchmarks")) {
+        const char *name =
+            json_text(row, "run_name") ? json_text(row, "run_name") : json_text(row, "name");
+        if (!name)
+            return FAIL_IN(error, path, "a row of \"benchmarks\" has no name");
+        const char *aggregate = aggregate_of(memory, row, &name);
+        if (aggregate && !text_is(aggregate, "median") && !text_is(aggregate, "mean"))
+            continue;
+        if (isnan(microseconds_in(json_text(row, "time_unit"))))
+            return FAIL_IN(error, path, "case '%s' has the unknown time_unit '%s'", name,
+                           json_text(row, "time_unit"));
+        size_t *index = names_get(indices, name);
+        if (!index) {
+            names_add(indices, name, index = pool_alloc(memory, 1, sizeof *index));
+            *index = into->cases.count;
+            PUSH(memory, into->cases, foreign_case(memory, name));
+        }
+        take_row(memory, row, aggregate, &into->cases.at[*index]);
+    }
+    return into->cases.count ||
+           FAIL_IN(error, path,
+                   "holds no times: its filter matched nothing, or it has only aggregates; run "
+                   "with --benchmark_report_aggregates_only=false");
+}
+
+const foreign_format google_format = {
+    recognises, read,
+    "run with --benchmark_repetitions=10 and --benchmark_report_aggregates_only=false"};

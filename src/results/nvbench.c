@@ -1,0 +1,131 @@
+/* NVBench's JSON, from version 1.0. Its values are strings, and its times are in seconds. */
+#include "results/foreign.h"
+
+#include "base/text.h"
+#include "common/number.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool recognises(const cJSON *document)
+{
+    return json_get(document, "devices") && cJSON_IsArray(json_get(document, "benchmarks"));
+}
+
+static const cJSON *find(const cJSON *array, const char *key, const char *wanted)
+{
+    JSON_EACH (element, array)
+        if (text_is(json_text(element, key), wanted))
+            return element;
+    return NULL;
+}
+
+static const char *datum(const cJSON *state, const char *tag, const char *name)
+{
+    return json_text(
+        find(json_get(find(json_get(state, "summaries"), "tag", tag), "data"), "name", name),
+        "value");
+}
+
+static double number(const char *text)
+{
+    double value = NAN;
+    return text && myelin_parse_real(text, &value) ? value : NAN;
+}
+
+static const char *case_name(pool *memory, const char *benchmark, const cJSON *state)
+{
+    strings axes = {0};
+    JSON_EACH (axis, json_get(state, "axis_values"))
+        PUSH(memory, axes,
+             pool_format(memory, "/%s=%s", json_show(memory, json_get(axis, "name")),
+                         json_show(memory, json_get(axis, "value"))));
+    strings_sort(axes);
+    return pool_format(memory, "%s%s", benchmark, text_join(memory, axes, ""));
+}
+
+/* Little-endian float32. The name is as NVBench was given it, so the folder is also tried beside
+ * the JSON, where it goes when the two are moved. */
+static bool read_samples(pool *memory, const cJSON *state, const char *path, manifest_case *into,
+                         fault *error)
+{
+    const char *tag = "nv/json/bin:nv/cold/sample_times", *name = datum(state, tag, "filename"),
+               *beside = path_folder(memory, path);
+    if (!name)
+        return true;
+    const char *file = pool_format(memory, "%s/%s/%s", beside, path_name(path_folder(memory, name)),
+                                   path_name(name));
+    buffer content;
+    if (!file_read(memory, file_exists(file) ? file : path_join(memory, beside, name), JSON_LIMIT,
+                   &content, error))
+        return false;
+    if ((double)content.size != sizeof(float) * number(datum(state, tag, "size")))
+        return FAIL_IN(error, path, "the samples of '%s' in %s are cut short, or from another run",
+                       into->name, name);
+    for (size_t at = 0; at + sizeof(float) <= content.size; at += sizeof(float)) {
+        float seconds = 0;
+        memcpy(&seconds, content.bytes + at, sizeof seconds);
+        PUSH(memory, into->samples, seconds * 1e6);
+    }
+    return true;
+}
+
+static bool read_state(pool *memory, const char *benchmark, const cJSON *state, const char *path,
+                       manifest *into, fault *error)
+{
+    manifest_case made = foreign_case(memory, case_name(memory, benchmark, state));
+    double mean = number(datum(state, "nv/cold/time/gpu/mean", "value"));
+    const char *size = datum(state, "nv/cold/sample_size", "value");
+    uint64_t count = 0;
+    if (json_true(state, "is_skipped")) {
+        /* An exception in a benchmark is written as a skip too. */
+        made.reason = json_text(state, "skip_reason");
+        made.outcome = made.reason && text_starts(made.reason, "Unexpected error") ? CASE_FAILED
+                                                                                   : CASE_SKIPPED;
+    } else if (!(mean >= 0) || !size || !myelin_parse_uint(size, &count)) {
+        made.outcome = CASE_FAILED;
+        made.reason = "it has no cold GPU time";
+    } else if (!read_samples(memory, state, path, &made, error)) {
+        return false;
+    }
+    made.summary.median = mean * 1e6;
+    made.count = count;
+    PUSH(memory, into->cases, made);
+    return true;
+}
+
+static bool read(pool *memory, const cJSON *document, const char *path, manifest *into,
+                 fault *error)
+{
+    if (!json_get(document, "meta"))
+        return FAIL_IN(error, path,
+                       "is from an NVBench older than its JSON format 1.0, which has another "
+                       "layout; use a newer one");
+    double device = NAN;
+    bool several = false;
+    JSON_EACH (benchmark, json_get(document, "benchmarks")) {
+        JSON_EACH (state, json_get(benchmark, "states")) {
+            device = isnan(device) ? json_number(state, "device") : device;
+            bool other = fabs(json_number(state, "device") - device) > 0;
+            several |= other;
+            if (!other && !read_state(memory, json_show(memory, json_get(benchmark, "name")), state,
+                                      path, into, error))
+                return false;
+        }
+    }
+    cJSON *head = json_own(memory, cJSON_CreateObject()), *used = json_put_object(head, "device");
+    JSON_EACH (listed, json_get(document, "devices"))
+        if (json_number(listed, "id") == device)
+            json_put_text(used, "name", json_text(listed, "name"));
+    into->head = head;
+    if (several)
+        PUSH(
+            memory, into->warnings,
+            pool_format(memory,
+                        "%s: only the first of its devices, %s, is read; choose one with --devices",
+                        path, json_show(memory, json_get(used, "name"))));
+    return into->cases.count || FAIL_IN(error, path, "holds no benchmark states");
+}
+
+const foreign_format nvbench_format = {
+    recognises, read, "their means are shown; run with --jsonbin in place of --json"};

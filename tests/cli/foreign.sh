@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Other tools' programs and result files.
+source "$(dirname "$0")/../lib.sh"
+manifest=benchmark_results.manifest.json
+
+test_a_google_program_is_relaunched_for_each_case() {
+  expect 1 myelin run --harness google -n 20 -- "${GOOGLE:-$PROGRAMS/google}"
+  says "errs: no input" "crashes: crashed with SIGABRT" "work: plain, depth=3"
+  holds $manifest '[.cases[] | [.name, .samples]] == [["work", 20], ["odd (a+b)[0]{x}|y", 20]] and .cases[0].processes >= 10'
+  contract 'cases: {work: {dims: {n: 1}}}'
+  expect 2 myelin run --harness google --contract c.yaml -- "$PROGRAMS/google"
+  says "'dims' does not apply to the harness google"
+  expect 2 myelin run --harness google --seed 1 -- "$PROGRAMS/google"
+  expect 2 myelin run --harness google -- true
+}
+
+test_a_command_is_timed_and_fails_with_its_exit_code() {
+  expect 0 myelin run --harness command --name nap --warmup 2 -n 8 -- sh -c 'echo >>runs; sleep 0.01'
+  same "$(wc -l <runs)" 10
+  holds $manifest '.cases[0] | .name == "nap" and .samples == 8 and .min_us > 10000'
+  expect 1 myelin run --harness command -- sh -c 'echo why >&2; exit 3'
+  says "exited with status 3" why
+  printf '#!/bin/sh\nsleep %s\n' 0.001 >old
+  printf '#!/bin/sh\nsleep %s\n' 0.1 >new
+  chmod +x old new
+  expect 1 myelin run --harness command --warmup 0 --enforce-budget --against ./old -- ./new
+  says "new: slower by"
+}
+
+test_google_files_have_units_by_row_errors_and_nan() {
+  cat >g.json <<'END'
+{"context": {}, "benchmarks": [
+  {"name": "a", "run_name": "a", "run_type": "iteration", "real_time": 2, "time_unit": "ms", "c": NaN},
+  {"name": "a", "run_name": "a", "run_type": "iteration", "real_time": 4000, "time_unit": "us", "c": -Infinity},
+  {"name": "a_cv", "run_name": "a", "run_type": "aggregate", "aggregate_name": "cv", "real_time": 0.1},
+  {"name": "old NaN", "real_time": 5000}, {"name": "old NaN_mean", "real_time": 1},
+  {"name": "e", "error_occurred": true, "error_message": "broke", "real_time": 0, "time_unit": "ns"}]}
+END
+  expect 1 myelin compare g.json g.json --min-samples 1 --noisy-dispersion 1 --json
+  holds "$OUTPUT" '[.cases[] | [.name, .current_median_us]] == [["a", 3000], ["old NaN", 5]] and .unclassed[0].reason == "broke"
+    and (.warnings[0] | contains("--benchmark_repetitions"))'
+  head -n 3 g.json >cut.json
+  expect 2 myelin compare g.json cut.json
+  says "cut short"
+}
+
+test_hyperfine_files_load_and_can_be_accepted() {
+  echo '{"results": [{"command": "ls", "times": [0.001, 0.003], "exit_codes": [0, 0]}]}' >h.json
+  expect 0 myelin accept h.json --to base.json
+  expect 1 myelin compare base.json h.json --enforce-budget
+  says "2 ms" "--runs"
+  sed -i 's/0, 0]/0, null]/' h.json
+  expect 1 myelin compare base.json h.json
+}
+
+# Writes what NVBench does for --jsonbin, with nine samples of 2^-10 s.
+fake_nvbench() {
+  cat >nvbench <<'END'
+#!/usr/bin/env bash
+out=${*: -1}
+echo >>launches
+mkdir -p "$out-bin"
+printf '\0\0\x80\x3a%.0s' {1..9} >"$out-bin/0.bin"
+jq -n --arg bin "$out-bin/0.bin" 'def one(tag; value): {tag: tag, data: [{name: "value", value: value}]};
+  {meta: {}, devices: [{id: 0, name: "X"}], benchmarks: [{name: "copy", states: [
+    {device: 0, axis_values: [{name: "T", value: "I8"}, {name: "N", value: "4"}], summaries: [
+      one("nv/cold/time/gpu/mean"; "0.002"), one("nv/cold/sample_size"; "9"),
+      {tag: "nv/json/bin:nv/cold/sample_times", data: [{name: "filename", value: $bin}, {name: "size", value: "9"}]}]},
+    {device: 0, axis_values: null, summaries: null, is_skipped: true, skip_reason: "same types"}]}]}' >"$out"
+END
+  chmod +x nvbench
+}
+
+test_nvbench_files_and_programs() {
+  fake_nvbench
+  ./nvbench n.json
+  expect 0 myelin compare n.json n.json --enforce-budget --json
+  holds "$OUTPUT" '.cases[0] | .name == "copy/N=4/T=I8" and .current_median_us == 976.5625 and .current_n == 9'
+  truncate -s 30 n.json-bin/0.bin
+  expect 2 myelin compare n.json n.json
+  CUDA_VISIBLE_DEVICES='' expect 77 myelin run --harness nvbench -- ./nvbench
+  fake_gpu
+  rm launches
+  contract 'run: {processes: 3, samples: 18}'
+  expect 0 myelin run --harness nvbench --contract c.yaml -- ./nvbench
+  holds $manifest '.cases[0].samples == 18 and .skipped[0].reason == "same types" and .device.sm_arch == "sm_90"'
+  same "$(wc -l <launches)" "$(jq '.cases[0].processes' $manifest)"
+}
+
+run_tests "$@"

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# The GitHub action's script, with the variables that GitHub would set.
+source "$(dirname "$0")/consumer.bash"
+
+action() {
+  : >summary
+  GITHUB_STEP_SUMMARY=$PWD/summary GITHUB_OUTPUT=$PWD/outputs GITHUB_WORKSPACE=$PWD/src expect "$1" "$SOURCE/ci/action/run"
+}
+
+test_a_slower_google_benchmark_fails_the_pull_request() {
+  project CXX 'find_package(benchmark REQUIRED)' 'add_executable(existing google.cpp)' \
+    'target_link_libraries(existing benchmark::benchmark)' 'find_package(Myelin REQUIRED)' \
+    'myelin_add_benchmark(speed TARGET existing HARNESS google FILTER work)'
+  cp "$SOURCE/tests/programs/google.cpp" src
+  commit src
+  git -C src update-ref refs/remotes/origin/main HEAD
+  sed -i "s/10000/${SLOWER:-40000}/" src/google.cpp
+  commit src
+  configure
+  build
+  GITHUB_BASE_REF=main action 1
+  says "::error file=google.cpp,line=8,title=speed::work: slower by"
+  grep -qF '| **fail** | work |' summary
+  grep -q '<div class="name">work</div>' build/myelin-results/report.html
+  same "$(cat outputs)" results=build/myelin-results
+  INPUT_ENFORCE=false GITHUB_BASE_REF=main action 0
+  says "::warning file=google.cpp"
+}
+
+test_it_fails_when_nothing_ran_and_points_at_a_gates_file() {
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(nap COMMAND true)' 'myelin_add_gates(k CONTRACT c.yaml)'
+  (cd src && contract 'gates: {g: {kind: ndjson, file: stream, lines: 1}}' && echo '{}' >stream)
+  configure
+  INPUT_LABEL=bench INPUT_ENFORCE=false action 0
+  INPUT_LABEL=other action 1
+  says "nothing ran"
+  INPUT_LABEL=bench MYELIN_FILTER=none action 1
+  says "every test was skipped"
+  cp -r build/myelin-results first
+  INPUT_LABEL=gate action 1
+  says "::error file=stream,line=1,title=gate.k.g::"
+  expect 0 myelin report first build/myelin-results
+  says "gate.k.g [build]: failed" "bench.nap [first]: skipped"
+}
+
+run_tests "$@"
