@@ -35,9 +35,14 @@ void plot_change(const report_target *to, const compared_case *row)
             "<path class=\"over\" d=\"M%.1f 3H%dV21H%.1fz\"/><path class=\"rule\" d=\"M0 12H%dM%d "
             "3V21\"/>",
             along(x, allowed), STRIP, along(x, allowed), STRIP, STRIP / 2);
-    if (!isnan(row->pairs))
-        fprintf(to->out, "<path class=\"span\" d=\"M%.1f 12H%.1f\"/>", along(x, row->low),
-                along(x, isnan(row->high) ? reach : row->high));
+    /* A side with no bound is dotted, so that it does not read as a measured range. */
+    double ends[] = {row->low > -1 ? row->low : NAN, row->high};
+    for (size_t i = 0; !isnan(row->pairs) && i < COUNT(ends); i++)
+        fprintf(to->out, "<path class=\"%s\" d=\"M%.1f 12H%.1f\"/>",
+                isnan(ends[i]) ? "open" : "span", along(x, change),
+                along(x, !isnan(ends[i]) ? ends[i]
+                         : i             ? reach
+                                         : -reach));
     fprintf(to->out, "<circle cx=\"%.1f\" cy=\"12\" r=\"4\"/></svg>", along(x, change));
 }
 
@@ -134,8 +139,11 @@ void plot_roofline(const report_target *to, const comparison *compared)
         for (const point *earlier = all.at; !crowded && earlier < each; earlier++)
             crowded = fabs(along(y, earlier->y) - along(y, each->y)) < 12 &&
                       fabs(along(x, earlier->x) - along(x, each->x)) < 120;
+        /* On the side away from the slope. */
+        bool above = each->y > each->x + each->bandwidth;
         if (!crowded)
-            fprintf(to->out, "<text x=\"%.1f\" y=\"%.1f\">%s</text>", along(x, each->x) + 8,
+            fprintf(to->out, "<text text-anchor=\"%s\" x=\"%.1f\" y=\"%.1f\">%s</text>",
+                    above ? "end" : "start", along(x, each->x) + (above ? -8 : 8),
                     along(y, each->y) + 4, name);
     }
     fputs("</svg><figcaption>Roofline: GFLOP/s against FLOPs per byte. A case above the slope runs "

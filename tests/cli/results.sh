@@ -119,6 +119,15 @@ test_hostile_names_stay_text_in_every_format() {
   grep -qF 'y 100%25' github
 }
 
+test_a_browser_sees_names_as_text() {
+  needs chromium
+  manifest old.json '<script>document.title="run"</script><img src=x>=10'
+  myelin report old.json --format html --output report.html
+  timeout 120 chromium --headless --no-sandbox --disable-gpu --user-data-dir=profile --dump-dom report.html >dom 2>/dev/null
+  grep -qF '<div class="name">&lt;script&gt;' dom
+  same "$(grep -E '<(script|img)' dom || true)" ""
+}
+
 test_a_large_report_is_capped_and_says_what_it_left_out() {
   local names
   mapfile -t names < <(seq -f 'a_rather_long_name_of_case_%g' 3000)
