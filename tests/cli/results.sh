@@ -108,7 +108,7 @@ test_hostile_names_stay_text_in_every_format() {
   manifest old.json "${names[@]/%/=10}"
   manifest new.json "${names[@]/%/=90}"
   expect 1 myelin compare old.json new.json --enforce-budget -o x
-  for format in html junit csv github; do myelin report x.comparison.json --format $format >$format; done
+  for format in html junit csv github; do myelin report x.comparison.json --format $format --output $format; done
   same "$(grep -l '<script' html junit || true)" ""
   grep -q '&#60;script&#62;' html
   grep -q 'tests="6" failures="6"' junit

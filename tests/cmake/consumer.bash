@@ -28,8 +28,10 @@ set_work() {
   printf '#include "chain.h"\nuint64_t work(uint64_t value) { return chain(value, %s); }\n' "$1" >src/work.c
 }
 
+# shellcheck disable=SC2120
 configure() { expect 0 cmake -S src -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DMyelin_DIR="$BUILD" "$@"; }
 
+# shellcheck disable=SC2120
 build() { expect 0 cmake --build build "$@"; }
 
 # bench CODE [ARG...]; ctest exits 8 when a test fails.

@@ -50,9 +50,10 @@ MYELIN_BENCHMARK(slower, b)
 
 MYELIN_BENCHMARK(rarely_slower, b)
 {
-    uint64_t value = 1;
-    for (int count = 1; myelin_next(b); count++) {
-        value = chain(value, is_new() && count % 40 == 0 ? 4000000 : 20000);
+    /* At random, since a fixed period could keep step with the untimed batches. */
+    uint64_t value = (uint64_t)getpid();
+    while (myelin_next(b)) {
+        value = chain(value, is_new() && (value >> 40) % 5 == 0 ? 3000000 : 100000);
         myelin_keep(&value);
     }
 }
