@@ -122,7 +122,7 @@ cJSON *json_parse_results(pool *memory, const char *file, buffer text, fault *er
     static const char *const words[] = {"NaN", "nan", "Infinity", "inf"};
     pool *scratch = pool_new();
     buffer blanked = text;
-    for (const char *at = text.bytes; at && *(at += strcspn(at, "\"NnIi"));) {
+    for (const char *at = text.bytes; *(at += strcspn(at, "\"NnIi"));) {
         size_t length = *at == '"' ? 0 : strspn(at, "NaInfity");
         for (size_t i = 0; length && i < COUNT(words); i++) {
             if (length != strlen(words[i]) || !text_starts(at, words[i]))
@@ -136,6 +136,8 @@ cJSON *json_parse_results(pool *memory, const char *file, buffer text, fault *er
             word[1] = ']';
         }
         at = length ? at + length : skip_string(at);
+        if (!at)
+            break;
     }
     cJSON *root = json_parse(memory, file, blanked, error);
     pool_free(scratch);
