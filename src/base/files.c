@@ -53,20 +53,25 @@ char *file_text(pool *memory, const char *path)
     return file_read(memory, path, 64 * MIB, &content, &ignored) ? content.bytes : NULL;
 }
 
+bool write_all(int descriptor, const char *text)
+{
+    for (size_t left = strlen(text); left;) {
+        ssize_t wrote = write(descriptor, text, left);
+        if (wrote < 0)
+            return false;
+        text += wrote;
+        left -= (size_t)wrote;
+    }
+    return true;
+}
+
 static bool fill(int file, const char *text)
 {
     mode_t mask = umask(0);
     umask(mask);
     /* Some file systems have no modes, and the content matters more. */
     fchmod(file, 0666 & ~mask);
-    for (size_t left = strlen(text); left;) {
-        ssize_t wrote = write(file, text, left);
-        if (wrote < 0)
-            return false;
-        text += wrote;
-        left -= (size_t)wrote;
-    }
-    return fsync(file) == 0;
+    return write_all(file, text) && fsync(file) == 0;
 }
 
 static bool replace(const char *path, char *sibling, const char *text, fault *error)

@@ -20,6 +20,9 @@ char *file_text(pool *memory, const char *path);
 /* Creates missing folders. Afterwards the file is the old one or the new one, never a part. */
 bool file_write(const char *path, const char *text, fault *error);
 
+/* Without stdio. False with errno set, also when a signal interrupts it. */
+bool write_all(int descriptor, const char *text);
+
 /* Succeeds when the file is already gone. */
 bool file_remove(const char *path, fault *error);
 

@@ -105,14 +105,7 @@ static const char *screen(pool *memory, const monitor *source, const cJSON *tick
 /* Without stdio, so that a signal or a closed pipe leaves nothing to flush. Returns errno. */
 static int emit(const char *text)
 {
-    for (size_t left = strlen(text); left;) {
-        ssize_t wrote = write(STDOUT_FILENO, text, left);
-        if (wrote < 0)
-            return errno;
-        text += wrote;
-        left -= (size_t)wrote;
-    }
-    return 0;
+    return write_all(STDOUT_FILENO, text) ? 0 : errno;
 }
 
 int command_monitor(pool *memory, const options *given, fault *error)

@@ -117,8 +117,10 @@ static void inspect_gpu(subject *self, trial *which)
 
 bool subject_enter(subject *self, trial *which, int cpu)
 {
-    /* Cases take their turns in order, so one that is not further on has had this process. */
-    if (self->last_served && self->last_served >= which)
+    /* Cases take their turns in order, so one that is not further on has had this process. The
+     * driver's threads must not be taken for those of a case that may be a CPU one. */
+    if (self->last_served &&
+        (self->last_served >= which || (self->live.has_context && !which->on_gpu)))
         subject_rest(self);
     fault error;
     if (!self->live.process.pid) {
