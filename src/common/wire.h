@@ -7,8 +7,8 @@
  *                           case NAME FILE LINE            one per case
  *                           ready
  *   set NAME TEXT                                          overrides, for the next entry only
- *   enter NAME SEED CACHE   device UUID NAME MAJOR MINOR BYTES DRIVER RUNTIME    from
- * myelin_use_cuda() go                                                     the device is locked
+ *   enter NAME SEED CACHE   device WORD...                 only from myelin_use_cuda()
+ *   go                                                     the device is locked
  *                           loop                           the body has reached myelin_next()
  *   batch ITERATIONS        time TIMED_NS WALL_NS          any number of times
  *   threads                 threads 0|1                    has anything else run beside the loop?
@@ -16,6 +16,7 @@
  *   leave                   FACT...                        myelin_next() returns false
  *                           end ok|skipped|failed REASON
  *
+ * `device` has UUID, NAME, MAJOR, MINOR, BYTES, and the DRIVER's and RUNTIME's versions.
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
  * Facts: `dim NAME INTEGER`, `param NAME TEXT`, `real NAME BITS`, `mistyped NAME WANTED`, `seed`,
  * `no_gpu`, `unblocked`, `variant TEXT`, and `flops`, `bytes` or `items` with BITS, a double's bit
