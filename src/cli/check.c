@@ -33,11 +33,8 @@ static const char *result_path(const checker *self, const char *name)
 
 static void show(pool *memory, const gate_result *result)
 {
-    if (json_true(result->details, "resources_complete")) {
-        strings table = report_kernel_table(memory, json_get(result->details, "kernels"));
-        EACH (line, table)
-            puts(escape_plain(memory, *line));
-    }
+    if (json_true(result->details, "resources_complete"))
+        console_kernels(memory, json_get(result->details, "kernels"));
     console_findings(memory, result->found);
     report_part part = report_gate(memory, result);
     puts(escape_plain(memory,

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "report/escape.h"
+#include "report/gate.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -60,6 +61,13 @@ void console_show(pool *memory, report_part part)
     report alone = {.parts = {&part, 1, 1}};
     report_target to = console_target(memory);
     report_text(&to, &alone);
+}
+
+void console_kernels(pool *memory, const cJSON *rows)
+{
+    strings table = report_kernel_table(memory, rows);
+    EACH (line, table)
+        puts(escape_plain(memory, *line));
 }
 
 void console_findings(pool *memory, findings found)

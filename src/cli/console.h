@@ -19,4 +19,6 @@ bool console_is_terminal(int descriptor);
 /* As a compiler prints them, unwrapped so that an editor can follow them. */
 void console_findings(pool *memory, findings found);
 
+void console_kernels(pool *memory, const cJSON *rows);
+
 void console_show(pool *memory, report_part part);

@@ -3,8 +3,6 @@
 #include "cli/console.h"
 #include "ptx/ptxas.h"
 #include "ptx/survey.h"
-#include "report/escape.h"
-#include "report/gate.h"
 #include "results/shape.h"
 
 int command_ptx(pool *memory, const options *given, fault *error)
@@ -39,9 +37,7 @@ int command_ptx(pool *memory, const options *given, fault *error)
     if (given->json) {
         fputs(json_print(memory, gate_result_to_json(memory, &result)), stdout);
     } else {
-        strings table = report_kernel_table(memory, rows);
-        EACH (line, table)
-            puts(escape_plain(memory, *line));
+        console_kernels(memory, rows);
         console_findings(memory, survey.found);
     }
     return survey.valid ? EXIT_PASSED : EXIT_FAILED;

@@ -1,6 +1,5 @@
 #include "cli/verdict.h"
 
-#include "base/text.h"
 #include "cli/console.h"
 #include "report/benchmark.h"
 #include "results/mask.h"
@@ -13,10 +12,9 @@ const cJSON *verdict_write(pool *memory, const comparison *compared, const char 
 
 static int exit_code(const comparison *compared, fault *error)
 {
-    EACH (rejected, compared->rejections)
-        if (text_is(rejected->reason, "baseline_read_failure") ||
-            text_is(rejected->reason, "baseline_parse_failure"))
-            return TROUBLE(error, "%s", rejected->detail);
+    const rejection *unreadable = comparison_unreadable_baseline(compared);
+    if (unreadable)
+        return TROUBLE(error, "%s", unreadable->detail);
     EACH (row, compared->cases)
         if (row->verdict == VERDICT_UNFIT && compared->enforced)
             return TROUBLE(error, "this runner is unfit to judge %s: %s", row->name, row->reason);

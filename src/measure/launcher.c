@@ -104,9 +104,7 @@ const manifest *launcher_collect(subject *self, strings more, const char *option
                                  manifest_case *ended)
 {
     pool *memory = self->memory;
-    const char *temporary = getenv("TMPDIR");
-    char *folder =
-        pool_format(memory, "%s/myelin-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    char *folder = path_temporary(memory);
     if (!mkdtemp(folder)) {
         *ended = (manifest_case){.outcome = CASE_FAILED,
                                  .reason = pool_format(memory, "cannot create %s", folder)};

@@ -126,8 +126,7 @@ static ptxas_outcome run(pool *memory, const char *ptxas, ptx_module *module, pt
                          bool relocatable)
 {
     /* Not /dev/null: a tool may remove its output when it fails. */
-    const char *folder = getenv("TMPDIR");
-    char *output = pool_format(memory, "%s/myelin-XXXXXX", folder && *folder ? folder : "/tmp");
+    char *output = path_temporary(memory);
     int descriptor = mkstemp(output);
     if (descriptor < 0)
         return (ptxas_outcome){PTXAS_UNABLE,

@@ -207,8 +207,7 @@ static const char *tally_of(pool *memory, const report_part *part, const compari
 
 static void settle_outcome(report_part *part, const comparison *compared)
 {
-    bool unreadable = comparison_rejects(compared, "baseline_read_failure") ||
-                      comparison_rejects(compared, "baseline_parse_failure");
+    bool unreadable = comparison_unreadable_baseline(compared) != NULL;
     if (!unreadable && compared->cases.count &&
         comparison_count(compared, VERDICT_SKIPPED) == compared->cases.count) {
         part->standing = STANDING_SKIPPED;

@@ -123,12 +123,13 @@ size_t comparison_binding_limits(const comparison *self)
     return count;
 }
 
-bool comparison_rejects(const comparison *self, const char *reason)
+const rejection *comparison_unreadable_baseline(const comparison *self)
 {
     EACH (rejected, self->rejections)
-        if (text_is(rejected->reason, reason))
-            return true;
-    return false;
+        if (text_is(rejected->reason, "baseline_read_failure") ||
+            text_is(rejected->reason, "baseline_parse_failure"))
+            return rejected;
+    return NULL;
 }
 
 static cJSON *write_fields(cJSON *object, const field *fields, const void *record)

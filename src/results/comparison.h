@@ -96,7 +96,9 @@ typedef struct {
 
 size_t comparison_count(const comparison *self, verdict which);
 size_t comparison_binding_limits(const comparison *self);
-bool comparison_rejects(const comparison *self, const char *reason);
+
+/* The rejection of a baseline that could not be read or parsed, or null. */
+const rejection *comparison_unreadable_baseline(const comparison *self);
 
 NEVER_NULL cJSON *comparison_to_json(pool *memory, const comparison *self);
 comparison *comparison_from_json(pool *memory, const cJSON *document, const char *path,

@@ -28,11 +28,6 @@ const char *finding_text(pool *memory, const finding *found)
     return pool_copy(memory, located.text);
 }
 
-const char *gate_status_name(gate_status status)
-{
-    return status_names[status];
-}
-
 bool is_gate_result(const cJSON *document)
 {
     return json_get(document, "findings") != NULL;

@@ -22,8 +22,6 @@ NEVER_NULL const char *finding_text(pool *memory, const finding *found);
 
 typedef enum { GATE_PASS, GATE_FAIL, GATE_SKIP } gate_status;
 
-NEVER_NULL const char *gate_status_name(gate_status status);
-
 typedef struct {
     const char *name, *kind;
     const char *suite, *run_id; /* null outside ctest */
