@@ -1,5 +1,6 @@
 #include "base/child.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/warden.h"
 #include "common/clock.h"

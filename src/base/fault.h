@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+/* The most cases, or layers, that any input may come to. */
+enum { EXPANSION_LIMIT = 100000 };
+
 /* Lines and columns start at 1; 0 and null mean unknown. */
 typedef struct {
     const char *file;

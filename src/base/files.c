@@ -1,12 +1,11 @@
 #include "base/files.h"
 
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -151,106 +150,4 @@ bool file_same(const char *a, const char *b)
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
-}
-
-bool folder_exists(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
-bool folder_make(const char *path, fault *error)
-{
-    char *partial = allocated(strdup(path));
-    int cause = 0;
-    for (size_t end = 1, length = strlen(path); end <= length && !cause; end++) {
-        if (path[end] && path[end] != '/')
-            continue;
-        partial[end] = '\0';
-        if (!folder_exists(partial) && mkdir(partial, 0777) != 0 && errno != EEXIST)
-            cause = errno;
-        partial[end] = path[end];
-    }
-    free(partial);
-    if (cause || !folder_exists(path))
-        return FAIL_IN(error, path, "cannot create the folder: %s",
-                       strerror(cause ? cause : EEXIST));
-    return true;
-}
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
-{
-    (void)info, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path)
-{
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-strings folder_list(pool *memory, const char *folder, const char *suffix)
-{
-    strings paths = {0};
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return paths;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.' && text_ends(entry->d_name, suffix))
-            PUSH(memory, paths, path_join(memory, folder, entry->d_name));
-    closedir(listing);
-    strings_sort_unique(&paths);
-    return paths;
-}
-
-const char *path_join(pool *memory, const char *folder, const char *path)
-{
-    if (path[0] == '/' || text_is(folder, "."))
-        return pool_copy(memory, path);
-    return pool_format(memory, "%s%s%s", folder, text_ends(folder, "/") ? "" : "/", path);
-}
-
-const char *path_folder(pool *memory, const char *path)
-{
-    return dirname(pool_copy(memory, path));
-}
-
-const char *path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *path_real(pool *memory, const char *path)
-{
-    char *real = realpath(path, NULL);
-    pool_adopt(memory, free, real);
-    return real;
-}
-
-const char *path_inside(const char *path, const char *folder)
-{
-    if (!text_starts(path, folder))
-        return NULL;
-    const char *rest = path + strlen(folder);
-    return *rest == '/' ? rest + 1 : *rest ? NULL : rest;
-}
-
-char *path_temporary(pool *memory)
-{
-    const char *folder = getenv("TMPDIR");
-    return pool_format(memory, "%s/myelin-XXXXXX", folder && *folder ? folder : "/tmp");
-}
-
-const char *path_search(pool *memory, const char *name)
-{
-    const char *search = getenv("PATH");
-    strings folders = text_split(memory, search ? search : "", ":");
-    EACH (folder, folders) {
-        const char *candidate = pool_format(memory, "%s/%s", *folder, name);
-        if (access(candidate, X_OK) == 0 && !folder_exists(candidate))
-            return candidate;
-    }
-    return NULL;
 }

@@ -1,4 +1,4 @@
-/* Paths, and reading and writing whole files. */
+/* Reading and writing whole files. */
 #pragma once
 
 #include "base/fault.h"
@@ -34,28 +34,3 @@ bool file_lock(pool *memory, const char *path, fault *error);
 
 bool file_exists(const char *path);
 bool file_same(const char *a, const char *b);
-bool folder_exists(const char *path);
-bool folder_make(const char *path, fault *error);
-
-/* With all that it holds. Links are removed, not followed. */
-void folder_remove(const char *path);
-
-/* Sorted paths of the entries whose names end in `suffix`, hidden ones left out. */
-strings folder_list(pool *memory, const char *folder, const char *suffix);
-
-/* An absolute `path` is returned as it is. */
-NEVER_NULL const char *path_join(pool *memory, const char *folder, const char *path);
-NEVER_NULL const char *path_folder(pool *memory, const char *path);
-NEVER_NULL const char *path_name(const char *path);
-
-/* Absolute and free of links, or null when it does not exist. */
-const char *path_real(pool *memory, const char *path);
-
-/* What follows "`folder`/" in `path`, "" for the folder itself, or null when outside it. */
-const char *path_inside(const char *path, const char *folder);
-
-/* A name under TMPDIR for mkstemp or mkdtemp to fill in. */
-NEVER_NULL char *path_temporary(pool *memory);
-
-/* Where PATH finds `name`, or null. */
-const char *path_search(pool *memory, const char *name);

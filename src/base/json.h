@@ -8,6 +8,10 @@
 
 #define JSON_LIMIT (256 * MIB)
 
+/* From here on a double can't hold every integer. Such a number keeps its digits in
+ * `valuestring`, which cJSON copies and frees with the node. */
+#define JSON_INEXACT_FROM 9007199254740992.0
+
 /* Reading. `file` is for messages. Repeated keys and text after the document are refused. */
 cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error);
 cJSON *json_load(pool *memory, const char *path, fault *error);

@@ -1,6 +1,7 @@
 #include "base/json_scan.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <math.h>

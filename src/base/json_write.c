@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>

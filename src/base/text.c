@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,104 +111,6 @@ strings strings_of(const char *const *array)
     while (array[view.count])
         view.count++;
     return view;
-}
-
-bool glob_matches(const char *glob, const char *name)
-{
-    return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
-}
-
-bool any_glob_matches(strings globs, const char *name)
-{
-    EACH (glob, globs)
-        if (glob_matches(*glob, name))
-            return true;
-    return false;
-}
-
-bool is_glob(const char *text)
-{
-    return strpbrk(text, "*?[") != NULL;
-}
-
-enum { LONGEST_SUGGESTION = 96 };
-
-/* Edit distance that ignores letter case and counts a swap of neighbours as one edit. */
-static size_t distance(const char *a, size_t rows, const char *b, size_t columns)
-{
-    size_t cost[3][LONGEST_SUGGESTION + 1] = {{0}};
-    for (size_t i = 0; i <= rows; i++) {
-        size_t *row = cost[i % 3], *above = cost[(i + 2) % 3], *twice = cost[(i + 1) % 3];
-        for (size_t j = 0; j <= columns; j++) {
-            if (!i || !j) {
-                row[j] = i + j;
-                continue;
-            }
-            size_t best = above[j - 1] +
-                          (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]));
-            size_t gap = (above[j] < row[j - 1] ? above[j] : row[j - 1]) + 1;
-            best = gap < best ? gap : best;
-            bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
-            row[j] = swapped && twice[j - 2] + 1 < best ? twice[j - 2] + 1 : best;
-        }
-    }
-    return cost[rows % 3][columns];
-}
-
-const char *text_suggestion(pool *memory, const char *typed, strings candidates)
-{
-    size_t length = strlen(typed), least = length / 3 + 2;
-    const char *nearest = NULL;
-    EACH (candidate, candidates) {
-        size_t other = strlen(*candidate);
-        if (length > LONGEST_SUGGESTION || other > LONGEST_SUGGESTION)
-            continue;
-        size_t edits = distance(typed, length, *candidate, other);
-        if (edits >= least && !nearest && length > 2 && other > 2 &&
-            (text_starts(*candidate, typed) || text_starts(typed, *candidate)))
-            nearest = *candidate;
-        if (edits < least) {
-            least = edits;
-            nearest = *candidate;
-        }
-    }
-    return nearest ? pool_format(memory, "; did you mean '%s'?", nearest) : "";
-}
-
-size_t utf8_length(const char *text)
-{
-    const unsigned char *byte = (const unsigned char *)text;
-    if (byte[0] < 0x80)
-        return 1;
-    if (byte[0] < 0xC2 || byte[0] > 0xF4)
-        return 0;
-    /* The second byte's range rules out overlong forms, surrogates and values past U+10FFFF. */
-    int low = byte[0] == 0xE0 ? 0xA0 : byte[0] == 0xF0 ? 0x90 : 0x80;
-    int high = byte[0] == 0xED ? 0x9F : byte[0] == 0xF4 ? 0x8F : 0xBF;
-    if (byte[1] < low || byte[1] > high)
-        return 0;
-    size_t length = byte[0] < 0xE0 ? 2 : byte[0] < 0xF0 ? 3 : 4;
-    for (size_t i = 2; i < length; i++)
-        if ((byte[i] & 0xC0) != 0x80)
-            return 0;
-    return length;
-}
-
-const char *utf8_repair(pool *memory, const char *text)
-{
-    const char *scan = text;
-    for (size_t length; *scan && (length = utf8_length(scan));)
-        scan += length;
-    if (!*scan)
-        return text;
-    text_builder builder;
-    FILE *out = text_open(&builder);
-    while (*text) {
-        size_t length = utf8_length(text);
-        fwrite(length ? text : "\xEF\xBF\xBD", 1, length ? length : 3, out);
-        text += length ? length : 1;
-    }
-    return text_close(memory, &builder);
 }
 
 FILE *text_open(text_builder *builder)

@@ -29,20 +29,6 @@ void strings_sort_unique(strings *list);
 strings strings_of(const char *const *array);
 #define STRINGS(...) strings_of((const char *const[]){__VA_ARGS__, NULL})
 
-/* A name matches itself even when it holds glob characters. `*` also matches `/`. */
-bool glob_matches(const char *glob, const char *name);
-bool any_glob_matches(strings globs, const char *name);
-bool is_glob(const char *text);
-
-/* "; did you mean 'x'?" for the nearest candidate, or "" when none is near. */
-NEVER_NULL const char *text_suggestion(pool *memory, const char *typed, strings candidates);
-
-/* The length of the well-formed UTF-8 character at `text`, or 0. */
-size_t utf8_length(const char *text);
-
-/* Each byte that is not UTF-8 becomes U+FFFD. Returns `text` itself when there is none. */
-NEVER_NULL const char *utf8_repair(pool *memory, const char *text);
-
 static inline const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";

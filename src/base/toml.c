@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "common/number.h"
 
 #include <math.h>
@@ -47,7 +48,7 @@ bool toml_load(pool *memory, const char *path, toml_entries *entries, fault *err
         return FAIL_IN(error, path, "is not UTF-8 text");
     names *seen = names_new(memory);
     const char *table = "";
-    char *rest = content.bytes + (text_starts(content.bytes, "\xEF\xBB\xBF") ? 3 : 0);
+    char *rest = content.bytes + utf8_mark(content.bytes);
     for (size_t number = 1; rest; number++) {
         const char *raw = strsep(&rest, "\n"), *line = text_trim(memory, raw),
                    *equals = strchr(line, '='), *close = strchr(line, ']');

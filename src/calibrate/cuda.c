@@ -1,6 +1,7 @@
 #include "calibrate/calibrate.h"
 
-#include "platform/cuda.h"
+#include "harness/memory.h"
+#include "platform/cuda_hold.h"
 
 #include <math.h>
 

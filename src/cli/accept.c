@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "report/escape.h"

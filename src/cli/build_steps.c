@@ -1,8 +1,12 @@
 #include "cli/commands.h"
 
 #include "base/child.h"
+#include "base/paths.h"
 #include "cli/ctest.h"
 #include "results/stamp.h"
+
+#include <stdio.h>
+#include <string.h>
 
 static const struct {
     const char *format, *file;
@@ -43,4 +47,24 @@ int command_end(pool *memory, const options *given, fault *error)
             return EXIT_TROUBLE;
     }
     return command_report(memory, given, error);
+}
+
+/* In brackets that the text can't close. */
+static const char *bracketed(pool *memory, const char *text)
+{
+    const char *level = "=";
+    while (strstr(pool_format(memory, "%s]", text), pool_format(memory, "]%s]", level)))
+        level = pool_format(memory, "%s=", level);
+    return pool_format(memory, "[%s[%s]%s]", level, text, level);
+}
+
+int command_list_gates(pool *memory, const options *given, fault *error)
+{
+    const contract *terms = options_gates(memory, given, error);
+    if (!terms)
+        return EXIT_TROUBLE;
+    EACH (listed, terms->gates)
+        printf("_myelin_add_gate_test(%s %s)\n", bracketed(memory, listed->name),
+               gate_needs_device(listed) ? "ON" : "OFF");
+    return EXIT_PASSED;
 }

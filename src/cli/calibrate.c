@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "calibrate/calibrate.h"
+#include "cli/environment.h"
 #include "platform/host.h"
 #include "report/escape.h"
 
@@ -25,14 +26,14 @@ static void print_summary(pool *memory, const profile *measured, const char *no_
 int command_calibrate(pool *memory, const options *given, fault *error)
 {
     const char *path = given->output ? given->output : profile_default_path(memory);
-    setting required;
-    if (!environment_switch(memory, "MYELIN_REQUIRE_GPU", &required, error))
+    bool required = false;
+    if (!environment_requires_gpu(memory, &required, error))
         return EXIT_TROUBLE;
     if (!path)
         return TROUBLE(error, "there is no home folder; give --output FILE");
     gpus found = {0};
     const char *no_gpu = cuda_list(memory, &found, error) ? NULL : pool_copy(memory, error->text);
-    if (no_gpu && required.on) {
+    if (no_gpu && required) {
         printf("there is no usable GPU: %s, and MYELIN_REQUIRE_GPU is set\n",
                escape_plain(memory, no_gpu));
         return EXIT_FAILED;

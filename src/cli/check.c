@@ -1,16 +1,16 @@
 #include "cli/commands.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/ctest.h"
+#include "cli/environment.h"
 #include "gates/gate.h"
 #include "report/escape.h"
 #include "report/gate.h"
 #include "results/mask.h"
 #include "results/run_folder.h"
 #include "results/shape.h"
-
-#include <string.h>
 
 typedef struct {
     pool *memory;
@@ -73,24 +73,12 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
     return write_result(self, terms, listed, document);
 }
 
-static const contract *load_gates(pool *memory, const options *given, fault *error)
-{
-    contract_request request = {.path = given->operands.at[0], .defines = given->contract.defines};
-    const contract *terms = contract_load(memory, &request, error);
-    if (!terms || terms->gates.count)
-        return terms;
-    fault_set(error, (place){request.path, 0, 0}, "has no gates, so there is nothing to check");
-    return NULL;
-}
-
 static int check(checker *self)
 {
     const options *given = self->given;
-    setting required;
-    const contract *terms = load_gates(self->memory, given, self->error);
-    if (!terms || !environment_switch(self->memory, "MYELIN_REQUIRE_GPU", &required, self->error))
+    const contract *terms = options_gates(self->memory, given, self->error);
+    if (!terms || !environment_requires_gpu(self->memory, &self->require_gpu, self->error))
         return EXIT_TROUBLE;
-    self->require_gpu = required.on;
     strings known = {0}, asked = {given->operands.at + 1, given->operands.count - 1, 0};
     EACH (listed, terms->gates)
         PUSH(self->memory, known, listed->name);
@@ -139,24 +127,4 @@ int command_check(pool *memory, const options *given, fault *error)
     if (!test_begin(memory, given->results, &self.marker, error))
         return EXIT_TROUBLE;
     return test_end(memory, given->results, &self.marker, check(&self), error);
-}
-
-/* In brackets that the text can't close. */
-static const char *bracketed(pool *memory, const char *text)
-{
-    const char *level = "=";
-    while (strstr(pool_format(memory, "%s]", text), pool_format(memory, "]%s]", level)))
-        level = pool_format(memory, "%s=", level);
-    return pool_format(memory, "[%s[%s]%s]", level, text, level);
-}
-
-int command_list_gates(pool *memory, const options *given, fault *error)
-{
-    const contract *terms = load_gates(memory, given, error);
-    if (!terms)
-        return EXIT_TROUBLE;
-    EACH (listed, terms->gates)
-        printf("_myelin_add_gate_test(%s %s)\n", bracketed(memory, listed->name),
-               gate_needs_device(listed) ? "ON" : "OFF");
-    return EXIT_PASSED;
 }

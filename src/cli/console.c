@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "base/text.h"
+#include "cli/environment.h"
 #include "cli/options.h"
 #include "report/escape.h"
 #include "report/gate.h"

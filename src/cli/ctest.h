@@ -8,12 +8,6 @@
 /* False unless this is under ctest and MYELIN_AGAINST is set. */
 bool test_base_request(pool *memory, const options *given, base_request *request);
 
-/* With a resource spec, hides every device from the benchmark but the one that CTest assigned. */
-void test_use_assigned_gpu(pool *memory);
-
-/* A spec with a slot for each of `count` CUDA devices. */
-bool test_write_resources(pool *memory, size_t count, const char *path, fault *error);
-
 /* Marks the test as started, and removes its old result before anything can go wrong. */
 bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error);
 

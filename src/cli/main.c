@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "cli/console.h"
 
@@ -92,8 +93,7 @@ static int dispatch(pool *memory, int argc, char **argv, fault *error)
         if (commands[i].purpose)
             PUSH(memory, known, commands[i].name);
     }
-    return TROUBLE(error, "unknown command '%s'%s", argv[1],
-                   text_suggestion(memory, argv[1], known));
+    return TROUBLE(error, "unknown command '%s'%s", argv[1], suggestion(memory, argv[1], known));
 }
 
 int main(int argc, char **argv)

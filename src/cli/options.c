@@ -1,6 +1,8 @@
 #include "cli/options.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
+#include "cli/environment.h"
 #include "common/number.h"
 #include "contract/section.h"
 
@@ -140,7 +142,7 @@ static bool refuse(pool *memory, command_bit command, const char *word, int code
                                                : pool_format(memory, "-%c", optopt);
     if (strings_have(known, name))
         return FAIL_IN(error, name, "takes no value");
-    return FAIL(error, "unknown option '%s'%s", name, text_suggestion(memory, name, known));
+    return FAIL(error, "unknown option '%s'%s", name, suggestion(memory, name, known));
 }
 
 bool options_parse(pool *memory, command_bit command, int argc, char **argv, options *self,
@@ -196,21 +198,6 @@ bool options_value(pool *memory, const key *described, const char *text, setting
                          error);
 }
 
-const char *environment_text(pool *memory, const char *name)
-{
-    const char *text = getenv(name);
-    text = text_trim(memory, text ? text : "");
-    return *text ? text : NULL;
-}
-
-bool environment_switch(pool *memory, const char *name, setting *value, fault *error)
-{
-    const char *text = environment_text(memory, name);
-    const key described = {.name = name, .kind = KEY_SWITCH};
-    *value = (setting){0};
-    return !text || setting_parse(memory, &described, text, (place){0}, value, error);
-}
-
 const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error)
 {
     contract_request request = self->contract;
@@ -230,4 +217,14 @@ const contract *options_contract(pool *memory, const options *self, unsigned use
         return NULL;
     strings_append(memory, &loaded->top.compare.ignore.list, self->ignored);
     return loaded;
+}
+
+const contract *options_gates(pool *memory, const options *given, fault *error)
+{
+    contract_request request = {.path = given->operands.at[0], .defines = given->contract.defines};
+    const contract *terms = contract_load(memory, &request, error);
+    if (!terms || terms->gates.count)
+        return terms;
+    fault_set(error, (place){request.path, 0, 0}, "has no gates, so there is nothing to check");
+    return NULL;
 }

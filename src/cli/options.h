@@ -38,12 +38,9 @@ void options_print_help(command_bit command);
 /* Loads the contract, or the defaults, with the flags and the environment put over it. */
 const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error);
 
+/* Loads the contract that the first operand names, which has to have gates. */
+const contract *options_gates(pool *memory, const options *given, fault *error);
+
 /* Parses a flag's text as `described` says, or takes its default when `text` is null. */
 bool options_value(pool *memory, const key *described, const char *text, setting *value,
                    fault *error);
-
-/* Reads a switch from the environment; `given` stays false when it is unset or empty. */
-bool environment_switch(pool *memory, const char *name, setting *value, fault *error);
-
-/* Null when it is unset or blank. */
-const char *environment_text(pool *memory, const char *name);

@@ -1,7 +1,8 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
-#include "cli/ctest.h"
+#include "cli/environment.h"
+#include "cli/gpu_slots.h"
 #include "platform/cpu.h"
 #include "platform/gpu.h"
 #include "platform/host.h"
@@ -85,12 +86,13 @@ int command_probe(pool *memory, const options *given, fault *error)
 {
     enum { AUTO, CPU };
     static const char *const kinds[] = {"auto", "cpu", "cuda", "metal", "vulkan", NULL};
-    setting kind, required;
+    setting kind;
+    bool required = false;
     if (!options_value(
             memory,
             &(key){.name = "--device", .kind = KEY_CHOICE, .fallback = "auto", .choices = kinds},
             given->device, &kind, error) ||
-        !environment_switch(memory, "MYELIN_REQUIRE_GPU", &required, error))
+        !environment_requires_gpu(memory, &required, error))
         return EXIT_TROUBLE;
     machine self = {.host = host_identify(memory),
                     .usable = cpu_usable(memory),
@@ -107,11 +109,11 @@ int command_probe(pool *memory, const options *given, fault *error)
     size_t usable = 0;
     EACH (device, self.found)
         usable += text_is(device->kind, "cuda");
-    if (given->resources && !test_write_resources(memory, usable, given->resources, error))
+    if (given->resources && !gpu_slots_write(memory, usable, given->resources, error))
         return EXIT_TROUBLE;
     if (given->json)
         print_json(memory, &self, absent);
     else
         print_text(memory, &self, given->summary, absent);
-    return !absent ? EXIT_PASSED : required.on ? EXIT_FAILED : EXIT_SKIPPED;
+    return !absent ? EXIT_PASSED : required ? EXIT_FAILED : EXIT_SKIPPED;
 }

@@ -1,8 +1,12 @@
 #include "cli/commands.h"
 
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/ctest.h"
+#include "cli/environment.h"
+#include "cli/gpu_slots.h"
 #include "cli/paired.h"
 #include "cli/verdict.h"
 #include "compare/stored.h"
@@ -23,7 +27,6 @@ typedef struct {
     gpu_watch watch;
     subject *program;
     cJSON *head;
-    const char *manifest_text;
     cJSON *manifest_document;
 } runner;
 
@@ -48,13 +51,15 @@ static bool spare_inputs(const runner *self, const char *baseline)
            file_spares(self->comparison_path, inputs, self->error);
 }
 
-/* The run as `compare` will later read it: masked, and through its text. */
+/* The run as the other side of its comparison has it: a stored baseline is masked, and the base of
+ * a paired run is not. */
 static const manifest *current_run(runner *self)
 {
     const manifest *made =
         subject_manifest(self->program, self->head, &self->request.terms->top.run);
     self->manifest_document = masked(manifest_to_json(self->memory, made));
-    self->manifest_text = json_print(self->memory, self->manifest_document);
+    if (self->base.label)
+        return made;
     return manifest_from_json(self->memory,
                               json_own(self->memory, json_new_copy(self->manifest_document)),
                               self->manifest_path, self->error);
@@ -80,9 +85,7 @@ static comparison *compare(runner *self, baseline_store store)
     if (!current)
         return NULL;
     if (self->base.label) {
-        /* Unmasked, as the base's is. */
-        self->against.runs[NEW] =
-            subject_manifest(self->program, self->head, &self->request.terms->top.run);
+        self->against.runs[NEW] = current;
         return against_compare(self->memory, &self->against);
     }
     if (!self->request.baseline.file)
@@ -110,12 +113,7 @@ static comparison *smoke(runner *self)
 {
     json_put_bool(self->head, "smoke", true);
     const manifest *current = alone_smoke(self->program, self->error) ? current_run(self) : NULL;
-    if (!current)
-        return NULL;
-    stored_request bare = {.terms =
-                               contract_load(self->memory, &(contract_request){0}, self->error),
-                           .name = self->request.name};
-    return stored_compare(self->memory, &bare, current);
+    return current ? stored_describe(self->memory, self->request.name, current) : NULL;
 }
 
 /* The comparison goes first: a manifest on its own would read as a run with nothing to compare. */
@@ -129,7 +127,8 @@ static int deliver(runner *self, const comparison *compared)
                                                  self->error))
                     : !file_remove(self->comparison_path, self->error))
         return EXIT_TROUBLE;
-    if (!file_write(self->manifest_path, self->manifest_text, self->error))
+    if (!file_write(self->manifest_path, json_print(self->memory, self->manifest_document),
+                    self->error))
         return EXIT_TROUBLE;
     int code = verdict_announce(self->memory, self->given, compared, document, self->error);
     if (self->given->results && !self->given->json && !self->given->smoke) {
@@ -190,10 +189,9 @@ static int run(runner *self)
     if (self->base.excuse)
         return skip(self, self->base.excuse);
 
-    setting required;
-    if (!environment_switch(memory, "MYELIN_REQUIRE_GPU", &required, self->error))
+    self->watch = (gpu_watch){.memory = memory};
+    if (!environment_requires_gpu(memory, &self->watch.required, self->error))
         return EXIT_TROUBLE;
-    self->watch = (gpu_watch){.memory = memory, .required = required.on};
     self->program = subject_open(
         &self->watch,
         (subject_request){{.command = given->operands}, self->request.name, given->harness, false},
@@ -220,7 +218,7 @@ static int run_as_test(runner *self)
     const char *folder = self->given->results;
     self->marker = (test_marker){.test = pool_format(self->memory, "bench.%s", self->request.name),
                                  .result = path_name(self->manifest_path)};
-    test_use_assigned_gpu(self->memory);
+    gpu_slots_use_assigned(self->memory);
     self->request.chosen.narrow = environment_text(self->memory, "MYELIN_FILTER");
     if (!test_begin(self->memory, folder, &self->marker, self->error) ||
         !file_remove(self->comparison_path, self->error))

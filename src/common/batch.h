@@ -5,7 +5,12 @@
 #include <stdint.h>
 
 /* Defaults that a contract and a benchmark started by hand share. */
-enum { MYELIN_DEFAULT_WARMUP = 10, MYELIN_DEFAULT_SAMPLES = 100, MYELIN_DEFAULT_SEED = 42 };
+enum {
+    MYELIN_DEFAULT_WARMUP = 10,
+    MYELIN_DEFAULT_SAMPLES = 100,
+    MYELIN_DEFAULT_MIN_SAMPLES = 8,
+    MYELIN_DEFAULT_SEED = 42
+};
 
 /* Thousands of times the cost of reading the clock, yet short enough that most batches fall
  * between two scheduler ticks. */

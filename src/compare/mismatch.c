@@ -1,5 +1,6 @@
 #include "compare/mismatch.h"
 
+#include "base/globs.h"
 #include "base/text.h"
 
 #include <string.h>

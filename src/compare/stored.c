@@ -1,5 +1,6 @@
 #include "compare/stored.h"
 
+#include "base/folders.h"
 #include "base/text.h"
 #include "compare/classify.h"
 #include "compare/judge.h"
@@ -180,4 +181,10 @@ comparison *stored_compare(pool *memory, const stored_request *request, const ma
         explain_absence(&self, &request->baseline);
     judge_finish(memory, self.result, request->terms, self.runs[OLD] != NULL);
     return self.result;
+}
+
+comparison *stored_describe(pool *memory, const char *name, const manifest *current)
+{
+    stored_request bare = {.terms = contract_defaults(memory), .name = name};
+    return stored_compare(memory, &bare, current);
 }

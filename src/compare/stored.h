@@ -26,3 +26,6 @@ typedef struct {
 
 NEVER_NULL comparison *stored_compare(pool *memory, const stored_request *request,
                                       const manifest *current);
+
+/* The run by itself, with no baseline and no contract. */
+NEVER_NULL comparison *stored_describe(pool *memory, const char *name, const manifest *current);

@@ -1,5 +1,7 @@
 #include "contract/cases.h"
 
+#include "base/globs.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "contract/section.h"
 
@@ -110,7 +112,7 @@ bool cases_check_rules(pool *memory, const contract *self, strings cases, fault 
             PUSH(memory, known, *name);
             PUSH(memory, known, pool_slice(memory, *name, strcspn(*name, "/")));
         }
-        const char *hint = text_suggestion(memory, rule->pattern, known);
+        const char *hint = suggestion(memory, rule->pattern, known);
         return FAIL_AT(
             error, rule->at, "'%s' matches no case%s", rule->pattern,
             *hint ? hint

@@ -1,5 +1,8 @@
 #include "contract/contract.h"
 
+#include "base/globs.h"
+#include "base/paths.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "contract/section.h"
 
@@ -16,7 +19,7 @@ bool contract_check_ignored(pool *memory, const char *field, place at, fault *er
     return FAIL_AT(error, at,
                    "cannot ignore '%s': name a section or a field that is compared, such as "
                    "'device' or 'toolchain.cpu_model'%s",
-                   field, text_suggestion(memory, pool_slice(memory, field, length), roots));
+                   field, suggestion(memory, pool_slice(memory, field, length), roots));
 }
 
 static bool read_dimension(const section_reader *reader, const yaml_member *member,
@@ -135,13 +138,19 @@ static bool read_top(section_reader reader, unsigned uses, const yaml_item *root
     return true;
 }
 
-contract *contract_load(pool *memory, const contract_request *request, fault *error)
+contract *contract_defaults(pool *memory)
 {
     contract *self = pool_alloc(memory, 1, sizeof *self);
-    self->overrides = request->overrides;
-    self->defines = request->defines;
     self->rule_named = names_new(memory);
     section_defaults(memory, top_keys, &self->top);
+    return self;
+}
+
+contract *contract_load(pool *memory, const contract_request *request, fault *error)
+{
+    contract *self = contract_defaults(memory);
+    self->overrides = request->overrides;
+    self->defines = request->defines;
     if (request->path) {
         const yaml_item *root = yaml_load(memory, request->path, error);
         section_reader reader = {memory, path_folder(memory, request->path), request->defines,

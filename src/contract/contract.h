@@ -6,9 +6,6 @@
 #include "contract/keys.h"
 #include "platform/profile.h"
 
-/* The most cases, or layers, that a contract may expand to. */
-enum { EXPANSION_LIMIT = 100000 };
-
 typedef struct {
     const char *name;
     place at;
@@ -48,6 +45,7 @@ typedef struct {
     top_settings overrides;
 } contract_request;
 
+NEVER_NULL contract *contract_defaults(pool *memory);
 contract *contract_load(pool *memory, const contract_request *request, fault *error);
 
 /* Loads the contract's `hardware`, else the user's profile. Having none fails only if a case

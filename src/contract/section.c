@@ -1,5 +1,7 @@
 #include "contract/section.h"
 
+#include "base/paths.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -70,7 +72,7 @@ static const char *defined(const section_reader *reader, const char *name, place
     if (!value)
         fault_set(reader->error, at,
                   "${%s} is not defined; give it with DEFINE in CMake or with -D %s=VALUE%s", name,
-                  name, text_suggestion(reader->memory, name, known));
+                  name, suggestion(reader->memory, name, known));
     return value;
 }
 
@@ -226,7 +228,7 @@ static bool refuse_key(const section_reader *reader, const key *keys, const yaml
     if (member->value->kind == ITEM_NULL && strspn(name, "0123456789"))
         hint = "; write numbers without commas, and with a point for decimals";
     if (!*hint)
-        hint = text_suggestion(reader->memory, name, known);
+        hint = suggestion(reader->memory, name, known);
     if (!*hint)
         hint = pool_format(reader->memory, "; its keys are %s",
                            text_join(reader->memory, known, ", "));

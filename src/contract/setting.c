@@ -1,5 +1,6 @@
 #include "contract/setting.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "common/number.h"
 
@@ -126,7 +127,7 @@ bool setting_parse(pool *memory, const key *described, const char *text, place a
     }
     const char *hint = "";
     if (described->choices)
-        hint = text_suggestion(memory, text, strings_of(described->choices));
+        hint = suggestion(memory, text, strings_of(described->choices));
     else if (strchr(text, ','))
         hint = "; write numbers without commas, and with a point for decimals";
     return FAIL_AT(error, at, "'%s' needs %s, not '%s'%s", described->name,

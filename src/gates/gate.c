@@ -1,5 +1,6 @@
 #include "gates/gate.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <glob.h>
@@ -54,12 +55,6 @@ void gate_error(gate_run *run, place at, const char *format, ...)
     PUSH(run->memory, run->result.found,
          (finding){true, at, pool_vformat(run->memory, format, arguments)});
     va_end(arguments);
-}
-
-void gate_adopt(gate_run *run, findings more)
-{
-    EACH (found, more)
-        PUSH(run->memory, run->result.found, *found);
 }
 
 bool gate_absorb(gate_run *run, place at)

@@ -29,7 +29,6 @@ bool check_ndjson(gate_run *run);
 bool check_memory_temperature(gate_run *run);
 
 PRINTF(3, 4) void gate_error(gate_run *run, place at, const char *format, ...);
-void gate_adopt(gate_run *run, findings more);
 
 /* Makes `run->error` a finding, at `at` unless it has a place of its own, and returns true. Input
  * past a limit is no finding, and then it returns false. */

@@ -1,5 +1,8 @@
 #include "gates/gate.h"
 
+#include "base/globs.h"
+#include "base/paths.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "gates/layer_ptx.h"
 
@@ -73,7 +76,7 @@ static reading read_map(gate_run *run, strings wanted, layers *model)
         }
         if (!matched)
             gate_error(run, entry->at, "the map key '%s' matches no layer%s", entry->name,
-                       text_suggestion(run->memory, entry->name, wanted));
+                       suggestion(run->memory, entry->name, wanted));
     }
     return READ;
 }

@@ -1,5 +1,7 @@
 #include "gates/layer_ptx.h"
 
+#include "base/paths.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "ptx/kernel_name.h"
 #include "ptx/ptxas.h"
@@ -90,8 +92,7 @@ bool layer_ptx_check(gate_run *run, layers model)
                     gate_error(run, kernel->at,
                                "the layer '%s' maps to the kernel '%s', which is not in the PTX; "
                                "restore it or change the mapping%s",
-                               each->name, kernel->name,
-                               text_suggestion(memory, kernel->name, known));
+                               each->name, kernel->name, suggestion(memory, kernel->name, known));
             }
             if (isnan(kernel->occupancy))
                 kernel->occupancy = *occupancy;

@@ -18,6 +18,8 @@ typedef struct {
 
 typedef LIST(layer) layers;
 
+bool layers_within_limit(size_t count, place at, fault *error);
+
 /* Appends what "blocks.{0..27}.{attn,mlp}" stands for. */
 bool layers_expand(pool *memory, const char *pattern, place at, strings *expanded, fault *error);
 

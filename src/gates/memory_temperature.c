@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "gates/stream.h"
-#include "platform/cuda.h"
+#include "platform/cuda_hold.h"
 #include "platform/smi.h"
 
 #include <math.h>

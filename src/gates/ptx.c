@@ -1,5 +1,6 @@
 #include "gates/gate.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "gates/resources.h"
 #include "ptx/ptxas.h"
@@ -14,7 +15,7 @@ static void check_required(gate_run *run, const ptx_survey *survey)
         strings known = ptx_survey_names(run->memory, survey);
         gate_error(run, required->at, "no kernel matches '%s'; the PTX has %s%s", *glob,
                    known.count ? text_some(run->memory, known, 8) : "none",
-                   text_suggestion(run->memory, *glob, known));
+                   suggestion(run->memory, *glob, known));
     }
 }
 
@@ -55,7 +56,7 @@ bool check_ptx(gate_run *run)
     ptx_survey survey;
     if (!ptx_survey_run(memory, &request, &survey, run->error))
         return false;
-    gate_adopt(run, survey.found);
+    findings_append(memory, &run->result.found, survey.found);
 
     cJSON *details = run->result.details;
     const char *version = request.ptxas ? ptxas_version(memory, request.ptxas) : NULL;

@@ -1,5 +1,7 @@
 #include "gates/resources.h"
 
+#include "base/globs.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "ptx/kernel_name.h"
 #include "ptx/occupancy.h"

@@ -1,6 +1,8 @@
 #include "gates/stream.h"
 
+#include "base/paths.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "common/clock.h"
 #include "common/number.h"
 
@@ -32,7 +34,7 @@ static bool take_line(reader *self, char *line, size_t size)
                           LINE_LIMIT / MIB);
     size -= size && line[size - 1] == '\r';
     line[size] = '\0';
-    size_t offset = 0, mark = at.line == 1 && text_starts(line, "\xEF\xBB\xBF") ? 3 : 0;
+    size_t offset = 0, mark = at.line == 1 ? utf8_mark(line) : 0;
     const char *problem = json_scan(self->scanner, line + mark, size - mark, &offset);
     if (problem)
         gate_error(self->run, (place){at.file, at.line, offset + 1},

@@ -2,6 +2,7 @@
  * joined by args.correlation; "External id" is unreliable. */
 #include "gates/layers.h"
 
+#include "base/globs.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "gates/trace_events.h"

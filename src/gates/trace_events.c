@@ -1,6 +1,7 @@
 #include "gates/trace_events.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -97,8 +98,7 @@ bool trace_visit(pool *memory, const char *path, trace_visitor *visit, void *con
     bool valid = inflate_file(scratch, path, &text, error);
     *devices = NULL;
     if (valid) {
-        cursor self = {text.bytes + (text_starts(text.bytes, "\xEF\xBB\xBF") ? 3 : 0),
-                       text.bytes + text.size};
+        cursor self = {text.bytes + utf8_mark(text.bytes), text.bytes + text.size};
         valid = take(&self, '[')
                     ? take_events(&self, visit, context)
                     : take(&self, '{') && take_members(memory, &self, visit, context, devices);

@@ -5,6 +5,7 @@
 #include "common/number.h"
 #include "common/summary.h"
 #include "harness/entry.h"
+#include "harness/memory.h"
 #include "harness/registry.h"
 
 #include <fnmatch.h>
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIN_SAMPLES = 8 };
 #define TIME_LIMIT_US 10e6
 
 typedef struct {
@@ -40,7 +40,7 @@ static uint64_t next_batch(void *context, const myelin_batch_time *last)
     else
         self->samples_us[self->count++] =
             (double)last->timed_ns / 1e3 / (double)self->sizer.iterations;
-    bool late = self->count >= MIN_SAMPLES && myelin_now_us() > self->deadline_us;
+    bool late = self->count >= MYELIN_DEFAULT_MIN_SAMPLES && myelin_now_us() > self->deadline_us;
     return late || self->count == MYELIN_DEFAULT_SAMPLES ? 0 : self->sizer.iterations;
 }
 

@@ -1,6 +1,6 @@
 #include "harness/cuda_timer.h"
 
-#include "harness/registry.h"
+#include "harness/memory.h"
 
 #include <stdlib.h>
 

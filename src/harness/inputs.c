@@ -3,7 +3,7 @@
 
 #include "common/number.h"
 #include "common/wire.h"
-#include "harness/registry.h"
+#include "harness/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -7,7 +7,3 @@
 
 /* In source order, whatever order the linker gave their constructors. */
 const struct myelin_case_ *myelin_cases(size_t *count);
-
-/* realloc() for the harness's few small tables; it ends the program when memory is out. */
-void *myelin_resize(void *memory, size_t size);
-char *myelin_copy(const char *text);

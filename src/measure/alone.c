@@ -8,10 +8,10 @@
 
 #define SECOND_LOOK_US 2e6
 
-/* What one look at a case aims for. The counts include earlier looks. */
+/* What one look at a case aims for. Samples and time include earlier looks. */
 typedef struct {
     trial *which;
-    size_t samples, least_samples, processes;
+    size_t samples, least_samples, turns_left;
     double limit_us;
     bool done;
 } goal;
@@ -31,7 +31,7 @@ static goal goal_for(trial *which, size_t times)
     return (goal){.which = which,
                   .samples = taken + more,
                   .least_samples = taken + smaller(which->min_samples, samples),
-                  .processes = which->processes + smaller(which->run.processes.whole * times, more),
+                  .turns_left = smaller(which->run.processes.whole * times, more),
                   .limit_us = which->spent_us + which->run.time_limit.number * (double)times};
 }
 
@@ -72,12 +72,11 @@ static void take_launches(subject *self, goal *aim, size_t share)
 }
 
 /* One process's share of the samples, or all that are left if there is no time for another. */
-static bool take_turn(subject *self, goal *aim, fault *error)
+static bool take_turn(subject *self, goal *aim, size_t share, fault *error)
 {
     trial *which = aim->which;
     double began_us = myelin_now_us() - self->watch->waited_us;
-    size_t turns = aim->processes - which->processes, first = which->samples.count;
-    size_t share = first + (aim->samples - first + turns - 1) / turns;
+    size_t first = which->samples.count;
     prepare(self, which);
     began_us += self->watch->waited_us;
     double ready_us = myelin_now_us(), deadline_us = began_us + aim->limit_us - which->spent_us;
@@ -98,7 +97,7 @@ static bool take_turn(subject *self, goal *aim, fault *error)
 
 static bool is_open(const goal *aim)
 {
-    return !aim->done && aim->which->result.outcome == CASE_MEASURED;
+    return !aim->done && aim->turns_left && aim->which->result.outcome == CASE_MEASURED;
 }
 
 static void wait_until(double time_us)
@@ -113,8 +112,8 @@ static bool take_rounds(subject *self, goals aims, double span_us, progress_hook
 {
     size_t rounds = 0;
     EACH (aim, aims)
-        if (aim->processes - aim->which->processes > rounds)
-            rounds = aim->processes - aim->which->processes;
+        if (aim->turns_left > rounds)
+            rounds = aim->turns_left;
     double began_us = myelin_now_us();
     for (size_t round = 0; round < rounds; round++) {
         EACH (aim, aims) {
@@ -125,12 +124,11 @@ static bool take_rounds(subject *self, goals aims, double span_us, progress_hook
             if (progress)
                 progress(aim->which->which.name, round * aims.count + (size_t)(aim - aims.at),
                          rounds * aims.count);
-            size_t count = aim->which->samples.count;
+            size_t count = aim->which->samples.count, turns = aim->turns_left--;
+            size_t share = count + (aim->samples - count + turns - 1) / turns;
             if (self->launched)
-                take_launches(self, aim,
-                              count +
-                                  (aim->samples - count + rounds - round - 1) / (rounds - round));
-            else if (!take_turn(self, aim, error))
+                take_launches(self, aim, share);
+            else if (!take_turn(self, aim, share, error))
                 return false;
         }
         subject_rest(self);

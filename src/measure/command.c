@@ -4,10 +4,7 @@
 #include "base/text.h"
 #include "common/clock.h"
 
-static strings unusable_keys(pool *memory)
-{
-    return text_split(memory, "processes seed cache", " ");
-}
+static const char *const unusable_keys[] = {"processes", "seed", "cache", NULL};
 
 static bool list(subject *self, const char *benchmark, fault *error)
 {
@@ -24,8 +21,7 @@ static manifest_case launch(subject *self, trial *which, size_t wanted)
     uint64_t untimed = which->processes ? 0 : which->run.warmup.whole;
     for (double end_us = myelin_now_us() + which->run.time_limit.number / 4;; untimed--) {
         child_result result;
-        pool_free(self->launch_memory);
-        self->launch_memory = pool_new();
+        launcher_forget(self);
         double began_us = myelin_now_us();
         bool succeeded =
             launcher_run(self, (strings){0}, which->run.timeout.number, &result, &ended);

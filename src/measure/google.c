@@ -5,10 +5,7 @@
 
 #include <string.h>
 
-static strings unusable_keys(pool *memory)
-{
-    return text_split(memory, "warmup seed cache", " ");
-}
+static const char *const unusable_keys[] = {"warmup", "seed", "cache", NULL};
 
 /* It does not say where a case is defined, so the program's sources are searched. */
 static void locate(pool *memory, strings sources, const strings *texts, listed_case *listed)
@@ -33,8 +30,8 @@ static bool list(subject *self, const char *benchmark, fault *error)
     child_result result;
     manifest_case ended;
     provenance built;
-    if (!launcher_run(self, STRINGS("--benchmark_list_tests=true"), self->list_timeout_us, &result,
-                      &ended))
+    if (!launcher_run(self, STRINGS("--benchmark_list_tests=true"), self->launched->list_timeout_us,
+                      &result, &ended))
         return FAIL_IN(error, self->plan.command.at[0],
                        "%s when asked for its cases; is it a Google Benchmark program?",
                        ended.reason);
@@ -77,11 +74,10 @@ static manifest_case launch(subject *self, trial *which, size_t wanted)
                 pool_format(self->memory, "--benchmark_repetitions=%zu", wanted),
                 self->is_smoke ? "--benchmark_min_time=0" : "--benchmark_min_time=0.0005",
                 "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json");
-    pool_free(self->launch_memory);
-    self->launch_memory = pool_new();
+    launcher_forget(self);
     const manifest *results =
         launcher_collect(self, options, "--benchmark_out=", which->run.timeout.number, &ended);
-    return results ? launcher_pick(results, name) : ended;
+    return results ? launcher_pick(results, which) : ended;
 }
 
 const launcher google_launcher = {"google", "google_real_time", unusable_keys, list, launch};

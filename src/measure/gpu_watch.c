@@ -1,5 +1,6 @@
 #include "measure/gpu_watch.h"
 
+#include "base/globs.h"
 #include "base/text.h"
 #include "common/clock.h"
 

@@ -1,5 +1,7 @@
 #include "measure/launcher.h"
 
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "common/affinity.h"
 #include "common/clock.h"
@@ -9,27 +11,40 @@
 #include <string.h>
 #include <sys/resource.h>
 
-bool launcher_named(const char *name, const launcher **found, fault *error)
+static void release(void *state)
+{
+    pool_free(((launches *)state)->memory);
+}
+
+void launcher_forget(subject *self)
+{
+    release(self->launched);
+    self->launched->memory = pool_new();
+}
+
+static bool choose_kind(subject *self, fault *error)
 {
     const launcher *const all[] = {&google_launcher, &nvbench_launcher, &command_launcher};
-    *found = NULL;
+    self->launched = pool_alloc(self->memory, 1, sizeof *self->launched);
+    self->launched->memory = pool_new();
+    pool_adopt(self->memory, release, self->launched);
     for (size_t i = 0; i < COUNT(all); i++)
-        if (text_is(all[i]->name, name))
-            *found = all[i];
-    return *found || !name || text_is(name, "myelin") ||
+        if (text_is(all[i]->name, self->harness))
+            self->launched->kind = all[i];
+    return self->launched->kind ||
            FAIL(error,
                 "unknown harness '%s'; the harnesses are myelin, google, nvbench and command",
-                name);
+                self->harness);
 }
 
 static bool check_run_keys(const subject *self, const run_settings *run, fault *error)
 {
-    strings unusable = self->launched->unusable_keys(self->memory);
+    strings unusable = strings_of(self->launched->kind->unusable_keys);
     for (const key *described = run_keys; described->name; described++) {
         const setting *value = (const setting *)((const char *)run + described->offset);
         if (value->given && strings_have(unusable, described->name))
             return FAIL_AT(error, value->at, "'%s' does not apply to the harness %s",
-                           described->name, self->launched->name);
+                           described->name, self->launched->kind->name);
     }
     return true;
 }
@@ -64,12 +79,12 @@ static strings loaded_files(const subject *self)
 
 bool launcher_open(subject *self, const contract *terms, const char *benchmark, fault *error)
 {
-    if (!check_run_keys(self, &terms->top.run, error))
+    if (!choose_kind(self, error) || !check_run_keys(self, &terms->top.run, error))
         return false;
     EACH (rule, terms->rules) {
         if (rule->settings.dims.given)
             return FAIL_AT(error, rule->settings.dims.at, "'dims' does not apply to the harness %s",
-                           self->launched->name);
+                           self->launched->kind->name);
         if (!check_run_keys(self, &rule->settings.run, error))
             return false;
     }
@@ -78,8 +93,8 @@ bool launcher_open(subject *self, const contract *terms, const char *benchmark, 
     if (!path || !(self->found.program = path_real(self->memory, path)))
         return FAIL_IN(error, word, "cannot run: there is no such program");
     self->found.loaded = loaded_files(self);
-    self->list_timeout_us = terms->top.run.timeout.number;
-    return self->launched->list(self, benchmark, error);
+    self->launched->list_timeout_us = terms->top.run.timeout.number;
+    return self->launched->kind->list(self, benchmark, error);
 }
 
 bool launcher_run(subject *self, strings more, double timeout_us, child_result *result,
@@ -90,7 +105,7 @@ bool launcher_run(subject *self, strings more, double timeout_us, child_result *
     strings_append(self->memory, &plan.command, more);
     fault error;
     *result = (child_result){.log = ""};
-    bool ran = child_run(self->launch_memory, &plan, timeout_us, result, &error);
+    bool ran = child_run(self->launched->memory, &plan, timeout_us, result, &error);
     if (!ran || result->status)
         *ended =
             (manifest_case){.outcome = CASE_FAILED,
@@ -120,7 +135,7 @@ const manifest *launcher_collect(subject *self, strings more, const char *option
     fault error;
     const manifest *results = NULL;
     if (launcher_run(self, arguments, timeout_us, &result, ended) &&
-        !(results = manifest_load(self->launch_memory, path, &error)))
+        !(results = manifest_load(self->launched->memory, path, &error)))
         *ended = (manifest_case){
             .outcome = CASE_FAILED,
             .reason = pool_format(memory, "its result file: %s", error.text + error.cause)};
@@ -128,8 +143,12 @@ const manifest *launcher_collect(subject *self, strings more, const char *option
     return results;
 }
 
-manifest_case launcher_pick(const manifest *results, const char *name)
+manifest_case launcher_pick(const manifest *results, const trial *which)
 {
+    const char *name = which->which.name;
+    size_t listed = which->which.function;
+    if (listed < results->cases.count && text_is(results->cases.at[listed].name, name))
+        return results->cases.at[listed];
     EACH (each, results->cases)
         if (text_is(each->name, name))
             return *each;
@@ -151,9 +170,9 @@ static void keep_ending(const subject *self, trial *which, const manifest_case *
         return;
     cJSON *said =
         json_own(self->memory, got->facts ? json_new_copy(got->facts) : cJSON_CreateObject());
-    json_put_text(said, "timer", self->launched->timer);
+    json_put_text(said, "timer", self->launched->kind->timer);
     json_put_text(said, "batch_iterations", NULL);
-    if (strings_have(self->launched->unusable_keys(self->memory), "warmup"))
+    if (strings_have(strings_of(self->launched->kind->unusable_keys), "warmup"))
         json_put_text(said, "warmup", NULL);
     which->result =
         (entry_result){.outcome = got->outcome,
@@ -171,7 +190,7 @@ size_t launcher_sample(subject *self, trial *which, size_t wanted, int cpu)
         (pin == PIN_ALWAYS || (pin == PIN_AUTO && which->processes && !which->threaded)) &&
         myelin_pin(cpu) >= 0;
     double began_us = myelin_now_us(), used_us = children_us();
-    manifest_case got = self->launched->launch(self, which, wanted);
+    manifest_case got = self->launched->kind->launch(self, which, wanted);
     myelin_unpin();
     if (!which->processes++)
         which->threaded |= children_us() - used_us > 1.1 * (myelin_now_us() - began_us);

@@ -4,9 +4,9 @@
 
 #include "measure/subject.h"
 
-typedef struct launcher {
+typedef struct {
     const char *name, *timer;
-    strings (*unusable_keys)(pool *memory); /* under `run` */
+    const char *const *unusable_keys; /* under `run` */
     /* Fills in `self->found.cases`. */
     bool (*list)(subject *self, const char *benchmark, fault *error);
     /* About `wanted` samples of one case, or how it ended. */
@@ -15,10 +15,17 @@ typedef struct launcher {
 
 extern const launcher google_launcher, nvbench_launcher, command_launcher;
 
-/* Sets `*found` to null for myelin's own harness. */
-bool launcher_named(const char *name, const launcher **found, fault *error);
+typedef struct launches {
+    const launcher *kind;
+    pool *memory; /* of what was read since launcher_forget() */
+    double list_timeout_us;
+    /* For a kind whose every launch runs all cases. */
+    const manifest *latest;
+    size_t count;
+    const char *no_gpu;
+} launches;
 
-/* Checks the contract, finds the program and lists its cases. */
+/* Checks the contract, finds the program and lists its cases, by `self->harness`. */
 bool launcher_open(subject *self, const contract *terms, const char *benchmark, fault *error);
 
 /* Launches once, pinned to `cpu` if the case is to be, and keeps at most `wanted` samples. Returns
@@ -33,4 +40,6 @@ bool launcher_run(subject *self, strings more, double timeout_us, child_result *
 const manifest *launcher_collect(subject *self, strings more, const char *option, double timeout_us,
                                  manifest_case *ended);
 
-manifest_case launcher_pick(const manifest *results, const char *name);
+manifest_case launcher_pick(const manifest *results, const trial *which);
+
+void launcher_forget(subject *self);

@@ -4,17 +4,14 @@
 
 #include "base/text.h"
 
-static strings unusable_keys(pool *memory)
-{
-    return text_split(memory, "warmup seed cache pin", " ");
-}
+static const char *const unusable_keys[] = {"warmup", "seed", "cache", "pin", NULL};
 
 static bool run_all(subject *self, double timeout_us, manifest_case *ended)
 {
-    self->latest =
+    self->launched->latest =
         launcher_collect(self, STRINGS("--devices", "0"), "--jsonbin", timeout_us, ended);
-    self->launches++;
-    return self->latest != NULL;
+    self->launched->count++;
+    return self->launched->latest != NULL;
 }
 
 /* Case names come only with results. */
@@ -22,15 +19,16 @@ static bool list(subject *self, const char *benchmark, fault *error)
 {
 
     if (!gpu_watch_take_first(self->watch, error)) {
-        self->no_gpu = pool_format(self->memory, "there is no usable GPU: %s", error->text);
+        self->launched->no_gpu =
+            pool_format(self->memory, "there is no usable GPU: %s", error->text);
         PUSH(self->memory, self->found.cases, (listed_case){benchmark, "", 0});
         return true;
     }
     manifest_case ended;
-    if (!run_all(self, self->list_timeout_us, &ended))
+    if (!run_all(self, self->launched->list_timeout_us, &ended))
         return FAIL_IN(error, self->plan.command.at[0], "%s; is it an NVBench program?%s%s",
                        ended.reason, ended.output ? "\n" : "", ended.output ? ended.output : "");
-    EACH (each, self->latest->cases)
+    EACH (each, self->launched->latest->cases)
         PUSH(self->memory, self->found.cases, (listed_case){each->name, "", 0});
     return true;
 }
@@ -41,13 +39,13 @@ static manifest_case launch(subject *self, trial *which, size_t wanted)
     manifest_case ended;
     /* The driver has threads of its own, so it is never pinned. */
     which->threaded = true;
-    if (self->no_gpu)
+    if (self->launched->no_gpu)
         return (manifest_case){.outcome = self->watch->required ? CASE_FAILED : CASE_SKIPPED,
-                               .reason = self->no_gpu};
-    if ((which->processes >= self->launches || !self->latest) &&
+                               .reason = self->launched->no_gpu};
+    if ((which->processes >= self->launched->count || !self->launched->latest) &&
         !run_all(self, which->run.timeout.number, &ended))
         return ended;
-    return launcher_pick(self->latest, which->which.name);
+    return launcher_pick(self->launched->latest, which);
 }
 
 const launcher nvbench_launcher = {"nvbench", "nvbench_cold", unusable_keys, list, launch};

@@ -66,7 +66,7 @@ static strings mapped_files(pool *memory, const char *pid)
     return files;
 }
 
-static bool read_greeting(session *self, listing *found)
+bool session_read_greeting(session *self, listing *found)
 {
     myelin_message message;
     uint64_t version = 0;
@@ -105,7 +105,7 @@ bool session_open(session *self, pool *memory, child_plan plan, double timeout_u
     plan.socket_variable = MYELIN_WIRE_VARIABLE;
     if (!child_start(&self->process, &plan, error))
         return false;
-    if (!read_greeting(self, found))
+    if (!session_read_greeting(self, found))
         return FAIL_IN(error, plan.command.at[0],
                        "%s; a benchmark links Myelin::bench or calls myelin_main()%s%s",
                        self->result.reason, self->result.output ? ". It printed:\n" : "",

@@ -48,6 +48,9 @@ typedef struct {
 bool session_open(session *self, pool *memory, child_plan plan, double timeout_us, listing *found,
                   fault *error);
 
+/* The part of session_open() that reads the program's first words. */
+bool session_read_greeting(session *self, listing *found);
+
 /* Runs a body up to its loop. From here to session_leave(), each call returns false and does
  * nothing once the body has returned, crashed or hung. */
 bool session_enter(session *self, gpu_watch *watch, const char *function, const swept_case *which,

@@ -1,5 +1,6 @@
 #include "measure/subject.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "measure/launcher.h"
 
@@ -12,9 +13,9 @@
 
 static void release(void *self)
 {
-    if (((subject *)self)->live.process.pid)
-        child_finish(&((subject *)self)->live.process, 0);
-    pool_free(((subject *)self)->launch_memory);
+    child *process = &((subject *)self)->live.process;
+    if (process->pid)
+        child_finish(process, 0);
 }
 
 static bool list_functions(subject *self, strings *functions, fault *error)
@@ -48,12 +49,11 @@ subject *subject_open(gpu_watch *watch, subject_request request, const contract 
     child_plan plan = self->plan = request.plan;
     self->is_base = request.is_base;
     self->harness = request.harness;
-    self->launch_memory = pool_new();
     pool_adopt(memory, release, self);
-    if (!launcher_named(request.harness, &self->launched, error) ||
-        !(self->launched ? launcher_open(self, terms, request.benchmark, error)
-                         : session_open(&self->live, memory, plan, terms->top.run.timeout.number,
-                                        &self->found, error)))
+    bool is_own = !request.harness || text_is(request.harness, "myelin");
+    if (!(is_own ? session_open(&self->live, memory, plan, terms->top.run.timeout.number,
+                                &self->found, error)
+                 : launcher_open(self, terms, request.benchmark, error)))
         return NULL;
     strings functions = {0};
     swept_cases swept = {0};
@@ -190,7 +190,7 @@ static bool check_dims(pool *memory, const trial *which, const entry_result *res
                            which->definition->name, name, result->wanted, dim->value);
         if (result->outcome == CASE_MEASURED && !strings_have(asked, name))
             return FAIL_AT(error, dim->of->at, "%s never asks for the dimension '%s'%s",
-                           which->definition->name, name, text_suggestion(memory, name, asked));
+                           which->definition->name, name, suggestion(memory, name, asked));
     }
     return true;
 }
@@ -203,56 +203,4 @@ bool subject_leave(subject *self, trial *which, fault *error)
     self->last_served = self->live.process.pid ? which : NULL;
     keep_result(which, result);
     return which->processes > 1 || self->is_base || check_dims(self->memory, which, &result, error);
-}
-
-static const cJSON *describe(const subject *self, const trial *which)
-{
-    cJSON *facts = json_own(self->memory, cJSON_CreateObject());
-    if (which->definition->line) {
-        cJSON *source = json_put_object(facts, "source");
-        json_put_text(source, "file",
-                      provenance_source(self->memory, &self->built, which->definition->file));
-        json_put(source, "line", json_new_int(which->definition->line));
-    }
-    if (which->result.outcome != CASE_MEASURED)
-        return facts;
-    strings unknown = STRINGS("kernel_variant", "seed", "flops", "bytes", "items", "cache");
-    EACH (name, unknown)
-        json_put_text(facts, *name, NULL);
-    json_put_text(facts, "timer", which->on_gpu ? "cuda_events" : "monotonic");
-    json_put_bool(facts, "threaded", which->threaded);
-    if (which->on_gpu) {
-        json_put_text(facts, "cache", which->run.cache.whole == CACHE_WARM ? "warm" : "cold");
-        json_put_bool(facts, "stream_blocked", true);
-    }
-    if (which->on_gpu && !self->is_smoke)
-        gpu_health_describe(&which->health, facts);
-    json_put(facts, "warmup", json_new_uint(which->run.warmup.whole));
-    json_put(facts, "batch_iterations", json_new_uint(which->iterations));
-    json_put(facts, "processes", json_new_uint(which->processes));
-    json_put_bool(facts, "pinned", which->pinned);
-    JSON_EACH (fact, which->result.facts)
-        json_put(facts, fact->string, json_new_copy(fact));
-    return facts;
-}
-
-const manifest *subject_manifest(const subject *self, cJSON *head, const run_settings *run)
-{
-    cJSON *settings = json_put_object(head, "run");
-    json_put(settings, "warmup", json_new_uint(run->warmup.whole));
-    json_put(settings, "samples", json_new_uint(run->samples.whole));
-    json_put(settings, "seed", json_new_uint(run->seed.whole));
-    json_put(head, "filtered_out", json_new_strings(self->filtered_out));
-    gpu_watch_describe(self->watch, head);
-    manifest *made = pool_alloc(self->memory, 1, sizeof *made);
-    made->head = head;
-    EACH (which, self->trials) {
-        const entry_result *result = &which->result;
-        doubles samples = result->outcome == CASE_MEASURED ? which->samples : (doubles){0};
-        PUSH(self->memory, made->cases,
-             (manifest_case){which->which.name, result->outcome, result->reason, result->output,
-                             describe(self, which), samples, samples.count,
-                             myelin_summarize(samples.at, samples.count)});
-    }
-    return made;
 }

@@ -35,14 +35,8 @@ typedef struct subject {
     LIST(trial) trials;   /* the selected cases */
     strings filtered_out; /* the others */
     session live;
-    trial *last_served; /* by the live process, or null while it is fresh */
-                        /* For another harness than myelin's, which has no session. */
-    const struct launcher *launched;
-    pool *launch_memory; /* of the last launch's output */
-    double list_timeout_us;
-    const manifest *latest; /* of a launch that runs every case */
-    size_t launches;
-    const char *no_gpu;
+    trial *last_served;        /* by the live process, or null while it is fresh */
+    struct launches *launched; /* in place of a session, for another harness than myelin's */
 } subject;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "platform/cpu.h"
 
 #include "base/files.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <math.h>

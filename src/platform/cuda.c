@@ -1,5 +1,6 @@
-#include "platform/cuda.h"
+#include "platform/gpu.h"
 
+#include "common/cuda_driver.h"
 #include "platform/nvml.h"
 
 #include <math.h>
@@ -37,49 +38,4 @@ bool cuda_list(pool *memory, gpus *found, fault *why)
         PUSH(memory, *found, described);
     }
     return true;
-}
-
-bool cuda_call(const cuda_hold *self, unsigned result, const char *name, fault *error)
-{
-    myelin_excuse excuse;
-    return myelin_cuda_ok(self->driver, result, name, &excuse) || FAIL(error, "%s", excuse.text);
-}
-
-bool cuda_hold_open(pool *memory, cuda_hold *self, const gpu *device, fault *error)
-{
-    if (device->uuid && !gpu_lock(memory, device->uuid, error))
-        return false;
-    myelin_excuse excuse;
-    const myelin_cuda *driver = myelin_cuda_open(&excuse);
-    if (!driver)
-        return FAIL(error, "%s", excuse.text);
-    *self = (cuda_hold){.driver = driver};
-    struct CUctx_st *context = NULL;
-    size_t total = 0;
-    if (!cuda_call(self, driver->device(&self->device, device->index), "cuDeviceGet", error) ||
-        !cuda_call(self, driver->retain(&context, self->device), "cuDevicePrimaryCtxRetain", error))
-        return false;
-    if (cuda_call(self, driver->set_context(context), "cuCtxSetCurrent", error) &&
-        cuda_call(self, driver->memory_info(&self->free_bytes, &total), "cuMemGetInfo", error))
-        return true;
-    cuda_hold_close(self);
-    return false;
-}
-
-bool cuda_hold_bytes(cuda_hold *self, size_t bytes, fault *error)
-{
-    const myelin_cuda *driver = self->driver;
-    if (self->held)
-        driver->deallocate(self->held);
-    self->held = 0;
-    return !bytes || (cuda_call(self, driver->allocate(&self->held, bytes), "cuMemAlloc", error) &&
-                      cuda_call(self, driver->fill(self->held, 1, bytes), "cuMemsetD8", error) &&
-                      cuda_call(self, driver->synchronize(), "cuCtxSynchronize", error));
-}
-
-void cuda_hold_close(cuda_hold *self)
-{
-    if (self->held)
-        self->driver->deallocate(self->held);
-    self->driver->release(self->device);
 }

@@ -1,6 +1,7 @@
 #include "platform/gpu.h"
 
 #include "base/files.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "common/number.h"
 

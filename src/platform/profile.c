@@ -1,5 +1,6 @@
 #include "platform/profile.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/toml.h"
 

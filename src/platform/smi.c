@@ -37,16 +37,21 @@ bool smi_used_mib(pool *memory, const nvml_device *device, double timeout_us, do
                                  "--format=csv,noheader,nounits", "-i", board)
                        : STRINGS("nvidia-smi", "-q", "-i", board));
     child_result result;
-    if (!child_run(memory, &plan, timeout_us, &result, error))
-        return false;
-    const char *text = text_trim(memory, result.output.bytes);
+    return child_run(memory, &plan, timeout_us, &result, error) &&
+           smi_read_used(memory, result.output.bytes, result.status, device->instance, used, error);
+}
+
+bool smi_read_used(pool *memory, const char *output, int status, int instance, double *used,
+                   fault *error)
+{
+    const char *text = text_trim(memory, output);
     if (strstr(text, "GPU requires reset"))
         return FAIL(error, "nvidia-smi says that the GPU requires a reset");
-    if (result.status || (device->instance < 0 && strstr(text, "Unknown Error")))
+    if (status || (instance < 0 && strstr(text, "Unknown Error")))
         return FAIL(error, "nvidia-smi %s: %.300s",
-                    result.status ? child_ending(memory, result.status) : "reports a fault", text);
-    const char *value = device->instance < 0 ? pool_slice(memory, text, strcspn(text, ",\n"))
-                                             : instance_used(memory, text, device->instance);
+                    status ? child_ending(memory, status) : "reports a fault", text);
+    const char *value = instance < 0 ? pool_slice(memory, text, strcspn(text, ",\n"))
+                                     : instance_used(memory, text, instance);
     return myelin_parse_real(value, used) || FAIL(error,
                                                   "nvidia-smi gives '%.100s' for the memory in "
                                                   "use, so there is nothing to check against",

@@ -1,7 +1,9 @@
 #include "ptx/module.h"
 
+#include "base/globs.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "ptx/kernel_name.h"
 #include "ptx/scope.h"
 
@@ -359,9 +361,9 @@ static bool check_bytes(scanner *self, buffer text)
     size_t at = 0;
     while ((signed char)text.bytes[at] > 0)
         at++;
-    const char *what = !at && text_starts(text.bytes, "\xEF\xBB\xBF") ? "a byte-order mark"
-                       : text.bytes[at]                               ? "a byte that is not ASCII"
-                                                                      : "a NUL byte";
+    const char *what = utf8_mark(text.bytes) ? "a byte-order mark"
+                       : text.bytes[at]      ? "a byte that is not ASCII"
+                                             : "a NUL byte";
     return STOP(self, place_at(NULL, text.bytes, at).line,
                 "ptxas refuses %s, even in a comment; save the file as plain ASCII", what);
 }

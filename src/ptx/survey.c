@@ -1,5 +1,7 @@
 #include "ptx/survey.h"
 
+#include "base/globs.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "ptx/ptxas.h"
 
@@ -21,12 +23,6 @@ static bool check_target(pool *memory, const survey_request *request, const ptx_
     return false;
 }
 
-static void append(pool *memory, findings *list, findings more)
-{
-    EACH (found, more)
-        PUSH(memory, *list, *found);
-}
-
 /* Returns the extern that the file needs from another, or null. */
 static const char *judge(pool *memory, const survey_request *request, ptx_module *module,
                          ptx_survey *self)
@@ -41,11 +37,11 @@ static const char *judge(pool *memory, const survey_request *request, ptx_module
     if (outcome.verdict == PTXAS_UNABLE && outcome.excuse)
         self->excuse = pool_format(memory, "%s: %s", path_name(module->path), outcome.excuse);
     if (outcome.verdict != PTXAS_ACCEPTED)
-        append(memory, &self->found, module->found);
+        findings_append(memory, &self->found, module->found);
     /* Where both find fault, the built-in check's words say more than "syntax error". */
     if (outcome.verdict == PTXAS_ACCEPTED ||
         (outcome.verdict == PTXAS_REFUSED && !findings_errors(module->found)))
-        append(memory, &self->found, outcome.found);
+        findings_append(memory, &self->found, outcome.found);
     return outcome.verdict == PTXAS_ACCEPTED ? outcome.unresolved : NULL;
 }
 

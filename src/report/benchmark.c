@@ -114,26 +114,21 @@ static remark remark_on_pairs(pool *memory, const report_row *shown)
                                      shown->interval, row->pairs, row->pairs == 1 ? "" : "s");
     if (row->verdict == VERDICT_FAIL)
         return (remark){
-            REMARK_PROBLEM,
-            pool_format(memory, "slower by %s, over the budget of %s; the medians are %s and %s",
-                        change, budget_words, shown->old, shown->current),
-            {0},
-            {0}};
+            .level = REMARK_PROBLEM,
+            .text = pool_format(memory,
+                                "slower by %s, over the budget of %s; the medians are %s and %s",
+                                change, budget_words, shown->old, shown->current)};
     if (row->verdict == VERDICT_NOISY)
         return (remark){
-            REMARK_WARNING,
-            pool_format(
+            .level = REMARK_WARNING,
+            .text = pool_format(
                 memory,
                 "undecided at the time limit: %s against a budget of %s; raise run.time_limit",
-                change, budget_words),
-            {0},
-            {0}};
-    return (remark){REMARK_NOTE,
-                    row->accepted ? pool_format(memory, "%s is within the budget of %s",
-                                                shown->change, budget_words)
-                                  : NULL,
-                    {0},
-                    {0}};
+                change, budget_words)};
+    return (remark){.level = REMARK_NOTE,
+                    .text = row->accepted ? pool_format(memory, "%s is within the budget of %s",
+                                                        shown->change, budget_words)
+                                          : NULL};
 }
 
 static void remark_on_row(pool *memory, report_part *part, const report_row *shown)
@@ -144,15 +139,13 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
         said.text = row->reason ? row->reason : "failed";
         said.details = text_split(memory, row->output ? row->output : "", "\r\n");
     } else if (row->verdict == VERDICT_UNFIT) {
-        said = (remark){REMARK_WARNING,
-                        pool_format(memory, "no verdict, as the runner was unfit: %s",
-                                    row->reason ? row->reason : ""),
-                        {0},
-                        {0}};
+        said = (remark){.level = REMARK_WARNING,
+                        .text = pool_format(memory, "no verdict, as the runner was unfit: %s",
+                                            row->reason ? row->reason : "")};
     } else if (!isnan(row->pairs)) {
         said = remark_on_pairs(memory, shown);
     } else if (row->verdict == VERDICT_NEW) {
-        said = (remark){REMARK_NOTE, row->reason, {0}, {0}};
+        said = (remark){.level = REMARK_NOTE, .text = row->reason};
     } else if (row->verdict == VERDICT_FAIL) {
         said.text = pool_format(memory, "the median rose from %s to %s (%s), over the budget of %s",
                                 shown->old, shown->current,
@@ -161,20 +154,17 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
     } else if (row->verdict == VERDICT_INSUFFICIENT) {
         said.text = shortage_text(memory, row);
     } else if (row->verdict == VERDICT_NOISY) {
-        said = (remark){REMARK_WARNING,
-                        pool_format(memory,
-                                    "undecided, as it is noisy: the dispersion is %.2g in the "
-                                    "baseline and %.2g now, and the limit is %g",
-                                    row->side[OLD].dispersion, row->side[NEW].dispersion,
-                                    row->budget.dispersion),
-                        {0},
-                        {0}};
+        said =
+            (remark){.level = REMARK_WARNING,
+                     .text = pool_format(memory,
+                                         "undecided, as it is noisy: the dispersion is %.2g in the "
+                                         "baseline and %.2g now, and the limit is %g",
+                                         row->side[OLD].dispersion, row->side[NEW].dispersion,
+                                         row->budget.dispersion)};
     } else if (row->verdict == VERDICT_SKIPPED) {
-        said = (remark){REMARK_NOTE,
-                        row->reason ? pool_format(memory, "skipped: %s", row->reason)
-                                    : "not in this run",
-                        {0},
-                        {0}};
+        said = (remark){.level = REMARK_NOTE,
+                        .text = row->reason ? pool_format(memory, "skipped: %s", row->reason)
+                                            : "not in this run"};
     }
     if (!said.text)
         return;
@@ -255,12 +245,11 @@ report_part report_benchmark(pool *memory, const comparison *compared)
         PUSH(memory, part.remarks, (remark){.level = REMARK_WARNING, .text = *text});
     if (compared->paired)
         PUSH(memory, part.remarks,
-             (remark){REMARK_NOTE,
-                      pool_format(memory, "paired against %s%s",
-                                  compared->baseline ? compared->baseline : "a base",
-                                  compared->changes.count ? ", which differs in:" : ""),
-                      describe_differences(memory, compared->changes),
-                      {0}});
+             (remark){.level = REMARK_NOTE,
+                      .text = pool_format(memory, "paired against %s%s",
+                                          compared->baseline ? compared->baseline : "a base",
+                                          compared->changes.count ? ", which differs in:" : ""),
+                      .details = describe_differences(memory, compared->changes)});
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
     remark_on_throughput(memory, &part, compared);

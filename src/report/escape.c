@@ -1,6 +1,7 @@
 #include "report/escape.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "report/gather.h"
 
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "compare/stored.h"
 #include "report/benchmark.h"
@@ -18,12 +20,7 @@ typedef struct {
 static const comparison *compare_with_nothing(gatherer *self, cJSON *document, const char *path)
 {
     const manifest *run = manifest_from_json(self->memory, document, path, self->error);
-    if (!run)
-        return NULL;
-    stored_request request = {.terms =
-                                  contract_load(self->memory, &(contract_request){0}, self->error),
-                              .name = benchmark_name(self->memory, run, path)};
-    return stored_compare(self->memory, &request, run);
+    return run ? stored_describe(self->memory, benchmark_name(self->memory, run, path), run) : NULL;
 }
 
 static bool add_file(gatherer *self, const char *path, const char *run_id)

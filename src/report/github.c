@@ -1,5 +1,6 @@
 #include "report/formats.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "report/escape.h"
 #include "results/mask.h"

@@ -67,7 +67,7 @@ void remark_on_throughput(pool *memory, report_part *part, const comparison *com
     EACH (row, compared->cases)
         if ((int)strnlen(row->name, NAME_WIDTH) > width)
             width = (int)strnlen(row->name, NAME_WIDTH);
-    remark table = {REMARK_NOTE, "throughput", {0}, {0}};
+    remark table = {.level = REMARK_NOTE, .text = "throughput"};
     PUSH(memory, table.details,
          pool_format(memory, "%-*s  %7s  %7s", width, "case", "GB/s", "GFLOP/s"));
     EACH (row, compared->cases)

@@ -81,9 +81,8 @@ void remark_on_rejections(pool *memory, report_part *part, const comparison *com
             PUSH(memory, pieces, rejected->detail);
         /* In a comparison that is within budget, the contract has waived the rejection. */
         PUSH(memory, part->remarks,
-             (remark){compared->within_budget ? REMARK_NOTE : REMARK_PROBLEM,
-                      text_join(memory, pieces, ": "),
-                      describe_differences(memory, rejected->fields),
-                      {0}});
+             (remark){.level = compared->within_budget ? REMARK_NOTE : REMARK_PROBLEM,
+                      .text = text_join(memory, pieces, ": "),
+                      .details = describe_differences(memory, rejected->fields)});
     }
 }

@@ -1,6 +1,7 @@
 #include "report/formats.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "report/escape.h"
 
 #include <string.h>

@@ -1,6 +1,8 @@
 #include "results/baseline.h"
 
+#include "base/folders.h"
 #include "base/names.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "results/mask.h"
 

@@ -1,11 +1,9 @@
 #include "results/foreign.h"
 
 #include "base/text.h"
+#include "common/batch.h"
 
 #include <math.h>
-
-/* The default of min_samples. */
-enum { ENOUGH_SAMPLES = 8 };
 
 const foreign_format *foreign_format_of(const cJSON *document)
 {
@@ -44,11 +42,11 @@ bool foreign_read(pool *memory, const foreign_format *format, const cJSON *docum
             read->count = read->samples.count;
             read->summary = myelin_summarize(read->samples.at, read->count);
         }
-        few += read->samples.count < ENOUGH_SAMPLES;
+        few += read->samples.count < MYELIN_DEFAULT_MIN_SAMPLES;
     }
     if (few)
         PUSH(memory, into->warnings,
              pool_format(memory, "%s: %zu case%s with fewer than %d samples; %s", path, few,
-                         plural(few), ENOUGH_SAMPLES, format->more_samples));
+                         plural(few), MYELIN_DEFAULT_MIN_SAMPLES, format->more_samples));
     return true;
 }

@@ -1,5 +1,6 @@
 #include "results/gate_result.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "results/shape.h"
 
@@ -11,6 +12,12 @@ void findings_add(pool *memory, findings *list, bool is_error, place at, const c
     va_start(arguments, format);
     PUSH(memory, *list, (finding){is_error, at, pool_vformat(memory, format, arguments)});
     va_end(arguments);
+}
+
+void findings_append(pool *memory, findings *list, findings more)
+{
+    EACH (found, more)
+        PUSH(memory, *list, *found);
 }
 
 size_t findings_errors(findings list)

@@ -15,6 +15,7 @@ typedef LIST(finding) findings;
 
 PRINTF(5, 6)
 void findings_add(pool *memory, findings *list, bool is_error, place at, const char *format, ...);
+void findings_append(pool *memory, findings *list, findings more);
 size_t findings_errors(findings list);
 
 /* "file:line: error: message", as a compiler would put it. */

@@ -1,6 +1,7 @@
 /* Google Benchmark's JSON. A sample is the real_time of an iteration row. */
 #include "results/foreign.h"
 
+#include "base/globs.h"
 #include "base/names.h"
 #include "base/text.h"
 

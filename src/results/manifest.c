@@ -7,8 +7,6 @@
 #include <ctype.h>
 #include <math.h>
 
-enum { CASE_LIMIT = 100000 };
-
 static const struct {
     const char *key;
     size_t offset;
@@ -177,8 +175,8 @@ const manifest *manifest_from_json(pool *memory, cJSON *document, const char *pa
         valid =
             FAIL_IN(error, path,
                     "is not a manifest, nor the JSON of Google Benchmark, NVBench or hyperfine");
-    if (valid && self->cases.count > CASE_LIMIT)
-        valid = FAIL_IN(error, path, "has more cases than the limit of %d", CASE_LIMIT);
+    if (valid && self->cases.count > EXPANSION_LIMIT)
+        valid = FAIL_IN(error, path, "has more cases than the limit of %d", EXPANSION_LIMIT);
     return valid ? self : NULL;
 }
 

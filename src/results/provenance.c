@@ -1,5 +1,7 @@
 #include "results/provenance.h"
 
+#include "base/globs.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "platform/host.h"
 #include "results/shape.h"
@@ -59,7 +61,8 @@ static bool hash_file(const char *path, uint64_t *hash)
     return whole;
 }
 
-const char *provenance_hash(pool *memory, const provenance *self)
+/* One hash over the program and its libraries, or null if one can't be read. */
+static const char *provenance_hash(pool *memory, const provenance *self)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
     bool readable = hash_file(self->program, &hash);

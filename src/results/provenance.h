@@ -15,9 +15,6 @@ typedef struct {
 bool provenance_load(pool *memory, const char *program, strings loaded, provenance *self,
                      fault *error);
 
-/* One hash over the program and its libraries, or null if one can't be read. */
-const char *provenance_hash(pool *memory, const provenance *self);
-
 /* `file` relative to the repository or project that the program was built from, if it is inside. */
 NEVER_NULL const char *provenance_source(pool *memory, const provenance *self, const char *file);
 

@@ -1,5 +1,7 @@
 #include "results/run_folder.h"
 
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "platform/host.h"
 #include "results/mask.h"

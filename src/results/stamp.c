@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/names.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "results/facts.h"
 #include "results/flags.h"

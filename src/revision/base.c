@@ -1,6 +1,8 @@
 #include "revision/base.h"
 
 #include "base/files.h"
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "results/facts.h"
 #include "results/flags.h"

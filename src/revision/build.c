@@ -1,6 +1,8 @@
 #include "revision/build.h"
 
 #include "base/child.h"
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "platform/cpu.h"
 #include "revision/fetched.h"

@@ -1,6 +1,9 @@
 #include "revision/cache.h"
 
 #include "base/files.h"
+#include "base/folders.h"
+#include "base/globs.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,6 +1,8 @@
 #include "revision/fetched.h"
 
 #include "base/files.h"
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "revision/git.h"
 

@@ -1,6 +1,8 @@
 #include "revision/git.h"
 
 #include "base/child.h"
+#include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "base/folders.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -17,7 +17,8 @@ Test(contract, defaults_are_the_documented_ones_and_the_harness_shares_them)
     cr_assert(top->run.seed.whole == MYELIN_DEFAULT_SEED && top->run.processes.whole == 10);
     cr_assert(top->run.time_limit.number == 10e6 && top->run.timeout.number == 300e6);
     cr_assert(top->budget.relative.number == 0.1 && top->budget.absolute.number == 2);
-    cr_assert(top->budget.min_samples.whole == 8 && top->budget.noisy_dispersion.number == 0.25);
+    cr_assert(top->budget.min_samples.whole == MYELIN_DEFAULT_MIN_SAMPLES &&
+              top->budget.noisy_dispersion.number == 0.25);
     cr_assert(!top->enforce.on && !top->budget.absolute.given);
 }
 

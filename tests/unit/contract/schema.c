@@ -1,6 +1,8 @@
 /* Holds contracts/schema.json to the tables that the parser works from. */
 #include "support.h"
 
+#include "base/paths.h"
+
 #include <regex.h>
 
 SUITE(schema);

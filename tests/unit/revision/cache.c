@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "base/paths.h"
 #include "revision/cache.h"
 
 #include <unistd.h>

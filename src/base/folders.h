@@ -1,0 +1,13 @@
+/* Making, listing and removing folders. */
+#pragma once
+
+#include "base/fault.h"
+
+bool folder_exists(const char *path);
+bool folder_make(const char *path, fault *error);
+
+/* With all that it holds. Links are removed, not followed. */
+void folder_remove(const char *path);
+
+/* Sorted paths of the entries whose names end in `suffix`, hidden ones left out. */
+strings folder_list(pool *memory, const char *folder, const char *suffix);

@@ -1,0 +1,21 @@
+/* The names of files. */
+#pragma once
+
+#include "base/pool.h"
+
+/* An absolute `path` is returned as it is. */
+NEVER_NULL const char *path_join(pool *memory, const char *folder, const char *path);
+NEVER_NULL const char *path_folder(pool *memory, const char *path);
+NEVER_NULL const char *path_name(const char *path);
+
+/* Absolute and free of links, or null when it does not exist. */
+const char *path_real(pool *memory, const char *path);
+
+/* What follows "`folder`/" in `path`, "" for the folder itself, or null when outside it. */
+const char *path_inside(const char *path, const char *folder);
+
+/* A name under TMPDIR for mkstemp or mkdtemp to fill in. */
+NEVER_NULL char *path_temporary(pool *memory);
+
+/* Where PATH finds `name`, or null. */
+const char *path_search(pool *memory, const char *name);

@@ -1,0 +1,28 @@
+#include "cli/environment.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+const char *environment_text(pool *memory, const char *name)
+{
+    const char *text = getenv(name);
+    text = text_trim(memory, text ? text : "");
+    return *text ? text : NULL;
+}
+
+bool environment_switch(pool *memory, const char *name, setting *value, fault *error)
+{
+    const char *text = environment_text(memory, name);
+    const key described = {.name = name, .kind = KEY_SWITCH};
+    *value = (setting){0};
+    return !text || setting_parse(memory, &described, text, (place){0}, value, error);
+}
+
+bool environment_requires_gpu(pool *memory, bool *required, fault *error)
+{
+    setting value;
+    bool valid = environment_switch(memory, "MYELIN_REQUIRE_GPU", &value, error);
+    *required = value.on;
+    return valid;
+}
