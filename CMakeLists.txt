@@ -7,6 +7,7 @@ option(MYELIN_BUILD_KERNELS "Build the example kernels and their benchmarks" ${P
 option(MYELIN_BUILD_TESTS "Build myelin's own tests, which need Criterion" OFF)
 option(MYELIN_BUILD_PERF "Build the comparisons with other tools in tests/perf" OFF)
 option(MYELIN_BUILD_CUDA "Build the CUDA versions of the example kernels, if there is an nvcc" ON)
+option(MYELIN_FUZZ "Link the targets in tests/fuzz to libFuzzer" OFF)
 option(MYELIN_STRICT "Treat warnings in myelin's source as errors" OFF)
 
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)

@@ -12,6 +12,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE myelin_core transformer PkgConfig::CRITERION)
 
 add_subdirectory(fakes)
+add_subdirectory(fuzz)
 add_subdirectory(headers)
 
 find_package(Threads REQUIRED)

@@ -1,0 +1,21 @@
+# One program for each file in targets/. With MYELIN_FUZZ it is a libFuzzer program; otherwise it
+# replays its corpus, as a test.
+add_library(fuzz_support OBJECT support.c checks.c json_mutator.c)
+target_include_directories(fuzz_support PUBLIC . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(fuzz_support PUBLIC myelin_core Myelin::harness)
+if(MYELIN_FUZZ)
+  target_link_options(fuzz_support PUBLIC -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_support PRIVATE replay.c)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS targets/*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(reader "${source}" NAME_WE)
+  add_executable(fuzz_${reader} "${source}")
+  target_link_libraries(fuzz_${reader} PRIVATE fuzz_support)
+  if(NOT MYELIN_FUZZ)
+    add_test(NAME fuzz.${reader} COMMAND fuzz_${reader} "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${reader}")
+    set_tests_properties(fuzz.${reader} PROPERTIES LABELS fuzz TIMEOUT 120)
+  endif()
+endforeach()
