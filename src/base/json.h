@@ -16,9 +16,8 @@
 cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error);
 cJSON *json_load(pool *memory, const char *path, fault *error);
 
-/* The same for result files, in which other tools write bare NaN and Infinity. Those become []. */
-cJSON *json_parse_results(pool *memory, const char *file, buffer text, fault *error);
-cJSON *json_load_results(pool *memory, const char *path, fault *error);
+typedef cJSON *json_parser(pool *memory, const char *file, buffer text, fault *error);
+cJSON *json_load_with(pool *memory, const char *path, json_parser *parse, fault *error);
 
 /* Says why `text` is not JSON, given where parsing stopped. */
 void json_explain(const char *file, buffer text, const char *stop, fault *error);

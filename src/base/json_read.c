@@ -1,7 +1,9 @@
 #include "base/json.h"
 
+#include "base/json_skim.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,14 +32,6 @@ static void inspect(inspection *seen, const cJSON *value)
             inspect(seen, member);
 }
 
-/* From an opening quote to just past the closing one, or null when the text ends first. */
-static const char *skip_string(const char *text)
-{
-    for (text++; *text && *text != '"'; text++)
-        text += *text == '\\' && text[1];
-    return *text ? text + 1 : NULL;
-}
-
 /* Numbers come in the same order in the tree and in the text. */
 static const char *keep_digits(cJSON *value, const char *text)
 {
@@ -46,25 +40,17 @@ static const char *keep_digits(cJSON *value, const char *text)
     if (!cJSON_IsNumber(value))
         return text;
     while (text && (text += strcspn(text, "\"-0123456789"), *text == '"'))
-        text = skip_string(text);
+        text = json_skip_string(text);
     if (!text)
         return "";
     size_t length = strspn(text, "+-.eE0123456789");
-    if (fabs(value->valuedouble) >= JSON_INEXACT_FROM && length == strspn(text, "-0123456789"))
-        value->valuestring = allocated(strndup(text, length));
+    /* cJSON takes leading zeros, which must not be written back. */
+    size_t skipped = strspn(text, "-0");
+    if (fabs(value->valuedouble) >= JSON_INEXACT_FROM && length == strspn(text, "-0123456789") &&
+        asprintf(&value->valuestring, "%s%.*s", *text == '-' ? "-" : "", (int)(length - skipped),
+                 text + skipped) < 0)
+        allocated(NULL);
     return text + length;
-}
-
-static bool ends_inside_value(const char *text)
-{
-    long depth = 0;
-    while (*(text += strcspn(text, "\"[]{}"))) {
-        depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}');
-        text = *text == '"' ? skip_string(text) : text + 1;
-        if (!text)
-            return true;
-    }
-    return depth > 0;
 }
 
 void json_explain(const char *file, buffer text, const char *stop, fault *error)
@@ -77,7 +63,7 @@ void json_explain(const char *file, buffer text, const char *stop, fault *error)
                   "holds a NUL byte, so it is not JSON");
     else if (!*first)
         fault_set(error, (place){file, 0, 0}, "is empty");
-    else if (ends_inside_value(first))
+    else if (json_ends_inside_value(first))
         fault_set(error, place_at(file, text.bytes, text.size),
                   "is cut short: the JSON ends inside a value");
     else if (!strcspn(stop, "\r\n"))
@@ -93,8 +79,13 @@ void json_explain(const char *file, buffer text, const char *stop, fault *error)
 cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error)
 {
     const char *stop = text.bytes;
+    errno = 0;
     cJSON *root =
         strlen(text.bytes) == text.size ? cJSON_ParseWithOpts(text.bytes, &stop, true) : NULL;
+    if (!root && errno == ENOMEM) {
+        (void)FAIL_LIMIT(error, ((place){file, 0, 0}), "needs more memory to read than there is");
+        return NULL;
+    }
     if (!root) {
         json_explain(file, text, stop, error);
         return NULL;
@@ -112,35 +103,7 @@ cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error)
     return root;
 }
 
-cJSON *json_parse_results(pool *memory, const char *file, buffer text, fault *error)
-{
-    static const char *const words[] = {"NaN", "nan", "Infinity", "inf"};
-    pool *scratch = pool_new();
-    buffer blanked = text;
-    for (const char *at = text.bytes; *(at += strcspn(at, "\"NnIi"));) {
-        size_t length = *at == '"' ? 0 : strspn(at, "NaInfity");
-        for (size_t i = 0; length && i < COUNT(words); i++) {
-            if (length != strlen(words[i]) || !text_starts(at, words[i]))
-                continue;
-            if (blanked.bytes == text.bytes)
-                blanked.bytes = pool_slice(scratch, text.bytes, text.size);
-            /* At the same length, so that errors keep their places. */
-            size_t sign = at > text.bytes && at[-1] == '-';
-            char *word = memset(blanked.bytes + (at - text.bytes) - sign, ' ', length + sign);
-            word[0] = '[';
-            word[1] = ']';
-        }
-        at = length ? at + length : skip_string(at);
-        if (!at)
-            break;
-    }
-    cJSON *root = json_parse(memory, file, blanked, error);
-    pool_free(scratch);
-    return root;
-}
-
-static cJSON *load(pool *memory, const char *path,
-                   cJSON *parse(pool *, const char *, buffer, fault *), fault *error)
+cJSON *json_load_with(pool *memory, const char *path, json_parser *parse, fault *error)
 {
     pool *scratch = pool_new();
     buffer text;
@@ -153,10 +116,5 @@ static cJSON *load(pool *memory, const char *path,
 
 cJSON *json_load(pool *memory, const char *path, fault *error)
 {
-    return load(memory, path, json_parse, error);
-}
-
-cJSON *json_load_results(pool *memory, const char *path, fault *error)
-{
-    return load(memory, path, json_parse_results, error);
+    return json_load_with(memory, path, json_parse, error);
 }

@@ -116,9 +116,14 @@ static cJSON *exact_number(const cJSON *number)
     return cJSON_CreateRaw(digits);
 }
 
+typedef struct {
+    const char *key;
+    const cJSON *value;
+} written_member;
+
 static int by_key(const void *left, const void *right)
 {
-    return strcmp((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);
+    return strcmp(((const written_member *)left)->key, ((const written_member *)right)->key);
 }
 
 static cJSON *canonical(pool *scratch, const cJSON *value)
@@ -136,15 +141,16 @@ static cJSON *canonical(pool *scratch, const cJSON *value)
     if (!cJSON_IsObject(value))
         return json_new_copy(value);
 
-    LIST(const cJSON *) members = {0};
+    LIST(written_member) members = {0};
     JSON_EACH (member, value)
-        PUSH(scratch, members, member);
+        PUSH(scratch, members, (written_member){utf8_repair(scratch, member->string), member});
     if (members.count)
-        qsort(members.at, members.count, sizeof(const cJSON *), by_key);
+        qsort(members.at, members.count, sizeof *members.at, by_key);
     cJSON *object = allocated(cJSON_CreateObject());
+    /* A mended key can equal another, and no reader takes a repeated one. */
     EACH (member, members)
-        if (!cJSON_AddItemToObject(object, utf8_repair(scratch, (*member)->string),
-                                   canonical(scratch, *member)))
+        if ((member == members.at || by_key(member - 1, member)) &&
+            !cJSON_AddItemToObject(object, member->key, canonical(scratch, member->value)))
             allocated(NULL);
     return object;
 }

@@ -20,6 +20,13 @@ bool text_ends(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+char *text_lower(char *text)
+{
+    for (char *c = text; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return text;
+}
+
 char *text_trim(pool *memory, const char *text)
 {
     while (isspace((unsigned char)*text))

@@ -10,6 +10,7 @@
 bool text_is(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+NEVER_NULL char *text_lower(char *text); /* in place */
 NEVER_NULL char *text_trim(pool *memory, const char *text);
 NEVER_NULL char *text_replace(pool *memory, const char *text, const char *old, const char *fresh);
 

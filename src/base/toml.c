@@ -36,7 +36,8 @@ static bool read_value(pool *memory, const char *value, toml_entry *entry, fault
 
 static const char *bare(pool *memory, const char *name, size_t length)
 {
-    return text_replace(memory, text_trim(memory, pool_slice(memory, name, length)), "\"", "");
+    return text_lower(
+        text_replace(memory, text_trim(memory, pool_slice(memory, name, length)), "\"", ""));
 }
 
 bool toml_load(pool *memory, const char *path, toml_entries *entries, fault *error)

@@ -4,7 +4,7 @@
 #include "base/files.h"
 
 typedef struct {
-    const char *table, *key; /* the table is "" at the top */
+    const char *table, *key; /* in lower case; the table is "" at the top */
     const char *text;        /* a string's content, or any other value as typed */
     double number;           /* NaN unless the value is a finite number */
     place at;

@@ -32,7 +32,10 @@ const char *utf8_repair(pool *memory, const char *text)
     FILE *out = text_open(&builder);
     while (*text) {
         size_t length = utf8_length(text);
-        fwrite(length ? text : "\xEF\xBF\xBD", 1, length ? length : 3, out);
+        if (length)
+            fwrite(text, 1, length, out);
+        else
+            fprintf(out, "\\x%02x", (unsigned char)*text);
         text += length ? length : 1;
     }
     return text_close(memory, &builder);

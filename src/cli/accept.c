@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "report/escape.h"
+#include "results/document.h"
 #include "results/run_folder.h"
 
 /* With neither --to nor --contract, a result goes where its test looked for a baseline. */
@@ -69,7 +70,7 @@ static void refuse(recorder *self)
 static void record(recorder *self, const char *path, bool in_folder)
 {
     const char *file = NULL;
-    cJSON *document = json_load_results(self->memory, path, &self->error);
+    cJSON *document = document_load(self->memory, path, &self->error);
     bool all_skipped = json_first(json_get(document, "skipped")) &&
                        !json_first(json_get(document, "cases")) &&
                        !json_first(json_get(document, "failed"));

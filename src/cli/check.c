@@ -8,9 +8,9 @@
 #include "gates/gate.h"
 #include "report/escape.h"
 #include "report/gate.h"
+#include "results/document.h"
 #include "results/mask.h"
 #include "results/run_folder.h"
-#include "results/shape.h"
 
 typedef struct {
     pool *memory;

@@ -7,7 +7,7 @@
 #include "platform/gpu.h"
 #include "platform/host.h"
 #include "report/escape.h"
-#include "results/shape.h"
+#include "results/document.h"
 
 #include <math.h>
 

@@ -3,7 +3,6 @@
 #include "cli/console.h"
 #include "ptx/ptxas.h"
 #include "ptx/survey.h"
-#include "results/shape.h"
 
 int command_ptx(pool *memory, const options *given, fault *error)
 {

@@ -15,6 +15,8 @@
 #include "results/mask.h"
 #include "results/run_folder.h"
 
+#include <string.h>
+
 typedef struct {
     pool *memory;
     const options *given;
@@ -27,6 +29,7 @@ typedef struct {
     gpu_watch watch;
     subject *program;
     cJSON *head;
+    const char *manifest_text;
     cJSON *manifest_document;
 } runner;
 
@@ -51,18 +54,20 @@ static bool spare_inputs(const runner *self, const char *baseline)
            file_spares(self->comparison_path, inputs, self->error);
 }
 
-/* The run as the other side of its comparison has it: a stored baseline is masked, and the base of
- * a paired run is not. */
+/* The run as the other side of its comparison has it. A stored baseline has been masked and has
+ * been through its text; the base of a paired run has not. */
 static const manifest *current_run(runner *self)
 {
     const manifest *made =
         subject_manifest(self->program, self->head, &self->request.terms->top.run);
     self->manifest_document = masked(manifest_to_json(self->memory, made));
+    char *text = json_print(self->memory, self->manifest_document);
+    self->manifest_text = text;
     if (self->base.label)
         return made;
-    return manifest_from_json(self->memory,
-                              json_own(self->memory, json_new_copy(self->manifest_document)),
-                              self->manifest_path, self->error);
+    cJSON *read =
+        json_parse(self->memory, self->manifest_path, (buffer){text, strlen(text)}, self->error);
+    return read ? manifest_from_json(self->memory, read, self->manifest_path, self->error) : NULL;
 }
 
 /* The cases that are about to fail on times that one burst of load could explain, or null. */
@@ -127,8 +132,7 @@ static int deliver(runner *self, const comparison *compared)
                                                  self->error))
                     : !file_remove(self->comparison_path, self->error))
         return EXIT_TROUBLE;
-    if (!file_write(self->manifest_path, json_print(self->memory, self->manifest_document),
-                    self->error))
+    if (!file_write(self->manifest_path, self->manifest_text, self->error))
         return EXIT_TROUBLE;
     int code = verdict_announce(self->memory, self->given, compared, document, self->error);
     if (self->given->results && !self->given->json && !self->given->smoke) {

@@ -180,6 +180,8 @@ static bool sweep_function(pool *memory, const contract *self, strings functions
             return FAIL_AT(error, dim->of->at, "this sweep makes more cases than the limit of %d",
                            EXPANSION_LIMIT);
     }
+    if (cases->count + total > EXPANSION_LIMIT)
+        return FAIL(error, "there are more cases than the limit of %d", EXPANSION_LIMIT);
     for (size_t index = 0; index < total; index++) {
         swept_case made = combination(memory, functions.at[function], &gathered, index, total);
         made.function = function;

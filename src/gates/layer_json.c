@@ -1,14 +1,19 @@
 /* The mapping that a program writes. */
 #include "gates/layers.h"
 
+#include "base/json_shape.h"
+#include "base/json_skim.h"
 #include "base/names.h"
-#include "results/shape.h"
+#include "base/text.h"
 
 bool layers_of_json(pool *memory, const char *source, buffer text, layers *found, fault *error)
 {
     static const shape top[] = {{"layers", cJSON_Array, true}, {0}};
     static const shape row_shape[] = {
         {"name", cJSON_String, true}, {"kernels", cJSON_Array, false}, {0}};
+    if (!layers_within_limit(json_count_rows(text.bytes, STRINGS("layers"), NULL),
+                             (place){source, 0, 0}, error))
+        return false;
     const cJSON *document = json_parse(memory, source, text, error);
     if (!document || !shape_check(document, top, source, "the mapping", error) ||
         !shape_check_each(document, "layers", row_shape, source, error))
@@ -29,5 +34,5 @@ bool layers_of_json(pool *memory, const char *source, buffer text, layers *found
         read.count = read.kernels.count;
         PUSH(memory, *found, read);
     }
-    return layers_within_limit(found->count, (place){source, 0, 0}, error);
+    return true;
 }

@@ -55,6 +55,13 @@ static void map_layer(pool *memory, layer *into, const gate_entry *entry)
     into->count = into->kernels.count;
 }
 
+/* The layers that `glob` could match. */
+static layers candidates_for(const char *glob, layers model, const names *by_name)
+{
+    layer *exact = names_get(by_name, glob);
+    return is_glob(glob) ? model : (layers){exact, exact != NULL, 0};
+}
+
 static reading read_map(gate_run *run, strings wanted, layers *model)
 {
     *model = layers_named(run->memory, wanted);
@@ -65,8 +72,7 @@ static reading read_map(gate_run *run, strings wanted, layers *model)
             return GAVE_UP;
         bool matched = false;
         EACH (glob, globs) {
-            layer *exact = names_get(by_name, *glob);
-            layers tried = is_glob(*glob) ? *model : (layers){exact, exact != NULL, 0};
+            layers tried = candidates_for(*glob, *model, by_name);
             EACH (each, tried) {
                 if (!glob_matches(*glob, each->name))
                     continue;
@@ -122,9 +128,11 @@ static reading read_trace(gate_run *run, strings wanted, layers *model)
         *glob = layers_range_name(*glob);
     if (!layers_of_trace(run->memory, given->trace.text, wanted, model, run->error))
         return absorbed(run, given->trace.at);
+    const names *by_name = index_of(run->memory, *model);
     EACH (glob, wanted) {
         bool occurs = false;
-        EACH (each, *model)
+        layers tried = candidates_for(*glob, *model, by_name);
+        EACH (each, tried)
             occurs = occurs || glob_matches(*glob, each->name);
         if (!occurs)
             gate_error(run, given->layers.at,
@@ -193,9 +201,10 @@ bool check_layer_kernels(gate_run *run)
         return false;
 
     size_t checked = 0;
+    glob_set exemptions = glob_set_of(run->memory, exempt);
     cJSON *rows = json_put_array(run->result.details, "layers");
     EACH (each, model) {
-        bool is_exempt = any_glob_matches(exempt, each->name);
+        bool is_exempt = glob_set_matches(&exemptions, each->name);
         describe_layer(json_put_object(rows, NULL), each, is_exempt);
         if (!is_exempt)
             check_layer(run, each);

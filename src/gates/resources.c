@@ -1,11 +1,11 @@
 #include "gates/resources.h"
 
 #include "base/globs.h"
+#include "base/json_shape.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "ptx/kernel_name.h"
 #include "ptx/occupancy.h"
-#include "results/shape.h"
 
 #include <math.h>
 #include <string.h>

@@ -57,9 +57,8 @@ static bool fill(reader *self, char *bytes)
 
 static bool take_lines(reader *self)
 {
-    /* Only as much of this is touched as the longest line needs. */
-    char *bytes = allocated(malloc(LINE_LIMIT + CHUNK + 1));
-    size_t held = 0;
+    char *bytes = allocated(malloc(CHUNK + 1));
+    size_t held = 0, longest = 0;
     bool within = true;
     while (within && held <= LINE_LIMIT && fill(self, bytes + held)) {
         char *line = bytes, *search = bytes + held, *end = search + self->last;
@@ -69,6 +68,8 @@ static bool take_lines(reader *self)
         held = (size_t)(end - line);
         if (line != bytes)
             memmove(bytes, line, held);
+        if (held > longest)
+            bytes = allocated(realloc(bytes, (longest = held) + CHUNK + 1));
     }
     if (within && held && self->last >= 0)
         within = take_line(self, bytes, held);

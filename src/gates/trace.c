@@ -34,13 +34,14 @@ typedef struct {
 typedef struct {
     moment start;
     double duration;
-    const char *name;
+    layer *of;
 } range;
 
 typedef struct {
     pool *memory;
-    strings globs;
-    names *interned;
+    glob_set globs;
+    names *interned, *by_name;
+    LIST(layer *) in_order;
     LIST(traced_kernel) kernels;
     LIST(launch) launches;
     LIST(range) ranges;
@@ -72,14 +73,25 @@ static moment moment_of(trace *self, const cJSON *event)
     return (moment){intern(self, id), json_number(event, "ts")};
 }
 
-static void take_event(const cJSON *event, void *context)
+static layer *layer_named(trace *self, const char *name)
+{
+    layer *found = names_get(self->by_name, name);
+    if (!found) {
+        found = pool_alloc(self->memory, 1, sizeof *found);
+        names_add(self->by_name, found->name = pool_copy(self->memory, name), found);
+        PUSH(self->memory, self->in_order, found);
+    }
+    return found;
+}
+
+static bool take_event(const cJSON *event, void *context)
 {
     trace *self = context;
     const char *category = json_text(event, "cat"), *name = json_text(event, "name");
     const cJSON *args = json_get(event, "args");
     double correlation = json_number(args, "correlation");
     if (!category || !name || isnan(json_number(event, "ts")))
-        return;
+        return true;
     if (strcasecmp(category, "kernel") == 0 && !isnan(correlation)) {
         double threads = json_first(json_get(args, "block")) ? 1 : NAN;
         JSON_EACH (side, json_get(args, "block"))
@@ -95,11 +107,12 @@ static void take_event(const cJSON *event, void *context)
         PUSH(self->memory, self->launches, (launch){moment_of(self, event), correlation});
     } else if ((text_is(category, "user_annotation") ||
                 (text_is(category, "python_function") && text_starts(name, MODULE_PREFIX))) &&
-               any_glob_matches(self->globs, layers_range_name(name))) {
+               glob_set_matches(&self->globs, layers_range_name(name))) {
         PUSH(self->memory, self->ranges,
              (range){moment_of(self, event), json_number(event, "dur"),
-                     intern(self, layers_range_name(name))});
+                     layer_named(self, layers_range_name(name))});
     }
+    return self->in_order.count <= EXPANSION_LIMIT;
 }
 
 /* Each of these structs starts with what it is sorted by. */
@@ -155,9 +168,9 @@ static void add_kernel(pool *memory, layer *into, layer_kernel kernel)
 }
 
 /* One launch may start many kernels, as a graph's does. */
-static void attribute(const trace *self, const range *call, const cJSON *devices, const char *path,
-                      layer *into)
+static void attribute(const trace *self, const range *call, const cJSON *devices, const char *path)
 {
+    layer *into = call->of;
     size_t count = 0, first = lower_bound(&call->start, self->launches.at, self->launches.count,
                                           sizeof(launch), by_moment);
     for (size_t i = first; i < self->launches.count; i++) {
@@ -181,27 +194,22 @@ static void attribute(const trace *self, const range *call, const cJSON *devices
 
 bool layers_of_trace(pool *memory, const char *path, strings globs, layers *found, fault *error)
 {
-    trace self = {.memory = memory, .globs = globs, .interned = names_new(memory)};
+    trace self = {.memory = memory,
+                  .globs = glob_set_of(memory, globs),
+                  .interned = names_new(memory),
+                  .by_name = names_new(memory)};
     const cJSON *devices = NULL;
-    if (!trace_visit(memory, path, take_event, &self, &devices, error))
+    if (!trace_visit(memory, path, take_event, &self, &devices, error) ||
+        !layers_within_limit(self.in_order.count, (place){path, 0, 0}, error))
         return false;
     if (!self.kernels.count || !self.launches.count)
         return FAIL_IN(error, path,
                        "holds no kernel launches; profile with the CPU and CUDA activities");
     qsort(self.launches.at, self.launches.count, sizeof(launch), by_moment);
     qsort(self.kernels.at, self.kernels.count, sizeof(traced_kernel), by_correlation);
-    names *by_name = names_new(memory);
-    LIST(layer *) in_order = {0};
-    EACH (call, self.ranges) {
-        layer *into = names_get(by_name, call->name);
-        if (!into) {
-            into = pool_alloc(memory, 1, sizeof *into);
-            names_add(by_name, into->name = call->name, into);
-            PUSH(memory, in_order, into);
-        }
-        attribute(&self, call, devices, path, into);
-    }
-    EACH (made, in_order)
+    EACH (call, self.ranges)
+        attribute(&self, call, devices, path);
+    EACH (made, self.in_order)
         PUSH(memory, *found, **made);
     return true;
 }

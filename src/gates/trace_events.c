@@ -17,8 +17,9 @@ static bool inflate_file(pool *memory, const char *path, buffer *text, fault *er
     char *bytes = NULL;
     size_t size = 0;
     for (int got = 1; got > 0 && size <= JSON_LIMIT; size += got > 0 ? (size_t)got : 0) {
-        bytes = allocated(realloc(bytes, size + 4 * MIB + 1));
-        got = gzread(in, bytes + size, 4 * MIB);
+        size_t step = size < 4 * MIB ? size + 16384 : 4 * MIB;
+        bytes = allocated(realloc(bytes, size + step + 1));
+        got = gzread(in, bytes + size, (unsigned)step);
     }
     bytes[size] = '\0';
     pool_adopt(memory, free, bytes);
@@ -38,6 +39,7 @@ static bool inflate_file(pool *memory, const char *path, buffer *text, fault *er
 
 typedef struct {
     const char *at, *end;
+    bool dismissed; /* by the visitor */
 } cursor;
 
 static bool take(cursor *self, char mark)
@@ -63,10 +65,10 @@ static bool take_events(cursor *self, trace_visitor *visit, void *context)
         cJSON *event = take_value(self);
         if (!event)
             return false;
-        visit(event, context);
+        self->dismissed = !visit(event, context);
         cJSON_Delete(event);
-    } while (take(self, ','));
-    return take(self, ']');
+    } while (!self->dismissed && take(self, ','));
+    return !self->dismissed && take(self, ']');
 }
 
 static bool take_members(pool *memory, cursor *self, trace_visitor *visit, void *context,
@@ -98,11 +100,11 @@ bool trace_visit(pool *memory, const char *path, trace_visitor *visit, void *con
     bool valid = inflate_file(scratch, path, &text, error);
     *devices = NULL;
     if (valid) {
-        cursor self = {text.bytes + utf8_mark(text.bytes), text.bytes + text.size};
+        cursor self = {text.bytes + utf8_mark(text.bytes), text.bytes + text.size, false};
         valid = take(&self, '[')
                     ? take_events(&self, visit, context)
                     : take(&self, '{') && take_members(memory, &self, visit, context, devices);
-        valid = valid && self.at + strspn(self.at, " \t\r\n") == self.end;
+        valid = self.dismissed || (valid && self.at + strspn(self.at, " \t\r\n") == self.end);
         if (!valid)
             json_explain(path, text, self.at, error);
     }

@@ -3,8 +3,8 @@
 
 #include "base/json.h"
 
-/* `event` is freed when the call returns. */
-typedef void trace_visitor(const cJSON *event, void *context);
+/* `event` is freed when the call returns. False means that the rest is not wanted. */
+typedef bool trace_visitor(const cJSON *event, void *context);
 
 /* `*devices` receives the trace's deviceProperties, or null. */
 bool trace_visit(pool *memory, const char *path, trace_visitor *visit, void *context,

@@ -125,7 +125,7 @@ static void greet(int socket, const struct myelin_case_ *cases, size_t count)
 int myelin_serve(int socket)
 {
     static server self;
-    self.socket = socket;
+    self = (server){.socket = socket};
     size_t count = 0;
     const struct myelin_case_ *cases = myelin_cases(&count);
     greet(socket, cases, count);

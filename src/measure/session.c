@@ -55,9 +55,10 @@ static bool receive(session *self, myelin_message *message)
     return true;
 }
 
-static strings mapped_files(pool *memory, const char *pid)
+static strings mapped_files(pool *memory, uint64_t pid)
 {
-    const char *maps = file_text(memory, pool_format(memory, "/proc/%s/maps", pid));
+    const char *maps =
+        file_text(memory, pool_format(memory, "/proc/%llu/maps", (unsigned long long)pid));
     strings lines = text_split(memory, maps ? maps : "", "\n"), files = {0};
     EACH (line, lines)
         if (strchr(*line, '/'))
@@ -69,16 +70,18 @@ static strings mapped_files(pool *memory, const char *pid)
 bool session_read_greeting(session *self, listing *found)
 {
     myelin_message message;
-    uint64_t version = 0;
+    uint64_t version = 0, pid = 0;
     if (!receive(self, &message))
         return false;
     if (!myelin_wire_is(&message, "hello") || !myelin_parse_uint(message.word[1], &version))
         return broke_protocol(self);
     if (version > MYELIN_WIRE_VERSION)
         return give_up(self, "showed a newer harness than this myelin can drive");
+    if (!myelin_parse_uint(message.word[2], &pid))
+        return broke_protocol(self);
     if (found)
         *found = (listing){.program = pool_copy(self->memory, message.word[3]),
-                           .loaded = mapped_files(self->memory, message.word[2])};
+                           .loaded = mapped_files(self->memory, pid)};
     for (size_t count = 0; receive(self, &message); count++) {
         if (myelin_wire_is(&message, "ready"))
             return true;

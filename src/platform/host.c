@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -37,8 +36,7 @@ host_identity host_identify(pool *memory)
 {
     struct utsname system = {0};
     uname(&system);
-    for (char *c = system.sysname; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
+    text_lower(system.sysname);
     const char *cpuinfo = file_text(memory, "/proc/cpuinfo");
     return (host_identity){pool_copy(memory, system.machine), pool_copy(memory, system.sysname),
                            cpuinfo ? cpuinfo_model(memory, cpuinfo) : NULL};

@@ -51,6 +51,9 @@ static const struct {
                   {"WasmSimd128", 4}, {"Avx2", 10},   {"Avx512", 12}};
 
 #define USUAL_GBPS 25.0
+/* Within these, nothing that is worked out from a profile becomes zero or infinite. */
+#define LEAST 1e-5
+#define MOST 1e15
 
 static const char **text_in(const profile *self, const field *which)
 {
@@ -97,13 +100,13 @@ static bool take(profile *self, const field *which, const toml_entry *entry, fau
 {
     if (which->type == TEXT)
         *text_in(self, which) = entry->text;
-    else if (entry->number > 0)
+    else if (entry->number >= LEAST && entry->number <= MOST)
         *number_in(self, which) = entry->number;
     else if (entry->number != 0 || which->required || which->offset == AT(budget_gbps))
-        return FAIL_AT(
-            error, entry->at,
-            "'%s' needs a number above 0, with a point for decimals and no quotes, not '%s'",
-            which->key, entry->text);
+        return FAIL_AT(error, entry->at,
+                       "'%s' needs a number above 0 (%g to %g), with a point for decimals and no "
+                       "quotes, not '%s'",
+                       which->key, LEAST, MOST, entry->text);
     if (which->offset == AT(simd) && isnan(speed_up(entry->text)))
         return FAIL_AT(error, entry->at,
                        "'simd' needs Scalar, Neon128, Sse2, WasmSimd128, Avx2 or Avx512, not '%s'",
@@ -130,7 +133,7 @@ const profile *profile_load(pool *memory, const char *path, fault *error)
         }
     }
     if (isnan(self->intensity))
-        self->intensity = self->gflops / self->gbps;
+        self->intensity = fmin(MOST, self->gflops / self->gbps);
     return self;
 }
 

@@ -6,6 +6,7 @@
 #include "compare/stored.h"
 #include "report/benchmark.h"
 #include "report/gate.h"
+#include "results/document.h"
 #include "results/run_folder.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ static const comparison *compare_with_nothing(gatherer *self, cJSON *document, c
 static bool add_file(gatherer *self, const char *path, const char *run_id)
 {
     PUSH(self->memory, *self->files, path);
-    cJSON *document = json_load_results(self->memory, path, self->error);
+    cJSON *document = document_load(self->memory, path, self->error);
     if (!document)
         return false;
     if (run_id && !text_is(json_text(document, "run_id"), run_id))

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "results/document.h"
 #include "results/mask.h"
 
 #include <string.h>
@@ -110,7 +111,7 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
     buffer content;
     if (!file_read(memory, path, JSON_LIMIT, &content, error))
         return false;
-    cJSON *document = json_parse_results(memory, path, content, error);
+    cJSON *document = document_parse(memory, path, content, error);
     const manifest *run = document ? manifest_from_json(memory, document, path, error) : NULL;
     if (!run || !check_fit(memory, run, force, path, error))
         return false;

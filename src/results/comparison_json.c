@@ -1,9 +1,10 @@
 /* A comparison as it is stored. */
 #include "results/comparison.h"
 
+#include "base/json_shape.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "results/shape.h"
+#include "results/document.h"
 
 #include <math.h>
 
@@ -237,7 +238,7 @@ static bool check_shape(const cJSON *document, const char *path, fault *error)
                                 {"limits", cJSON_Array, false},   {0}};
     static const shape named[] = {{"name", cJSON_String, true}, {0}};
     static const shape reasoned[] = {{"reason", cJSON_String, true}, {0}};
-    return shape_check_version(document, path, error) &&
+    return document_check_version(document, path, error) &&
            shape_check(document, top, path, "the comparison", error) &&
            shape_check_each(document, "cases", named, path, error) &&
            shape_check_each(document, "unclassed", named, path, error) &&

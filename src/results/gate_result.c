@@ -1,8 +1,9 @@
 #include "results/gate_result.h"
 
+#include "base/json_shape.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "results/shape.h"
+#include "results/document.h"
 
 static const char *const status_names[] = {"pass", "fail", "skip"};
 
@@ -71,7 +72,7 @@ bool gate_result_from_json(pool *memory, cJSON *document, const char *path, gate
                                 {"status", cJSON_String, true},  {"findings", cJSON_Array, true},
                                 {"kernels", cJSON_Array, false}, {0}};
     static const shape row_shape[] = {{"message", cJSON_String, true}, {0}};
-    if (!shape_check_version(document, path, error) ||
+    if (!document_check_version(document, path, error) ||
         !shape_check(document, top, path, "the gate's result", error) ||
         !shape_check_each(document, "findings", row_shape, path, error))
         return false;

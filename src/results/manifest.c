@@ -1,8 +1,9 @@
 #include "results/manifest.h"
 
+#include "base/json_shape.h"
 #include "base/text.h"
+#include "results/document.h"
 #include "results/foreign.h"
-#include "results/shape.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -98,7 +99,7 @@ static const char *contradicted(const manifest_case *read)
 static bool read_manifest(pool *memory, cJSON *document, manifest *self, const char *path,
                           fault *error)
 {
-    if (!shape_check_version(document, path, error) ||
+    if (!document_check_version(document, path, error) ||
         !shape_check(document, head_shape, path, "the manifest", error))
         return false;
     self->head = document;
@@ -175,14 +176,12 @@ const manifest *manifest_from_json(pool *memory, cJSON *document, const char *pa
         valid =
             FAIL_IN(error, path,
                     "is not a manifest, nor the JSON of Google Benchmark, NVBench or hyperfine");
-    if (valid && self->cases.count > EXPANSION_LIMIT)
-        valid = FAIL_IN(error, path, "has more cases than the limit of %d", EXPANSION_LIMIT);
-    return valid ? self : NULL;
+    return valid && document_check_count(self->cases.count, path, error) ? self : NULL;
 }
 
 const manifest *manifest_load(pool *memory, const char *path, fault *error)
 {
-    cJSON *document = json_load_results(memory, path, error);
+    cJSON *document = document_load(memory, path, error);
     return document ? manifest_from_json(memory, document, path, error) : NULL;
 }
 

@@ -85,12 +85,12 @@ static size_t secret_length(pool *memory, const char *start, const char *text)
     const char *name = text - 1;
     while (name > start && in_word(name[-1]))
         name--;
-    size_t length = strcspn(text, " \t\r\n");
+
     double number = 0;
     return looks_secret(name, (size_t)(text - 1 - name)) &&
                    !myelin_parse_real(pool_slice(memory, text, strcspn(text, " \t\r\n/:,")),
                                       &number)
-               ? length
+               ? strcspn(text, " \t\r\n")
                : 0;
 }
 

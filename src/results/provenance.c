@@ -1,10 +1,11 @@
 #include "results/provenance.h"
 
 #include "base/globs.h"
+#include "base/json_shape.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "platform/host.h"
-#include "results/shape.h"
+#include "results/document.h"
 
 #include <inttypes.h>
 
@@ -34,7 +35,7 @@ bool provenance_load(pool *memory, const char *program, strings loaded, provenan
     const char *path = pool_format(memory, "%s" PROVENANCE_SUFFIX, program);
     if (file_exists(path)) {
         self->built = json_load(memory, path, error);
-        if (!self->built || !shape_check_version(self->built, path, error) ||
+        if (!self->built || !document_check_version(self->built, path, error) ||
             !shape_check(self->built, expected, path, "the provenance file", error))
             return false;
     }

@@ -4,8 +4,8 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "platform/host.h"
+#include "results/document.h"
 #include "results/mask.h"
-#include "results/shape.h"
 
 #include <unistd.h>
 

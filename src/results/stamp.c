@@ -4,10 +4,10 @@
 #include "base/names.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "results/document.h"
 #include "results/facts.h"
 #include "results/flags.h"
 #include "results/provenance.h"
-#include "results/shape.h"
 
 #include <string.h>
 

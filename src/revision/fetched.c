@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "revision/git.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -47,9 +46,7 @@ strings fetched_arguments(pool *memory, cmake_cache current, const char *top, co
     EACH (entry, current) {
         if (!text_starts(entry->name, OVERRIDE) || *entry->value)
             continue;
-        char *name = pool_copy(memory, entry->name + strlen(OVERRIDE));
-        for (char *c = name; *c; c++)
-            *c = (char)tolower((unsigned char)*c);
+        const char *name = text_lower(pool_copy(memory, entry->name + strlen(OVERRIDE)));
         const char *declared = declaration_of(memory, now, name),
                    *sources = pool_format(memory, "%s/%s-src", folder, name);
         if (*declared && !strchr(declared, '$') &&

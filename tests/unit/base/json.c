@@ -28,7 +28,7 @@ Test(json, keys_are_sorted_and_text_is_utf8)
     cJSON *object = json("{'b': {'z': 1, 'Z': 2}, 'a': null}");
     json_put_text(object, "c", "x\xFFy");
     cr_assert_str_eq(json_print_line(mem, object),
-                     "{\"a\":null,\"b\":{\"Z\":2,\"z\":1},\"c\":\"x\xEF\xBF\xBDy\"}");
+                     "{\"a\":null,\"b\":{\"Z\":2,\"z\":1},\"c\":\"x\\\\xffy\"}");
 }
 
 Test(json, bad_documents_are_named)

@@ -3,8 +3,6 @@
 
 #include "base/json.h"
 
-enum { SCHEMA_VERSION = 1 };
-
 /* A table of these ends with a null key. */
 typedef struct {
     const char *key;
@@ -21,8 +19,3 @@ bool shape_check(const cJSON *object, const shape *shapes, const char *path, con
 /* The same for each element of the array under `key`, if there is one. */
 bool shape_check_each(const cJSON *parent, const char *key, const shape *shapes, const char *path,
                       fault *error);
-
-bool shape_check_version(const cJSON *document, const char *path, fault *error);
-
-/* An empty document of the current version. */
-NEVER_NULL cJSON *document_new(pool *memory);

@@ -1,4 +1,4 @@
-#include "results/shape.h"
+#include "base/json_shape.h"
 
 #include <stdio.h>
 
@@ -38,23 +38,4 @@ bool shape_check_each(const cJSON *parent, const char *key, const shape *shapes,
             return false;
     }
     return true;
-}
-
-bool shape_check_version(const cJSON *document, const char *path, fault *error)
-{
-    double version = json_number(document, "schema_version");
-    if (version == SCHEMA_VERSION)
-        return true;
-    if (version > SCHEMA_VERSION)
-        return FAIL_IN(error, path,
-                       "has schema_version %g, and this myelin reads %d; use a newer myelin",
-                       version, SCHEMA_VERSION);
-    return FAIL_IN(error, path, "needs \"schema_version\": %d", SCHEMA_VERSION);
-}
-
-cJSON *document_new(pool *memory)
-{
-    cJSON *document = json_own(memory, cJSON_CreateObject());
-    json_put_number(document, "schema_version", SCHEMA_VERSION);
-    return document;
 }
