@@ -3,6 +3,8 @@
 # folder, with a space in its path, and stops it at its first failing command.
 
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034
+SCRIPT=$(realpath "$0")
 BUILD=${BUILD:-$SOURCE/build/test}
 MYELIN=${MYELIN:-$BUILD/bin/myelin}
 PROGRAMS=${PROGRAMS:-$BUILD/tests}

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -73,33 +74,69 @@ static bool fill(int file, const char *text)
     return write_all(file, text) && fsync(file) == 0;
 }
 
-static bool replace(const char *path, char *sibling, const char *text, fault *error)
+/* Leaves the text in a hidden file beside its destination, and returns that file's name. */
+static const char *stage(pool *memory, file_content wanted, fault *error)
 {
+    /* Renaming would replace a device, or the link /dev/stdout, instead of writing to it. */
+    struct stat info;
+    if (text_starts(wanted.path, "/dev/std") ||
+        (stat(wanted.path, &info) == 0 && !S_ISREG(info.st_mode))) {
+        fault_set(error, (place){wanted.path, 0, 0}, "cannot write: it is not a regular file");
+        return NULL;
+    }
+    const char *folder = path_folder(memory, wanted.path);
+    if (!folder_make(folder, error))
+        return NULL;
+    char *sibling = pool_format(memory, "%s/.myelin-XXXXXX", folder);
     int file = mkostemp(sibling, O_CLOEXEC);
-    if (file < 0)
-        return FAIL_IN(error, path, "cannot write: %s", strerror(errno));
-    int cause = fill(file, text) ? 0 : errno;
-    if (close(file) != 0 && !cause)
+    int cause = file >= 0 && fill(file, wanted.text) ? 0 : errno;
+    if (file >= 0 && close(file) != 0 && !cause)
         cause = errno;
-    if (!cause && rename(sibling, path) == 0)
-        return true;
-    cause = cause ? cause : errno;
-    unlink(sibling);
-    return FAIL_IN(error, path, "cannot write: %s", strerror(cause));
+    if (!cause)
+        return sibling;
+    if (file >= 0)
+        unlink(sibling);
+    fault_set(error, (place){wanted.path, 0, 0}, "cannot write: %s", strerror(cause));
+    return NULL;
+}
+
+static bool publish(const file_content *files, const char **staged, size_t count, fault *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!staged[i] && !file_exists(files[i].path))
+            continue;
+        if (i + 1 < count && !file_remove(files[count - 1].path, error))
+            return false;
+        if (staged[i] ? rename(staged[i], files[i].path) : unlink(files[i].path))
+            return FAIL_IN(error, files[i].path, "cannot replace: %s", strerror(errno));
+        staged[i] = NULL;
+    }
+    return true;
+}
+
+bool files_write(const file_content *files, size_t count, fault *error)
+{
+    /* An interrupt waits, so that only SIGKILL can leave a hidden file behind. */
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    pool *scratch = pool_new();
+    const char **staged = pool_alloc(scratch, count, sizeof *staged);
+    bool written = true;
+    for (size_t i = 0; written && i < count; i++)
+        written = !files[i].text || (staged[i] = stage(scratch, files[i], error));
+    written = written && publish(files, staged, count, error);
+    for (size_t i = 0; i < count; i++)
+        if (staged[i])
+            unlink(staged[i]);
+    pool_free(scratch);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return written;
 }
 
 bool file_write(const char *path, const char *text, fault *error)
 {
-    /* Renaming would replace a device, or the link /dev/stdout, instead of writing to it. */
-    struct stat info;
-    if (text_starts(path, "/dev/std") || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
-        return FAIL_IN(error, path, "cannot write: it is not a regular file");
-    pool *scratch = pool_new();
-    const char *folder = path_folder(scratch, path);
-    bool written = folder_make(folder, error) &&
-                   replace(path, pool_format(scratch, "%s/.myelin-XXXXXX", folder), text, error);
-    pool_free(scratch);
-    return written;
+    return files_write(&(file_content){path, text}, 1, error);
 }
 
 bool file_remove(const char *path, fault *error)
@@ -121,16 +158,19 @@ bool file_spares(const char *output, strings inputs, fault *error)
 
 static void unlock(void *descriptor)
 {
+    /* Closing is not enough: a process forked since may have the same open file. */
+    flock(*(int *)descriptor, LOCK_UN);
     close(*(int *)descriptor);
 }
 
 bool file_lock(pool *memory, const char *path, fault *error)
 {
-    /* In /tmp, Linux refuses O_CREAT on another user's file, unless it comes with O_EXCL. */
-    int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
+    /* In /tmp, Linux refuses O_CREAT on another user's file, unless it comes with O_EXCL. NFS locks
+     * only a file that is open for writing. */
+    int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK,
         *descriptor = pool_alloc(memory, 1, sizeof *descriptor);
     mode_t mask = umask(0);
-    *descriptor = open(path, flags | O_CREAT | O_EXCL, 0444);
+    *descriptor = open(path, flags | O_CREAT | O_EXCL, 0666);
     umask(mask);
     if (*descriptor < 0 && errno == EEXIST)
         *descriptor = open(path, flags);

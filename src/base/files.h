@@ -20,6 +20,14 @@ char *file_text(pool *memory, const char *path);
 /* Creates missing folders. Afterwards the file is the old one or the new one, never a part. */
 bool file_write(const char *path, const char *text, fault *error);
 
+typedef struct {
+    const char *path, *text; /* null text removes the file */
+} file_content;
+
+/* The same for files that belong together. None changes unless all could be written out, and the
+ * last is absent while the others change, so it is never seen beside those of another set. */
+bool files_write(const file_content *files, size_t count, fault *error);
+
 /* Without stdio. False with errno set, also when a signal interrupts it. */
 bool write_all(int descriptor, const char *text);
 

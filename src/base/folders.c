@@ -36,6 +36,13 @@ bool folder_make(const char *path, fault *error)
     return true;
 }
 
+bool folder_writable(const char *path, fault *error)
+{
+    return folder_make(path, error) &&
+           (access(path, W_OK | X_OK) == 0 ||
+            FAIL_IN(error, path, "cannot write in this folder: %s", strerror(errno)));
+}
+
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
 {
     (void)info, (void)kind, (void)walk;

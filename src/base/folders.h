@@ -6,6 +6,9 @@
 bool folder_exists(const char *path);
 bool folder_make(const char *path, fault *error);
 
+/* Makes it, and fails if no file could be put in it. */
+bool folder_writable(const char *path, fault *error);
+
 /* With all that it holds. Links are removed, not followed. */
 void folder_remove(const char *path);
 

@@ -41,12 +41,6 @@ const char *path_inside(const char *path, const char *folder)
     return *rest == '/' ? rest + 1 : *rest ? NULL : rest;
 }
 
-char *path_temporary(pool *memory)
-{
-    const char *folder = getenv("TMPDIR");
-    return pool_format(memory, "%s/myelin-XXXXXX", folder && *folder ? folder : "/tmp");
-}
-
 const char *path_search(pool *memory, const char *name)
 {
     const char *search = getenv("PATH");

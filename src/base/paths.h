@@ -14,8 +14,5 @@ const char *path_real(pool *memory, const char *path);
 /* What follows "`folder`/" in `path`, "" for the folder itself, or null when outside it. */
 const char *path_inside(const char *path, const char *folder);
 
-/* A name under TMPDIR for mkstemp or mkdtemp to fill in. */
-NEVER_NULL char *path_temporary(pool *memory);
-
 /* Where PATH finds `name`, or null. */
 const char *path_search(pool *memory, const char *name);

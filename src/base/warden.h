@@ -1,5 +1,6 @@
-/* Kills the children's process groups when the runner ends, however it ends. PR_SET_PDEATHSIG
- * reaches only a direct child, not what that child started. */
+/* Clears up when the runner ends, however it ends: it kills the children's process groups, and
+ * removes their scratch folder. PR_SET_PDEATHSIG reaches only a direct child, not what that child
+ * started. */
 #pragma once
 
 #include "base/fault.h"
@@ -11,3 +12,6 @@ bool warden_start(fault *error);
 
 void warden_watch(pid_t group);
 void warden_forget(pid_t group);
+
+/* An empty folder under TMPDIR, for a child's output. Each call empties it again. */
+const char *warden_scratch(fault *error);

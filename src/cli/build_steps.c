@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/paths.h"
 #include "cli/ctest.h"
+#include "results/run_turn.h"
 #include "results/stamp.h"
 
 #include <stdio.h>
@@ -20,6 +21,9 @@ int command_stamp(pool *memory, const options *given, fault *error)
 int command_begin(pool *memory, const options *given, fault *error)
 {
     const char *folder = given->operands.at[0];
+    test_end_with_ctest();
+    if (!run_turn_take(memory, folder, error))
+        return EXIT_TROUBLE;
     for (size_t i = 0; i < COUNT(reports); i++)
         if (!file_remove(path_join(memory, folder, reports[i].file), error))
             return EXIT_TROUBLE;
@@ -34,7 +38,7 @@ int command_begin(pool *memory, const options *given, fault *error)
     return EXIT_PASSED;
 }
 
-int command_end(pool *memory, const options *given, fault *error)
+static int write_reports(pool *memory, const options *given, fault *error)
 {
     const char *folder = given->operands.at[0];
     if (!run_folder_id(memory, folder) && !run_folder_begin(memory, folder, error))
@@ -47,6 +51,13 @@ int command_end(pool *memory, const options *given, fault *error)
             return EXIT_TROUBLE;
     }
     return command_report(memory, given, error);
+}
+
+int command_end(pool *memory, const options *given, fault *error)
+{
+    int code = write_reports(memory, given, error);
+    run_turn_end(memory, given->operands.at[0]);
+    return code;
 }
 
 /* In brackets that the text can't close. */

@@ -20,6 +20,7 @@ typedef struct {
     bool require_gpu;
     cJSON *documents;
     size_t counts[3], troubles; /* by gate_status */
+    fault last_trouble;
 } checker;
 
 static const char *result_path(const checker *self, const char *name)
@@ -41,8 +42,8 @@ static void show(pool *memory, const gate_result *result)
                       pool_format(memory, "%s: %s (%s)", part.title, part.outcome, part.tally)));
 }
 
-static bool write_result(checker *self, const contract *terms, const gate *listed,
-                         const cJSON *document)
+/* Before any gate runs, so that no old result stays among the new ones. */
+static bool clear_result(checker *self, const contract *terms, const gate *listed)
 {
     const char *path = result_path(self, listed->name);
     gate used;
@@ -55,7 +56,7 @@ static bool write_result(checker *self, const contract *terms, const gate *liste
            (!self->given->results ||
             run_folder_note_store(self->memory, path,
                                   (baseline_store){.path = given->baseline.text}, self->error)) &&
-           file_write(path, json_print(self->memory, document), self->error);
+           file_remove(path, self->error);
 }
 
 static bool check_one(checker *self, const contract *terms, const gate *listed)
@@ -70,7 +71,16 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
     if (!self->given->json)
         show(self->memory, &result);
     self->counts[result.status]++;
-    return write_result(self, terms, listed, document);
+    const char *path = result_path(self, listed->name);
+    return !path || file_write(path, json_print(self->memory, document), self->error);
+}
+
+/* The other gates still run, and main() prints the last error. */
+static void note_trouble(checker *self)
+{
+    if (self->troubles++)
+        console_error(self->memory, &self->last_trouble);
+    self->last_trouble = *self->error;
 }
 
 static int check(checker *self)
@@ -96,18 +106,21 @@ static int check(checker *self)
 
     cJSON *document = document_new(self->memory);
     self->documents = json_put_array(document, "gates");
-    fault last = {0};
+    LIST(const gate *) ready = {0};
     EACH (listed, terms->gates) {
-        if ((asked.count && !strings_have(asked, listed->name)) || check_one(self, terms, listed))
+        if (asked.count && !strings_have(asked, listed->name))
             continue;
-        /* The other gates still run, and main() prints the last error. */
-        if (self->troubles++)
-            console_error(self->memory, &last);
-        last = *self->error;
+        if (clear_result(self, terms, listed))
+            PUSH(self->memory, ready, listed);
+        else
+            note_trouble(self);
     }
+    EACH (listed, ready)
+        if (!check_one(self, terms, *listed))
+            note_trouble(self);
     if (given->json)
         fputs(json_print(self->memory, document), stdout);
-    *self->error = last;
+    *self->error = self->last_trouble;
     return self->troubles            ? EXIT_TROUBLE
            : self->counts[GATE_FAIL] ? EXIT_FAILED
            : self->counts[GATE_PASS] ? EXIT_PASSED

@@ -39,9 +39,8 @@ int command_compare(pool *memory, const options *given, fault *error)
     if (!compared->cases.count && (given->chosen.filters.count || given->chosen.excludes.count))
         return TROUBLE(error, "--filter and --exclude leave no case; the cases are %s",
                        text_some(memory, all, 8));
-    const cJSON *document =
-        path || given->json ? verdict_write(memory, compared, path, error) : NULL;
-    if (path && !document)
+    const char *document = path || given->json ? verdict_text(memory, compared) : NULL;
+    if (path && !file_write(path, document, error))
         return EXIT_TROUBLE;
     return verdict_announce(memory, given, compared, document, error);
 }

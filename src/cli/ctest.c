@@ -5,14 +5,22 @@
 #include "cli/commands.h"
 #include "cli/environment.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+
+void test_end_with_ctest(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
 
 bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error)
 {
+    test_end_with_ctest();
     /* Without this word, CTest keeps only the first kilobyte that a passing test prints. */
     puts("CTEST_FULL_OUTPUT");
-    return run_folder_mark(memory, folder, marker, error) &&
-           file_remove(path_join(memory, folder, marker->result), error);
+    return file_remove(path_join(memory, folder, marker->result), error) &&
+           run_folder_mark(memory, folder, marker, error);
 }
 
 int test_end(pool *memory, const char *folder, test_marker *marker, int code, const fault *error)

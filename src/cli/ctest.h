@@ -8,7 +8,10 @@
 /* False unless this is under ctest and MYELIN_AGAINST is set. */
 bool test_base_request(pool *memory, const options *given, base_request *request);
 
-/* Marks the test as started, and removes its old result before anything can go wrong. */
+/* Otherwise a runner whose ctest was killed would go on, and write into the next run. */
+void test_end_with_ctest(void);
+
+/* Removes the test's old result, and marks it as started. */
 bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error);
 
 /* If the test left no result, its marker says why. Returns `code`. */

@@ -165,9 +165,14 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
             letters = pool_format(memory, "%s%c%s", letters, spec->letter, spec->value ? ":" : "");
     }
     opterr = 0;
-    for (int code; (code = getopt_long(argc, argv, letters, table.at, NULL)) != -1;) {
+    for (int code, index = -1; (code = getopt_long(argc, argv, letters, table.at, &index)) != -1;
+         index = -1) {
         if (!by_code[code])
             return refuse(memory, command, argv[optind - 1], code, error);
+        /* getopt takes any abbreviation, which the next new option could make ambiguous. */
+        const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
+        if (index >= 0 && !text_starts(word + strlen("--"), by_code[code]->name))
+            return refuse(memory, command, word, '?', error);
         if (!apply(memory, by_code[code], by_code[code]->value ? optarg : "true", self, error))
             return false;
     }

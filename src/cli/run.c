@@ -30,7 +30,6 @@ typedef struct {
     subject *program;
     cJSON *head;
     const char *manifest_text;
-    cJSON *manifest_document;
 } runner;
 
 static baseline_store choose_store(const options *given, const contract *terms)
@@ -60,8 +59,7 @@ static const manifest *current_run(runner *self)
 {
     const manifest *made =
         subject_manifest(self->program, self->head, &self->request.terms->top.run);
-    self->manifest_document = masked(manifest_to_json(self->memory, made));
-    char *text = json_print(self->memory, self->manifest_document);
+    char *text = json_print(self->memory, masked(manifest_to_json(self->memory, made)));
     self->manifest_text = text;
     if (self->base.label)
         return made;
@@ -121,19 +119,18 @@ static comparison *smoke(runner *self)
     return current ? stored_describe(self->memory, self->request.name, current) : NULL;
 }
 
-/* The comparison goes first: a manifest on its own would read as a run with nothing to compare. */
 static int deliver(runner *self, const comparison *compared)
 {
-    const cJSON *document = self->manifest_document;
-    if (!spare_inputs(self, self->request.baseline.file))
-        return EXIT_TROUBLE;
+
     bool has_verdict = self->request.baseline.file || compared->paired || compared->limits.count;
-    if (has_verdict ? !(document = verdict_write(self->memory, compared, self->comparison_path,
-                                                 self->error))
-                    : !file_remove(self->comparison_path, self->error))
+    /* The manifest goes last: on its own it would read as a run with nothing to compare. */
+    file_content files[] = {
+        {self->comparison_path, has_verdict ? verdict_text(self->memory, compared) : NULL},
+        {self->manifest_path, self->manifest_text}};
+    if (!spare_inputs(self, self->request.baseline.file) ||
+        !files_write(files, COUNT(files), self->error))
         return EXIT_TROUBLE;
-    if (!file_write(self->manifest_path, self->manifest_text, self->error))
-        return EXIT_TROUBLE;
+    const char *document = files[has_verdict ? 0 : 1].text;
     int code = verdict_announce(self->memory, self->given, compared, document, self->error);
     if (self->given->results && !self->given->json && !self->given->smoke) {
         report_target to = console_target(self->memory);
@@ -207,7 +204,7 @@ static int run(runner *self)
         return explain_no_case(self);
     if (given->list)
         return list_cases(self);
-    if (!folder_make(path_folder(memory, self->manifest_path), self->error))
+    if (!folder_writable(path_folder(memory, self->manifest_path), self->error))
         return EXIT_TROUBLE;
 
     self->head = provenance_head(memory, &self->program->built);

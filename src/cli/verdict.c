@@ -4,10 +4,9 @@
 #include "report/benchmark.h"
 #include "results/mask.h"
 
-const cJSON *verdict_write(pool *memory, const comparison *compared, const char *path, fault *error)
+const char *verdict_text(pool *memory, const comparison *compared)
 {
-    const cJSON *document = masked(comparison_to_json(memory, compared));
-    return !path || file_write(path, json_print(memory, document), error) ? document : NULL;
+    return json_print(memory, masked(comparison_to_json(memory, compared)));
 }
 
 static int exit_code(const comparison *compared, fault *error)
@@ -34,11 +33,11 @@ static int exit_code(const comparison *compared, fault *error)
 }
 
 int verdict_announce(pool *memory, const options *given, const comparison *compared,
-                     const cJSON *document, fault *error)
+                     const char *document, fault *error)
 {
     console_end_progress();
     if (given->json)
-        fputs(json_print(memory, document), stdout);
+        fputs(document, stdout);
     else
         console_show(memory, report_benchmark(memory, compared));
     return exit_code(compared, error);

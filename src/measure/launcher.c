@@ -1,8 +1,8 @@
 #include "measure/launcher.h"
 
-#include "base/folders.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/warden.h"
 #include "common/affinity.h"
 #include "common/clock.h"
 
@@ -119,10 +119,10 @@ const manifest *launcher_collect(subject *self, strings more, const char *option
                                  manifest_case *ended)
 {
     pool *memory = self->memory;
-    char *folder = path_temporary(memory);
-    if (!mkdtemp(folder)) {
-        *ended = (manifest_case){.outcome = CASE_FAILED,
-                                 .reason = pool_format(memory, "cannot create %s", folder)};
+    fault error;
+    const char *folder = warden_scratch(&error);
+    if (!folder) {
+        *ended = (manifest_case){.outcome = CASE_FAILED, .reason = pool_copy(memory, error.text)};
         return NULL;
     }
     const char *path = path_join(memory, folder, "results.json");
@@ -132,14 +132,13 @@ const manifest *launcher_collect(subject *self, strings more, const char *option
                    text_ends(option, "=") ? STRINGS(pool_format(memory, "%s%s", option, path))
                                           : STRINGS(option, path));
     child_result result;
-    fault error;
     const manifest *results = NULL;
     if (launcher_run(self, arguments, timeout_us, &result, ended) &&
         !(results = manifest_load(self->launched->memory, path, &error)))
         *ended = (manifest_case){
             .outcome = CASE_FAILED,
             .reason = pool_format(memory, "its result file: %s", error.text + error.cause)};
-    folder_remove(folder);
+
     return results;
 }
 

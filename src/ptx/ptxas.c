@@ -4,11 +4,11 @@
 #include "base/names.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/warden.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define VERSION_TIMEOUT_US 60e6
 #define ASSEMBLY_TIMEOUT_US 3600e6
@@ -127,20 +127,18 @@ static ptxas_outcome run(pool *memory, const char *ptxas, ptx_module *module, pt
                          bool relocatable)
 {
     /* Not /dev/null: a tool may remove its output when it fails. */
-    char *output = path_temporary(memory);
-    int descriptor = mkstemp(output);
-    if (descriptor < 0)
-        return (ptxas_outcome){PTXAS_UNABLE,
-                               .excuse = pool_format(memory, "cannot create %s for ptxas", output)};
-    close(descriptor);
+    fault error;
+    const char *folder = warden_scratch(&error);
+    if (!folder)
+        return (ptxas_outcome){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
+    const char *output = path_join(memory, folder, "out.cubin");
     const char *input = pool_format(memory, "%s%s", *module->path == '-' ? "./" : "", module->path);
     child_plan plan = {.command = STRINGS(ptxas, "-v", "-arch", arch.name, "-o", output, input,
                                           relocatable ? "-c" : NULL),
                        .reads = READ_BOTH};
     child_result result;
-    fault error;
     bool ran = child_run(memory, &plan, ASSEMBLY_TIMEOUT_US, &result, &error);
-    unlink(output);
+
     return ran ? ptxas_read_log(memory, result.output.bytes, !result.status, module)
                : (ptxas_outcome){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
 }

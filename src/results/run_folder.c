@@ -14,6 +14,11 @@
 
 bool run_folder_begin(pool *memory, const char *folder, fault *error)
 {
+    /* First, so that the last run's results are disowned even if there is no room for a new id. */
+    strings markers = folder_list(memory, folder, MARKER_SUFFIX);
+    EACH (marker, markers)
+        if (!file_remove(*marker, error))
+            return false;
     const char *id = pool_format(memory, "%s-%ld\n", host_timestamp(memory), (long)getpid());
     return file_write(path_join(memory, folder, ID_FILE), id, error);
 }

@@ -10,6 +10,11 @@
 #include <sys/stat.h>
 
 #define BUILD_TIMEOUT_US 86400e6
+/* Marks in a base's folder. A tool that is killed can leave half a file that Make takes for whole,
+ * so the second is absent while one runs. */
+#define EXPORTED "exported"
+#define CONFIGURED "configured"
+
 enum { KEPT_COMMITS = 3, SHOWN_LINES = 20 };
 
 static bool run_cmake(const base_build *self, strings arguments, const char *step,
@@ -111,7 +116,10 @@ static void forget_old_commits(pool *memory, const char *root)
             least = info;
         }
     }
-    if (oldest && folders.count >= KEPT_COMMITS)
+    /* Its mark goes first, so that a half-removed export is never used. */
+    fault ignored;
+    if (oldest && folders.count >= KEPT_COMMITS &&
+        file_remove(path_join(memory, oldest, EXPORTED), &ignored))
         folder_remove(oldest);
 }
 
@@ -134,14 +142,15 @@ bool base_configure(base_build *self, fault *error)
     self->folder = pool_format(memory, "%s/%.12s", root, self->base.commit);
     self->trees = (tree_pair){path_join(memory, self->folder, "source"),
                               path_join(memory, self->folder, "build")};
-    const char *exported = path_join(memory, self->folder, "exported"),
-               *configured = path_join(memory, self->trees.build, "myelin-configured");
+    const char *exported = path_join(memory, self->folder, EXPORTED),
+               *configured = path_join(memory, self->folder, CONFIGURED);
     if (!file_write(path_join(memory, root, ".gitignore"), "*\n", error) ||
         !file_lock(memory, path_join(memory, root, ".lock"), error))
         return false;
     if (!file_exists(exported)) {
         forget_old_commits(memory, root);
-        if (!revision_export(memory, self->base.top, self->base.commit, self->trees.source,
+        if (!file_remove(configured, error) ||
+            !revision_export(memory, self->base.top, self->base.commit, self->trees.source,
                              error) ||
             !file_write(exported, "", error))
             return false;
@@ -153,6 +162,8 @@ bool base_configure(base_build *self, fault *error)
     }
     if (text_is(file_text(memory, configured), signature(self)))
         return true;
+    if (!file_remove(configured, error))
+        return false;
     folder_remove(self->trees.build);
     cmake_cache defaults = current_defaults(self);
     strings arguments = arguments_for(self, self->trees, &defaults);
@@ -171,13 +182,16 @@ bool base_compile(const base_build *self, const char *target, const char *config
                                    config ? config : "");
     if (file_exists(done))
         return true;
-    const char *jobs = pool_format(memory, "%g", cpu_usable(memory).cores);
-    return run_cmake(self,
-                     STRINGS("--build", self->trees.build, "--parallel", jobs, "--target", target,
-                             config ? "--config" : NULL, config),
-                     "build",
-                     "merge or rebase onto a commit that does, or build one yourself and name its "
-                     "folder in MYELIN_AGAINST",
-                     error) &&
-           file_write(done, "", error);
+    const char *jobs = pool_format(memory, "%g", cpu_usable(memory).cores),
+               *configured = path_join(memory, self->folder, CONFIGURED);
+    bool built =
+        file_remove(configured, error) &&
+        run_cmake(self,
+                  STRINGS("--build", self->trees.build, "--parallel", jobs, "--target", target,
+                          config ? "--config" : NULL, config),
+                  "build",
+                  "merge or rebase onto a commit that does, or build one yourself and name its "
+                  "folder in MYELIN_AGAINST",
+                  error);
+    return file_write(configured, signature(self), error) && built && file_write(done, "", error);
 }

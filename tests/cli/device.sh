@@ -17,6 +17,12 @@ test_the_gate_passes_on_a_sound_device() {
   expect 0 myelin check c.yaml
 }
 
+test_a_gate_gives_its_device_back_for_the_next() {
+  fake_gpu
+  contract 'gates: {a: {kind: memory_temperature}, b: {kind: memory_temperature}}'
+  expect 0 timeout 60 "$MYELIN" check c.yaml
+}
+
 test_each_device_fault_is_named() {
   local quirk message
   fake_gpu

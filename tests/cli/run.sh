@@ -147,6 +147,10 @@ test_private_text_is_masked() {
 test_usage_mistakes_are_named() {
   expect 2 myelin run --warmpu 3 -- "$steady"
   says "did you mean '--warmup'?"
+  expect 2 myelin run --enforce -- "$steady"
+  says "did you mean '--enforce-budget'?"
+  expect 2 myelin run --base x -- "$steady"
+  says "did you mean '--baseline'?"
   expect 2 myelin run -n 0 -- "$steady"
   says "--iterations:"
   expect 2 myelin run --budget-abs-us -1 -- "$steady"

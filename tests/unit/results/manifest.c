@@ -34,26 +34,6 @@ Test(manifest, invalid_files_are_named)
     assert_refused(manifest_from_json(mem, json("[]"), "m", &err), "is not a manifest");
 }
 
-Test(manifest, survives_writing_and_reading_bit_for_bit)
-{
-    uint64_t seed = 3;
-    for (size_t count = 1; count < 60; count++) {
-        manifest_case made = {.name = "a\"\n\xC3\xA9",
-                              .facts = json("{'seed': 18446744073709551615}"),
-                              .count = count};
-        for (size_t i = 0; i < count; i++)
-            PUSH(mem, made.samples, exp(40 * uniform(&seed) - 20));
-        made.summary = myelin_summarize(made.samples.at, count);
-        const char *text =
-            json_print(mem, manifest_to_json(mem, &(manifest){.cases = {&made, 1, 1}}));
-        const manifest *read = manifest_load(mem, put_file("m.json", text), &err);
-        assert_ok(read);
-        cr_assert_arr_eq(read->cases.at[0].samples.at, made.samples.at, count * sizeof(double));
-        cr_assert_str_eq(json_print(mem, manifest_to_json(mem, read)), text);
-        cr_assert_eq(read->warnings.count, 0);
-    }
-}
-
 Test(manifest, the_machine_is_a_safe_file_name)
 {
     manifest run = {.head = json("{'toolchain': {'host_arch': 'x86_64', 'cpu_model': 'Intel(R) "

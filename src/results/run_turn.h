@@ -1,0 +1,11 @@
+/* Makes two ctests in one build take turns, since they share a results folder and would disturb
+ * each other's times. No process of myelin's lives for a whole run, so a turn belongs to the ctest
+ * that started the caller, and ends with it at the latest. */
+#pragma once
+
+#include "base/fault.h"
+
+/* Waits while another ctest has the folder. */
+bool run_turn_take(pool *memory, const char *folder, fault *error);
+
+void run_turn_end(pool *memory, const char *folder);
