@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# The runner still takes the options, the protocol and the files in tests/released.
+source "$(dirname "$0")/../lib.sh"
+released=$SOURCE/tests/released
+files=$released/0.1/files
+
+test_every_option_is_still_there() {
+  local command options option
+  cat "$released"/*/options.txt >all
+  while read -r command options; do
+    expect 0 myelin "$command" --help
+    for option in $options; do grep -qE -- " ${option}[ ,]" "$OUTPUT" || fail "$command lost $option"; done
+  done <all
+}
+
+test_the_protocol_and_the_provenance_file_of_0_1() {
+  cp "$released/0.1/speaks-protocol" program
+  cp "$files/speed.myelin.json" program.myelin.json
+  contract 'cases: {frozen: {dims: {n: 7}}}'
+  expect 0 myelin run -n 8 --contract c.yaml --json -- ./program
+  holds "$OUTPUT" '.cases[0] | .name == "frozen/n=7" and .median_us == 5 and .input_dimensions.n == 7 and .seed == 42
+    and .parameters == {mode: "a\tb", rate: 0.5} and .flops == 2 and .kernel_variant == "avx2" and .source.line == 3'
+  local built='[.git, .features, (.toolchain | del(.host_arch, .host_os, .cpu_model) | map_values(values))]'
+  same "$(jq -cS "$built" "$OUTPUT")" "$(jq -cS "$built" program.myelin.json)"
+}
+
+test_the_results_folder_of_0_1() {
+  expect 0 myelin report "$files/results"
+  says "myelin: 9 passed"
+  expect 0 myelin accept "$files/results/speed.manifest.json" --to base
+  same "$(ls base/speed)" "$(ls "$files/baselines/speed")"
+  expect 0 myelin report "$files"/*.comparison.json "$files"/*.manifest.json "$files/failed.gate.json"
+  says "the sum is 7" "added -O0" "paired against" "over the limit of 1"
+}
+
+test_a_baseline_of_0_1_gives_the_same_verdict() {
+  cp "$released/0.1/consumer/budgets.yaml" "$files/hardware.toml" .
+  expect 0 myelin compare "$files/baselines" "$files/results/speed.manifest.json" --contract budgets.yaml --enforce-budget --json
+  local verdict='[.gate_passed, (.cases[] | .name, .class, .relative_delta), (.limits[] | .ceiling_us, .roofline_fraction)]'
+  same "$(jq -c "$verdict" "$OUTPUT")" "$(jq -c "$verdict" "$files/results/speed.comparison.json")"
+}
+
+run_tests "$@"

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# The projects in tests/released still work.
+source "$(dirname "$0")/consumer.bash"
+released=$SOURCE/tests/released
+results=build/myelin-results
+
+consumer_0_1() {
+  cp -r "$released/0.1/consumer" src
+  cp "$released/0.1/files/hardware.toml" src
+  mkdir src/baselines
+  cp "$released/0.1/files/sm_90.gate.json" src/baselines
+  configure -DCMAKE_C_FLAGS='-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror'
+  build
+}
+
+test_a_project_for_0_1_builds_runs_and_accepts() {
+  consumer_0_1
+  fake_gpu
+  expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
+  says "out of 11"
+  holds $results/speed.manifest.json '.features == ["simd"] and .skipped[0].reason == "reason: none" and
+    (.cases | length == 1 and (.[0] | .name == "sum/mode=fast/n=1000/rate=0.5" and .samples == 9
+      and .kernel_variant == "fast" and .flops == 500 and .bytes == 8e6 and .items == 1))'
+  holds $results/device.manifest.json '.cases[0].timer == "cuda_events"'
+  holds $results/start.manifest.json '.cases[0].name == "start"'
+  build --target myelin-accept
+  MYELIN_BENCH_ENFORCE_BUDGET=1 expect 0 ctest --test-dir build -L quick --no-tests=error --output-on-failure
+  build --target myelin-report
+  says "speed: passed" "gate.gpu.traced: passed" "gate.gpu.device: passed"
+  if command -v nvcc >/dev/null; then says "gate.gpu.ptx: passed" "gate.gpu.mapped: passed"; fi
+  expect 1 build/plain --filter fails
+  says "the sum is 7"
+}
+
+test_a_build_folder_of_0_1_is_a_base() {
+  consumer_0_1
+  mkdir -p old/CMakeFiles/myelin/benchmarks/speed
+  touch old/CMakeCache.txt
+  cp build/libwork.so old
+  cc -O2 -I"$SOURCE/src/harness/include" src/cases.c "$BUILD"/src/libmyelin_{bench,harness}.a -Lold -lwork -Wl,-rpath,"$PWD/old" -o old/speed
+  sed "s|/project/build|$PWD/old|; s|/project|$PWD|" "$released/0.1/files/benchmark-record.txt" >old/CMakeFiles/myelin/benchmarks/speed/single-config.txt
+  MYELIN_AGAINST=$PWD/old bench 0 -R bench.speed
+  # The entry has expired, so the base's contract and its DEFINE were found.
+  holds $results/speed.comparison.json '.paired and (.cases[0] | .pairs > 0 and .accepted == null)'
+}
+
+test_every_public_name_is_in_some_consumer() {
+  local name names
+  names=$(
+    grep -oE '\b(myelin_[a-z_]*[a-z]|MYELIN_BENCHMARK)\b' "$SOURCE/src/harness/include/myelin.h"
+    grep -ohP '^function\(\Kmyelin_\w+|^(set|option)\(\KMYELIN_\w+|add_custom_target\(\Kmyelin-[a-z]+(?= )' "$SOURCE"/cmake/*.cmake
+    grep -hA1 '_myelin_parse(myelin' "$SOURCE"/cmake/*.cmake | grep -oP '(?<=[";])[A-Z_]+(?=[";])'
+    grep -oP 'Myelin::\w+' "$SOURCE/src/CMakeLists.txt"
+    jq -r '.. | .properties? | objects | keys[]' "$SOURCE/contracts/schema.json"
+  )
+  (($(sort -u <<<"$names" | wc -l) > 90))
+  for name in $names; do
+    grep -rqwF -- "$name" "$released"/*/consumer "$SCRIPT" || fail "no consumer uses $name"
+  done
+}
+
+run_tests "$@"

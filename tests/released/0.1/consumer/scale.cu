@@ -1,0 +1,4 @@
+__global__ void scale(float *x)
+{
+    x[threadIdx.x] *= STEP;
+}
