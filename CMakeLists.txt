@@ -9,6 +9,8 @@ option(MYELIN_BUILD_PERF "Build the comparisons with other tools in tests/perf" 
 option(MYELIN_BUILD_CUDA "Build the CUDA versions of the example kernels, if there is an nvcc" ON)
 option(MYELIN_FUZZ "Link the targets in tests/fuzz to libFuzzer" OFF)
 option(MYELIN_STRICT "Treat warnings in myelin's source as errors" OFF)
+set(MYELIN_RUNNER "" CACHE FILEPATH
+    "An installed runner to use, so that only the harness is built, as for another architecture")
 
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 if(PROJECT_IS_TOP_LEVEL AND NOT multi_config AND NOT CMAKE_BUILD_TYPE)

@@ -1,19 +1,3 @@
-set(MYELIN_LIBRARY_FOLDER "" CACHE PATH
-    "A folder with the headers and libraries of libyaml, cJSON and zlib, to use without pkg-config")
-find_package(PkgConfig QUIET)
-if(MYELIN_LIBRARY_FOLDER)
-  add_library(PkgConfig::MYELIN_LIBRARIES INTERFACE IMPORTED GLOBAL)
-  target_include_directories(PkgConfig::MYELIN_LIBRARIES INTERFACE "${MYELIN_LIBRARY_FOLDER}")
-  target_link_directories(PkgConfig::MYELIN_LIBRARIES INTERFACE "${MYELIN_LIBRARY_FOLDER}")
-  target_link_libraries(PkgConfig::MYELIN_LIBRARIES INTERFACE yaml cjson z)
-elseif(PKG_CONFIG_FOUND)
-  pkg_check_modules(MYELIN_LIBRARIES QUIET IMPORTED_TARGET GLOBAL yaml-0.1 libcjson zlib)
-endif()
-if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
-  message(FATAL_ERROR "myelin needs pkg-config, libyaml, cJSON and zlib. On Debian or Ubuntu:\n"
-                      "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
-endif()
-
 function(_myelin_configure target)
   set_target_properties(${target} PROPERTIES
     C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF UNITY_BUILD OFF
@@ -45,6 +29,39 @@ add_library(myelin_bench STATIC harness/main.c)
 target_link_libraries(myelin_bench PUBLIC myelin_harness)
 set_target_properties(myelin_harness myelin_bench PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+foreach(part IN ITEMS harness bench)
+  _myelin_configure(myelin_${part})
+  set_target_properties(myelin_${part} PROPERTIES EXPORT_NAME ${part})
+endforeach()
+add_library(Myelin::bench ALIAS myelin_bench)
+add_library(Myelin::harness ALIAS myelin_harness)
+
+if(MYELIN_RUNNER)
+  if(NOT EXISTS "${MYELIN_RUNNER}")
+    message(FATAL_ERROR "MYELIN_RUNNER: there is no file ${MYELIN_RUNNER}")
+  endif()
+  add_executable(Myelin::myelin IMPORTED GLOBAL)
+  set_target_properties(Myelin::myelin PROPERTIES
+    IMPORTED_LOCATION "${MYELIN_RUNNER}" CROSSCOMPILING_EMULATOR "")
+  return()
+endif()
+
+set(MYELIN_LIBRARY_FOLDER "" CACHE PATH
+    "A folder with the headers and libraries of libyaml, cJSON and zlib, to use without pkg-config")
+find_package(PkgConfig QUIET)
+if(MYELIN_LIBRARY_FOLDER)
+  add_library(PkgConfig::MYELIN_LIBRARIES INTERFACE IMPORTED GLOBAL)
+  target_include_directories(PkgConfig::MYELIN_LIBRARIES INTERFACE "${MYELIN_LIBRARY_FOLDER}")
+  target_link_directories(PkgConfig::MYELIN_LIBRARIES INTERFACE "${MYELIN_LIBRARY_FOLDER}")
+  target_link_libraries(PkgConfig::MYELIN_LIBRARIES INTERFACE yaml cjson z)
+elseif(PKG_CONFIG_FOUND)
+  pkg_check_modules(MYELIN_LIBRARIES QUIET IMPORTED_TARGET GLOBAL yaml-0.1 libcjson zlib)
+endif()
+if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
+  message(FATAL_ERROR "myelin needs pkg-config, libyaml, cJSON and zlib. On Debian or Ubuntu:\n"
+                      "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
+endif()
+
 _myelin_sources(core_sources common base stats platform calibrate contract results compare revision measure ptx gates report)
 add_library(myelin_core STATIC ${core_sources})
 # These must reach the machine's peak in any type of build.
@@ -57,13 +74,7 @@ target_link_libraries(myelin_runner PRIVATE myelin_core)
 set_target_properties(myelin_runner PROPERTIES
   OUTPUT_NAME myelin RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
-foreach(target IN ITEMS myelin_harness myelin_bench myelin_core myelin_runner)
-  _myelin_configure(${target})
-endforeach()
-
+_myelin_configure(myelin_core)
+_myelin_configure(myelin_runner)
 set_target_properties(myelin_runner PROPERTIES EXPORT_NAME myelin)
-set_target_properties(myelin_bench PROPERTIES EXPORT_NAME bench)
-set_target_properties(myelin_harness PROPERTIES EXPORT_NAME harness)
 add_executable(Myelin::myelin ALIAS myelin_runner)
-add_library(Myelin::bench ALIAS myelin_bench)
-add_library(Myelin::harness ALIAS myelin_harness)

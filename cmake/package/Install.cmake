@@ -6,6 +6,10 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Myelin")
 
+if(MYELIN_RUNNER)
+  message(FATAL_ERROR "With MYELIN_RUNNER there is no runner to install; set MYELIN_INSTALL to OFF")
+endif()
+
 install(TARGETS myelin_runner myelin_bench myelin_harness EXPORT MyelinTargets
         INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT MyelinTargets NAMESPACE Myelin:: DESTINATION "${package_folder}")
@@ -23,7 +27,10 @@ install(FILES ${modules} "${PROJECT_BINARY_DIR}/MyelinConfigVersion.cmake"
 install(FILES src/harness/include/myelin.h TYPE INCLUDE)
 install(FILES contracts/schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/myelin")
 install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/myelin")
-install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/myelin")
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/myelin" PATTERN myelin.1 EXCLUDE)
+install(FILES docs/myelin.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES src/cli/completion.bash RENAME myelin
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)

@@ -2,13 +2,13 @@
 # The ways of getting myelin into a project, each with another generator or language.
 source "$(dirname "$0")/consumer.bash"
 
-test_the_main_job_with_a_moved_install_and_make() {
-  expect 0 cmake --install "$BUILD" --prefix "$PWD/first"
-  mv first "moved here"
+# main_job PREFIX: measure, accept, slow down, enforce, and change the flags.
+main_job() {
   project C 'find_package(Myelin 0.1 REQUIRED)' 'add_library(work work.c)' \
     'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work CONTRACT c.yaml)'
   (cd src && contract 'budget: {noisy_dispersion: 10000%}')
-  expect 0 cmake -S src -B build -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$PWD/moved here"
+  expect 0 cmake -S src -B build -G "Unix Makefiles" -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$PWD/$1"
+  grep -qF "$PWD/$1/bin/myelin" build/CTestTestfile.cmake
   build
   bench 0
   report
@@ -30,6 +30,12 @@ test_the_main_job_with_a_moved_install_and_make() {
   bench 0
   build --target myelin-report
   says "build_profile_mismatch" "toolchain.flags: added -fno-inline" "rejected hash"
+}
+
+test_the_main_job_with_a_moved_install() {
+  expect 0 cmake --install "$BUILD" --prefix "$PWD/first"
+  mv first "moved here"
+  main_job "moved here"
 }
 
 test_fetch_content_from_cxx_with_ninja_multi_config() {
@@ -71,15 +77,20 @@ int main(int argc, char **argv) { return myelin_main(argc, argv); }' >src/main.c
   holds build/myelin-results/speed.comparison.json '.unclassed[0].baseline_median_us == null'
 }
 
-test_cpack_makes_both_packages() {
-  expect 0 cpack --config "$BUILD/CPackConfig.cmake" -B "$PWD/out"
+test_the_main_job_from_the_deb() {
+  expect 0 cpack --config "$BUILD/CPackConfig.cmake" -G DEB -B "$PWD/out"
   expect 0 dpkg-deb --field out/myelin_*.deb Depends
   says libyaml libcjson
   dpkg-deb --extract out/myelin_*.deb deb
+  ls deb/usr/share/{man/man1/myelin.1,bash-completion/completions/myelin,myelin/schema.json} >/dev/null
+  main_job deb/usr
+}
+
+test_the_main_job_from_the_tarball() {
+  expect 0 cpack --config "$BUILD/CPackConfig.cmake" -G TGZ -B "$PWD/out"
   mkdir tar
   tar -xf out/myelin-*.tar.gz -C tar --strip-components 1
-  diff -r deb/usr tar
-  expect 0 tar/bin/myelin --version
+  main_job tar
 }
 
 test_the_harness_needs_only_libc_and_exports_only_its_own_names() {

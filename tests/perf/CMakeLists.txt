@@ -10,6 +10,10 @@ add_executable(loops_google loops_google.cpp)
 target_link_libraries(loops_google PRIVATE benchmark::benchmark_main)
 
 add_executable(noise ../programs/noise.c)
+# The tests may have a target named steady too.
+add_executable(perf_steady ../programs/steady.c)
+set_target_properties(perf_steady PROPERTIES OUTPUT_NAME steady EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(perf_steady PRIVATE Myelin::bench pthread)
 
 # accuracy-<harness>-<extra work>-<shift>: each side of a trial is a build of its own. The shifts
 # cover every position in a cache line, and cross pages.

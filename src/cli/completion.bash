@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Completion for myelin. Commands and options come from --help, and anything else is a file.
+
+_myelin() {
+  local word=$2 command=${COMP_WORDS[1]} choices previous=$3
+  # In --format=ht, bash makes a word of the "=".
+  [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+  COMPREPLY=()
+  if ((COMP_CWORD == 1)); then
+    choices="--help --version $("${1/#\~/$HOME}" --help 2>/dev/null | awk '/^  [a-z]/ { print $1 }')"
+  elif [[ " ${COMP_WORDS[*]::COMP_CWORD} " == *" -- "* ]]; then
+    return 0
+  elif [[ $previous == --format ]]; then
+    choices="text markdown html junit csv github"
+  elif [[ $previous == --harness ]]; then
+    choices="myelin google nvbench command"
+  elif [[ $previous == --device ]]; then
+    choices="auto cpu cuda metal vulkan"
+  elif [[ $word == -* ]]; then
+    choices=$("${1/#\~/$HOME}" "$command" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')
+  else
+    return 0
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+complete -o default -F _myelin myelin
