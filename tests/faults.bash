@@ -9,7 +9,7 @@ all_whole() {
 }
 
 # Whatever a command starts inherits its environment, and is found by that.
-none_is_marked() { [[ -z $(grep -lsF "STARTED_BY=$OUTPUT" /proc/[0-9]*/environ) ]]; }
+none_is_marked() { ! grep -qsF "STARTED_BY=$OUTPUT" /proc/[0-9]*/environ; }
 
 # kill_at_random COUNT CHECK COMMAND...: sends SIGKILL at seeded moments within the command's usual
 # time, until COUNT have found it running. After each, nothing is left alive and CHECK holds.

@@ -1,10 +1,10 @@
 #include "base/json.h"
 
-#include "base/text.h"
 #include "base/utf8.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -54,6 +54,8 @@ bool toml_load(pool *memory, const char *path, toml_entries *entries, fault *err
         const char *raw = strsep(&rest, "\n"), *line = text_trim(memory, raw),
                    *equals = strchr(line, '='), *close = strchr(line, ']');
         place at = {path, number, strspn(raw, " \t") + 1};
+        if (strchr(line, '\r'))
+            return FAIL_AT(error, at, "a line ends with CR alone; save the file with LF or CRLF");
         if (only_comment(line))
             continue;
         if (*line == '[' && close && only_comment(close + 1)) {

@@ -1,6 +1,5 @@
 #include "calibrate/calibrate.h"
 
-#include "harness/memory.h"
 #include "platform/cuda_hold.h"
 
 #include <math.h>

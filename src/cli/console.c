@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "cli/environment.h"
-#include "cli/options.h"
 #include "report/escape.h"
 #include "report/gate.h"
 

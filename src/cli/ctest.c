@@ -1,7 +1,6 @@
 #include "cli/ctest.h"
 
 #include "base/paths.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/environment.h"
 

@@ -1,7 +1,6 @@
 /* Any command, as one case: a sample is the wall time of one run. */
 #include "measure/launcher.h"
 
-#include "base/text.h"
 #include "common/clock.h"
 
 static const char *const unusable_keys[] = {"processes", "seed", "cache", NULL};

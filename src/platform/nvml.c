@@ -1,12 +1,12 @@
 #include "platform/nvml.h"
 
 #include "base/files.h"
-#include "base/text.h"
 #include "common/number.h"
 #include "platform/nvml_api.h"
 
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static struct {

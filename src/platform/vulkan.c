@@ -1,6 +1,5 @@
 #include "platform/gpu.h"
 
-#include "base/text.h"
 #include "common/cuda_driver.h"
 #include "platform/vulkan_api.h"
 

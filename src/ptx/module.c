@@ -1,7 +1,6 @@
 #include "ptx/module.h"
 
 #include "base/globs.h"
-#include "base/text.h"
 
 bool ptx_load(pool *memory, const char *path, ptx_module *module, fault *error)
 {

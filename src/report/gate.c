@@ -1,7 +1,5 @@
 #include "report/gate.h"
 
-#include "base/text.h"
-
 #include <math.h>
 #include <string.h>
 

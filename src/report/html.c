@@ -1,7 +1,6 @@
 /* One file with no script and nothing to fetch. */
 #include "report/formats.h"
 
-#include "base/text.h"
 #include "report/escape.h"
 #include "report/plots.h"
 

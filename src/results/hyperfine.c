@@ -1,8 +1,6 @@
 /* hyperfine's --export-json. */
 #include "results/foreign.h"
 
-#include "base/text.h"
-
 static bool recognises(const cJSON *document)
 {
     return json_text(json_first(json_get(document, "results")), "command") != NULL;

@@ -115,6 +115,7 @@ c.yaml|s/^  absolute/\tabsolute/|this line is indented with a tab
 c.yaml|s/2us/2\xB5s/|save the file as UTF-8
 h.toml|s/100.5/100,5/|with a point for decimals
 h.toml|s/100.5/1e308/|needs a number above 0
+h.toml|N; s/\n/\r/|a line ends with CR alone
 new.json|s/130.5/130,5/; s/"name"/"samples": 8, &/|"samples" says 8, but samples_us holds 16
 END
 }

@@ -45,36 +45,39 @@ test_a_kill_at_each_step_of_writing_leaves_whole_files() {
   at_each_write signal=KILL results_are_sound "${run[@]}"
 }
 
+nothing_is_hidden() { same "$(find out -name '.*')" ""; }
+
 test_an_interrupt_leaves_no_temporary_file() {
   record_and_run
-  nothing_is_hidden() { same "$(find out -name '.*')" ""; }
   at_each_write signal=TERM nothing_is_hidden "${run[@]}"
+}
+
+is_as_before() {
+  same "$code" 2
+  says "No space left on device"
+  diff -r out before
 }
 
 test_a_failed_write_is_exit_2_and_keeps_both_old_results() {
   record_and_run
   cp -r out before
-  is_as_before() {
-    same "$code" 2
-    says "No space left on device"
-    diff -r out before
-  }
   CALLS=fsync at_each_write error=ENOSPC is_as_before "${run[@]}"
+}
+
+is_old_or_new() {
+  cmp -s base/steady/*.json kept/steady/*.json || cmp base/steady/*.json out/x.manifest.json
+  cp kept/steady/* base/steady
 }
 
 test_a_baseline_is_the_old_one_or_the_new_one() {
   record_and_run
-  is_old_or_new() {
-    cmp -s base/steady/*.json kept/steady/*.json || cmp base/steady/*.json out/x.manifest.json
-    cp kept/steady/* base/steady
-  }
   at_each_write signal=KILL is_old_or_new "$MYELIN" accept out/x.manifest.json --to base
   at_each_write error=ENOSPC is_old_or_new "$MYELIN" accept out/x.manifest.json --to base
 }
 
 test_a_full_disk_damages_nothing() {
   small_disk disk
-  cd disk
+  cd disk || exit
   record_and_run
   contract 'gates: {g: {kind: ndjson, lines: 1}}'
   cp -r out before

@@ -8,11 +8,12 @@ capped() (
   myelin "$@"
 )
 
+is_refused() {
+  expect 2 capped "${@:3}"
+  says "$2"
+}
+
 test_each_limit_is_named_within_1_gib() {
-  is_refused() {
-    expect 2 capped "${@:3}"
-    says "$2"
-  }
   each_oversize is_refused
 }
 

@@ -22,29 +22,31 @@ words_of() {
   mapfile -t words < <(ctest --test-dir build --show-only=json-v1 | jq -r --arg name "$1" '.tests[] | select(.name == $name) | .command[]')
 }
 
+start_again() {
+  rm -rf $results
+  cp -r whole $results
+  expect 0 "${begin[@]}"
+}
+
+only_this_run_counts() {
+  all_whole $results
+  expect 0 myelin report $results
+  never_says "two:"
+  if [[ $(jq -r .run_id $results/one.manifest.json 2>/dev/null) == "$(<$results/run.id)" ]]; then
+    says "one: passed"
+  else
+    never_says passed
+    expect 2 myelin accept $results
+  fi
+  diff -r kept src/myelin-baselines
+  start_again
+}
+
 test_a_killed_benchmark_is_named_and_its_old_result_is_not_used() {
   two_benchmarks
   mv $results whole
   words_of myelin.begin
-  local begin=("${words[@]}")
-  start_again() {
-    rm -rf $results
-    cp -r whole $results
-    expect 0 "${begin[@]}"
-  }
-  only_this_run_counts() {
-    all_whole $results
-    expect 0 myelin report $results
-    never_says "two:"
-    if [[ $(jq -r .run_id $results/one.manifest.json 2>/dev/null) == "$(<$results/run.id)" ]]; then
-      says "one: passed"
-    else
-      never_says passed
-      expect 2 myelin accept $results
-    fi
-    diff -r kept src/myelin-baselines
-    start_again
-  }
+  begin=("${words[@]}")
   start_again
   words_of bench.one
   at_each_write signal=KILL only_this_run_counts "${words[@]}"

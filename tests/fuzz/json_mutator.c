@@ -74,8 +74,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
     if (all.count)
         mutate(all, &seed);
     char *text = all.count ? cJSON_PrintUnformatted(root) : NULL;
-    if (text && strlen(text) <= most)
-        memcpy(bytes, text, size = strlen(text));
+    if (text && strlen(text) < most)
+        size = (size_t)snprintf((char *)bytes, most, "%s", text);
     else
         size = LLVMFuzzerMutate(bytes, size, most);
     cJSON_free(text);

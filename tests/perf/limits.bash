@@ -2,7 +2,10 @@
 # How long each refusal of oversize input takes under a 1 GiB cap.
 source "$SOURCE/tests/oversize.bash"
 
-refused() { (ulimit -v $((1024 * 1024)) && "$MYELIN" "${@:2}" 2>&1 || true) | grep -F "$1"; }
+refused() {
+  ulimit -v $((1024 * 1024))
+  { "$MYELIN" "${@:2}" 2>&1 || true; } | grep -F "$1"
+}
 
 time_refusal() {
   row "$1" "$(for _ in {1..5}; do seconds refused "${@:2}"; done | median)" 1 s "under 1"
