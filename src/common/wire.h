@@ -28,6 +28,8 @@
 #include <stddef.h>
 
 #define MYELIN_WIRE_VARIABLE "MYELIN_CHANNEL"
+/* 1 when the runner has the cases already, so that the harness need not list them again. */
+#define MYELIN_WIRE_LISTED "MYELIN_CHANNEL_LISTED"
 
 enum {
     MYELIN_WIRE_VERSION = 1,

@@ -3,23 +3,44 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
+#include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
+
+/* Unpacking to the limit can take over a second. A gzip file ends with its unpacked size, but a cut
+ * one ends with anything, so the ratio of the part that has been read has to agree. */
+static bool is_heading_past_limit(gzFile in, int file, size_t unpacked)
+{
+    struct stat info;
+    uint32_t trailer = 0;
+    if (fstat(file, &info) != 0 || pread(file, &trailer, sizeof trailer, info.st_size - 4) < 0)
+        return false;
+    double projected = (double)unpacked * (double)info.st_size / (double)gzoffset(in);
+    return (gzdirect(in) ? (size_t)info.st_size : le32toh(trailer)) > JSON_LIMIT &&
+           2 * projected > (double)JSON_LIMIT;
+}
 
 /* zlib reads a plain file as it is. */
 static bool inflate_file(pool *memory, const char *path, buffer *text, fault *error)
 {
-    gzFile in = gzopen(path, "rbe");
-    if (!in)
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return FAIL_IN(error, path, "cannot read: %s", strerror(errno));
+    gzFile in = allocated(gzdopen(file, "rb"));
+    bool too_big = false;
     char *bytes = NULL;
     size_t size = 0;
-    for (int got = 1; got > 0 && size <= JSON_LIMIT; size += got > 0 ? (size_t)got : 0) {
+    for (int got = 1; got > 0 && !too_big;) {
         size_t step = size < 4 * MIB ? size + 16384 : 4 * MIB;
         bytes = allocated(realloc(bytes, size + step + 1));
         got = gzread(in, bytes + size, (unsigned)step);
+        size += got > 0 ? (size_t)got : 0;
+        too_big = size > JSON_LIMIT || (size > 8 * MIB && is_heading_past_limit(in, file, size));
     }
     bytes[size] = '\0';
     pool_adopt(memory, free, bytes);
@@ -27,7 +48,7 @@ static bool inflate_file(pool *memory, const char *path, buffer *text, fault *er
     gzerror(in, &code);
     gzclose(in);
     *text = (buffer){bytes, size};
-    if (size > JSON_LIMIT)
+    if (too_big)
         return FAIL_LIMIT(error, ((place){path, 0, 0}),
                           "holds more JSON than the limit of %zu MiB; profile fewer steps",
                           JSON_LIMIT / MIB);

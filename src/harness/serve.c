@@ -122,13 +122,13 @@ static void greet(int socket, const struct myelin_case_ *cases, size_t count)
     myelin_wire_send(socket, "ready", "");
 }
 
-int myelin_serve(int socket)
+int myelin_serve(int socket, bool lists_cases)
 {
     static server self;
     self = (server){.socket = socket};
     size_t count = 0;
     const struct myelin_case_ *cases = myelin_cases(&count);
-    greet(socket, cases, count);
+    greet(socket, cases, lists_cases ? count : 0);
 
     myelin_entry entry = myelin_entry_start(ask_runner, &self);
     myelin_message order;

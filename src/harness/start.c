@@ -16,7 +16,7 @@ int myelin_main(int argc, char **argv)
     if (!channel)
         return myelin_by_hand(argc, argv);
 
-    /* Programs that a body starts must see neither the socket nor the variable. */
+    /* Programs that a body starts must see neither the socket nor the variables. */
     uint64_t socket = 0;
     if (!myelin_parse_uint(channel, &socket) || socket > INT_MAX ||
         fcntl((int)socket, F_SETFD, FD_CLOEXEC) != 0) {
@@ -24,6 +24,9 @@ int myelin_main(int argc, char **argv)
                 channel);
         return 2;
     }
+    const char *listed = getenv(MYELIN_WIRE_LISTED);
+    bool lists_cases = !listed || *listed != '1';
     unsetenv(MYELIN_WIRE_VARIABLE);
-    return myelin_serve((int)socket);
+    unsetenv(MYELIN_WIRE_LISTED);
+    return myelin_serve((int)socket, lists_cases);
 }

@@ -104,6 +104,10 @@ bool session_open(session *self, pool *memory, child_plan plan, double timeout_u
     *self = (session){
         .memory = memory, .timeout_us = timeout_us, .activity = "before it listed its cases"};
     double began_us = myelin_now_us();
+    strings environment = {0};
+    strings_append(memory, &environment, plan.environment);
+    PUSH(memory, environment, found ? MYELIN_WIRE_LISTED "=0" : MYELIN_WIRE_LISTED "=1");
+    plan.environment = environment;
     plan.reads = READ_SOCKET;
     plan.socket_variable = MYELIN_WIRE_VARIABLE;
     if (!child_start(&self->process, &plan, error))

@@ -25,6 +25,14 @@ test_a_file_on_the_limit_is_read() {
   expect 0 capped report big
 }
 
+test_a_cut_trace_is_not_taken_for_a_large_one() {
+  head -c 20M /dev/zero | gzip | head -c -9 >cut.gz
+  printf '\xFF\xFF\xFF\xFF' >>cut.gz
+  one_gate 'kind: layer_kernels, layers: a, trace: cut.gz'
+  expect 1 myelin check c.yaml
+  never_says limit
+}
+
 test_running_out_of_memory_is_not_blamed_on_the_file() {
   ! grep -q __asan_init "$MYELIN" || exit 77
   rows 3000000 '[' '%d' ']' >big

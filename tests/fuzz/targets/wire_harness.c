@@ -27,7 +27,7 @@ bool fuzz(pool *memory, buffer input)
 {
     int socket = fuzz_socket(memory, input);
     looped = false;
-    REQUIRE(myelin_serve(socket) == 0);
+    REQUIRE(myelin_serve(socket, true) == 0);
     close(socket);
     myelin_unpin();
     return looped;
