@@ -104,7 +104,7 @@ static cJSON *exact_number(const cJSON *number)
         return cJSON_CreateRaw(number->valuestring);
     char digits[32] = "null";
     double whole = trunc(number->valuedouble);
-    if (whole == number->valuedouble && whole > 0 && whole < 1e15) {
+    if (whole == number->valuedouble && whole != 0 && fabs(whole) < JSON_INEXACT_FROM) {
         snprintf(digits, sizeof digits, "%lld", (long long)whole);
         return cJSON_CreateRaw(digits);
     }

@@ -38,9 +38,10 @@ const char *suggestion(pool *memory, const char *typed, strings candidates)
         if (length > LONGEST_SUGGESTION || other > LONGEST_SUGGESTION)
             continue;
         size_t edits = distance(typed, length, *candidate, other);
-        if (edits >= least && !nearest && length > 2 && other > 2 &&
+        /* A name that is cut short, or has more at its end, is nearer than most slips. */
+        if (edits > 2 && length > 2 && other > 2 &&
             (text_starts(*candidate, typed) || text_starts(typed, *candidate)))
-            nearest = *candidate;
+            edits = 2;
         if (edits < least) {
             least = edits;
             nearest = *candidate;

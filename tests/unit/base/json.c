@@ -23,6 +23,12 @@ Test(json, large_integers_stay_exact)
     assert_has(json_print_line(mem, pair), "[1.5,18446744073709551615]");
 }
 
+Test(json, an_integer_is_never_written_with_an_exponent)
+{
+    const char *text = "[5042923580425400,-1000000000000000,9007199254740992]";
+    cr_assert_str_eq(json_print_line(mem, json(text)), text);
+}
+
 Test(json, keys_are_sorted_and_text_is_utf8)
 {
     cJSON *object = json("{'b': {'z': 1, 'Z': 2}, 'a': null}");
