@@ -10,10 +10,10 @@
 #include <sys/stat.h>
 
 #define BUILD_TIMEOUT_US 86400e6
-/* Marks in a base's folder. A tool that is killed can leave half a file that Make takes for whole,
+/* Marks of finished steps. A tool that is killed can leave half a file that Make takes for whole,
  * so the second is absent while one runs. */
 #define EXPORTED "exported"
-#define CONFIGURED "configured"
+#define CONFIGURED "myelin-configured"
 
 enum { KEPT_COMMITS = 3, SHOWN_LINES = 20 };
 
@@ -143,7 +143,7 @@ bool base_configure(base_build *self, fault *error)
     self->trees = (tree_pair){path_join(memory, self->folder, "source"),
                               path_join(memory, self->folder, "build")};
     const char *exported = path_join(memory, self->folder, EXPORTED),
-               *configured = path_join(memory, self->folder, CONFIGURED);
+               *configured = path_join(memory, self->trees.build, CONFIGURED);
     if (!file_write(path_join(memory, root, ".gitignore"), "*\n", error) ||
         !file_lock(memory, path_join(memory, root, ".lock"), error))
         return false;
@@ -183,7 +183,7 @@ bool base_compile(const base_build *self, const char *target, const char *config
     if (file_exists(done))
         return true;
     const char *jobs = pool_format(memory, "%g", cpu_usable(memory).cores),
-               *configured = path_join(memory, self->folder, CONFIGURED);
+               *configured = path_join(memory, self->trees.build, CONFIGURED);
     bool built =
         file_remove(configured, error) &&
         run_cmake(self,

@@ -27,6 +27,14 @@ test_a_slower_google_benchmark_fails_the_pull_request() {
   says "::warning file=google.cpp"
 }
 
+test_the_summary_mentions_a_test_that_never_started() {
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(nap COMMAND true)' \
+    'myelin_add_benchmark(lost COMMAND true)' 'set_tests_properties(bench.lost PROPERTIES REQUIRED_FILES gone)'
+  configure
+  INPUT_ENFORCE=false action 1
+  grep -q "a test failed that is not listed" summary
+}
+
 test_it_fails_when_nothing_ran_and_points_at_a_gates_file() {
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(nap COMMAND true)' 'myelin_add_gates(k CONTRACT c.yaml)'
   (cd src && contract 'gates: {g: {kind: ndjson, file: stream, lines: 1}}' && echo '{}' >stream)

@@ -73,12 +73,16 @@ test_the_report_shows_this_run_alone_and_names_what_is_missing() {
   expect 1 cmake --build build --target myelin-accept
 
   (cd src && contract 'bugdet: {}')
-  rm build/two
+  chmod -x build/two
   bench 8
   says "3 tests failed"
   report
   says "bench.one: left no result" "unknown key 'bugdet'" "cannot run" "bench.stuck: left no result"
   absent $results/one.manifest.json
+  rm build/two
+  bench 8 -R two
+  report
+  never_says passed
 }
 
 test_benchmarks_can_be_off_or_smoke() {

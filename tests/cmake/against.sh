@@ -122,8 +122,9 @@ test_a_build_folder_is_used_as_it_is() {
 
 test_an_unusable_base_says_what_to_do() {
   uses 'add_library(work work.c)'
-  echo 'not C' >>src/work.c
   configure
+  build
+  echo 'not C' >>src/work.c
   against main 8
   says "can't be a revision"
   commit src
