@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -12,6 +13,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define STAGED_PREFIX ".myelin-"
 
 bool file_read(pool *memory, const char *path, size_t limit, buffer *content, fault *error)
 {
@@ -87,7 +90,7 @@ static const char *stage(pool *memory, file_content wanted, fault *error)
     const char *folder = path_folder(memory, wanted.path);
     if (!folder_make(folder, error))
         return NULL;
-    char *sibling = pool_format(memory, "%s/.myelin-XXXXXX", folder);
+    char *sibling = pool_format(memory, "%s/" STAGED_PREFIX "XXXXXX", folder);
     int file = mkostemp(sibling, O_CLOEXEC);
     int cause = file >= 0 && fill(file, wanted.text) ? 0 : errno;
     if (file >= 0 && close(file) != 0 && !cause)
@@ -137,6 +140,17 @@ bool files_write(const file_content *files, size_t count, fault *error)
 bool file_write(const char *path, const char *text, fault *error)
 {
     return files_write(&(file_content){path, text}, 1, error);
+}
+
+void files_sweep(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (text_starts(entry->d_name, STAGED_PREFIX))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
 }
 
 bool file_remove(const char *path, fault *error)

@@ -28,6 +28,9 @@ typedef struct {
  * last is absent while the others change, so it is never seen beside those of another set. */
 bool files_write(const file_content *files, size_t count, fault *error);
 
+/* Removes the hidden files that killed writers have left in a folder that nobody is writing to. */
+void files_sweep(const char *folder);
+
 /* Without stdio. False with errno set, also when a signal interrupts it. */
 bool write_all(int descriptor, const char *text);
 

@@ -24,6 +24,7 @@ int command_begin(pool *memory, const options *given, fault *error)
     test_end_with_ctest();
     if (!run_turn_take(memory, folder, error))
         return EXIT_TROUBLE;
+    files_sweep(folder);
     for (size_t i = 0; i < COUNT(reports); i++)
         if (!file_remove(path_join(memory, folder, reports[i].file), error))
             return EXIT_TROUBLE;

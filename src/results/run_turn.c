@@ -11,14 +11,15 @@
 
 #define OWNER_FILE ".owner"
 
-/* The id and the start time, since ids are used again. Empty for a process that has ended. */
+/* The id and the start time, since ids are used again. Empty unless it is a live ctest: the parent
+ * of an orphan is init, whose turn would never end. */
 static const char *identity(pool *memory, long pid)
 {
     enum { STATE, START_TIME = 19 }; /* of the fields after the name, which may hold anything */
     const char *text = file_text(memory, pool_format(memory, "/proc/%ld/stat", pid)),
                *name_end = text ? strrchr(text, ')') : NULL;
     strings fields = text_split(memory, name_end ? name_end + 1 : "", " ");
-    return fields.count > START_TIME && !text_is(fields.at[STATE], "Z")
+    return fields.count > START_TIME && strstr(text, " (ctest") && !text_is(fields.at[STATE], "Z")
                ? pool_format(memory, "%ld %s", pid, fields.at[START_TIME])
                : "";
 }

@@ -64,6 +64,16 @@ test_a_killed_ctest_takes_its_runner_with_it() {
   bench 0 -E stuck
 }
 
+# When ctest dies at once, the step that it started finds some other parent, which lives on.
+test_the_next_run_neither_waits_for_an_orphan_nor_keeps_its_litter() {
+  two_benchmarks
+  words_of myelin.begin
+  expect 0 "${words[@]}"
+  touch $results/.myelin-abcdef
+  expect 0 timeout 60 ctest --test-dir build -L bench --no-tests=error
+  absent $results/.myelin-abcdef
+}
+
 test_on_a_full_disk_the_last_run_is_not_reported_again() {
   small_disk $results
   two_benchmarks
