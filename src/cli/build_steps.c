@@ -18,46 +18,58 @@ int command_stamp(pool *memory, const options *given, fault *error)
     return stamp_program(memory, given->operands.at[0], error) ? EXIT_PASSED : EXIT_TROUBLE;
 }
 
-int command_begin(pool *memory, const options *given, fault *error)
+/* The turn is taken last, so that having it means that the last run's results are disowned. */
+static bool start_run(pool *queue, const char *folder, fault *error)
 {
-    const char *folder = given->operands.at[0];
-    test_end_with_ctest();
-    if (!run_turn_take(memory, folder, error))
-        return EXIT_TROUBLE;
+    if (!run_turn_await(queue, folder, error))
+        return false;
     files_sweep(folder);
     for (size_t i = 0; i < COUNT(reports); i++)
-        if (!file_remove(path_join(memory, folder, reports[i].file), error))
-            return EXIT_TROUBLE;
+        if (!file_remove(path_join(queue, folder, reports[i].file), error))
+            return false;
     /* A script can't otherwise tell where a project's runner is. */
-    if (!run_folder_begin(memory, folder, error) ||
-        !file_write(path_join(memory, folder, ".runner"), child_self(memory), error))
-        return EXIT_TROUBLE;
-    /* Here, so that the base's build does not count against a benchmark's timeout. */
-    base_request request;
-    if (test_base_request(memory, given, &request))
-        base_prepare(&request);
-    return EXIT_PASSED;
+    return run_folder_begin(queue, folder, error) &&
+           file_write(path_join(queue, folder, ".runner"), child_self(queue), error) &&
+           run_turn_take(queue, folder, error);
 }
 
-static int write_reports(pool *memory, const options *given, fault *error)
+int command_begin(pool *memory, const options *given, fault *error)
 {
-    const char *folder = given->operands.at[0];
-    if (!run_folder_id(memory, folder) && !run_folder_begin(memory, folder, error))
-        return EXIT_TROUBLE;
+    test_end_with_ctest();
+    pool *queue = pool_new();
+    bool started = start_run(queue, given->operands.at[0], error);
+    pool_free(queue);
+    /* Here, so that the base's build does not count against a benchmark's timeout. */
+    base_request request;
+    if (started && test_base_request(memory, given, &request))
+        base_prepare(&request);
+    return started ? EXIT_PASSED : EXIT_TROUBLE;
+}
+
+static int write_reports(pool *memory, const char *folder, strings results, fault *error)
+{
     for (size_t i = 0; i < COUNT(reports); i++) {
-        options written = {.operands = given->operands,
+        options written = {.operands = results,
                            .format = reports[i].format,
                            .output = path_join(memory, folder, reports[i].file)};
         if (command_report(memory, &written, error) != EXIT_PASSED)
             return EXIT_TROUBLE;
     }
-    return command_report(memory, given, error);
+    return command_report(memory, &(options){.operands = results}, error);
 }
 
 int command_end(pool *memory, const options *given, fault *error)
 {
-    int code = write_reports(memory, given, error);
-    run_turn_end(memory, given->operands.at[0]);
+    const char *folder = given->operands.at[0];
+    run_turn turn = run_turn_of(memory, folder);
+    if (turn != TURN_OURS) {
+        puts("myelin.begin did not start a run for this ctest, so the results there are not its "
+             "own");
+        return turn == TURN_ANOTHERS ? EXIT_PASSED
+                                     : write_reports(memory, folder, (strings){0}, error);
+    }
+    int code = write_reports(memory, folder, given->operands, error);
+    run_turn_end(memory, folder);
     return code;
 }
 

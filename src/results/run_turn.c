@@ -34,25 +34,34 @@ static bool is_anothers(const char *path)
     return taken;
 }
 
-bool run_turn_take(pool *memory, const char *folder, fault *error)
+bool run_turn_await(pool *queue, const char *folder, fault *error)
 {
-    pool *queue = pool_new();
-    const char *path = path_join(memory, folder, OWNER_FILE);
-    bool first = folder_writable(folder, error) &&
-                 file_lock(queue, path_join(memory, folder, ".lock"), error);
-    while (first && is_anothers(path))
+    if (!folder_writable(folder, error) ||
+        !file_lock(queue, path_join(queue, folder, ".lock"), error))
+        return false;
+    while (is_anothers(path_join(queue, folder, OWNER_FILE)))
         usleep(20000);
-    /* On a full disk the run has to go on far enough to disown the last one's results. */
-    fault unwritten;
-    if (first)
-        file_write(path, identity(memory, getppid()), &unwritten);
-    pool_free(queue);
-    return first;
+    return true;
 }
 
+bool run_turn_take(pool *memory, const char *folder, fault *error)
+{
+    return file_write(path_join(memory, folder, OWNER_FILE), identity(memory, getppid()), error);
+}
+
+run_turn run_turn_of(pool *memory, const char *folder)
+{
+    const char *path = path_join(memory, folder, OWNER_FILE), *owner = file_text(memory, path);
+    return is_anothers(path)                                          ? TURN_ANOTHERS
+           : owner && text_starts(owner, identity(memory, getppid())) ? TURN_OURS
+                                                                      : TURN_NOT_TAKEN;
+}
+
+/* The name stays, since under --repeat the report comes again. */
 void run_turn_end(pool *memory, const char *folder)
 {
     const char *path = path_join(memory, folder, OWNER_FILE);
-    if (text_is(file_text(memory, path), identity(memory, getppid())))
+    fault unwritten;
+    if (!file_write(path, pool_format(memory, "%s ended", identity(memory, getppid())), &unwritten))
         unlink(path);
 }

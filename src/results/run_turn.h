@@ -5,7 +5,12 @@
 
 #include "base/fault.h"
 
-/* Waits while another ctest has the folder. */
+/* Waits while another ctest has the folder, and keeps others waiting until `queue` is freed. */
+bool run_turn_await(pool *queue, const char *folder, fault *error);
+
 bool run_turn_take(pool *memory, const char *folder, fault *error);
+
+typedef enum { TURN_OURS, TURN_ANOTHERS, TURN_NOT_TAKEN } run_turn;
+run_turn run_turn_of(pool *memory, const char *folder);
 
 void run_turn_end(pool *memory, const char *folder);

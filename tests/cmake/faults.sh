@@ -74,6 +74,13 @@ test_the_next_run_neither_waits_for_an_orphan_nor_keeps_its_litter() {
   absent $results/.myelin-abcdef
 }
 
+test_a_run_that_did_not_begin_reports_nothing() {
+  two_benchmarks
+  expect 0 ctest --test-dir build -R myelin.report
+  report
+  says "nothing ran"
+}
+
 test_on_a_full_disk_the_last_run_is_not_reported_again() {
   small_disk $results
   two_benchmarks
