@@ -16,7 +16,7 @@ make_compare_with_a_rule_for_each_case() {
 make_report() { command=(report "run-$1.comparison.json" --format html); }
 
 make_ptx() {
-  awk -v count=$((1000 * $1)) 'BEGIN {
+  awk -v count=$((1030 * $1)) 'BEGIN {
     print ".version 8.0\n.target sm_90"
     for (k = 0; k < count; k++) {
       printf ".visible .entry _ZN5space7k%06dEv()\n{\n\t.reg .pred %%p<2>;\n\t.reg .f32 %%f<999>;\n", k
@@ -28,7 +28,7 @@ make_ptx() {
 }
 
 make_trace() {
-  awk -v count=$((46000 * $1)) -v layers=$((1000 * $1)) 'BEGIN {
+  awk -v count=$((48500 * $1)) -v layers=$((1000 * $1)) 'BEGIN {
     printf "{\"deviceProperties\": [{\"id\": 0, \"computeMajor\": 9, \"computeMinor\": 0}], \"traceEvents\": [{}"
     for (i = 0; i < count; i++) {
       printf ",\n{\"ph\": \"X\", \"cat\": \"user_annotation\", \"name\": \"block.%d\", \"pid\": 1, \"tid\": 1, \"ts\": %d, \"dur\": 5}", i % layers, 10 * i
