@@ -19,7 +19,8 @@ static const char *identity(pool *memory, long pid)
     const char *text = file_text(memory, pool_format(memory, "/proc/%ld/stat", pid)),
                *name_end = text ? strrchr(text, ')') : NULL;
     strings fields = text_split(memory, name_end ? name_end + 1 : "", " ");
-    return fields.count > START_TIME && strstr(text, " (ctest") && !text_is(fields.at[STATE], "Z")
+    return text && fields.count > START_TIME && strstr(text, " (ctest") &&
+                   !text_is(fields.at[STATE], "Z")
                ? pool_format(memory, "%ld %s", pid, fields.at[START_TIME])
                : "";
 }
