@@ -27,6 +27,8 @@ enum { SOCKET_DESCRIPTOR = 100 };
 static void become(const child_plan *plan, pid_t runner, int data, int log)
 {
     setpgid(0, 0);
+    /* By the child, since it could start others before the runner is next scheduled. */
+    warden_watch(getpid());
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != runner)
         _exit(127);
@@ -85,7 +87,7 @@ bool child_start(child *self, const child_plan *plan, fault *error)
     self->log = log[0];
     if (pid > 0) {
         self->pid = pid;
-        warden_watch(pid);
+
         /* A successful exec closes this pipe with nothing in it. */
         if (read(excuse[0], &cause, sizeof cause) != sizeof cause)
             cause = 0;
