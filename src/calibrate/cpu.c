@@ -15,13 +15,16 @@
 #include <unistd.h>
 
 /* Each of the four measurements takes the best of the rounds that fit in this time. */
-#define MEASURE_US 600e3
+#define MEASURE_US 400e3
+/* A virtual machine can take seconds to back a gigabyte that it has never used. */
+#define TOUCH_US 700e3
 #define HUGE_PAGE (2 * MIB)
 enum { STEPS = 1000000 };
 
 typedef struct {
     peak_kernels kernels;
     size_t slice_bytes; /* 0 to compute */
+    _Atomic size_t touched_bytes;
     size_t threads;
     pthread_barrier_t barrier;
     bool finished;
@@ -36,6 +39,17 @@ typedef struct {
     pthread_t thread;
 } member;
 
+/* Returns how much of the slice there was time for: a quarter at least, to stay beyond the cache.
+ */
+static size_t touch(char *slice, size_t bytes)
+{
+    size_t done = 0;
+    for (double end_us = myelin_now_us() + TOUCH_US;
+         done < bytes && (done < bytes / 4 || myelin_now_us() < end_us); done += HUGE_PAGE)
+        memset(slice + done, 1, HUGE_PAGE);
+    return done;
+}
+
 /* A round lasts until its slowest thread is done, so threads that took turns gain nothing. */
 static void *work(void *context)
 {
@@ -46,20 +60,19 @@ static void *work(void *context)
     CPU_SET(self->cpu, &one);
     sched_setaffinity(0, sizeof one, &one);
     /* Touched here, so that the pages are in this thread's own node. */
-    if (shared->slice_bytes)
-        memset(self->slice, 1, shared->slice_bytes);
+    size_t bytes = touch(self->slice, shared->slice_bytes);
+    shared->touched_bytes += bytes;
     pthread_barrier_wait(&shared->barrier);
     for (double end_us = myelin_now_us() + MEASURE_US; !shared->finished;) {
-        double began_us = myelin_now_us(), amount = (double)shared->slice_bytes;
+        double began_us = myelin_now_us(), amount = (double)shared->touched_bytes;
         pthread_barrier_wait(&shared->barrier);
-        if (shared->slice_bytes)
-            shared->kernels.load(self->slice, shared->slice_bytes);
+        if (bytes)
+            shared->kernels.load(self->slice, bytes);
         else
-            amount = shared->kernels.compute(STEPS);
+            amount = shared->kernels.compute(STEPS) * (double)shared->threads;
         pthread_barrier_wait(&shared->barrier);
         if (self->leads) {
-            shared->best = fmax(shared->best, amount * (double)shared->threads /
-                                                  (myelin_now_us() - began_us) / 1e3);
+            shared->best = fmax(shared->best, amount / (myelin_now_us() - began_us) / 1e3);
             shared->finished = myelin_now_us() > end_us;
         }
         pthread_barrier_wait(&shared->barrier);

@@ -24,4 +24,4 @@ row "Peak, one thread" "$(jq .cpu.single_thread_gflops ours | best)" "$(likwid $
 row "Peak, all threads" "$(jq .cpu.peak_gflops ours | best)" "$(likwid $flops "N:$((16 * threads))kB:$threads" MFlops/s)" GFLOP/s "at least 0.9"
 row "Loads, one thread" "$(jq .cpu.single_thread_bw_gbps ours | best)" "$(likwid $load N:512MB:1 MByte/s)" GB/s "at least 0.9"
 row "Loads, all threads" "$(jq .cpu.memory_bw_gbps ours | best)" "$(likwid $load "N:512MB:$threads" MByte/s)" GB/s "at least 0.9"
-row "Its longest run; the limit" "$(best <wall)" 5 s "at most 1"
+row "Its longest run; the limit" "$(best <wall)" 4 s "at most 1"
