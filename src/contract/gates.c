@@ -71,15 +71,21 @@ static const key memory_keys[] = {
     {GATE_KEY(tolerance, KEY_FRACTION), "5%"},
     {GATE_KEY(temperature, KEY_RANGE)},
     {GATE_KEY(gpu, KEY_TEXT)},
+    {GATE_KEY(gpus, KEY_WHOLE), .least = 1, .most = 1024},
     {0},
 };
 
 const key *const gate_keys[GATE_KINDS] = {ptx_keys, layer_keys, ndjson_keys, memory_keys};
 
+bool gate_reads_lines(const gate *self)
+{
+    return self->settings.file.given || self->settings.command.given;
+}
+
 bool gate_needs_device(const gate *self)
 {
-    return self->kind == GATE_MEMORY_TEMPERATURE && !self->settings.file.given &&
-           !self->settings.command.given;
+    return self->kind == GATE_MEMORY_TEMPERATURE &&
+           (!gate_reads_lines(self) || self->settings.gpus.given);
 }
 
 bool gate_has_limits(const gate *self)

@@ -25,7 +25,7 @@ typedef struct {
     ptx_limits limits;
     setting layers, model, map, trace, ptx, min_kernels, exempt;
     setting lines, fields, ranges;
-    setting tolerance, temperature, gpu;
+    setting tolerance, temperature, gpu, gpus;
 } gate_settings;
 
 /* An entry of `map` or `ranges`. */
@@ -50,6 +50,9 @@ extern const key *const gate_keys[GATE_KINDS];
 
 bool gate_read(const section_reader *reader, const char *name, place at, const yaml_item *item,
                gate *self);
+
+/* True if the gate has a `file` or a `command`. */
+bool gate_reads_lines(const gate *self);
 
 bool gate_needs_device(const gate *self);
 

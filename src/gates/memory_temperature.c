@@ -6,6 +6,7 @@
 #include "platform/smi.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Large enough that other programs' small changes stay inside the tolerance. */
 #define HELD_BYTES (1024 * MIB)
@@ -191,11 +192,49 @@ static void check_device(gate_run *run, readings *seen)
     pool_free(turn);
 }
 
+/* A machine with no driver is no GPU runner, but one whose driver sees nothing has lost its cards.
+ * CUDA may go on listing a card that has fallen off the bus, so NVML is asked about each. */
+static void count_devices(gate_run *run)
+{
+    const setting *wanted = &run->self->settings.gpus;
+    gpus visible = {0};
+    bool listed = cuda_list(run->memory, &visible, run->error);
+    if (!listed && !cuda_is_installed()) {
+        gate_lacks(run, "there is no usable GPU: %s", run->error->text);
+        return;
+    }
+    strings seen = {0};
+    size_t sound = 0;
+    EACH (each, visible) {
+        nvml_device device;
+        fault why;
+        const char *uuid = each->uuid ? each->uuid : "with no UUID",
+                   *broken = nvml_find(run->memory, uuid, &device, &why)
+                                 ? nvml_read(run->memory, &device).fault
+                                 : why.text;
+        sound += !broken;
+        PUSH(run->memory, seen, broken ? pool_format(run->memory, "%s (%s)", uuid, broken) : uuid);
+    }
+    json_put(run->result.details, "gpus", json_new_uint(sound));
+    const char *shown = getenv("CUDA_VISIBLE_DEVICES");
+    if (sound != wanted->whole)
+        findings_add(run->memory, &run->result.found, sound < wanted->whole, wanted->at,
+                     "%zu working GPU%s visible, and the contract expects %llu: %s%s", sound,
+                     sound == 1 ? " is" : "s are", (unsigned long long)wanted->whole,
+                     listed ? text_join(run->memory, seen, ", ") : run->error->text,
+                     shown ? pool_format(run->memory, "; CUDA_VISIBLE_DEVICES is '%s'", shown)
+                           : "");
+}
+
 bool check_memory_temperature(gate_run *run)
 {
     readings seen = {.fields = {{.path = "gpu_mem"}, {.path = "gpu_temp"}, {.path = "actual_mem"}},
                      .may_ask_smi = true,
-                     .judges = !gate_needs_device(run->self)};
+                     .judges = gate_reads_lines(run->self)};
+    if (run->self->settings.gpus.given)
+        count_devices(run);
+    if (findings_errors(run->result.found))
+        return true;
     if (!seen.judges) {
         check_device(run, &seen);
         return true;

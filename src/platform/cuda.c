@@ -18,6 +18,12 @@ static gpu describe(pool *memory, const myelin_cuda *driver, int index, int devi
                  .unified_memory = told.integrated};
 }
 
+bool cuda_is_installed(void)
+{
+    myelin_excuse excuse;
+    return myelin_open_library((const char *const[]){"libcuda.so.1", NULL}, &excuse) != NULL;
+}
+
 bool cuda_list(pool *memory, gpus *found, fault *why)
 {
     myelin_excuse excuse;

@@ -19,6 +19,9 @@ typedef LIST(gpu) gpus;
 bool cuda_list(pool *memory, gpus *found, fault *why);
 bool vulkan_list(pool *memory, gpus *found, fault *why);
 
+/* True where the driver's library is, whether or not it finds a device. */
+bool cuda_is_installed(void);
+
 /* The paths are arguments so that a test can stand in for the two libraries. */
 #define METAL_FRAMEWORK "/System/Library/Frameworks/Metal.framework/Metal"
 #define OBJC_RUNTIME "/usr/lib/libobjc.A.dylib"

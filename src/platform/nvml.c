@@ -82,12 +82,6 @@ static bool find_uuid(pool *memory, const char *uuid, nvml_device *device, fault
     return true;
 }
 
-static bool has_cuda_library(void)
-{
-    myelin_excuse excuse;
-    return myelin_open_library((const char *const[]){"libcuda.so.1", NULL}, &excuse) != NULL;
-}
-
 bool nvml_find(pool *memory, const char *choice, nvml_device *device, fault *why)
 {
     uint64_t index = 0;
@@ -98,7 +92,7 @@ bool nvml_find(pool *memory, const char *choice, nvml_device *device, fault *why
     const char *uuid = NULL;
     nvml_handle handle = NULL;
     gpus visible = {0};
-    if (has_cuda_library()) {
+    if (cuda_is_installed()) {
         if (!cuda_list(memory, &visible, why))
             return false;
         const gpu *chosen = gpu_choose(visible, choice);

@@ -45,6 +45,28 @@ END
   expect 1 myelin check c.yaml
 }
 
+test_a_runner_that_has_lost_a_card_fails() {
+  gate 'gpus: 2'
+  ldconfig -p 2>/dev/null | grep -q 'libcuda\.so\.1' || skips_because "there is no usable GPU"
+  fake_gpu
+  expect 0 myelin check c.yaml --json
+  holds "$OUTPUT" '.gates[0] | .gpus == 2 and .findings == [] and .rise_mib == 1024'
+  CUDA_VISIBLE_DEVICES=0 expect 1 myelin check c.yaml
+  says "c.yaml:5:11: error: 1 working GPU is visible, and the contract expects 2: $(uuid a1); CUDA_VISIBLE_DEVICES is '0'"
+  FAKE_GPU=lost_board=0 expect 1 myelin check c.yaml
+  says "$(uuid a0) (the GPU is lost)"
+  CUDA_VISIBLE_DEVICES='' expect 1 myelin check c.yaml
+  says "0 working GPUs are visible" "sees no device"
+  gate 'gpus: 1'
+  expect 0 myelin check c.yaml
+  says "warning: 2 working GPUs are visible"
+  echo '{"gpu_mem": 100, "actual_mem": 100, "gpu_temp": 50}' >s
+  gate 'gpus: 3' 'file: s'
+  expect 1 myelin check c.yaml
+  gate 'gpus: 0'
+  expect 2 myelin check c.yaml
+}
+
 skips_because() {
   expect 77 myelin check c.yaml
   says "$1"

@@ -1,6 +1,12 @@
 #include "fake.h"
 
-enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, RESET_REQUIRED = 16, VERSION_MISMATCH = 25 };
+enum {
+    NOT_SUPPORTED = 3,
+    NOT_FOUND = 6,
+    GPU_LOST = 15,
+    RESET_REQUIRED = 16,
+    VERSION_MISMATCH = 25
+};
 
 typedef struct {
     int board;
@@ -12,6 +18,8 @@ static device devices[] = {{0, false}, {1, false}, {0, true}, {1, true}};
 /* A MIG instance has no sensors of its own. */
 static unsigned sensor(const device *asked, unsigned *out, unsigned value)
 {
+    if (quirk_value("lost_board", -1) == asked->board)
+        return GPU_LOST;
     if (quirk("needs_reset"))
         return RESET_REQUIRED;
     if (asked->instance || quirk("unsupported"))
