@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -215,8 +216,13 @@ bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_re
     size_t total = 0;
     ssize_t got = 0;
     while (total <= OUTPUT_LIMIT && myelin_now_us() < deadline_us &&
-           (got = child_read(&process, bytes, sizeof bytes, deadline_us)) > 0)
-        total += fwrite(bytes, 1, (size_t)got, out);
+           (got = child_read(&process, bytes, sizeof bytes,
+                             fmin(deadline_us, myelin_now_us() + LOOK_UP_US))) != CHILD_ENDED) {
+        size_t size = got > 0 ? (size_t)got : 0;
+        total += fwrite(bytes, 1, size, out);
+        if (plan->watch && plan->watch(plan->context, bytes, size))
+            deadline_us = myelin_now_us() + timeout_us;
+    }
     bool in_time =
         child_finish(&process, got == CHILD_ENDED ? deadline_us : 0) && got == CHILD_ENDED;
     *result = (child_result){

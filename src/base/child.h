@@ -13,6 +13,10 @@ typedef struct {
     /* What child_read() reads. Other output is kept only as a tail, for messages. */
     enum { READ_STDOUT, READ_BOTH, READ_SOCKET } reads;
     const char *socket_variable; /* for READ_SOCKET: receives the descriptor's number */
+    /* For child_run(); may be null. It gets the output as that comes, and is called with none
+     * several times a second. True restarts the timeout. */
+    bool (*watch)(void *context, const char *bytes, size_t size);
+    void *context;
 } child_plan;
 
 typedef struct {

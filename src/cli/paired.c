@@ -63,13 +63,16 @@ bool paired_run(const base_side *base, subject *current, const selection *chosen
     contract_request old_terms = {
         .path = base->contract, .defines = base->defines, .uses = USE_VERDICT};
     request->base_terms = contract_load(memory, &old_terms, &unreadable);
-    subject *old =
-        subject_open(current->watch,
-                     (subject_request){{.command = base->command, .environment = base->environment},
-                                       request->name,
-                                       current->harness,
-                                       true},
-                     request->terms, chosen, error);
+    subject_request wanted = {{.command = base->command, .environment = base->environment},
+                              request->name,
+                              current->harness,
+                              true};
+    subject *old = subject_open(current->watch, wanted, request->terms, chosen, error);
+    if (!old && current->live.process.pid) {
+        /* A program that takes the GPU as it starts may need the other to have ended. */
+        subject_rest(current);
+        old = subject_open(current->watch, wanted, request->terms, chosen, error);
+    }
     if (!old)
         return FAIL(error, "the base does not start: %s", error->text);
     old->rival = current;

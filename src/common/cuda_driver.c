@@ -55,5 +55,6 @@ myelin_cuda_device myelin_cuda_describe(const myelin_cuda *driver, int device)
     driver->attribute(&found.major, MYELIN_CU_ATTRIBUTE_MAJOR, device);
     driver->attribute(&found.minor, MYELIN_CU_ATTRIBUTE_MINOR, device);
     driver->attribute(&found.integrated, MYELIN_CU_ATTRIBUTE_INTEGRATED, device);
+    driver->attribute(&found.clock_khz, MYELIN_CU_ATTRIBUTE_CLOCK_KHZ, device);
     return found;
 }

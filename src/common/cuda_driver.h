@@ -18,6 +18,7 @@ enum {
     MYELIN_CU_NO_DEVICE = 100,
     MYELIN_CU_DRIVER_MISMATCH = 803,
     MYELIN_CU_HOST_MAPPED = 2,
+    MYELIN_CU_ATTRIBUTE_CLOCK_KHZ = 13,
     MYELIN_CU_ATTRIBUTE_MULTIPROCESSORS = 16,
     MYELIN_CU_ATTRIBUTE_INTEGRATED = 18,
     MYELIN_CU_ATTRIBUTE_L2_BYTES = 38,
@@ -86,7 +87,7 @@ myelin_uuid myelin_uuid_of(const unsigned char bytes[MYELIN_UUID_BYTES]);
 typedef struct {
     myelin_uuid uuid;
     char name[256];
-    int major, minor, integrated;
+    int major, minor, integrated, clock_khz;
     size_t memory_bytes;
 } myelin_cuda_device;
 

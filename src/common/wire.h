@@ -9,6 +9,7 @@
  *   set NAME TEXT                                          overrides, for the next entry only
  *   enter NAME SEED CACHE   device WORD...                 only from myelin_use_cuda()
  *   go                                                     the device is locked
+ *                           context                        and ready, so the case's own time begins
  *                           loop                           the body has reached myelin_next()
  *   batch ITERATIONS        time TIMED_NS WALL_NS          any number of times
  *   threads                 threads 0|1                    has anything else run beside the loop?
@@ -16,7 +17,7 @@
  *   leave                   FACT...                        myelin_next() returns false
  *                           end ok|skipped|failed REASON
  *
- * `device` has UUID, NAME, MAJOR, MINOR, BYTES, and the DRIVER's and RUNTIME's versions.
+ * `device` has UUID, NAME, MAJOR, MINOR, BYTES, the DRIVER's and RUNTIME's versions, and KHZ.
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
  * Facts: `dim NAME INTEGER`, `param NAME TEXT`, `real NAME BITS`, `mistyped NAME WANTED`, `seed`,
  * `no_gpu`, `unblocked`, `variant TEXT`, and `flops`, `bytes` or `items` with BITS, a double's bit
@@ -33,7 +34,7 @@
 
 enum {
     MYELIN_WIRE_VERSION = 1,
-    MYELIN_WIRE_WORDS = 8,
+    MYELIN_WIRE_WORDS = 9,
     MYELIN_WIRE_TEXT = 4096, /* bytes in a word; the rest is dropped */
     MYELIN_WIRE_LINE = 32768,
 };

@@ -9,10 +9,19 @@
 static void warn_of_gpu(pool *memory, comparison *self, const contract *terms,
                         const manifest *current)
 {
-    strings waiting = {0};
-    EACH (each, current->cases)
+    strings waiting = {0}, apart = {0};
+    const char *clash = NULL;
+    EACH (each, current->cases) {
         if (cJSON_IsFalse(json_get(each->facts, "stream_blocked")))
             PUSH(memory, waiting, each->name);
+        if (json_text(each->facts, "took_turns"))
+            PUSH(memory, apart, each->name);
+        clash = clash ? clash : json_text(each->facts, "took_turns");
+    }
+    if (clash)
+        PUSH(memory, self->notes,
+             pool_format(memory, "the sides took turns on the GPU for %s, since together: %s",
+                         text_some(memory, apart, 5), clash));
     if (waiting.count)
         PUSH(memory, self->warnings,
              pool_format(memory,

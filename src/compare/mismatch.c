@@ -28,11 +28,16 @@ static const struct {
     {"power_clock.power_limit_w", "power_clock_mismatch"},
     {"power_clock.graphics_clock_mhz", "power_clock_mismatch"},
     {"power_clock.memory_clock_mhz", "power_clock_mismatch"},
+    {"power_clock.locked_clock_mhz", "power_clock_mismatch"},
     {"power_clock.*", NULL},
     {"features", "feature_set_mismatch"},
     {"warmup", "warmup_mismatch"},
     {"*", "workload_metadata_mismatch"},
 };
+
+/* Unknown is not different. myelin-accelerator records neither timer nor cache mode, and a clock's
+ * lock can go unseen. */
+static const char *const only_if_known[] = {"timer", "cache", "power_clock.locked_clock_mhz", NULL};
 
 typedef struct {
     pool *memory;
@@ -60,7 +65,8 @@ static bool is_ignored(const finder *self, const char *field)
 
 static void check(finder *self, const char *field, const cJSON *old, const cJSON *fresh)
 {
-    if (json_equal(old, fresh) || is_ignored(self, field))
+    if (json_equal(old, fresh) || is_ignored(self, field) ||
+        (!(old && fresh) && strings_have(strings_of(only_if_known), field)))
         return;
     size_t rule = 0;
     while (!glob_matches(reasons[rule].field, field))
@@ -116,17 +122,13 @@ mismatches mismatch_cases(pool *memory, const manifest_case *const cases[SIDES],
 {
     finder self = {.memory = memory, .ignored = ignored, .case_name = cases[NEW]->name};
     const cJSON *old = cases[OLD]->facts, *fresh = cases[NEW]->facts;
-    /* myelin-accelerator records neither timer nor cache mode, and unknown is not different. */
-    strings if_known = STRINGS("timer", "cache"), always = STRINGS("kernel_variant", "seed");
+    strings plain = STRINGS("kernel_variant", "seed", "timer", "cache");
     if (!warmup_only || (json_get(old, "warmup") && json_get(fresh, "warmup")))
         check(&self, "warmup", json_get(old, "warmup"), json_get(fresh, "warmup"));
     if (warmup_only)
         return self.found;
-    EACH (key, always)
+    EACH (key, plain)
         check(&self, *key, json_get(old, *key), json_get(fresh, *key));
-    EACH (key, if_known)
-        if (json_get(old, *key) && json_get(fresh, *key))
-            check(&self, *key, json_get(old, *key), json_get(fresh, *key));
     check_members(&self, "input_dimensions", old, fresh);
     check_members(&self, "parameters", old, fresh);
     return self.found;

@@ -7,6 +7,7 @@
 #include "compare/mismatch.h"
 
 #include <errno.h>
+#include <math.h>
 #include <unistd.h>
 
 stored_baseline stored_find(pool *memory, baseline_store store, const char *name,
@@ -116,6 +117,11 @@ static verdict decide(comparer *self, const pairing *pair, compared_case *row, b
     return mismatch || self->runs_mismatch ? VERDICT_REJECTED : classify(row);
 }
 
+static double locked_mhz(const manifest *run)
+{
+    return json_number(json_get(run->head, "power_clock"), "locked_clock_mhz");
+}
+
 static void compare_runs(comparer *self)
 {
     static const char *const sides[SIDES] = {"baseline", "current run"};
@@ -124,6 +130,12 @@ static void compare_runs(comparer *self)
     strings_append(self->memory, &result->warnings, self->runs[OLD]->warnings);
     for (int side = OLD; side < SIDES; side++) {
         const cJSON *head = self->runs[side]->head;
+        if (!isnan(locked_mhz(self->runs[side])) && isnan(locked_mhz(self->runs[!side])))
+            PUSH(self->memory, result->warnings,
+                 pool_format(self->memory,
+                             "the GPU's clock was locked at %g MHz in the %s, and not seen to be "
+                             "in the %s; if that changed, accept a new baseline",
+                             locked_mhz(self->runs[side]), sides[side], sides[!side]));
         if (!json_get(json_get(head, "toolchain"), "opt_level"))
             PUSH(self->memory, result->warnings,
                  pool_format(self->memory, "the %s has no provenance for its %s not checked",

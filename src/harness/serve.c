@@ -69,9 +69,9 @@ static uint64_t ask_runner(void *context, const myelin_batch_time *last)
 static void claim_device(void *context, const myelin_cuda_device *device, int driver, int runtime)
 {
     server *self = context;
-    myelin_wire_send(self->socket, "device", "ssiiuii", device->uuid.text, device->name,
+    myelin_wire_send(self->socket, "device", "ssiiuiii", device->uuid.text, device->name,
                      (int64_t)device->major, (int64_t)device->minor, (uint64_t)device->memory_bytes,
-                     (int64_t)driver, (int64_t)runtime);
+                     (int64_t)driver, (int64_t)runtime, (int64_t)device->clock_khz);
     myelin_message go;
     next_order(self, &go);
 }

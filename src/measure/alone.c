@@ -12,7 +12,7 @@
 typedef struct {
     trial *which;
     size_t samples, least_samples, turns_left;
-    double limit_us;
+    double limit_us, shared_us; /* the second is its share of making contexts */
     bool done;
 } goal;
 
@@ -71,18 +71,30 @@ static void take_launches(subject *self, goal *aim, size_t share)
     }
 }
 
+/* The same where a launch runs every case, and so is repeated only for want of samples. */
+static void take_shared_launch(subject *self, goal *aim, size_t share)
+{
+    trial *which = aim->which;
+    size_t least = aim->turns_left ? 0 : aim->least_samples;
+    while (launcher_sample(self, which, share - which->samples.count, CPU_CURRENT) &&
+           which->samples.count < least)
+        continue;
+    aim->done = which->samples.count >= aim->samples || subject_unfit(self, which);
+}
+
 /* One process's share of the samples, or all that are left if there is no time for another. */
 static bool take_turn(subject *self, goal *aim, size_t share, fault *error)
 {
     trial *which = aim->which;
-    double began_us = myelin_now_us() - self->watch->waited_us;
+    double began_us = gpu_watch_now_us(self->watch);
     size_t first = which->samples.count;
     prepare(self, which);
-    began_us += self->watch->waited_us;
-    double ready_us = myelin_now_us(), deadline_us = began_us + aim->limit_us - which->spent_us;
+    double ready_us = gpu_watch_now_us(self->watch),
+           deadline_us = began_us + aim->limit_us - which->spent_us;
     while (!aim->done && subject_sample(self, which)) {
         size_t count = which->samples.count;
-        double now_us = myelin_now_us(), sample_us = (now_us - ready_us) / (double)(count - first);
+        double now_us = gpu_watch_now_us(self->watch),
+               sample_us = (now_us - ready_us) / (double)(count - first);
         aim->done = count >= aim->samples ||
                     (count >= aim->least_samples && now_us + sample_us > deadline_us);
         size_t owed = count < aim->least_samples ? aim->least_samples - count : 1;
@@ -91,13 +103,31 @@ static bool take_turn(subject *self, goal *aim, size_t share, fault *error)
             break;
     }
     bool valid = subject_leave(self, which, error);
-    which->spent_us += myelin_now_us() - began_us;
+    which->spent_us += gpu_watch_now_us(self->watch) - began_us;
     return valid;
 }
 
 static bool is_open(const goal *aim)
 {
     return !aim->done && aim->turns_left && aim->which->result.outcome == CASE_MEASURED;
+}
+
+/* A case with no time for two more contexts takes all that is left from the next. */
+static void end_round(subject *self, goals aims)
+{
+    subject_rest(self);
+    double shared_us = gpu_watch_end_round(self->watch), open = 0;
+    EACH (aim, aims) {
+        open += is_open(aim);
+        aim->which->is_open = false;
+    }
+    EACH (aim, aims) {
+        if (!is_open(aim) || shared_us == 0)
+            continue;
+        aim->shared_us += shared_us / open;
+        if (aim->which->spent_us + aim->shared_us + 2 * shared_us / open > aim->limit_us)
+            aim->turns_left = 1;
+    }
 }
 
 static void wait_until(double time_us)
@@ -116,6 +146,8 @@ static bool take_rounds(subject *self, goals aims, double span_us, progress_hook
             rounds = aim->turns_left;
     double began_us = myelin_now_us();
     for (size_t round = 0; round < rounds; round++) {
+        EACH (aim, aims)
+            aim->which->is_open = is_open(aim);
         EACH (aim, aims) {
             if (!is_open(aim))
                 continue;
@@ -126,13 +158,17 @@ static bool take_rounds(subject *self, goals aims, double span_us, progress_hook
                          rounds * aims.count);
             size_t count = aim->which->samples.count, turns = aim->turns_left--;
             size_t share = count + (aim->samples - count + turns - 1) / turns;
-            if (self->launched)
+            if (self->launched && self->launched->kind->runs_all)
+                take_shared_launch(self, aim, share);
+            else if (self->launched)
                 take_launches(self, aim, share);
             else if (!take_turn(self, aim, share, error))
                 return false;
         }
-        subject_rest(self);
+        end_round(self, aims);
     }
+    if (rounds)
+        gpu_watch_end(self->watch);
     return true;
 }
 

@@ -22,12 +22,11 @@ static manifest_case launch(subject *self, trial *which, size_t wanted)
         child_result result;
         launcher_forget(self);
         double began_us = myelin_now_us();
-        bool succeeded =
-            launcher_run(self, (strings){0}, which->run.timeout.number, &result, &ended);
+        bool succeeded = launcher_run(self, self->plan, which->run.timeout.number, &result, &ended);
         ended.summary.median = myelin_now_us() - began_us;
         if (!succeeded || !untimed || began_us > end_us)
             return ended;
     }
 }
 
-const launcher command_launcher = {"command", "wall", unusable_keys, list, launch};
+const launcher command_launcher = {"command", "wall", unusable_keys, list, launch, false};

@@ -32,6 +32,11 @@ static session *live(const duel *fight, int side)
     return &fight->programs[side]->live;
 }
 
+static double now_us(const duel *fight)
+{
+    return gpu_watch_now_us(fight->programs[NEW]->watch);
+}
+
 static bool both_in_loop(const duel *fight)
 {
     return live(fight, OLD)->in_loop && live(fight, NEW)->in_loop;
@@ -172,35 +177,87 @@ static size_t alternate(duel *fight, double set_up_us)
 /* Another harness can't be made to alternate batches, so a pair is one short launch of each. */
 static size_t launch_pair(duel *fight)
 {
-    double began_us = myelin_now_us();
+    double began_us = now_us(fight);
     int first = toss(fight), cpu = sched_getcpu();
-    size_t wanted = fight->old_us * 1e3 < REFILL_IS_NOTHING_NS ? SHORT_ROUNDS / 2 : 1;
+    size_t wanted = fight->programs[NEW]->launched->kind->runs_all ? DUEL_MOST_ROUNDS
+                    : fight->old_us * 1e3 < REFILL_IS_NOTHING_NS   ? SHORT_ROUNDS / 2
+                                                                   : 1;
     size_t one = launcher_sample(fight->programs[first], fight->side[first], wanted, cpu);
     size_t other = launcher_sample(fight->programs[!first], fight->side[!first], wanted, cpu);
     fight->side[OLD]->threaded = fight->side[NEW]->threaded |= fight->side[OLD]->threaded;
-    fight->spent_us += myelin_now_us() - began_us;
+    fight->spent_us += now_us(fight) - began_us;
     return one < other ? one : other;
 }
 
+/* In exclusive-process mode, or when both don't fit in memory, the side that comes second fails
+ * through no fault of its own, and in whatever way its body handles an error. So a GPU case that
+ * ends before the pair's first sample is not believed until it has had the device to itself. */
+static bool take_back_clash(duel *fight)
+{
+    trial *old = fight->side[OLD], *current = fight->side[NEW];
+    const trial *ended = current->result.outcome != CASE_MEASURED ? current : old;
+    if (ended->result.outcome == CASE_MEASURED || !(old->on_gpu || current->on_gpu))
+        return false;
+    const char *why = ended->result.reason;
+    for (int side = OLD; side < SIDES; side++) {
+        subject_rest(fight->programs[side]);
+        fight->side[side]->clash = why;
+        fight->side[side]->result = (entry_result){0};
+        fight->side[side]->iterations = 0;
+        fight->side[side]->processes--;
+    }
+    return true;
+}
+
+bool duel_takes_turns(const duel *fight)
+{
+    return fight->side[NEW]->clash != NULL;
+}
+
+bool duel_take_turn(duel *fight, int side, fault *error)
+{
+    subject *program = fight->programs[side];
+    trial *which = fight->side[side];
+    double began_us = now_us(fight);
+    if (subject_enter(program, which, which->run.pin.whole == PIN_ALWAYS ? CPU_CURRENT : CPU_NONE))
+        subject_warm_up(program, which);
+    if (!which->iterations)
+        which->iterations = subject_calibrate(program, BATCH_NS);
+    if (!fight->rounds) {
+        double ready_us = now_us(fight);
+        untimed_batch(fight, side);
+        fight->round_us = fmin(fight->round_us, SIDES * (now_us(fight) - ready_us));
+        fight->rounds = rounds_for(fight, ready_us - began_us);
+    }
+    for (size_t round = 0; round < fight->rounds && subject_sample(program, which); round++)
+        continue;
+    bool valid = subject_leave(program, which, error);
+    fight->spent_us += now_us(fight) - began_us;
+    return valid;
+}
+
 /* Who starts first and who leads are tossed for, so that neither favours a side. */
-bool duel_take_pair(duel *fight, size_t open, size_t *rounds, fault *error)
+bool duel_take_pair(duel *fight, size_t open, fault *error)
 {
     subject *const *sides = fight->programs;
     if (sides[NEW]->launched) {
-        *rounds = launch_pair(fight);
+        fight->rounds = launch_pair(fight);
         return true;
     }
-    double began_us = myelin_now_us() - sides[NEW]->watch->waited_us,
+    double began_us = now_us(fight),
            starting_us = sides[OLD]->starting_us + sides[NEW]->starting_us;
+    size_t samples = fight->side[OLD]->samples.count + fight->side[NEW]->samples.count;
     prepare(fight, toss(fight));
-    began_us += sides[NEW]->watch->waited_us;
-    *rounds = alternate(fight, myelin_now_us() - began_us);
+    fight->rounds = alternate(fight, now_us(fight) - began_us);
     if (!subject_leave(sides[OLD], fight->side[OLD], error) ||
         !subject_leave(sides[NEW], fight->side[NEW], error))
         return false;
+    if (samples == fight->side[OLD]->samples.count + fight->side[NEW]->samples.count &&
+        take_back_clash(fight))
+        return true;
 
     starting_us = sides[OLD]->starting_us + sides[NEW]->starting_us - starting_us;
-    fight->spent_us += myelin_now_us() - began_us -
+    fight->spent_us += now_us(fight) - began_us -
                        (sides[NEW]->last_served ? starting_us * (1 - 1 / (double)open) : 0);
     return true;
 }

@@ -30,8 +30,8 @@ static bool list(subject *self, const char *benchmark, fault *error)
     child_result result;
     manifest_case ended;
     provenance built;
-    if (!launcher_run(self, STRINGS("--benchmark_list_tests=true"), self->launched->list_timeout_us,
-                      &result, &ended))
+    if (!launcher_run(self, launcher_plan(self, STRINGS("--benchmark_list_tests=true")),
+                      self->launched->run->timeout.number, &result, &ended))
         return FAIL_IN(error, self->plan.command.at[0],
                        "%s when asked for its cases; is it a Google Benchmark program?",
                        ended.reason);
@@ -75,9 +75,9 @@ static manifest_case launch(subject *self, trial *which, size_t wanted)
                 self->is_smoke ? "--benchmark_min_time=0" : "--benchmark_min_time=0.0005",
                 "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json");
     launcher_forget(self);
-    const manifest *results =
-        launcher_collect(self, options, "--benchmark_out=", which->run.timeout.number, &ended);
+    const manifest *results = launcher_collect(
+        self, launcher_plan(self, options), "--benchmark_out=", which->run.timeout.number, &ended);
     return results ? launcher_pick(results, which) : ended;
 }
 
-const launcher google_launcher = {"google", "google_real_time", unusable_keys, list, launch};
+const launcher google_launcher = {"google", "google_real_time", unusable_keys, list, launch, false};

@@ -1,32 +1,33 @@
 #include "measure/gpu_watch.h"
 
-#include "base/globs.h"
 #include "base/text.h"
 #include "common/clock.h"
+#include "common/cuda_driver.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-/* A desktop keeps a GPU a little busy. */
-#define BUSY_PERCENT 20.0
-/* NVML averages utilisation over up to a second, which at first includes our own work. */
-#define SETTLE_US 1.5e6
 #define RECHECK_US 5e6
-/* NVBench's threshold. */
-#define SLOW_SHARE 0.75
-enum { MOST_DROPS = 50, NAP_US = 10000 };
 
-static void measure_load(gpu_watch *self)
+double gpu_watch_now_us(const gpu_watch *self)
 {
-    double began_us = myelin_now_us();
-    pool *scratch = pool_new();
-    while ((self->busy_percent = nvml_read(scratch, self->sensors).utilization) > BUSY_PERCENT &&
-           myelin_now_us() < began_us + SETTLE_US)
-        usleep(5 * NAP_US);
-    pool_free(scratch);
-    self->checked_us = myelin_now_us();
-    self->waited_us += self->checked_us - began_us;
+    return myelin_now_us() - self->excused_us;
+}
+
+double gpu_watch_excuse(gpu_watch *self, double began_us)
+{
+    double took_us = gpu_watch_now_us(self) - began_us;
+    self->excused_us += took_us;
+    return took_us;
+}
+
+static void check_load(gpu_watch *self, load_moment when)
+{
+    if (!self->sensors)
+        return;
+    double began_us = gpu_watch_now_us(self);
+    gpu_load_check(&self->load, self->sensors, when);
+    gpu_watch_excuse(self, began_us);
 }
 
 static const char *version_text(pool *memory, const char *word)
@@ -46,14 +47,16 @@ bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error)
                     "it uses the GPU %s, and this run is on %s; give each device a benchmark of "
                     "its own",
                     uuid, json_text(self->identity, "uuid"));
-    double began_us = myelin_now_us();
+    double began_us = gpu_watch_now_us(self);
     if (!gpu_lock(memory, uuid, error))
         return false;
-    self->waited_us += myelin_now_us() - began_us;
     fault unknown;
     self->sensors = nvml_find(memory, uuid, &self->found, &unknown) ? &self->found : NULL;
     self->settings = nvml_read_settings(self->sensors);
-    measure_load(self);
+    double khz = strtod(told->word[8], NULL);
+    self->clock = gpu_clock_start(khz > 0 ? khz / 1e3 : NAN, &self->settings);
+    gpu_watch_excuse(self, began_us);
+    check_load(self, LOAD_AT_START);
 
     const char *release = nvml_driver_version(memory);
     cJSON *identity = self->identity = json_own(memory, cJSON_CreateObject());
@@ -70,15 +73,41 @@ bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error)
 
 bool gpu_watch_take_first(gpu_watch *self, fault *error)
 {
-    gpus found = {0};
-    if (!cuda_list(self->memory, &found, error))
-        return false;
-    strings capability =
-        text_split(self->memory, found.at->capability ? found.at->capability : "0.0", ".");
-    myelin_message told = {{"device", found.at->uuid ? found.at->uuid : "", found.at->name,
-                            capability.at[0], capability.at[1],
-                            pool_format(self->memory, "%.0f", found.at->memory_bytes), "", ""}};
+    pool *memory = self->memory;
+    myelin_excuse why;
+    int device = 0;
+    const myelin_cuda *driver = myelin_cuda_open(&why);
+    if (!driver || !myelin_cuda_ok(driver, driver->device(&device, 0), "cuDeviceGet", &why))
+        return FAIL(error, "%s", why.text);
+    myelin_cuda_device first = myelin_cuda_describe(driver, device);
+    myelin_message told = {
+        {"device", first.uuid.text, first.name, pool_format(memory, "%d", first.major),
+         pool_format(memory, "%d", first.minor), pool_format(memory, "%zu", first.memory_bytes), "",
+         "", pool_format(memory, "%d", first.clock_khz)}};
     return gpu_watch_claim(self, &told, error);
+}
+
+double gpu_watch_count_others(gpu_watch *self, size_t own)
+{
+    /* Counted, not matched by id: in a container NVML's process ids can be the host's. */
+    double count = nvml_processes(self->sensors),
+           others = count > (double)own ? count - (double)own : count * 0;
+    if (others > self->others || myelin_now_us() > self->load.checked_us + RECHECK_US)
+        check_load(self, LOAD_IN_TURN);
+    return self->others = others;
+}
+
+double gpu_watch_end_round(gpu_watch *self)
+{
+    check_load(self, LOAD_BETWEEN_ROUNDS);
+    double shared_us = self->shared_us;
+    self->shared_us = 0;
+    return shared_us;
+}
+
+void gpu_watch_end(gpu_watch *self)
+{
+    check_load(self, LOAD_AT_END);
 }
 
 void gpu_watch_describe(const gpu_watch *self, cJSON *head)
@@ -92,77 +121,6 @@ void gpu_watch_describe(const gpu_watch *self, cJSON *head)
     json_put_number(power, "power_limit_w", self->settings.power_limit_w);
     json_put_number(power, "graphics_clock_mhz", self->settings.clock_mhz);
     json_put_number(power, "memory_clock_mhz", self->settings.memory_clock_mhz);
-}
-
-gpu_health gpu_health_start(void)
-{
-    return (gpu_health){
-        .lowest_mhz = NAN, .memory_mhz = NAN, .highest_degrees = NAN, .most_others = NAN};
-}
-
-void gpu_watch_inspect(gpu_watch *self, gpu_health *health, size_t own)
-{
-    /* Counted, not matched by id: in a container NVML's process ids are the host's. A process that
-     * only holds memory does no harm, so it is the load that decides. */
-    double count = nvml_processes(self->sensors),
-           others = count > (double)own ? count - (double)own : count * 0;
-    bool stale = myelin_now_us() > self->checked_us + RECHECK_US;
-    if (others > self->others || (stale && (others > 0 || self->busy_percent > BUSY_PERCENT)))
-        measure_load(self);
-    self->others = others;
-    nvml_reading reading = nvml_read(self->memory, self->sensors);
-    health->highest_degrees = fmax(health->highest_degrees, reading.degrees);
-    health->memory_mhz = reading.memory_clock_mhz;
-    health->most_others = fmax(health->most_others, others);
-    health->dropped_in_turn = 0;
-    if (!health->unfit && reading.fault)
-        health->unfit = reading.fault;
-    if (!health->unfit && self->busy_percent > BUSY_PERCENT)
-        health->unfit = pool_format(
-            self->memory, "the GPU is %g%% busy with another program's work", self->busy_percent);
-}
-
-bool gpu_watch_drops(const gpu_watch *self, gpu_health *health)
-{
-    nvml_reading reading = nvml_read_clock(self->memory, self->sensors);
-    bool overheated = false;
-    EACH (event, reading.events) {
-        overheated |=
-            any_glob_matches(STRINGS("*_thermal", "hardware_slowdown", "power_brake"), *event);
-        if (!strings_have(health->events, *event))
-            PUSH(self->memory, health->events, *event);
-    }
-    /* A clock that the user has set low is as it should be. An idle card shows a power cap too, so
-     * that counts only through the clock. */
-    double usual_mhz =
-        isnan(self->settings.clock_mhz) ? self->settings.top_clock_mhz : self->settings.clock_mhz;
-    bool slow = reading.clock_mhz < SLOW_SHARE * usual_mhz &&
-                !strings_have(reading.events, "application_clocks");
-    if ((overheated || slow) && !health->unfit && health->dropped_in_turn++ < MOST_DROPS) {
-        health->dropped++;
-        /* Heat needs a rest, whereas a clock that is still rising needs work. */
-        if (overheated)
-            usleep(NAP_US);
-        return true;
-    }
-    if ((overheated || slow) && !health->unfit)
-        health->unfit =
-            pool_format(self->memory, "the GPU stayed throttled, at %g of %g MHz (%s)",
-                        reading.clock_mhz, usual_mhz,
-                        reading.events.count ? text_join(self->memory, reading.events, ", ")
-                                             : "no reason given");
-    health->lowest_mhz = fmin(health->lowest_mhz, reading.clock_mhz);
-    return false;
-}
-
-void gpu_health_describe(const gpu_health *health, cJSON *described)
-{
-    json_put_text(described, "unfit", health->unfit);
-    cJSON *seen = json_put_object(described, "gpu");
-    json_put_number(seen, "lowest_clock_mhz", health->lowest_mhz);
-    json_put_number(seen, "memory_clock_mhz", health->memory_mhz);
-    json_put_number(seen, "highest_temperature", health->highest_degrees);
-    json_put_number(seen, "other_processes", health->most_others);
-    json_put(seen, "throttle_reasons", json_new_strings(health->events));
-    json_put(seen, "dropped_samples", json_new_uint(health->dropped));
+    if (!isnan(gpu_clock_lock(&self->clock)))
+        json_put_number(power, "locked_clock_mhz", gpu_clock_lock(&self->clock));
 }

@@ -93,16 +93,21 @@ bool launcher_open(subject *self, const contract *terms, const char *benchmark, 
     if (!path || !(self->found.program = path_real(self->memory, path)))
         return FAIL_IN(error, word, "cannot run: there is no such program");
     self->found.loaded = loaded_files(self);
-    self->launched->list_timeout_us = terms->top.run.timeout.number;
+    self->launched->run = &terms->top.run;
     return self->launched->kind->list(self, benchmark, error);
 }
 
-bool launcher_run(subject *self, strings more, double timeout_us, child_result *result,
-                  manifest_case *ended)
+child_plan launcher_plan(const subject *self, strings more)
 {
     child_plan plan = {.environment = self->plan.environment};
     strings_append(self->memory, &plan.command, self->plan.command);
     strings_append(self->memory, &plan.command, more);
+    return plan;
+}
+
+bool launcher_run(subject *self, child_plan plan, double timeout_us, child_result *result,
+                  manifest_case *ended)
+{
     fault error;
     *result = (child_result){.log = ""};
     bool ran = child_run(self->launched->memory, &plan, timeout_us, result, &error);
@@ -115,8 +120,8 @@ bool launcher_run(subject *self, strings more, double timeout_us, child_result *
     return ran && !result->status;
 }
 
-const manifest *launcher_collect(subject *self, strings more, const char *option, double timeout_us,
-                                 manifest_case *ended)
+const manifest *launcher_collect(subject *self, child_plan plan, const char *option,
+                                 double timeout_us, manifest_case *ended)
 {
     pool *memory = self->memory;
     fault error;
@@ -126,14 +131,12 @@ const manifest *launcher_collect(subject *self, strings more, const char *option
         return NULL;
     }
     const char *path = path_join(memory, folder, "results.json");
-    strings arguments = {0};
-    strings_append(memory, &arguments, more);
-    strings_append(memory, &arguments,
+    strings_append(memory, &plan.command,
                    text_ends(option, "=") ? STRINGS(pool_format(memory, "%s%s", option, path))
                                           : STRINGS(option, path));
     child_result result;
     const manifest *results = NULL;
-    if (launcher_run(self, arguments, timeout_us, &result, ended) &&
+    if (launcher_run(self, plan, timeout_us, &result, ended) &&
         !(results = manifest_load(self->launched->memory, path, &error)))
         *ended = (manifest_case){
             .outcome = CASE_FAILED,
@@ -142,17 +145,24 @@ const manifest *launcher_collect(subject *self, strings more, const char *option
     return results;
 }
 
-manifest_case launcher_pick(const manifest *results, const trial *which)
+const manifest_case *launcher_find(const manifest *results, const trial *which)
 {
     const char *name = which->which.name;
     size_t listed = which->which.function;
     if (listed < results->cases.count && text_is(results->cases.at[listed].name, name))
-        return results->cases.at[listed];
+        return &results->cases.at[listed];
     EACH (each, results->cases)
         if (text_is(each->name, name))
-            return *each;
-    return (manifest_case){.outcome = CASE_FAILED,
-                           .reason = "the program's results do not have it"};
+            return each;
+    return NULL;
+}
+
+manifest_case launcher_pick(const manifest *results, const trial *which)
+{
+    const manifest_case *found = launcher_find(results, which);
+    return found ? *found
+                 : (manifest_case){.outcome = CASE_FAILED,
+                                   .reason = "the program's results do not have it"};
 }
 
 static double children_us(void)
@@ -169,7 +179,8 @@ static void keep_ending(const subject *self, trial *which, const manifest_case *
         return;
     cJSON *said =
         json_own(self->memory, got->facts ? json_new_copy(got->facts) : cJSON_CreateObject());
-    json_put_text(said, "timer", self->launched->kind->timer);
+    if (!json_get(said, "timer"))
+        json_put_text(said, "timer", self->launched->kind->timer);
     json_put_text(said, "batch_iterations", NULL);
     if (strings_have(strings_of(self->launched->kind->unusable_keys), "warmup"))
         json_put_text(said, "warmup", NULL);
@@ -194,7 +205,7 @@ size_t launcher_sample(subject *self, trial *which, size_t wanted, int cpu)
     if (!which->processes++)
         which->threaded |= children_us() - used_us > 1.1 * (myelin_now_us() - began_us);
     keep_ending(self, which, &got);
-    if (got.outcome != CASE_MEASURED)
+    if (got.outcome != CASE_MEASURED || isnan(got.summary.median))
         return 0;
     /* Evenly over the sorted samples, so that fewer keep their distribution. */
     size_t count = got.samples.count < wanted ? got.samples.count : wanted;

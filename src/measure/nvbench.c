@@ -1,51 +1,237 @@
-/* An NVBench program. A launch runs every case on the first visible device, and serves each once.
- */
+/* An NVBench program. A context is costly, so one launch measures every case that is still open, on
+ * the first visible device, and serves each of them once. */
 #include "measure/launcher.h"
 
 #include "base/text.h"
+#include "results/foreign.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    /* Beside a launch, this many of a short kernel cost nothing. */
+    FEWEST_SAMPLES = 32,
+    ATTEMPTS = 3,
+    REST_US = 200000,
+};
 
 static const char *const unusable_keys[] = {"warmup", "seed", "cache", "pin", NULL};
 
-static bool run_all(subject *self, double timeout_us, manifest_case *ended)
+typedef struct {
+    gpu_watch *watch;
+    const char *no_gpu;
+    names *benchmarks;      /* the index of each case's benchmark, as text */
+    bool counts_samples;    /* it takes --stopping-criterion sample-count */
+    double throttle_share;  /* of the rated clock; 0 leaves NVBench its own */
+    const manifest *latest; /* null if that launch failed, as `ended` says */
+    manifest_case ended;
+    size_t launches;
+    gpu_health health;
+    size_t readings[CLOCK_HOT + 1]; /* of the clock in this launch, by what they showed */
+} nvbench;
+
+/* It logs "Run:" as it begins each state, so the hang timeout is for one state. */
+static bool watch_launch(void *context, const char *bytes, size_t size)
 {
-    self->launched->latest =
-        launcher_collect(self, STRINGS("--devices", "0"), "--jsonbin", timeout_us, ended);
-    self->launched->count++;
-    return self->launched->latest != NULL;
+    nvbench *own = context;
+    own->readings[gpu_health_read_clock(&own->health, own->watch)]++;
+    return memmem(bytes, size, "Run:", strlen("Run:")) != NULL;
 }
 
-/* Case names come only with results. */
+/* By default NVBench gives each state from 1 to 30 s, all in one process. Several short launches
+ * say more, and a quarter of the time limit leaves room for both sides and for warming up. */
+static strings options_for(const subject *self, const run_settings *run)
+{
+    const nvbench *own = self->launched->own;
+    pool *memory = self->memory;
+    double processes = (double)run->processes.whole,
+           samples = fmax(FEWEST_SAMPLES, ceil((double)run->samples.whole / processes));
+    strings options = {0};
+    strings_append(memory, &options, STRINGS("--devices", "0"));
+    if (!strings_have(self->plan.command, "--timeout"))
+        strings_append(memory, &options,
+                       STRINGS("--timeout", pool_format(memory, "%g",
+                                                        run->time_limit.number / 4e6 / processes)));
+    if (own->counts_samples)
+        strings_append(memory, &options,
+                       STRINGS("--no-batch", "--stopping-criterion", "sample-count",
+                               "--target-samples", pool_format(memory, "%.0f", samples)));
+    if (own->throttle_share > 0)
+        strings_append(
+            memory, &options,
+            STRINGS("--throttle-threshold", pool_format(memory, "%g", 100 * own->throttle_share)));
+    return options;
+}
+
+/* An option after --benchmark is for that benchmark alone, so ours go before the first. Where the
+ * user has chosen benchmarks, `chosen` is passed over. */
+static child_plan plan_for(const subject *self, const run_settings *run, strings chosen)
+{
+    strings given = self->plan.command, rest = {0};
+    size_t before = 1;
+    while (before < given.count && !strings_have(STRINGS("-b", "--benchmark"), given.at[before]))
+        before++;
+    child_plan plan = {.environment = self->plan.environment,
+                       .watch = watch_launch,
+                       .context = self->launched->own};
+    for (size_t i = 0; i < given.count; i++)
+        PUSH(self->memory, *(i < before ? &plan.command : &rest), given.at[i]);
+    strings_append(self->memory, &plan.command, options_for(self, run));
+    strings_append(self->memory, &plan.command, rest);
+    EACH (index, chosen)
+        if (!rest.count)
+            strings_append(self->memory, &plan.command, STRINGS("--benchmark", *index));
+    return plan;
+}
+
+static bool is_on_gpu(const manifest_case *state)
+{
+    return state->outcome == CASE_MEASURED &&
+           text_is(json_text(state->facts, "timer"), NVBENCH_GPU_TIMER);
+}
+
+/* NVBench drops single samples that are under its clock. This is about the launch as a whole. */
+static bool was_throttled(const nvbench *own)
+{
+    const size_t *seen = own->readings;
+    size_t sound = seen[CLOCK_SOUND] + seen[CLOCK_LOCKED];
+    bool any = false;
+    EACH (state, own->latest->cases)
+        any |= is_on_gpu(state);
+    return any && (3 * seen[CLOCK_HOT] > sound + seen[CLOCK_UNEXPLAINED] + seen[CLOCK_CAPPED] ||
+                   (seen[CLOCK_CAPPED] && !sound));
+}
+
+static bool has_empty_state(const manifest *results)
+{
+    EACH (state, results->cases)
+        if (json_get(state->facts, "unfit"))
+            return true;
+    return false;
+}
+
+/* NVBench would drop every sample at a clock that the user has set low. */
+static void allow_for_lock(nvbench *own)
+{
+    const gpu_clock *clock = &own->watch->clock;
+    double lock_mhz = gpu_clock_lock(clock), meant_mhz = fmin(lock_mhz, gpu_clock_usual(clock));
+    if (meant_mhz < clock->rated_mhz) {
+        own->throttle_share = GPU_SLOW_SHARE * meant_mhz / clock->rated_mhz;
+        own->health.trusted_lock_mhz = fmin(own->health.trusted_lock_mhz, lock_mhz);
+    }
+}
+
+static void run_once(subject *self, const run_settings *run, strings chosen)
+{
+    nvbench *own = self->launched->own;
+    memset(own->readings, 0, sizeof own->readings);
+    gpu_health_inspect(&own->health, self->watch, 0);
+    watch_launch(own, "", 0);
+    launcher_forget(self);
+    own->latest = launcher_collect(self, plan_for(self, run, chosen), "--jsonbin",
+                                   run->timeout.number, &own->ended);
+    watch_launch(own, "", 0);
+    gpu_health_inspect(&own->health, self->watch, 0);
+}
+
+static void run_until_sound(subject *self, const run_settings *run, strings chosen)
+{
+    nvbench *own = self->launched->own;
+    double began_us = gpu_watch_now_us(self->watch);
+    for (int attempt = 1;; attempt++) {
+        run_once(self, run, chosen);
+        bool throttled = own->latest && was_throttled(own),
+             has_empty = own->latest && has_empty_state(own->latest);
+        if ((!throttled && !has_empty) || gpu_health_unfit(&own->health, self->watch))
+            break;
+        if (attempt == ATTEMPTS) {
+            if (throttled)
+                gpu_health_blame_clock(&own->health, self->watch);
+            break;
+        }
+        if (has_empty)
+            allow_for_lock(own);
+        usleep(REST_US);
+    }
+    own->launches++;
+    self->watch->shared_us += gpu_watch_excuse(self->watch, began_us);
+}
+
+/* States have their names only in results, so the list is the first launch, and its samples count.
+ */
 static bool list(subject *self, const char *benchmark, fault *error)
 {
-
+    pool *memory = self->memory;
+    nvbench *own = self->launched->own = pool_alloc(memory, 1, sizeof *own);
+    *own = (nvbench){.watch = self->watch,
+                     .benchmarks = names_new(memory),
+                     .counts_samples = true,
+                     .health = gpu_health_start()};
     if (!gpu_watch_take_first(self->watch, error)) {
-        self->launched->no_gpu =
-            pool_format(self->memory, "there is no usable GPU: %s", error->text);
-        PUSH(self->memory, self->found.cases, (listed_case){benchmark, "", 0});
+        own->no_gpu = pool_format(memory, "there is no usable GPU: %s", error->text);
+        PUSH(memory, self->found.cases, (listed_case){benchmark, "", 0});
         return true;
     }
-    manifest_case ended;
-    if (!run_all(self, self->launched->list_timeout_us, &ended))
+    run_until_sound(self, self->launched->run, (strings){0});
+    if (!own->latest && text_starts(own->ended.reason, "exited")) {
+        /* An older NVBench lacks that criterion, and a newer one refuses it beside the user's own.
+         */
+        own->counts_samples = false;
+        run_until_sound(self, self->launched->run, (strings){0});
+    }
+    if (!own->latest)
         return FAIL_IN(error, self->plan.command.at[0], "%s; is it an NVBench program?%s%s",
-                       ended.reason, ended.output ? "\n" : "", ended.output ? ended.output : "");
-    EACH (each, self->launched->latest->cases)
-        PUSH(self->memory, self->found.cases, (listed_case){each->name, "", 0});
+                       own->ended.reason, own->ended.output ? "\n" : "",
+                       own->ended.output ? own->ended.output : "");
+    EACH (state, own->latest->cases) {
+        const char *name = pool_copy(memory, state->name);
+        double index = json_number(state->facts, "nvbench_index");
+        PUSH(memory, self->found.cases, (listed_case){name, "", 0});
+        if (!isnan(index))
+            names_add(own->benchmarks, name, pool_format(memory, "%.0f", index));
+    }
     return true;
+}
+
+/* Empty means all. */
+static strings open_benchmarks(const subject *self)
+{
+    const nvbench *own = self->launched->own;
+    strings chosen = {0};
+    EACH (each, self->trials) {
+        const char *index = names_get(own->benchmarks, each->which.name);
+        if (!index)
+            return (strings){0};
+        if (each->is_open)
+            PUSH(self->memory, chosen, index);
+    }
+    strings_sort_unique(&chosen);
+    return chosen;
 }
 
 static manifest_case launch(subject *self, trial *which, size_t wanted)
 {
     (void)wanted;
-    manifest_case ended;
+    nvbench *own = self->launched->own;
     /* The driver has threads of its own, so it is never pinned. */
     which->threaded = true;
-    if (self->launched->no_gpu)
+    if (own->no_gpu)
         return (manifest_case){.outcome = self->watch->required ? CASE_FAILED : CASE_SKIPPED,
-                               .reason = self->launched->no_gpu};
-    if ((which->processes >= self->launched->count || !self->launched->latest) &&
-        !run_all(self, which->run.timeout.number, &ended))
-        return ended;
-    return launcher_pick(self->launched->latest, which);
+                               .reason = own->no_gpu};
+    if (which->launch == own->launches || (own->latest && !launcher_find(own->latest, which)))
+        run_until_sound(self, &which->run, open_benchmarks(self));
+    which->launch = own->launches;
+    if (!own->latest)
+        return own->ended;
+    manifest_case got = launcher_pick(own->latest, which);
+    const char *unfit = which->health.unfit, *empty = json_text(got.facts, "unfit");
+    which->on_gpu |= is_on_gpu(&got);
+    if (which->on_gpu)
+        which->health = own->health;
+    if (unfit || (empty && !which->health.unfit))
+        which->health.unfit = unfit ? unfit : pool_copy(self->memory, empty);
+    return got;
 }
 
-const launcher nvbench_launcher = {"nvbench", "nvbench_cold", unusable_keys, list, launch};
+const launcher nvbench_launcher = {"nvbench", NVBENCH_GPU_TIMER, unusable_keys, list, launch, true};

@@ -4,10 +4,14 @@
 #include "measure/duel.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* How long a passing case goes on while its total times hint at a slowdown. */
 enum { MOST_TOTALS = 16 };
+/* Making contexts does not count against a time limit until a case has had this many pairs, which
+ * are enough for a verdict although one of them disagrees. */
+enum { ASSURED_PAIRS = 16 };
 
 /* A case's duel, and what its pairs add up to. */
 typedef struct {
@@ -15,14 +19,16 @@ typedef struct {
     budget_settings budget;
     doubles changes, totals; /* one for each pair */
     double sums[SIDES];
+    double shared_us; /* its share of making contexts */
     paired_evidence evidence;
     bool done;
 } score;
 
 typedef LIST(score) scores;
 
-static void record_pair(pool *memory, score *self, size_t rounds)
+static void record_pair(pool *memory, score *self)
 {
+    size_t rounds = self->fight.rounds;
     double scratch[DUEL_MOST_ROUNDS];
     const double *times[SIDES];
     for (int side = OLD; side < SIDES; side++) {
@@ -51,7 +57,8 @@ static void weigh(score *self, size_t cases)
     self->fight.looks_fine = evidence->finding.change <= threshold;
 
     trial *current = self->fight.side[NEW];
-    bool late = self->fight.spent_us >= current->run.time_limit.number;
+    double shared_us = self->changes.count < ASSURED_PAIRS ? 0 : self->shared_us;
+    bool late = self->fight.spent_us + shared_us >= current->run.time_limit.number;
     if (evidence->finding.decision == PAIRED_UNDECIDED)
         /* While every pair is over budget the verdict is a few pairs away, and a slow case must not
          * get away with a regression for want of them. */
@@ -60,15 +67,75 @@ static void weigh(score *self, size_t cases)
         self->done = late || evidence->finding.decision == PAIRED_OVER || evidence->total_is_over ||
                      totals.change <= threshold || totals.pairs >= MOST_TOTALS;
     self->done &= current->samples.count >= current->min_samples;
-    if (!current->health.unfit)
-        current->health.unfit = self->fight.side[OLD]->health.unfit;
-    self->done |= current->health.unfit != NULL;
 }
 
 static bool is_sound(const score *self)
 {
     return self->fight.side[OLD]->result.outcome == CASE_MEASURED &&
            self->fight.side[NEW]->result.outcome == CASE_MEASURED;
+}
+
+static bool is_open(const score *self)
+{
+    return !self->done && is_sound(self);
+}
+
+/* Returns how many there are. */
+static size_t mark_open(scores all)
+{
+    size_t open = 0;
+    EACH (each, all)
+        open += each->fight.side[OLD]->is_open = each->fight.side[NEW]->is_open = is_open(each);
+    return open;
+}
+
+static void settle_pair(pool *memory, score *self, size_t cases)
+{
+    duel *fight = &self->fight;
+    if (fight->rounds && is_sound(self)) {
+        record_pair(memory, self);
+        weigh(self, cases);
+    }
+    fight->rounds = 0;
+    trial *current = fight->side[NEW];
+    if (!current->health.unfit)
+        current->health.unfit = subject_unfit(fight->programs[OLD], fight->side[OLD]);
+    self->done |= subject_unfit(fight->programs[NEW], current) != NULL;
+}
+
+static bool take_pairs(const paired_request *request, scores all, size_t open, fault *error)
+{
+    EACH (each, all) {
+        if (!is_open(each))
+            continue;
+        if (request->progress)
+            request->progress(each->evidence.name, all.count - open, all.count);
+        if (duel_takes_turns(&each->fight))
+            continue;
+        if (!duel_take_pair(&each->fight, open, error))
+            return false;
+        settle_pair(request->sides[NEW]->memory, each, all.count);
+    }
+    subject_rest(request->sides[OLD]);
+    subject_rest(request->sides[NEW]);
+    return true;
+}
+
+/* One side's process serves every case that takes turns, and ends before the other's starts. */
+static bool take_turns(const paired_request *request, scores all, int first, fault *error)
+{
+    for (int turn = 0; turn < SIDES; turn++) {
+        int side = turn ? !first : first;
+        EACH (each, all)
+            if (duel_takes_turns(&each->fight) && (turn ? each->fight.rounds : is_open(each)) &&
+                !duel_take_turn(&each->fight, side, error))
+                return false;
+        subject_rest(request->sides[side]);
+    }
+    EACH (each, all)
+        if (each->fight.rounds)
+            settle_pair(request->sides[NEW]->memory, each, all.count);
+    return true;
 }
 
 static scores match_cases(pool *memory, const paired_request *request, unsigned short *coin)
@@ -98,26 +165,16 @@ bool paired_measure(const paired_request *request, paired_evidences *found, faul
     unsigned short coin[] = {(unsigned short)now, (unsigned short)(now >> 16),
                              (unsigned short)(now >> 32)};
     scores all = match_cases(memory, request, coin);
-    for (size_t open = all.count; open;) {
-        EACH (each, all) {
-            size_t rounds = 0;
-            if (each->done || !is_sound(each))
-                continue;
-            if (request->progress)
-                request->progress(each->evidence.name, all.count - open, all.count);
-            if (!duel_take_pair(&each->fight, open, &rounds, error))
-                return false;
-            if (rounds) {
-                record_pair(memory, each, rounds);
-                weigh(each, all.count);
-            }
-        }
-        subject_rest(request->sides[OLD]);
-        subject_rest(request->sides[NEW]);
-        open = 0;
+    gpu_watch *watch = request->sides[NEW]->watch;
+    for (size_t open; (open = mark_open(all));) {
+        if (!take_pairs(request, all, open, error) ||
+            !take_turns(request, all, erand48(coin) < 0.5 ? OLD : NEW, error))
+            return false;
+        double shared_us = gpu_watch_end_round(watch) / (double)open;
         EACH (each, all)
-            open += !each->done && is_sound(each);
+            each->shared_us += shared_us;
     }
+    gpu_watch_end(watch);
     EACH (each, all) {
         trial *current = each->fight.side[NEW];
         current->paired = is_sound(each);

@@ -141,6 +141,9 @@ static void note_fact(session *self, const myelin_message *fact)
         self->result.wanted = pool_copy(self->memory, second);
     } else if (myelin_wire_is(fact, "seed")) {
         json_put(facts, "seed", json_new_uint(self->seed));
+    } else if (myelin_wire_is(fact, "context") && !isnan(self->entered_us)) {
+        self->watch->shared_us += gpu_watch_excuse(self->watch, self->entered_us);
+        self->entered_us = NAN;
     } else if (myelin_wire_is(fact, "no_gpu")) {
         self->result.no_gpu = true;
     } else if (myelin_wire_is(fact, "unblocked")) {
@@ -216,6 +219,7 @@ bool session_enter(session *self, gpu_watch *watch, const char *function, const 
     self->result = (entry_result){.facts = facts};
     self->watch = watch;
     self->on_gpu = false;
+    self->entered_us = self->has_context ? NAN : gpu_watch_now_us(watch);
     self->timeout_us = settings->timeout.number;
     self->seed = settings->seed.whole;
     self->activity = "during set-up";

@@ -36,6 +36,7 @@ typedef struct {
 
     pool *memory; /* of the current entry */
     double timeout_us;
+    double entered_us; /* on the watch's clock; NaN if a context needs no making */
     uint64_t seed;
     const char *activity;
     gpu_watch *watch;

@@ -2,6 +2,7 @@
 
 #include "base/suggestion.h"
 #include "base/text.h"
+#include "common/clock.h"
 #include "measure/launcher.h"
 
 #include <math.h>
@@ -95,11 +96,15 @@ static void keep_result(trial *which, entry_result result)
 
 void subject_rest(subject *self)
 {
-    if (!self->last_served)
-        return;
     session_close(&self->live);
-    keep_result(self->last_served, self->live.result);
+    if (self->last_served)
+        keep_result(self->last_served, self->live.result);
     self->last_served = NULL;
+}
+
+const char *subject_unfit(const subject *self, const trial *which)
+{
+    return which->on_gpu ? gpu_health_unfit(&which->health, self->watch) : which->health.unfit;
 }
 
 static bool has_context(const subject *self)
@@ -111,17 +116,12 @@ static void inspect_gpu(subject *self, trial *which)
 {
     which->on_gpu |= self->live.on_gpu;
     if (self->live.on_gpu && self->live.in_loop)
-        gpu_watch_inspect(self->watch, &which->health,
-                          (size_t)has_context(self) + has_context(self->rival));
+        gpu_health_inspect(&which->health, self->watch,
+                           (size_t)has_context(self) + has_context(self->rival));
 }
 
-bool subject_enter(subject *self, trial *which, int cpu)
+static bool enter(subject *self, trial *which, int cpu)
 {
-    /* Cases take their turns in order, so one that is not further on has had this process. The
-     * driver's threads must not be taken for those of a case that may be a CPU one. */
-    if (self->last_served &&
-        (self->last_served >= which || (self->live.has_context && !which->on_gpu)))
-        subject_rest(self);
     fault error;
     if (!self->live.process.pid) {
         if (!session_open(&self->live, self->memory, self->plan, which->run.timeout.number, NULL,
@@ -132,9 +132,27 @@ bool subject_enter(subject *self, trial *which, int cpu)
         }
         self->starting_us += self->live.start_us;
     }
+    return session_enter(&self->live, self->watch, which->definition->name, &which->which,
+                         &which->run, cpu);
+}
+
+bool subject_enter(subject *self, trial *which, int cpu)
+{
+    /* Cases take their turns in order, so one that is not further on has had this process. The
+     * driver's threads must not be taken for those of a CPU case. */
+    if (self->last_served &&
+        (self->last_served >= which || (has_context(self) && which->processes && !which->on_gpu)))
+        subject_rest(self);
+    /* A context is too costly to give up for a case that is probably on the GPU too. */
+    bool is_guess = has_context(self) && !which->on_gpu;
+    bool in_loop = enter(self, which, cpu);
+    if (in_loop && is_guess && !self->live.on_gpu) {
+        session_leave(&self->live, false);
+        self->live.result.outcome = CASE_MEASURED;
+        subject_rest(self);
+        in_loop = enter(self, which, cpu);
+    }
     which->processes++;
-    bool in_loop = session_enter(&self->live, self->watch, which->definition->name, &which->which,
-                                 &which->run, cpu);
     inspect_gpu(self, which);
     return in_loop;
 }
@@ -168,10 +186,15 @@ uint64_t subject_calibrate(subject *self, double target_ns)
 bool subject_sample(subject *self, trial *which)
 {
     myelin_batch_time time;
-    do {
+    for (double began_us = myelin_now_us();;) {
+        double tried_us = gpu_watch_now_us(self->watch);
         if (!session_batch(&self->live, which->iterations, &time))
             return false;
-    } while (which->on_gpu && !self->is_smoke && gpu_watch_drops(self->watch, &which->health));
+        if (!which->on_gpu || self->is_smoke ||
+            !gpu_health_drops(&which->health, self->watch, began_us))
+            break;
+        gpu_watch_excuse(self->watch, tried_us);
+    }
     PUSH(self->memory, which->samples, (double)time.timed_ns / ((double)which->iterations * 1e3));
     return true;
 }

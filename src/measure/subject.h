@@ -1,6 +1,7 @@
 /* A benchmark program, and what has been measured of each of its cases. */
 #pragma once
 
+#include "measure/gpu_health.h"
 #include "measure/session.h"
 #include "results/provenance.h"
 
@@ -14,11 +15,17 @@ typedef struct {
     doubles samples;
     uint64_t iterations; /* in a batch; 0 until calibrated */
     size_t processes;
+
+    /* For a harness whose one launch runs many cases: */
+    bool is_open;  /* it is to be measured in this round */
+    size_t launch; /* the last that it took samples from */
+
     double spent_us;
     bool on_gpu;
     gpu_health health;
     bool threaded, pinned;
-    bool paired; /* it has been measured beside its base */
+    bool paired;       /* it has been measured beside its base */
+    const char *clash; /* why it can't share the GPU with the other side, or null */
 } trial;
 
 typedef struct subject {
@@ -74,6 +81,9 @@ bool subject_leave(subject *self, trial *which, fault *error);
 
 /* Ends the live process, so that the next entry gets a fresh one. */
 void subject_rest(subject *self);
+
+/* Why the case's times say nothing about the code, or null. */
+const char *subject_unfit(const subject *self, const trial *which);
 
 /* `head` is from provenance_head(), and is completed here. */
 NEVER_NULL const manifest *subject_manifest(const subject *self, cJSON *head,

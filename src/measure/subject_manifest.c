@@ -19,12 +19,14 @@ static const cJSON *describe(const subject *self, const trial *which)
         json_put_text(facts, *name, NULL);
     json_put_text(facts, "timer", which->on_gpu ? "cuda_events" : "monotonic");
     json_put_bool(facts, "threaded", which->threaded);
-    if (which->on_gpu) {
+    if (which->on_gpu && !self->launched) {
         json_put_text(facts, "cache", which->run.cache.whole == CACHE_WARM ? "warm" : "cold");
         json_put_bool(facts, "stream_blocked", true);
     }
     if (which->on_gpu && !self->is_smoke)
-        gpu_health_describe(&which->health, facts);
+        gpu_health_describe(&which->health, self->watch, facts);
+    if (which->clash)
+        json_put_text(facts, "took_turns", which->clash);
     json_put(facts, "warmup", json_new_uint(which->run.warmup.whole));
     json_put(facts, "batch_iterations", json_new_uint(which->iterations));
     json_put(facts, "processes", json_new_uint(which->processes));

@@ -42,7 +42,7 @@ bool foreign_read(pool *memory, const foreign_format *format, const cJSON *docum
             read->count = read->samples.count;
             read->summary = myelin_summarize(read->samples.at, read->count);
         }
-        few += read->samples.count < MYELIN_DEFAULT_MIN_SAMPLES;
+        few += !json_get(read->facts, "unfit") && read->samples.count < MYELIN_DEFAULT_MIN_SAMPLES;
     }
     if (few)
         PUSH(memory, into->warnings,

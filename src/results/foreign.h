@@ -3,6 +3,8 @@
 
 #include "results/manifest.h"
 
+#define NVBENCH_GPU_TIMER "nvbench_cold"
+
 typedef struct {
     bool (*recognises)(const cJSON *document);
     /* Leaves the samples unsummarised. A case with none has its `summary.median` and `count` set.

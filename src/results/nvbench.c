@@ -13,6 +13,17 @@ static bool recognises(const cJSON *document)
     return json_get(document, "devices") && cJSON_IsArray(json_get(document, "benchmarks"));
 }
 
+/* Where a state has its figures. */
+typedef struct {
+    const char *timer, *size, *mean, *samples;
+} measurement;
+
+static const measurement cold = {NVBENCH_GPU_TIMER, "nv/cold/sample_size", "nv/cold/time/gpu/mean",
+                                 "nv/json/bin:nv/cold/sample_times"},
+                         cpu_only = {"nvbench_cpu_only", "nv/cpu_only/sample_size",
+                                     "nv/cpu_only/time/cpu/mean",
+                                     "nv/json/bin:nv/cpu_only/sample_times"};
+
 static const cJSON *find(const cJSON *array, const char *key, const char *wanted)
 {
     JSON_EACH (element, array)
@@ -47,11 +58,10 @@ static const char *case_name(pool *memory, const char *benchmark, const cJSON *s
 
 /* Little-endian float32. The name is as NVBench was given it, so the folder is also tried beside
  * the JSON, where it goes when the two are moved. */
-static bool read_samples(pool *memory, const cJSON *state, const char *path, manifest_case *into,
-                         fault *error)
+static bool read_samples(pool *memory, const cJSON *state, const char *tag, const char *path,
+                         manifest_case *into, fault *error)
 {
-    const char *tag = "nv/json/bin:nv/cold/sample_times", *name = datum(state, tag, "filename"),
-               *beside = path_folder(memory, path);
+    const char *name = datum(state, tag, "filename"), *beside = path_folder(memory, path);
     if (!name)
         return true;
     const char *file = pool_format(memory, "%s/%s/%s", beside, path_name(path_folder(memory, name)),
@@ -71,28 +81,46 @@ static bool read_samples(pool *memory, const cJSON *state, const char *path, man
     return true;
 }
 
-static bool read_state(pool *memory, const char *benchmark, const cJSON *state, const char *path,
+static bool read_state(pool *memory, const cJSON *benchmark, const cJSON *state, const char *path,
                        manifest *into, fault *error)
 {
-    manifest_case made = foreign_case(memory, case_name(memory, benchmark, state));
-    double mean = number(datum(state, "nv/cold/time/gpu/mean", "value"));
-    const char *size = datum(state, "nv/cold/sample_size", "value");
+    manifest_case made = foreign_case(
+        memory, case_name(memory, json_show(memory, json_get(benchmark, "name")), state));
+    const measurement *kind = datum(state, cpu_only.size, "value") ? &cpu_only : &cold;
+    double mean = number(datum(state, kind->mean, "value"));
+    const char *size = datum(state, kind->size, "value");
+    cJSON *facts = json_own(memory, cJSON_CreateObject());
+    json_put_text(facts, "timer", kind->timer);
+    json_put_number(facts, "nvbench_index", json_number(benchmark, "index"));
+    made.facts = facts;
     uint64_t count = 0;
     if (json_true(state, "is_skipped")) {
         /* An exception in a benchmark is written as a skip too. */
         made.reason = json_text(state, "skip_reason");
         made.outcome = made.reason && text_starts(made.reason, "Unexpected error") ? CASE_FAILED
                                                                                    : CASE_SKIPPED;
+    } else if (kind == &cold && text_is(size, "0")) {
+        json_put_text(facts, "unfit", "the GPU was throttled in every one of NVBench's samples");
+        mean = NAN;
     } else if (!(mean >= 0) || !size || !myelin_parse_uint(size, &count)) {
         made.outcome = CASE_FAILED;
-        made.reason = "it has no cold GPU time";
-    } else if (!read_samples(memory, state, path, &made, error)) {
+        made.reason = kind == &cold ? "it has no cold GPU time" : "it has no CPU time";
+    } else if (!read_samples(memory, state, kind->samples, path, &made, error)) {
         return false;
     }
     made.summary.median = mean * 1e6;
     made.count = count;
     PUSH(memory, into->cases, made);
     return true;
+}
+
+/* The first device that it was timed on, or NaN. */
+static double timed_device(const cJSON *benchmark)
+{
+    JSON_EACH (state, json_get(benchmark, "states"))
+        if (datum(state, cold.size, "value"))
+            return json_number(state, "device");
+    return NAN;
 }
 
 static bool read(pool *memory, const cJSON *document, const char *path, manifest *into,
@@ -105,12 +133,15 @@ static bool read(pool *memory, const cJSON *document, const char *path, manifest
     double device = NAN;
     bool several = false;
     JSON_EACH (benchmark, json_get(document, "benchmarks")) {
-        JSON_EACH (state, json_get(benchmark, "states")) {
-            device = isnan(device) ? json_number(state, "device") : device;
-            bool other = fabs(json_number(state, "device") - device) > 0;
+        const cJSON *states = json_get(benchmark, "states");
+        /* A CPU-only state's `device` is whatever was in memory. */
+        double timed = timed_device(benchmark);
+        device = isnan(device) ? timed : device;
+        double wanted = isnan(timed) ? json_number(json_first(states), "device") : device;
+        JSON_EACH (state, states) {
+            bool other = fabs(json_number(state, "device") - wanted) > 0;
             several |= other;
-            if (!other && !read_state(memory, json_show(memory, json_get(benchmark, "name")), state,
-                                      path, into, error))
+            if (!other && !read_state(memory, benchmark, state, path, into, error))
                 return false;
         }
     }
