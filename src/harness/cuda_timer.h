@@ -1,6 +1,5 @@
 /* Times one iteration on the device. The stream is held up by a spinning kernel while the start
- * event, the work and the stop event are queued, so the delay of launching them stays out. A
- * failure of any call fails the case. */
+ * event, the work and the stop event are queued, so the delay of launching them stays out. */
 #pragma once
 
 #include "harness/entry.h"
@@ -13,4 +12,5 @@ void myelin_cuda_mark(myelin_entry *entry);
 /* Adds the time to `entry->device_ns`. False if the iteration does not count. */
 bool myelin_cuda_end(myelin_entry *entry);
 
-void myelin_cuda_close(myelin_entry *entry);
+/* After the last iteration: fails the case if its work was not on the timed stream. */
+void myelin_cuda_finish(myelin_entry *entry);

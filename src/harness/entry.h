@@ -29,9 +29,19 @@ typedef uint64_t myelin_driver(void *context, const myelin_batch_time *last);
 /* Called before the device is touched; returns when it may be. Versions are as CUDA gives them. */
 typedef void myelin_claim(void *context, const myelin_cuda_device *device, int driver, int runtime);
 
+/* What cuda_timer.c counts. */
+typedef struct {
+    uint64_t begun, held; /* iterations; those that were timed behind the blocker */
+    double clipped_us;    /* summed over those */
+    size_t recorded;      /* events, in this iteration */
+    bool blocked;
+    unsigned timeouts, probes, delays;
+} myelin_cuda_timer;
+
 struct myelin_entry_ {
     myelin_driver *driver;
-    myelin_claim *claim; /* may be null */
+    myelin_claim *claim;                     /* may be null */
+    void (*announce_context)(void *context); /* likewise; once the device is ready */
     void *context;
 
     myelin_input *inputs;
@@ -44,7 +54,8 @@ struct myelin_entry_ {
     enum { MYELIN_SETTING_UP, MYELIN_TIMING, MYELIN_PAUSED, MYELIN_LOOP_DONE } phase;
     uint64_t started_ns, paused_at_ns, paused_ns;
 
-    struct myelin_cuda_timer *cuda; /* null in a CPU case */
+    struct myelin_cuda_gear *cuda; /* null in a CPU case */
+    myelin_cuda_timer timer;
     bool warm_cache, no_gpu, unblocked;
     uint64_t device_iterations_left, device_ns; /* of this batch */
 

@@ -2,6 +2,7 @@
 #include "harness/entry.h"
 
 #include "common/clock.h"
+#include "harness/cuda_gear.h"
 #include "harness/cuda_timer.h"
 
 #include <stdarg.h>
@@ -68,6 +69,8 @@ int64_t myelin_next_batch_(myelin_entry *entry)
     uint64_t iterations =
         entry->driver(entry->context, entry->phase == MYELIN_TIMING ? &last : NULL);
     entry->phase = iterations ? MYELIN_TIMING : MYELIN_LOOP_DONE;
+    if (entry->cuda && !iterations)
+        myelin_cuda_finish(entry);
     entry->paused_ns = entry->device_ns = 0;
     entry->device_iterations_left = iterations;
     entry->started_ns = myelin_now_ns();

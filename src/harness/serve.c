@@ -76,6 +76,11 @@ static void claim_device(void *context, const myelin_cuda_device *device, int dr
     next_order(self, &go);
 }
 
+static void announce_context(void *context)
+{
+    myelin_wire_send(((server *)context)->socket, "context", "");
+}
+
 static void send_input(int socket, const myelin_input *input)
 {
     if (input->mistyped)
@@ -138,6 +143,7 @@ int myelin_serve(int socket, bool lists_cases)
         if (!myelin_wire_is(&order, "enter"))
             continue;
         entry.claim = claim_device;
+        entry.announce_context = announce_context;
         entry.warm_cache = strcmp(order.word[3], "warm") == 0;
         size_t index = 0;
         while (index < count && strcmp(cases[index].name, order.word[1]) != 0)

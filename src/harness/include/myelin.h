@@ -52,6 +52,7 @@ uint64_t myelin_seed_(struct myelin_entry_ *entry);
 void myelin_set_variant_(struct myelin_entry_ *entry, const char *text);
 void myelin_set_work_(struct myelin_entry_ *entry, enum myelin_work_ kind, double amount);
 bool myelin_use_cuda_(struct myelin_entry_ *entry);
+bool myelin_use_cuda_stream_(struct myelin_entry_ *entry, struct CUstream_st *stream);
 struct CUstream_st *myelin_cuda_stream_(struct myelin_entry_ *entry);
 void myelin_pause_(struct myelin_entry_ *entry);
 void myelin_resume_(struct myelin_entry_ *entry);
@@ -154,6 +155,13 @@ MYELIN_INLINE_ void myelin_set_items(myelin_bench *b, double count)
 MYELIN_INLINE_ bool myelin_use_cuda(myelin_bench *b)
 {
     return myelin_use_cuda_(b->entry_);
+}
+
+/* The same on a cudaStream_t that the caller owns, and keeps until the loop has ended. It must
+ * belong to the current device. This may also follow myelin_use_cuda(). */
+MYELIN_INLINE_ bool myelin_use_cuda_stream(myelin_bench *b, struct CUstream_st *stream)
+{
+    return myelin_use_cuda_stream_(b->entry_, stream);
 }
 
 /* The stream to launch on, which is a cudaStream_t. */
