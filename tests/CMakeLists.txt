@@ -21,6 +21,10 @@ foreach(program IN ITEMS local on_gpu steady twofaced unruly)
   target_link_libraries(${program} PRIVATE Myelin::bench Threads::Threads)
 endforeach()
 
+add_executable(answers programs/answers.c)
+target_include_directories(answers PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(answers PRIVATE myelin_core)
+
 enable_language(CXX)
 find_package(benchmark REQUIRED)
 add_executable(google programs/google.cpp)

@@ -12,9 +12,17 @@ add_fake(driver nvml libnvidia-ml.so.1)
 add_fake(old_cuda cuda libcuda.so.1 OLD_DRIVER)
 add_fake(old_nvml nvml libnvidia-ml.so.1 OLD_DRIVER)
 add_fake(apple metal Metal)
-target_sources(fake_driver_cuda PRIVATE cuda_stream.c)
-target_sources(fake_old_cuda_cuda PRIVATE cuda_stream.c)
-add_library(fake_cudart STATIC cudart.c)
+foreach(library IN ITEMS driver_cuda old_cuda_cuda)
+  target_sources(fake_${library} PRIVATE cuda_stream.c tenants.c)
+endforeach()
+foreach(library IN ITEMS driver_nvml old_nvml_nvml)
+  target_sources(fake_${library} PRIVATE tenants.c)
+endforeach()
 
-add_executable(fake_smi nvidia-smi.c)
+# With -L, this takes the place of the toolkit's.
+add_library(fake_cudart STATIC cudart.c)
+set_target_properties(fake_cudart PROPERTIES
+  OUTPUT_NAME cudart_static ARCHIVE_OUTPUT_DIRECTORY runtime POSITION_INDEPENDENT_CODE ON)
+
+add_executable(fake_smi nvidia-smi.c tenants.c)
 set_target_properties(fake_smi PROPERTIES OUTPUT_NAME nvidia-smi RUNTIME_OUTPUT_DIRECTORY driver)

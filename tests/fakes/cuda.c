@@ -1,8 +1,10 @@
-#include "fake.h"
+#include "cuda_state.h"
 
-static unsigned long long allocated;
-static bool has_context;
-int current; /* the board in use, which cuda_stream.c needs too */
+#include <unistd.h>
+
+static unsigned long long allocated; /* 0 without a context */
+static bool is_current, is_busy;
+int current;
 
 /* CUDA's device 0 is the second board, unless CUDA_VISIBLE_DEVICES renumbers them. */
 static int visible(int *boards)
@@ -17,13 +19,19 @@ static int visible(int *boards)
 
 static unsigned set_allocated(unsigned long long bytes)
 {
-    FILE *file = state_file("used", current, "w");
-    allocated = bytes;
-    if (file) {
-        fprintf(file, "%llu", bytes);
-        fclose(file);
-    }
+    tenant_set(current, allocated = bytes, is_busy);
     return 0;
+}
+
+void become_busy(void)
+{
+    is_busy = true;
+    set_allocated(allocated);
+}
+
+unsigned context_error(void)
+{
+    return !is_current ? INVALID_CONTEXT : allocated ? 0 : CONTEXT_IS_DESTROYED;
 }
 
 unsigned cuInit(unsigned flags)
@@ -37,6 +45,7 @@ unsigned cuGetErrorName(unsigned code, const char **name)
     if (quirk("stub"))
         return 34;
     *name = code == 2     ? "CUDA_ERROR_OUT_OF_MEMORY"
+            : code == 46  ? "CUDA_ERROR_DEVICE_UNAVAILABLE"
             : code == 700 ? "CUDA_ERROR_ILLEGAL_ADDRESS"
                           : "CUDA_ERROR_UNKNOWN";
     return 0;
@@ -87,14 +96,27 @@ unsigned cuDeviceTotalMem_v2(size_t *bytes, int device)
 unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device)
 {
     *value = attribute == 75 ? 9 : attribute == 38 ? 50 << 20 : attribute == 16 ? 132 : 0;
+    if (attribute == 13)
+        *value = 1000 * (int)quirk_value("rated", 1980);
     return 0;
 }
 
 unsigned cuDevicePrimaryCtxRetain(void **context, int device)
 {
     *context = &current;
+    if (allocated)
+        return 0;
+    if (quirk("exclusive") && tenants_of(device).processes)
+        return 46;
+    usleep(1000 * (useconds_t)quirk_value("context_ms", 0));
     current = device;
     return set_allocated(CONTEXT_MIB * MIB);
+}
+
+unsigned cuDevicePrimaryCtxReset_v2(int device)
+{
+    forget_resources();
+    return set_allocated(0);
 }
 
 unsigned cuDevicePrimaryCtxRelease_v2(int device)
@@ -104,33 +126,37 @@ unsigned cuDevicePrimaryCtxRelease_v2(int device)
 
 unsigned cuCtxSetCurrent(void *context)
 {
-    has_context = context == &current;
-    return has_context ? 0 : 201;
+    is_current = context == &current;
+    return is_current ? 0 : INVALID_CONTEXT;
 }
 
 unsigned cuCtxGetCurrent(void **context)
 {
-    *context = has_context ? &current : NULL;
+    *context = is_current ? &current : NULL;
     return 0;
 }
 
 unsigned cuCtxGetDevice(int *device)
 {
     *device = current;
-    return has_context ? 0 : 201;
+    return is_current ? 0 : INVALID_CONTEXT;
 }
 
 unsigned cuMemGetInfo_v2(size_t *available, size_t *total)
 {
     cuDeviceTotalMem_v2(total, current);
-    *available = *total - allocated;
+    *available = *total - tenants_of(current).bytes;
     return 0;
 }
 
 /* The address is the size, which is all that freeing needs to know. */
 unsigned cuMemAlloc_v2(unsigned long long *pointer, size_t bytes)
 {
-    if (quirk("full"))
+    size_t available = 0, total = 0;
+    cuMemGetInfo_v2(&available, &total);
+    if (context_error())
+        return context_error();
+    if (quirk("full") || bytes > available)
         return 2;
     *pointer = bytes;
     return set_allocated(allocated + bytes);
@@ -138,7 +164,7 @@ unsigned cuMemAlloc_v2(unsigned long long *pointer, size_t bytes)
 
 unsigned cuMemFree_v2(unsigned long long pointer)
 {
-    return set_allocated(allocated - pointer);
+    return context_error() ? context_error() : set_allocated(allocated - pointer);
 }
 
 unsigned cuMemsetD8_v2(unsigned long long pointer, unsigned char value, size_t bytes)

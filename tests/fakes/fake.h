@@ -57,14 +57,24 @@ static inline FILE *state_file(const char *name, int board, const char *mode)
     return fopen(path, mode);
 }
 
+/* Who is on a board. */
+typedef struct {
+    unsigned processes;       /* those that NVML lists */
+    unsigned long long bytes; /* of all, listed or not */
+    bool busy;                /* one of them never stops working */
+} tenants;
+
+tenants tenants_of(int board);
+
+/* This process's context, with its memory; 0 bytes ends it. */
+void tenant_set(int board, unsigned long long bytes, bool busy);
+
+/* "neighbour_after=N" starts a busy program in another PID namespace, with the board's Nth context.
+ * Since driver 535, NVML does not list such a process. */
+bool has_hidden_neighbour(int board);
+
 /* What NVML makes of the allocations, and so nvidia-smi too. */
 static inline unsigned long long used_bytes(int board)
 {
-    char text[32] = "0";
-    FILE *file = state_file("used", board, "r");
-    if (file && !fgets(text, sizeof text, file))
-        text[0] = '\0';
-    if (file)
-        fclose(file);
-    return (unsigned long long)(strtod(text, NULL) * quirk_value("nvml_scale", 1));
+    return (unsigned long long)((double)tenants_of(board).bytes * quirk_value("nvml_scale", 1));
 }

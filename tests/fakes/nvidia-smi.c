@@ -17,6 +17,8 @@ int main(int argc, char **argv)
 {
     if (quirk("smi_hangs"))
         sleep(120);
+    if (argc == 2 && strcmp(argv[1], "-q") == 0)
+        return puts("==============NVSMI LOG==============") < 0;
     int board = 0;
     while (board < GPUS && strcmp(argv[argc - 1], uuid_text(board, false)) != 0)
         board++;

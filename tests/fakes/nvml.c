@@ -1,5 +1,7 @@
 #include "fake.h"
 
+#include <time.h>
+
 enum {
     NOT_SUPPORTED = 3,
     NOT_FOUND = 6,
@@ -14,6 +16,17 @@ typedef struct {
 } device;
 
 static device devices[] = {{0, false}, {1, false}, {0, true}, {1, true}};
+
+/* Since the first call. */
+static double seconds(void)
+{
+    static double first;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    double value = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    first = first > 0 ? first : value;
+    return value - first;
+}
 
 /* A MIG instance has no sensors of its own. */
 static unsigned sensor(const device *asked, unsigned *out, unsigned value)
@@ -135,12 +148,16 @@ unsigned nvmlDeviceGetCurrentClocksEventReasons(const device *asked, unsigned lo
 
 unsigned nvmlDeviceGetUtilizationRates(const device *asked, unsigned *rates)
 {
-    return sensor(asked, rates, (unsigned)quirk_value("utilization", 0));
+    /* "scrub_for=N" is the load of ECC scrubbing, which passes after N seconds. */
+    bool busy = tenants_of(asked->board).busy || seconds() < quirk_value("scrub_for", 0);
+    return sensor(asked, rates, busy ? 100 : (unsigned)quirk_value("utilization", 0));
 }
 
 unsigned nvmlDeviceGetClockInfo(const device *asked, unsigned kind, unsigned *mhz)
 {
-    return sensor(asked, mhz, kind == 2 ? 2619 : (unsigned)quirk_value("mhz", 1980));
+    /* "slow_for=N" ends a low "mhz" after N seconds. */
+    bool slow = seconds() < quirk_value("slow_for", 1e9);
+    return sensor(asked, mhz, kind == 2 ? 2619 : slow ? (unsigned)quirk_value("mhz", 1980) : 1980);
 }
 
 unsigned nvmlDeviceGetPowerUsage(const device *asked, unsigned *milliwatts)
@@ -156,7 +173,7 @@ unsigned nvmlDeviceGetApplicationsClock(const device *asked, unsigned kind, unsi
 
 unsigned nvmlDeviceGetMaxClockInfo(const device *asked, unsigned kind, unsigned *mhz)
 {
-    return sensor(asked, mhz, 1980);
+    return sensor(asked, mhz, (unsigned)quirk_value("top", 1980));
 }
 
 unsigned nvmlDeviceGetPowerManagementLimit(const device *asked, unsigned *milliwatts)
@@ -171,6 +188,6 @@ unsigned nvmlDeviceGetPersistenceMode(const device *asked, unsigned *mode)
 
 unsigned nvmlDeviceGetComputeRunningProcesses_v3(const device *asked, unsigned *count, void *list)
 {
-    *count = 1 + (unsigned)quirk_value("others", 0);
-    return 7;
+    *count = tenants_of(asked->board).processes;
+    return *count ? 7 : 0;
 }
