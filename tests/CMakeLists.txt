@@ -16,7 +16,7 @@ add_subdirectory(fuzz)
 add_subdirectory(headers)
 
 find_package(Threads REQUIRED)
-foreach(program IN ITEMS local on_gpu steady twofaced unruly)
+foreach(program IN ITEMS gpu_habits local on_gpu steady twofaced unruly)
   add_executable(${program} programs/${program}.c)
   target_link_libraries(${program} PRIVATE Myelin::bench Threads::Threads)
 endforeach()

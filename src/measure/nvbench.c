@@ -186,10 +186,9 @@ static bool list(subject *self, const char *benchmark, fault *error)
                        own->ended.output ? own->ended.output : "");
     EACH (state, own->latest->cases) {
         const char *name = pool_copy(memory, state->name);
-        double index = json_number(state->facts, "nvbench_index");
         PUSH(memory, self->found.cases, (listed_case){name, "", 0});
-        if (!isnan(index))
-            names_add(own->benchmarks, name, pool_format(memory, "%.0f", index));
+        if (state->group)
+            names_add(own->benchmarks, name, pool_copy(memory, state->group));
     }
     return true;
 }
@@ -210,6 +209,18 @@ static strings open_benchmarks(const subject *self)
     return chosen;
 }
 
+/* Readings can't be told apart by state, so each gets those of all launches so far. */
+static void note_health(const subject *self, trial *which, const char *emptiness)
+{
+    const gpu_health *all = &((const nvbench *)self->launched->own)->health;
+    const char *unfit = which->health.unfit ? which->health.unfit : all->unfit;
+    which->on_gpu = true;
+    which->health = *all;
+    which->health.unfit = unfit || !emptiness ? unfit : pool_copy(self->memory, emptiness);
+    which->health.events = (strings){0};
+    strings_append(self->memory, &which->health.events, all->events);
+}
+
 static manifest_case launch(subject *self, trial *which, size_t wanted)
 {
     (void)wanted;
@@ -225,12 +236,8 @@ static manifest_case launch(subject *self, trial *which, size_t wanted)
     if (!own->latest)
         return own->ended;
     manifest_case got = launcher_pick(own->latest, which);
-    const char *unfit = which->health.unfit, *empty = json_text(got.facts, "unfit");
-    which->on_gpu |= is_on_gpu(&got);
-    if (which->on_gpu)
-        which->health = own->health;
-    if (unfit || (empty && !which->health.unfit))
-        which->health.unfit = unfit ? unfit : pool_copy(self->memory, empty);
+    if (is_on_gpu(&got))
+        note_health(self, which, json_text(got.facts, "unfit"));
     return got;
 }
 

@@ -23,8 +23,6 @@ static const cJSON *describe(const subject *self, const trial *which)
         json_put_text(facts, "cache", which->run.cache.whole == CACHE_WARM ? "warm" : "cold");
         json_put_bool(facts, "stream_blocked", true);
     }
-    if (which->on_gpu && !self->is_smoke)
-        gpu_health_describe(&which->health, self->watch, facts);
     if (which->clash)
         json_put_text(facts, "took_turns", which->clash);
     json_put(facts, "warmup", json_new_uint(which->run.warmup.whole));
@@ -33,6 +31,8 @@ static const cJSON *describe(const subject *self, const trial *which)
     json_put_bool(facts, "pinned", which->pinned);
     JSON_EACH (fact, which->result.facts)
         json_put(facts, fact->string, json_new_copy(fact));
+    if (which->on_gpu && !self->is_smoke)
+        gpu_health_describe(&which->health, self->watch, facts);
     return facts;
 }
 
@@ -52,7 +52,7 @@ const manifest *subject_manifest(const subject *self, cJSON *head, const run_set
         PUSH(self->memory, made->cases,
              (manifest_case){which->which.name, result->outcome, result->reason, result->output,
                              describe(self, which), samples, samples.count,
-                             myelin_summarize(samples.at, samples.count)});
+                             myelin_summarize(samples.at, samples.count), NULL});
     }
     return made;
 }

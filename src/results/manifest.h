@@ -18,6 +18,7 @@ typedef struct {
     doubles samples;    /* in microseconds, sorted; none when the file holds only aggregates */
     size_t count;
     myelin_summary summary;
+    const char *group; /* what another harness selects it by, or null; never written */
 } manifest_case;
 
 typedef struct {

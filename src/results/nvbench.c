@@ -91,7 +91,8 @@ static bool read_state(pool *memory, const cJSON *benchmark, const cJSON *state,
     const char *size = datum(state, kind->size, "value");
     cJSON *facts = json_own(memory, cJSON_CreateObject());
     json_put_text(facts, "timer", kind->timer);
-    json_put_number(facts, "nvbench_index", json_number(benchmark, "index"));
+    if (cJSON_IsNumber(json_get(benchmark, "index")))
+        made.group = json_show(memory, json_get(benchmark, "index"));
     made.facts = facts;
     uint64_t count = 0;
     if (json_true(state, "is_skipped")) {
