@@ -9,19 +9,21 @@
 /* One timeout may be a module that loaded late, or a pause of the host. */
 enum { TIMEOUTS_TO_GIVE_UP = 2 };
 
-/* Two events with nothing between them are microseconds apart, by an amount that depends on the
- * card, so that is measured too. Some cards count in whole microseconds, so means are compared, and
- * each time is clipped so that one interruption can't make up for the rest. */
+/* Two signs show that a body's work is not on the timed stream. How either looks for a sound body
+ * depends on the card and the driver, so a suspect is held against iterations that do nothing.
+ *
+ * First, the events are no further apart than with nothing between them. Some cards count in whole
+ * microseconds, so means are compared, and each time is clipped so that one interruption can't make
+ * up for the rest. */
 #define SURELY_WORK_US 20.0
 #define LEAST_WORK_US 0.5
-enum { EMPTY_ITERATIONS = 32 };
 
-/* Once the timed stream is done, the rest of the device should be. That is timed on the host, so it
+/* Second, the device is still at work when the stream is done. That is timed on the host, so it
  * takes a clear and regular delay to count. The first iterations may do work of their own, such as
  * capturing a graph. */
 #define CLEAR_DELAY_US 20.0
 #define CLEAR_DELAY_SHARE 0.1
-enum { FIRST_PROBED = 3, FEWEST_PROBES = 5, MOST_PROBES = 32 };
+enum { FIRST_PROBED = 3, FEWEST_PROBES = 5 };
 
 #define ADVICE                                                                                     \
     "launch on myelin_cuda_stream(), make it wait for the other stream, or time that one with "    \
@@ -84,17 +86,11 @@ static double stretch_us(myelin_entry *entry, size_t first)
     return milliseconds > 0 ? (double)milliseconds * 1e3 : 0;
 }
 
-/* The second wait shows what the call itself costs. */
-static double other_streams_us(myelin_entry *entry)
+static double wait_for_other_streams_us(myelin_entry *entry)
 {
-    const myelin_cuda *driver = entry->cuda->driver;
     double began_us = myelin_now_us();
-    unsigned result = driver->synchronize();
-    double between_us = myelin_now_us();
-    driver->synchronize();
-    double delay_us = (between_us - began_us) - (myelin_now_us() - between_us);
-    myelin_cuda_succeeded(entry, result, "the body's GPU work");
-    return delay_us;
+    myelin_cuda_succeeded(entry, entry->cuda->driver->synchronize(), "the body's GPU work");
+    return myelin_now_us() - began_us;
 }
 
 bool myelin_cuda_end(myelin_entry *entry)
@@ -102,8 +98,8 @@ bool myelin_cuda_end(myelin_entry *entry)
     myelin_cuda_timer *self = &entry->timer;
     if (!release_and_wait(entry))
         return false;
-    bool probes = self->begun >= FIRST_PROBED && self->probes < MOST_PROBES;
-    double delay_us = probes ? other_streams_us(entry) : 0, total_us = 0, longest_us = 0;
+    bool probes = self->begun >= FIRST_PROBED && self->probes < MYELIN_CUDA_PROBES;
+    double delay_us = probes ? wait_for_other_streams_us(entry) : 0, total_us = 0, longest_us = 0;
     const char *refused = myelin_cuda_refusal();
     if (refused)
         myelin_fail_(entry, "a CUDA call in the loop failed with %s", refused);
@@ -117,8 +113,8 @@ bool myelin_cuda_end(myelin_entry *entry)
         longest_us = time_us > longest_us ? time_us : longest_us;
     }
     entry->device_ns += (uint64_t)(total_us * 1e3 + 0.5);
-    self->probes += probes;
-    self->delays += delay_us > CLEAR_DELAY_US + CLEAR_DELAY_SHARE * total_us;
+    if (probes)
+        self->delays_us[self->probes++] = delay_us - CLEAR_DELAY_SHARE * total_us;
     if (self->blocked) {
         self->held++;
         self->clipped_us += longest_us < SURELY_WORK_US ? longest_us : SURELY_WORK_US;
@@ -126,33 +122,49 @@ bool myelin_cuda_end(myelin_entry *entry)
     return true;
 }
 
-/* The mean of the shortest three quarters. */
-static double empty_iteration_us(myelin_entry *entry)
+typedef struct {
+    double stretch_us, delay_us;
+} signs;
+
+/* A sign that there is too little evidence for has a value that raises no suspicion. */
+static signs signs_of_body(myelin_entry *entry)
 {
-    double times_us[EMPTY_ITERATIONS] = {0}, sum_us = 0;
-    for (size_t i = 0; i < EMPTY_ITERATIONS && entry->outcome == MYELIN_OK; i++) {
+    myelin_cuda_timer *self = &entry->timer;
+    myelin_sort(self->delays_us, self->probes);
+    return (signs){self->held && !entry->unblocked ? self->clipped_us / (double)self->held
+                                                   : SURELY_WORK_US,
+                   self->probes >= FEWEST_PROBES ? self->delays_us[self->probes / 4] : 0};
+}
+
+static signs signs_of_nothing(myelin_entry *entry)
+{
+    enum { COUNT = MYELIN_CUDA_PROBES, KEPT = COUNT * 3 / 4 };
+    double stretches_us[COUNT] = {0}, delays_us[COUNT] = {0}, sum_us = 0;
+    for (size_t i = 0; i < COUNT && entry->outcome == MYELIN_OK; i++) {
         myelin_cuda_begin(entry);
-        if (release_and_wait(entry))
-            times_us[i] = stretch_us(entry, 0);
+        if (!release_and_wait(entry))
+            break;
+        delays_us[i] = wait_for_other_streams_us(entry);
+        stretches_us[i] = stretch_us(entry, 0);
     }
-    myelin_sort(times_us, EMPTY_ITERATIONS);
-    size_t kept = EMPTY_ITERATIONS * 3 / 4;
-    for (size_t i = 0; i < kept; i++)
-        sum_us += times_us[i];
-    return sum_us / (double)kept;
+    myelin_sort(stretches_us, COUNT);
+    for (size_t i = 0; i < KEPT; i++)
+        sum_us += stretches_us[i];
+    return (signs){sum_us / KEPT, myelin_median(delays_us, COUNT)};
 }
 
 void myelin_cuda_finish(myelin_entry *entry)
 {
-    const myelin_cuda_timer *self = &entry->timer;
-    if (!self->begun)
+    if (!entry->timer.begun)
         return;
-    double mean_us =
-        self->held && !entry->unblocked ? self->clipped_us / (double)self->held : SURELY_WORK_US;
-    if (mean_us < SURELY_WORK_US / 2 && mean_us < empty_iteration_us(entry) + LEAST_WORK_US)
+    signs body = signs_of_body(entry);
+    bool is_short = body.stretch_us < SURELY_WORK_US / 2;
+    signs nothing =
+        is_short || body.delay_us > CLEAR_DELAY_US ? signs_of_nothing(entry) : (signs){0};
+    if (is_short && body.stretch_us < nothing.stretch_us + LEAST_WORK_US)
         myelin_fail_(entry, "the timed stream was empty, so the body's work went to another stream "
                             "or it has none; " ADVICE);
-    else if (self->probes >= FEWEST_PROBES && 4 * self->delays > 3 * self->probes)
+    else if (body.delay_us > CLEAR_DELAY_US + 2 * nothing.delay_us)
         myelin_fail_(entry,
                      "work on another stream went on after the timed stream's had ended; " ADVICE);
     myelin_cuda_unequip(entry);

@@ -29,13 +29,17 @@ typedef uint64_t myelin_driver(void *context, const myelin_batch_time *last);
 /* Called before the device is touched; returns when it may be. Versions are as CUDA gives them. */
 typedef void myelin_claim(void *context, const myelin_cuda_device *device, int driver, int runtime);
 
+enum { MYELIN_CUDA_PROBES = 32 };
+
 /* What cuda_timer.c counts. */
 typedef struct {
     uint64_t begun, held; /* iterations; those that were timed behind the blocker */
     double clipped_us;    /* summed over those */
     size_t recorded;      /* events, in this iteration */
     bool blocked;
-    unsigned timeouts, probes, delays;
+    unsigned timeouts;
+    size_t probes;
+    double delays_us[MYELIN_CUDA_PROBES]; /* from the stream's end to the device's */
 } myelin_cuda_timer;
 
 struct myelin_entry_ {

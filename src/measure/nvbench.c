@@ -75,8 +75,13 @@ static child_plan plan_for(const subject *self, const run_settings *run, strings
     child_plan plan = {.environment = self->plan.environment,
                        .watch = watch_launch,
                        .context = self->launched->own};
-    for (size_t i = 0; i < given.count; i++)
-        PUSH(self->memory, *(i < before ? &plan.command : &rest), given.at[i]);
+    for (size_t i = 0; i < before; i++)
+        PUSH(self->memory, plan.command, given.at[i]);
+    /* Only the first device is locked and watched. */
+    for (size_t i = before; i < given.count; i++)
+        PUSH(self->memory, rest,
+             strings_have(STRINGS("-d", "--device", "--devices"), given.at[i - 1]) ? "0"
+                                                                                   : given.at[i]);
     strings_append(self->memory, &plan.command, options_for(self, run));
     strings_append(self->memory, &plan.command, rest);
     EACH (index, chosen)

@@ -37,6 +37,11 @@ test_an_empty_stream_is_told_from_the_shortest_kernel_on_any_card() {
   done
 }
 
+test_a_driver_that_is_slow_to_answer_is_not_taken_for_another_stream() {
+  fake_gpu
+  FAKE_GPU=sync_us=500 habits 0 --filter plain
+}
+
 test_a_body_may_reset_the_device_before_or_after_its_loop() {
   fake_gpu
   contract 'run: {processes: 2}' 'cases: {reset: {dims: {when: [after, before, giving_up]}}}'

@@ -48,8 +48,8 @@ test_launches_are_short_shared_and_only_of_what_is_chosen() {
   local short='--devices 0 --timeout 0.833333 --no-batch --stopping-criterion sample-count --target-samples 34'
   same "$(launches)" "$(printf '%s\n' "$short" "$short --benchmark 1" "$short --benchmark 1")"
   holds $manifest '.cases[0] | .samples == 100 and .processes == 3'
-  run 0 -- ./old --timeout 7 -b copy -b sort
-  same "$(launches | uniq -c | xargs)" "3 --timeout 7 ${short/--timeout 0.833333 /} -b copy -b sort"
+  run 0 -- ./old --timeout 7 -b copy --devices 1 -b sort
+  same "$(launches | uniq -c | xargs)" "3 --timeout 7 ${short/--timeout 0.833333 /} -b copy --devices 0 -b sort"
 }
 
 test_an_older_nvbench_or_the_users_own_criterion_is_bounded_by_time_alone() {
@@ -88,7 +88,7 @@ test_the_gpus_health_is_watched() {
   while IFS='|' read -r quirk message; do
     FAKE_GPU=$quirk run 2 --baseline base.manifest.json --enforce-budget -- ./old
     says "$message"
-    holds $comparison '[.cases[].name] == ["on_host"] and (.unfit | length) == 3'
+    holds $comparison '[.unfit[].case_name] == ["copy/size=1", "copy/size=2", "sort/size=1"]'
   done <<'END'
 events=0x40|throttled, at 1980 of 1980 MHz (hardware_thermal)
 mhz=900 events=4|throttled, at 900 of 1980 MHz (power_cap)

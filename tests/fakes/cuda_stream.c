@@ -85,12 +85,15 @@ unsigned cuStreamSynchronize(handle *stream)
     return result;
 }
 
-/* Work that is left on a non-blocking stream takes real time, up to a millisecond. */
+/* Work that is left on a non-blocking stream takes real time, up to a millisecond. So does the call
+ * itself, with "sync_us". */
 unsigned cuCtxSynchronize(void)
 {
     if (context_error())
         return context_error();
     unsigned result = note("wait");
+    if (quirk("sync_us"))
+        usleep((useconds_t)quirk_value("sync_us", 0));
     if (side && side->pending_us > 0) {
         usleep((useconds_t)(side->pending_us < 1e3 ? side->pending_us : 1e3));
         ordinary.now_us += side->pending_us;
