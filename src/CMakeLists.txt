@@ -22,7 +22,7 @@ endfunction()
 
 _myelin_sources(harness_sources common harness)
 list(FILTER harness_sources EXCLUDE REGEX "/main\\.c$")
-add_library(myelin_harness STATIC ${harness_sources})
+add_library(myelin_harness STATIC ${harness_sources} linux/thread.c)
 target_include_directories(myelin_harness PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/harness/include>")
 add_library(myelin_bench STATIC harness/main.c)
@@ -62,7 +62,7 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
                       "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
 endif()
 
-_myelin_sources(core_sources common base stats platform calibrate contract results compare revision measure ptx gates report)
+_myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision measure ptx gates report)
 add_library(myelin_core STATIC ${core_sources})
 # These must reach the machine's peak in any type of build.
 set_source_files_properties(calibrate/peak_kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")

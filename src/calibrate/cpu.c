@@ -1,18 +1,16 @@
 #include "calibrate/calibrate.h"
 
-#include "base/text.h"
 #include "calibrate/peak_kernels.h"
 #include "common/clock.h"
-#include "platform/cpu.h"
-#include "platform/host.h"
+#include "linux/cpu.h"
+#include "linux/host.h"
+#include "linux/thread.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Each of the four measurements takes the best of the rounds that fit in this time. */
 #define MEASURE_US 400e3
@@ -33,7 +31,7 @@ typedef struct {
 
 typedef struct {
     team *shared;
-    size_t cpu;
+    int cpu;
     bool leads;
     char *slice;
     pthread_t thread;
@@ -55,10 +53,7 @@ static void *work(void *context)
 {
     member *self = context;
     team *shared = self->shared;
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(self->cpu, &one);
-    sched_setaffinity(0, sizeof one, &one);
+    myelin_pin(self->cpu);
     /* Touched here, so that the pages are in this thread's own node. */
     size_t bytes = touch(self->slice, shared->slice_bytes);
     shared->touched_bytes += bytes;
@@ -86,16 +81,15 @@ static double measure(pool *memory, size_t threads, size_t bytes)
                    .threads = threads,
                    .slice_bytes = bytes ? (bytes / threads / HUGE_PAGE + 1) * HUGE_PAGE : 0};
     char *area = allocated(aligned_alloc(HUGE_PAGE, threads * shared.slice_bytes + HUGE_PAGE));
-    madvise(area, threads * shared.slice_bytes, MADV_HUGEPAGE);
-    cpu_set_t allowed;
-    sched_getaffinity(0, sizeof allowed, &allowed);
+    cpu_prefer_huge_pages(area, threads * shared.slice_bytes);
+    cpu_numbers allowed = cpu_allowed(memory);
     pthread_barrier_init(&shared.barrier, NULL, (unsigned)threads);
     member *members = pool_alloc(memory, threads, sizeof *members);
-    for (size_t i = 0, cpu = 0; i < threads; i++, cpu++) {
-        while (cpu + 1 < CPU_SETSIZE && !CPU_ISSET(cpu, &allowed))
-            cpu++;
-        members[i] = (member){
-            .shared = &shared, .cpu = cpu, .leads = !i, .slice = area + i * shared.slice_bytes};
+    for (size_t i = 0; i < threads; i++) {
+        members[i] = (member){.shared = &shared,
+                              .cpu = allowed.at[i % allowed.count],
+                              .leads = !i,
+                              .slice = area + i * shared.slice_bytes};
         /* The only failure is a lack of resources. */
         allocated(pthread_create(&members[i].thread, NULL, work, &members[i]) ? NULL : members);
     }
@@ -106,41 +100,31 @@ static double measure(pool *memory, size_t threads, size_t bytes)
     return shared.best;
 }
 
-static double number_in_file(pool *memory, const char *path)
+static void describe(pool *memory, cpu_description found, profile *into)
 {
-    const char *text = file_text(memory, path);
-    return text ? strtod(text, NULL) : 0;
-}
-
-static void describe(pool *memory, profile *into)
-{
-    const char *cpuinfo = file_text(memory, "/proc/cpuinfo"), *model = host_identify(memory).model;
-    const char *vendor = cpuinfo ? proc_field(memory, cpuinfo, "vendor_id") : NULL,
-               *mhz = cpuinfo ? proc_field(memory, cpuinfo, "cpu MHz") : NULL;
+    const char *vendor = found.vendor, *model = host_identify(memory).model;
     into->vendor = text_is(vendor, "GenuineIntel")   ? "Intel"
                    : text_is(vendor, "AuthenticAMD") ? "AMD"
                    : vendor                          ? vendor
                                                      : "Unknown";
     into->model = model ? model : "Unknown";
     into->simd = peak_kernels_choose().simd;
-    into->ghz = number_in_file(memory, "/sys/devices/system/cpu/cpu0/cpufreq/base_frequency") / 1e6;
-    if (into->ghz == 0 && mhz)
-        into->ghz = strtod(mhz, NULL) / 1e3;
-    into->cores = ceil(into->threads /
-                       (number_in_file(memory, "/sys/devices/system/cpu/smt/active") > 0 ? 2 : 1));
+    into->ghz = found.base_ghz;
+    into->cores = ceil(into->threads / (found.has_twin_threads ? 2 : 1));
 }
 
 bool calibrate_cpu(pool *memory, profile *into, fault *error)
 {
     cpu_allowance usable = cpu_usable(memory);
+    cpu_description found = cpu_describe(memory);
     size_t threads = (size_t)usable.cores;
     /* Well beyond the last cache, of which a large processor has one for each group of cores. */
-    double cache = fmax((double)sysconf(_SC_LEVEL3_CACHE_SIZE), 32.0 * MIB),
+    double cache = fmax(found.last_cache_bytes, 32.0 * MIB),
            most = fmin(usable.memory_bytes / 4, 4096.0 * MIB);
     size_t for_one = (size_t)fmin(fmin(8 * cache, 1024.0 * MIB), most),
            for_all = (size_t)fmin(fmax((double)for_one, usable.cores * 32 * MIB), most);
     into->threads = usable.cores;
-    describe(memory, into);
+    describe(memory, found, into);
     into->single_gflops = measure(memory, 1, 0);
     into->single_gbps = measure(memory, 1, for_one);
     into->gflops = fmax(into->single_gflops, threads > 1 ? measure(memory, threads, 0) : 0);

@@ -1,12 +1,12 @@
 #include "cli/commands.h"
 
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "cli/console.h"
 #include "report/escape.h"
 #include "results/document.h"
 #include "results/run_folder.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 /* With neither --to nor --contract, a result goes where its test looked for a baseline. */
 typedef struct {

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
-#include "base/child.h"
-#include "base/paths.h"
 #include "cli/ctest.h"
+#include "linux/child.h"
 #include "results/run_turn.h"
 #include "results/stamp.h"
+#include "util/paths.h"
 
 #include <stdio.h>
 #include <string.h>

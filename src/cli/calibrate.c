@@ -2,7 +2,7 @@
 
 #include "calibrate/calibrate.h"
 #include "cli/environment.h"
-#include "platform/host.h"
+#include "linux/host.h"
 #include "report/escape.h"
 
 #include <stdio.h>

@@ -1,7 +1,5 @@
 #include "cli/commands.h"
 
-#include "base/paths.h"
-#include "base/text.h"
 #include "cli/console.h"
 #include "cli/ctest.h"
 #include "cli/environment.h"
@@ -11,6 +9,8 @@
 #include "results/document.h"
 #include "results/mask.h"
 #include "results/run_folder.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 typedef struct {
     pool *memory;

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
-#include "base/text.h"
 #include "cli/verdict.h"
 #include "compare/stored.h"
+#include "util/text.h"
 
 static void add_names(pool *memory, strings *all, const manifest *run)
 {

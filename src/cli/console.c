@@ -1,9 +1,9 @@
 #include "cli/console.h"
 
-#include "base/text.h"
 #include "cli/environment.h"
 #include "report/escape.h"
 #include "report/gate.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 #include <unistd.h>

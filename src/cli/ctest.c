@@ -1,16 +1,16 @@
 #include "cli/ctest.h"
 
-#include "base/paths.h"
 #include "cli/commands.h"
 #include "cli/environment.h"
+#include "linux/child.h"
+#include "util/paths.h"
 
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 
 void test_end_with_ctest(void)
 {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    child_signal_when_orphaned(SIGTERM);
 }
 
 bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error)

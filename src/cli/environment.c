@@ -1,6 +1,6 @@
 #include "cli/environment.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "cli/gpu_slots.h"
 
-#include "base/json.h"
-#include "base/text.h"
 #include "cli/environment.h"
 #include "common/number.h"
+#include "util/json.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* GPUs as CTest's resources. */
 #pragma once
 
-#include "base/fault.h"
+#include "util/fault.h"
 
 /* With a resource spec, hides every device from the benchmark but the one that CTest assigned. */
 void gpu_slots_use_assigned(pool *memory);

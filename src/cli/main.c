@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "cli/console.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <signal.h>

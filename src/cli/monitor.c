@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
-#include "base/text.h"
 #include "cli/console.h"
 #include "common/clock.h"
 #include "platform/monitor.h"
 #include "report/escape.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <math.h>

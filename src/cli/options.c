@@ -1,10 +1,10 @@
 #include "cli/options.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "cli/environment.h"
 #include "common/number.h"
 #include "contract/section.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <getopt.h>
 #include <stdlib.h>

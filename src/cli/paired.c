@@ -1,10 +1,10 @@
 #include "cli/paired.h"
 
-#include "base/text.h"
 #include "cli/console.h"
 #include "cli/ctest.h"
 #include "measure/alone.h"
 #include "measure/paired.h"
+#include "util/text.h"
 
 bool paired_find_base(pool *memory, const options *given, const char *name, base_side *base,
                       fault *error)

@@ -1,13 +1,13 @@
 #include "cli/commands.h"
 
-#include "base/text.h"
 #include "cli/environment.h"
 #include "cli/gpu_slots.h"
-#include "platform/cpu.h"
+#include "linux/cpu.h"
+#include "linux/host.h"
 #include "platform/gpu.h"
-#include "platform/host.h"
 #include "report/escape.h"
 #include "results/document.h"
+#include "util/text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
-#include "base/text.h"
 #include "cli/console.h"
 #include "report/gather.h"
+#include "util/text.h"
 
 static const struct {
     const char *name;

@@ -1,8 +1,5 @@
 #include "cli/commands.h"
 
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "cli/console.h"
 #include "cli/ctest.h"
 #include "cli/environment.h"
@@ -14,6 +11,9 @@
 #include "report/escape.h"
 #include "results/mask.h"
 #include "results/run_folder.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <string.h>
 

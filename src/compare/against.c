@@ -1,8 +1,8 @@
 #include "compare/against.h"
 
-#include "base/text.h"
 #include "compare/judge.h"
 #include "compare/mismatch.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>

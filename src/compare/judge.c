@@ -1,8 +1,8 @@
 #include "compare/judge.h"
 
-#include "base/text.h"
 #include "compare/classify.h"
 #include "compare/limits.h"
+#include "util/text.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "compare/mismatch.h"
 
-#include "base/globs.h"
-#include "base/text.h"
+#include "util/globs.h"
+#include "util/text.h"
 
 #include <string.h>
 

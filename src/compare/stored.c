@@ -1,10 +1,10 @@
 #include "compare/stored.h"
 
-#include "base/folders.h"
-#include "base/text.h"
 #include "compare/classify.h"
 #include "compare/judge.h"
 #include "compare/mismatch.h"
+#include "util/folders.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "contract/cases.h"
 
-#include "base/globs.h"
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "contract/section.h"
+#include "util/globs.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

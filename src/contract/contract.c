@@ -1,10 +1,10 @@
 #include "contract/contract.h"
 
-#include "base/globs.h"
-#include "base/paths.h"
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "contract/section.h"
+#include "util/globs.h"
+#include "util/paths.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* A loaded contract, with what flags and the environment put over it. */
 #pragma once
 
-#include "base/names.h"
 #include "contract/gates.h"
 #include "contract/keys.h"
 #include "platform/profile.h"
+#include "util/names.h"
 
 typedef struct {
     const char *name;

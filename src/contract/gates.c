@@ -1,6 +1,6 @@
 #include "contract/gates.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "contract/section.h"
 
-#include "base/paths.h"
-#include "base/suggestion.h"
-#include "base/text.h"
+#include "util/paths.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>

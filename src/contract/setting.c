@@ -1,8 +1,8 @@
 #include "contract/setting.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "common/number.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* One typed value, from a contract, a flag or the environment, and the key that describes it. */
 #pragma once
 
-#include "base/yaml.h"
+#include "util/yaml.h"
 
 #include <stdint.h>
 

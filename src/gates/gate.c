@@ -1,7 +1,7 @@
 #include "gates/gate.h"
 
-#include "base/paths.h"
-#include "base/text.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <glob.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Runs the diagnostic gates, and what their kinds share. */
 #pragma once
 
-#include "base/child.h"
 #include "contract/contract.h"
+#include "linux/child.h"
 #include "results/gate_result.h"
 
 /* What myelin_add_ptx() gives for its files when there is no nvcc. */

@@ -1,10 +1,10 @@
 /* The mapping that a program writes. */
 #include "gates/layers.h"
 
-#include "base/json_shape.h"
-#include "base/json_skim.h"
-#include "base/names.h"
-#include "base/text.h"
+#include "util/json_shape.h"
+#include "util/json_skim.h"
+#include "util/names.h"
+#include "util/text.h"
 
 bool layers_of_json(pool *memory, const char *source, buffer text, layers *found, fault *error)
 {

@@ -1,10 +1,10 @@
 #include "gates/gate.h"
 
-#include "base/globs.h"
-#include "base/paths.h"
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "gates/layer_ptx.h"
+#include "util/globs.h"
+#include "util/paths.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
 #include "gates/layer_ptx.h"
 
-#include "base/paths.h"
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "ptx/kernel_name.h"
 #include "ptx/ptxas.h"
 #include "ptx/survey.h"
+#include "util/paths.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Lists of layers, as a contract abbreviates them. */
 #include "gates/layers.h"
 
-#include "base/text.h"
 #include "common/number.h"
+#include "util/text.h"
 
 #include <string.h>
 

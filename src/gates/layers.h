@@ -1,8 +1,8 @@
 /* A model's layers and the kernels that each runs, from any of the sources. */
 #pragma once
 
-#include "base/fault.h"
-#include "base/files.h"
+#include "util/fault.h"
+#include "util/files.h"
 
 typedef struct {
     const char *name;

@@ -1,9 +1,9 @@
 #include "gates/gate.h"
 
-#include "base/text.h"
 #include "gates/stream.h"
 #include "platform/cuda_hold.h"
 #include "platform/smi.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "gates/gate.h"
 
-#include "base/text.h"
 #include "gates/stream.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
 #include "gates/gate.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "gates/resources.h"
 #include "ptx/ptxas.h"
 #include "ptx/survey.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 static void check_required(gate_run *run, const ptx_survey *survey)
 {

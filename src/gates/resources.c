@@ -1,11 +1,11 @@
 #include "gates/resources.h"
 
-#include "base/globs.h"
-#include "base/json_shape.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "ptx/kernel_name.h"
 #include "ptx/occupancy.h"
+#include "util/globs.h"
+#include "util/json_shape.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A model's layers, from the names of its tensors. */
 #include "gates/layers.h"
 
-#include "base/json.h"
-#include "base/text.h"
+#include "util/json.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "gates/stream.h"
 
-#include "base/paths.h"
-#include "base/text.h"
-#include "base/utf8.h"
 #include "common/clock.h"
 #include "common/number.h"
+#include "util/paths.h"
+#include "util/text.h"
+#include "util/utf8.h"
 
 #include <errno.h>
 #include <fcntl.h>

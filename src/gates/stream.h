@@ -1,8 +1,8 @@
 /* NDJSON from a gate's file or command, a line at a time, in constant memory. */
 #pragma once
 
-#include "base/json_scan.h"
 #include "gates/gate.h"
+#include "util/json_scan.h"
 
 typedef struct {
     strings command; /* used when the gate has no `file` */

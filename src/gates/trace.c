@@ -2,11 +2,11 @@
  * joined by args.correlation; "External id" is unreliable. */
 #include "gates/layers.h"
 
-#include "base/globs.h"
-#include "base/names.h"
-#include "base/text.h"
 #include "gates/trace_events.h"
 #include "ptx/occupancy.h"
+#include "util/globs.h"
+#include "util/names.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

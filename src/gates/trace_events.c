@@ -1,7 +1,7 @@
 #include "gates/trace_events.h"
 
-#include "base/text.h"
-#include "base/utf8.h"
+#include "util/text.h"
+#include "util/utf8.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The events of a Chrome-format trace, one at a time, so that no tree of the whole is built. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 /* `event` is freed when the call returns. False means that the rest is not wanted. */
 typedef bool trace_visitor(const cJSON *event, void *context);

@@ -1,12 +1,12 @@
 /* The harness's end of the protocol in common/wire.h. */
 #include "harness/modes.h"
 
-#include "common/affinity.h"
 #include "common/number.h"
 #include "common/wire.h"
 #include "harness/entry.h"
 #include "harness/registry.h"
 #include "harness/threads.h"
+#include "linux/thread.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -117,7 +117,7 @@ static void send_ending(int socket, const myelin_entry *entry)
 static void greet(int socket, const struct myelin_case_ *cases, size_t count)
 {
     /* The runner may have started a wrapper such as taskset, so say which program this is. */
-    char *program = realpath("/proc/self/exe", NULL);
+    char *program = myelin_own_program();
     myelin_wire_send(socket, "hello", "iis", (int64_t)MYELIN_WIRE_VERSION, (int64_t)getpid(),
                      program ? program : "");
     free(program);

@@ -1,9 +1,9 @@
 #include "harness/threads.h"
 
 #include "common/clock.h"
+#include "linux/thread.h"
 
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 /* Above the gap between reading two clocks, below the cost of starting a few threads. */
 enum { OTHERS_SLACK_NS = 50000 };
@@ -24,9 +24,7 @@ int64_t myelin_others_ns(void)
 
 bool myelin_threaded_since(int64_t others_ns)
 {
-    /* A folder has two links, and one more for each folder in it. */
-    struct stat tasks;
-    if (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3)
+    if (myelin_has_other_threads())
         return true;
     /* An interrupt between the two clocks passes for other threads' time, but not twice. */
     for (int look = 0; look < 2; look++)

@@ -1,11 +1,10 @@
 #include "measure/duel.h"
 
-#include "common/affinity.h"
 #include "common/clock.h"
+#include "linux/thread.h"
 #include "measure/launcher.h"
 
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 
 /* Half a plain run's batch: the closer together two batches are, the more noise they share. */
@@ -178,7 +177,7 @@ static size_t alternate(duel *fight, double set_up_us)
 static size_t launch_pair(duel *fight)
 {
     double began_us = now_us(fight);
-    int first = toss(fight), cpu = sched_getcpu();
+    int first = toss(fight), cpu = myelin_current_cpu();
     size_t wanted = fight->programs[NEW]->launched->kind->runs_all ? DUEL_MOST_ROUNDS
                     : fight->old_us * 1e3 < REFILL_IS_NOTHING_NS   ? SHORT_ROUNDS / 2
                                                                    : 1;

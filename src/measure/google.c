@@ -1,7 +1,7 @@
 /* A Google Benchmark program, launched for one case at a time. */
 #include "measure/launcher.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 #include <string.h>
 

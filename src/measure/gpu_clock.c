@@ -1,7 +1,7 @@
 #include "measure/gpu_clock.h"
 
-#include "base/globs.h"
-#include "base/text.h"
+#include "util/globs.h"
+#include "util/text.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "measure/gpu_health.h"
 
-#include "base/text.h"
 #include "common/clock.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "measure/gpu_watch.h"
 
-#include "base/text.h"
 #include "common/clock.h"
 #include "common/cuda_driver.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

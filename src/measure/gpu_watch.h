@@ -2,10 +2,10 @@
  * has asked for a device. */
 #pragma once
 
-#include "base/json.h"
 #include "common/wire.h"
 #include "measure/gpu_clock.h"
 #include "measure/gpu_load.h"
+#include "util/json.h"
 
 typedef struct {
     pool *memory;

@@ -1,10 +1,12 @@
 #include "measure/launcher.h"
 
-#include "base/paths.h"
-#include "base/text.h"
-#include "base/warden.h"
-#include "common/affinity.h"
 #include "common/clock.h"
+#include "linux/cleaner.h"
+#include "linux/process.h"
+#include "linux/thread.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -49,32 +51,15 @@ static bool check_run_keys(const subject *self, const run_settings *run, fault *
     return true;
 }
 
-/* As ldd does it. Only a program that the build links to shared libraries is asked. */
+/* Only a program that the build links to shared libraries is asked. */
 static strings loaded_files(const subject *self)
 {
-    pool *memory = self->memory;
-    strings files = {0};
-    child_plan plan = {.command = STRINGS(self->found.program)};
-    strings_append(memory, &plan.environment, self->plan.environment);
-    PUSH(memory, plan.environment, "LD_TRACE_LOADED_OBJECTS=1");
-    child_result result;
     fault ignored;
     provenance built;
-    if (!provenance_load(memory, self->found.program, files, &built, &ignored) ||
-        !json_first(json_get(built.built, "libraries")) ||
-        !child_run(memory, &plan, 60e6, &result, &ignored))
-        return files;
-    strings lines = text_split(memory, result.output.bytes, "\n");
-    EACH (line, lines) {
-        const char *start = strchr(*line, '/'), *end = strrchr(*line, '(');
-        const char *real =
-            start && end > start
-                ? path_real(memory, pool_slice(memory, start, (size_t)(end - start - 1)))
-                : NULL;
-        if (real)
-            PUSH(memory, files, real);
-    }
-    return files;
+    return provenance_load(self->memory, self->found.program, (strings){0}, &built, &ignored) &&
+                   json_first(json_get(built.built, "libraries"))
+               ? process_linked_files(self->memory, self->found.program, self->plan.environment)
+               : (strings){0};
 }
 
 bool launcher_open(subject *self, const contract *terms, const char *benchmark, fault *error)
@@ -89,7 +74,7 @@ bool launcher_open(subject *self, const contract *terms, const char *benchmark, 
             return false;
     }
     const char *word = self->plan.command.at[0],
-               *path = strchr(word, '/') ? word : path_search(self->memory, word);
+               *path = strchr(word, '/') ? word : folders_find_program(self->memory, word);
     if (!path || !(self->found.program = path_real(self->memory, path)))
         return FAIL_IN(error, word, "cannot run: there is no such program");
     self->found.loaded = loaded_files(self);
@@ -125,7 +110,7 @@ const manifest *launcher_collect(subject *self, child_plan plan, const char *opt
 {
     pool *memory = self->memory;
     fault error;
-    const char *folder = warden_scratch(&error);
+    const char *folder = cleaner_scratch(&error);
     if (!folder) {
         *ended = (manifest_case){.outcome = CASE_FAILED, .reason = pool_copy(memory, error.text)};
         return NULL;

@@ -2,8 +2,8 @@
  * the first visible device, and serves each of them once. */
 #include "measure/launcher.h"
 
-#include "base/text.h"
 #include "results/foreign.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,9 @@
 #include "measure/session.h"
 
-#include "base/text.h"
 #include "common/clock.h"
 #include "common/number.h"
+#include "linux/process.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,18 +56,6 @@ static bool receive(session *self, myelin_message *message)
     return true;
 }
 
-static strings mapped_files(pool *memory, uint64_t pid)
-{
-    const char *maps =
-        file_text(memory, pool_format(memory, "/proc/%llu/maps", (unsigned long long)pid));
-    strings lines = text_split(memory, maps ? maps : "", "\n"), files = {0};
-    EACH (line, lines)
-        if (strchr(*line, '/'))
-            PUSH(memory, files, strchr(*line, '/'));
-    strings_sort_unique(&files);
-    return files;
-}
-
 bool session_read_greeting(session *self, listing *found)
 {
     myelin_message message;
@@ -81,7 +70,7 @@ bool session_read_greeting(session *self, listing *found)
         return broke_protocol(self);
     if (found)
         *found = (listing){.program = pool_copy(self->memory, message.word[3]),
-                           .loaded = mapped_files(self->memory, pid)};
+                           .loaded = process_mapped_files(self->memory, (long)pid)};
     for (size_t count = 0; receive(self, &message); count++) {
         if (myelin_wire_is(&message, "ready"))
             return true;

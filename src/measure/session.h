@@ -1,10 +1,10 @@
 /* The runner's end of the protocol in common/wire.h: one benchmark process. */
 #pragma once
 
-#include "base/child.h"
 #include "common/batch.h"
 #include "common/wire.h"
 #include "contract/cases.h"
+#include "linux/child.h"
 #include "measure/gpu_watch.h"
 #include "results/manifest.h"
 

@@ -1,9 +1,9 @@
 #include "measure/subject.h"
 
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "common/clock.h"
 #include "measure/launcher.h"
+#include "util/suggestion.h"
+#include "util/text.h"
 
 #include <math.h>
 

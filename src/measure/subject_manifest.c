@@ -1,7 +1,7 @@
 /* What was measured, as a manifest. */
 #include "measure/subject.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 static const cJSON *describe(const subject *self, const trial *which)
 {

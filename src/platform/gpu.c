@@ -1,9 +1,9 @@
 #include "platform/gpu.h"
 
-#include "base/files.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "common/number.h"
+#include "util/files.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A GPU as one API lists it. */
 #pragma once
 
-#include "base/fault.h"
+#include "util/fault.h"
 
 typedef struct {
     const char *kind; /* "cuda", "vulkan" or "metal" */

@@ -1,19 +1,8 @@
 #include "platform/monitor.h"
 
-#include "platform/host.h"
+#include "linux/host.h"
 
 #include <math.h>
-#include <stdio.h>
-
-static cpu_times read_times(void)
-{
-    char line[512];
-    FILE *stat = fopen("/proc/stat", "re");
-    cpu_times times = cpu_times_parse(stat ? fgets(line, sizeof line, stat) : NULL);
-    if (stat)
-        fclose(stat);
-    return times;
-}
 
 bool monitor_start(pool *memory, const char *choice, monitor *self, fault *error)
 {
@@ -21,7 +10,7 @@ bool monitor_start(pool *memory, const char *choice, monitor *self, fault *error
     self->has_gpu = nvml_find(memory, choice, &self->device, error);
     if (!self->has_gpu)
         self->no_gpu = pool_copy(memory, error->text);
-    self->last = read_times();
+    self->last = cpu_times_now();
     self->cpu_percent = 100 * self->last.busy / self->last.total;
     return self->has_gpu || !choice;
 }
@@ -29,7 +18,7 @@ bool monitor_start(pool *memory, const char *choice, monitor *self, fault *error
 const cJSON *monitor_tick(pool *memory, monitor *self)
 {
     /* The kernel counts in steps of 10 ms, so a shorter interval repeats the last figure. */
-    cpu_times now = read_times();
+    cpu_times now = cpu_times_now();
     if (now.total > self->last.total) {
         self->cpu_percent =
             fmin(100, fmax(0, 100 * (now.busy - self->last.busy) / (now.total - self->last.total)));

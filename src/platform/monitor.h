@@ -1,9 +1,9 @@
 /* One tick of `myelin monitor`. */
 #pragma once
 
-#include "base/json.h"
-#include "platform/cpu.h"
+#include "linux/cpu.h"
 #include "platform/nvml.h"
+#include "util/json.h"
 
 typedef struct {
     bool has_gpu;

@@ -1,8 +1,8 @@
 #include "platform/nvml.h"
 
-#include "base/files.h"
 #include "common/number.h"
 #include "platform/nvml_api.h"
+#include "util/files.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "platform/profile.h"
 
-#include "base/paths.h"
-#include "base/text.h"
-#include "base/toml.h"
+#include "util/paths.h"
+#include "util/text.h"
+#include "util/toml.h"
 
 #include <math.h>
 #include <stdlib.h>

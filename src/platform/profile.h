@@ -1,7 +1,7 @@
 /* A hardware profile: what a machine can do, in the TOML format of pmat and trueno. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 /* Unknown numbers are NaN, and unknown text is null. */
 typedef struct {

@@ -1,9 +1,9 @@
 #include "platform/smi.h"
 
-#include "base/child.h"
-#include "base/text.h"
 #include "common/number.h"
-#include "platform/host.h"
+#include "linux/child.h"
+#include "linux/host.h"
+#include "util/text.h"
 
 #include <string.h>
 

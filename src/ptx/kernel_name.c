@@ -1,6 +1,6 @@
 #include "ptx/kernel_name.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The names that people use for C++ kernels. */
 #pragma once
 
-#include "base/pool.h"
+#include "util/pool.h"
 
 /* The qualified name with no return type, template arguments or parameters, and without unnamed
  * or version-stamped namespaces: "cub::detail::EmptyKernel". It takes a mangled symbol or a

@@ -1,6 +1,6 @@
 #include "ptx/module.h"
 
-#include "base/globs.h"
+#include "util/globs.h"
 
 bool ptx_load(pool *memory, const char *path, ptx_module *module, fault *error)
 {

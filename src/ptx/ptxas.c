@@ -1,10 +1,11 @@
 #include "ptx/ptxas.h"
 
-#include "base/child.h"
-#include "base/names.h"
-#include "base/paths.h"
-#include "base/text.h"
-#include "base/warden.h"
+#include "linux/child.h"
+#include "linux/cleaner.h"
+#include "util/folders.h"
+#include "util/names.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@ const char *ptxas_find(pool *memory)
     const char *chosen = getenv("MYELIN_PTXAS");
     if (chosen && *chosen)
         return chosen;
-    const char *found = path_search(memory, "ptxas");
+    const char *found = folders_find_program(memory, "ptxas");
     strings homes = STRINGS("CUDA_HOME", "CUDA_PATH");
     EACH (name, homes) {
         const char *home = getenv(*name);
@@ -128,7 +129,7 @@ static ptxas_outcome run(pool *memory, const char *ptxas, ptx_module *module, pt
 {
     /* Not /dev/null: a tool may remove its output when it fails. */
     fault error;
-    const char *folder = warden_scratch(&error);
+    const char *folder = cleaner_scratch(&error);
     if (!folder)
         return (ptxas_outcome){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
     const char *output = path_join(memory, folder, "out.cubin");

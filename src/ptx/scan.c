@@ -1,11 +1,11 @@
 #include "ptx/module.h"
 
-#include "base/globs.h"
-#include "base/names.h"
-#include "base/text.h"
-#include "base/utf8.h"
 #include "ptx/kernel_name.h"
 #include "ptx/scope.h"
+#include "util/globs.h"
+#include "util/names.h"
+#include "util/text.h"
+#include "util/utf8.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The names that are declared in the blocks that are open. */
 #pragma once
 
-#include "base/pool.h"
 #include "ptx/lexer.h"
+#include "util/pool.h"
 
 typedef struct ptx_scopes ptx_scopes;
 

@@ -1,9 +1,9 @@
 #include "ptx/survey.h"
 
-#include "base/globs.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "ptx/ptxas.h"
+#include "util/globs.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <math.h>
 

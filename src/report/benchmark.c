@@ -1,11 +1,11 @@
 #include "report/benchmark.h"
 
-#include "base/names.h"
-#include "base/text.h"
 #include "common/number.h"
 #include "compare/classify.h"
 #include "report/limits.h"
 #include "report/rejections.h"
+#include "util/names.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

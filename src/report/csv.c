@@ -2,8 +2,8 @@
  * fractions, and empty when unknown. */
 #include "report/formats.h"
 
-#include "base/text.h"
 #include "report/escape.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "report/escape.h"
 
-#include "base/text.h"
-#include "base/utf8.h"
+#include "util/text.h"
+#include "util/utf8.h"
 
 #include <ctype.h>
 #include <string.h>

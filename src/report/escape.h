@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/pool.h"
+#include "util/pool.h"
 
 NEVER_NULL const char *escape_plain(pool *memory, const char *text);
 NEVER_NULL const char *escape_markdown(pool *memory, const char *text);

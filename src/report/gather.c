@@ -1,13 +1,13 @@
 #include "report/gather.h"
 
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "compare/stored.h"
 #include "report/benchmark.h"
 #include "report/gate.h"
 #include "results/document.h"
 #include "results/run_folder.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <string.h>
 

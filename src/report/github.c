@@ -1,9 +1,9 @@
 #include "report/formats.h"
 
-#include "base/paths.h"
-#include "base/text.h"
 #include "report/escape.h"
 #include "results/mask.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
  * when CTest's test did. */
 #include "report/formats.h"
 
-#include "base/text.h"
 #include "report/escape.h"
+#include "util/text.h"
 
 #include <math.h>
 

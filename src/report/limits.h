@@ -1,8 +1,8 @@
 /* Puts limits and throughput into words. */
 #pragma once
 
-#include "base/names.h"
 #include "report/model.h"
+#include "util/names.h"
 
 /* Returns the names of the cases that miss a limit. */
 const names *remark_on_limits(pool *memory, report_part *part, const comparison *compared);

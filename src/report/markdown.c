@@ -1,7 +1,7 @@
 #include "report/formats.h"
 
-#include "base/text.h"
 #include "report/escape.h"
+#include "util/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "report/model.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "report/plots.h"
 
-#include "base/names.h"
 #include "report/escape.h"
+#include "util/names.h"
 
 #include <math.h>
 

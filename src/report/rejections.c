@@ -1,6 +1,6 @@
 #include "report/rejections.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 static const struct {
     const char *reason, *meaning;

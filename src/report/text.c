@@ -1,8 +1,8 @@
 #include "report/formats.h"
 
-#include "base/text.h"
-#include "base/utf8.h"
 #include "report/escape.h"
+#include "util/text.h"
+#include "util/utf8.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 #include "results/baseline.h"
 
-#include "base/folders.h"
-#include "base/names.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "results/document.h"
 #include "results/mask.h"
+#include "util/folders.h"
+#include "util/names.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <string.h>
 

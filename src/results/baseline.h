@@ -1,8 +1,8 @@
 /* Where baselines are kept: one manifest, or a folder of <benchmark>/<machine>.manifest.json. */
 #pragma once
 
-#include "base/names.h"
 #include "results/manifest.h"
+#include "util/names.h"
 
 typedef struct {
     const char *path; /* null when there is no baseline */

@@ -1,6 +1,6 @@
 #include "results/comparison.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 static const char *const verdict_names[VERDICTS] = {
     "failed", "fail", "unfit",   "missing", "rejected", "insufficient_samples",

@@ -1,7 +1,7 @@
 /* The verdict on one benchmark. Unknown numbers are NaN here and null in the file. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 #define COMPARISON_SUFFIX ".comparison.json"
 

@@ -1,10 +1,10 @@
 /* A comparison as it is stored. */
 #include "results/comparison.h"
 
-#include "base/json_shape.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "results/document.h"
+#include "util/json_shape.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "results/document.h"
 
-#include "base/json_skim.h"
-#include "base/text.h"
+#include "util/json_skim.h"
+#include "util/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What the result files have in common. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 enum { SCHEMA_VERSION = 1 };
 

@@ -1,8 +1,8 @@
 /* What a paired run found for one case, on its way from the measurement to the comparison. */
 #pragma once
 
-#include "base/pool.h"
 #include "stats/paired.h"
+#include "util/pool.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 #include "results/flags.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <string.h>

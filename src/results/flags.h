@@ -1,7 +1,7 @@
 /* Reduces compile commands to what affects the generated code, with no paths in it. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 /* Splits a command as a POSIX shell would, without expanding anything. */
 strings flags_split(pool *memory, const char *command);

@@ -1,7 +1,7 @@
 #include "results/foreign.h"
 
-#include "base/text.h"
 #include "common/batch.h"
+#include "util/text.h"
 
 #include <math.h>
 

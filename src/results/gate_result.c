@@ -1,9 +1,9 @@
 #include "results/gate_result.h"
 
-#include "base/json_shape.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "results/document.h"
+#include "util/json_shape.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 static const char *const status_names[] = {"pass", "fail", "skip"};
 

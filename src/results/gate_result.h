@@ -1,7 +1,7 @@
 /* What one gate found. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 #define GATE_SUFFIX ".gate.json"
 

@@ -1,9 +1,9 @@
 /* Google Benchmark's JSON. A sample is the real_time of an iteration row. */
 #include "results/foreign.h"
 
-#include "base/globs.h"
-#include "base/names.h"
-#include "base/text.h"
+#include "util/globs.h"
+#include "util/names.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "results/manifest.h"
 
-#include "base/json_shape.h"
-#include "base/text.h"
 #include "results/document.h"
 #include "results/foreign.h"
+#include "util/json_shape.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,8 +2,8 @@
  * know are compared too. */
 #pragma once
 
-#include "base/json.h"
 #include "common/summary.h"
+#include "util/json.h"
 
 #define MANIFEST_SUFFIX ".manifest.json"
 

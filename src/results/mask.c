@@ -1,7 +1,7 @@
 #include "results/mask.h"
 
-#include "base/text.h"
 #include "common/number.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <pwd.h>

@@ -1,7 +1,7 @@
 /* Keeps private details out of files that get committed and uploaded. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 typedef struct {
     const char *home, *user; /* null when unknown */

@@ -1,9 +1,9 @@
 /* NVBench's JSON, from version 1.0. Its values are strings, and its times are in seconds. */
 #include "results/foreign.h"
 
-#include "base/paths.h"
-#include "base/text.h"
 #include "common/number.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 #include "results/provenance.h"
 
-#include "base/globs.h"
-#include "base/json_shape.h"
-#include "base/paths.h"
-#include "base/text.h"
-#include "platform/host.h"
+#include "linux/host.h"
 #include "results/document.h"
+#include "util/globs.h"
+#include "util/json_shape.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 

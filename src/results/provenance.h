@@ -1,7 +1,7 @@
 /* How a program was built, from the file beside it, and what it consists of now. */
 #pragma once
 
-#include "base/json.h"
+#include "util/json.h"
 
 #define PROVENANCE_SUFFIX ".myelin.json"
 

@@ -1,11 +1,11 @@
 #include "results/run_folder.h"
 
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
-#include "platform/host.h"
+#include "linux/host.h"
 #include "results/document.h"
 #include "results/mask.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <unistd.h>
 

@@ -1,12 +1,12 @@
 #include "results/run_turn.h"
 
-#include "base/files.h"
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
+#include "linux/process.h"
+#include "util/files.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #define OWNER_FILE ".owner"
@@ -15,13 +15,9 @@
  * of an orphan is init, whose turn would never end. */
 static const char *identity(pool *memory, long pid)
 {
-    enum { STATE, START_TIME = 19 }; /* of the fields after the name, which may hold anything */
-    const char *text = file_text(memory, pool_format(memory, "/proc/%ld/stat", pid)),
-               *name_end = text ? strrchr(text, ')') : NULL;
-    strings fields = text_split(memory, name_end ? name_end + 1 : "", " ");
-    return text && fields.count > START_TIME && strstr(text, " (ctest") &&
-                   !text_is(fields.at[STATE], "Z")
-               ? pool_format(memory, "%ld %s", pid, fields.at[START_TIME])
+    process_identity found = process_identify(memory, pid);
+    return found.name && text_starts(found.name, "ctest")
+               ? pool_format(memory, "%ld %s", pid, found.start_time)
                : "";
 }
 

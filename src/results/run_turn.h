@@ -3,7 +3,7 @@
  * that started the caller, and ends with it at the latest. */
 #pragma once
 
-#include "base/fault.h"
+#include "util/fault.h"
 
 /* Waits while another ctest has the folder, and keeps others waiting until `queue` is freed. */
 bool run_turn_await(pool *queue, const char *folder, fault *error);

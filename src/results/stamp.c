@@ -1,13 +1,13 @@
 #include "results/stamp.h"
 
-#include "base/child.h"
-#include "base/names.h"
-#include "base/paths.h"
-#include "base/text.h"
+#include "linux/child.h"
 #include "results/document.h"
-#include "results/facts.h"
 #include "results/flags.h"
 #include "results/provenance.h"
+#include "results/record.h"
+#include "util/names.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <string.h>
 
@@ -92,8 +92,8 @@ static void add_command(pool *memory, const cJSON *entry, const names *roles, bu
 }
 
 /* Flags are a set of lines with no file or target names, so adding a file changes nothing. */
-static bool read_commands(pool *memory, const facts *spec, build_folders folders, compilation *seen,
-                          fault *error)
+static bool read_commands(pool *memory, const cmake_record *spec, build_folders folders,
+                          compilation *seen, fault *error)
 {
     const char *path = path_join(memory, folders.build, "compile_commands.json");
     if (!file_exists(path))
@@ -104,7 +104,7 @@ static bool read_commands(pool *memory, const facts *spec, build_folders folders
     names *roles = names_new(memory);
     strings kinds = STRINGS("program", "library");
     EACH (role, kinds) {
-        strings objects = facts_all(spec, pool_format(memory, "%s_object", *role));
+        strings objects = record_all(spec, pool_format(memory, "%s_object", *role));
         EACH (object, objects)
             names_add(roles, normalised(memory, *object), *role);
     }
@@ -115,25 +115,25 @@ static bool read_commands(pool *memory, const facts *spec, build_folders folders
     return true;
 }
 
-static void describe_toolchain(pool *memory, const facts *spec, build_folders folders,
+static void describe_toolchain(pool *memory, const cmake_record *spec, build_folders folders,
                                const compilation *seen, cJSON *toolchain)
 {
     strings compilers = {0};
     EACH (language, seen->languages) {
-        const char *compiler = facts_get(spec, pool_format(memory, "compiler_%s", *language));
+        const char *compiler = record_get(spec, pool_format(memory, "compiler_%s", *language));
         if (compiler)
             PUSH(memory, compilers, pool_format(memory, "%s: %s", *language, compiler));
     }
-    const char *linking = text_join(memory, facts_all(spec, "link_flags"), " ");
+    const char *linking = text_join(memory, record_all(spec, "link_flags"), " ");
     json_put(toolchain, "compilers", json_new_strings(compilers));
     json_put(toolchain, "flags", json_new_strings(seen->flags));
     json_put(toolchain, "link_flags",
              json_new_strings(flags_effective(memory, flags_split(memory, linking), folders)));
     strings copied = STRINGS("build_type", "target_triple", "project_version");
     EACH (name, copied)
-        json_put_text(toolchain, *name, facts_get(spec, *name));
+        json_put_text(toolchain, *name, record_get(spec, *name));
     if (strings_have(seen->languages, "CUDA"))
-        json_put_text(toolchain, "nvcc", facts_get(spec, "nvcc"));
+        json_put_text(toolchain, "nvcc", record_get(spec, "nvcc"));
     const flags_digest *digest = &seen->digest;
     if (!digest->files)
         return;
@@ -147,12 +147,12 @@ static void describe_toolchain(pool *memory, const facts *spec, build_folders fo
 
 bool stamp_program(pool *memory, const char *spec_path, fault *error)
 {
-    facts loaded;
-    const facts *spec = &loaded;
-    if (!facts_load(memory, spec_path, &loaded, error))
+    cmake_record loaded;
+    const cmake_record *spec = &loaded;
+    if (!record_load(memory, spec_path, &loaded, error))
         return false;
-    const char *program = facts_get(spec, "program"), *project = facts_get(spec, "project_dir");
-    build_folders folders = {facts_get(spec, "source_dir"), facts_get(spec, "build_dir")};
+    const char *program = record_get(spec, "program"), *project = record_get(spec, "project_dir");
+    build_folders folders = {record_get(spec, "source_dir"), record_get(spec, "build_dir")};
     if (!program || !project || !folders.source || !folders.build)
         return FAIL_IN(error, spec_path, "is incomplete; run CMake again");
     compilation seen = {0};
@@ -162,7 +162,7 @@ bool stamp_program(pool *memory, const char *spec_path, fault *error)
     cJSON *document = document_new(memory);
     describe_git(memory, project, document);
     describe_toolchain(memory, spec, folders, &seen, json_put_object(document, "toolchain"));
-    strings features = facts_all(spec, "feature"), libraries = facts_all(spec, "shared_library");
+    strings features = record_all(spec, "feature"), libraries = record_all(spec, "shared_library");
     strings_sort_unique(&features);
     strings_sort_unique(&libraries);
     json_put(document, "features", json_new_strings(features));

@@ -1,7 +1,7 @@
 /* Writes a program's provenance file during its build. */
 #pragma once
 
-#include "base/fault.h"
+#include "util/fault.h"
 
 /* `spec` is the file of key=value lines that cmake/MyelinProvenance.cmake generates. The
  * provenance file is rewritten only when it changes. */

@@ -1,12 +1,12 @@
 #include "revision/base.h"
 
-#include "base/files.h"
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
-#include "results/facts.h"
 #include "results/flags.h"
+#include "results/record.h"
 #include "revision/build.h"
+#include "util/files.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,16 +18,16 @@
 
 /* A null `record->memory` means that the build has no such benchmark. */
 static bool load_record(pool *memory, const char *build, const char *name, const char *config,
-                        facts *record, fault *error)
+                        cmake_record *record, fault *error)
 {
-    *record = (facts){0};
+    *record = (cmake_record){0};
     const char *folder = pool_format(memory, "%s/" RECORDS "/%s", build, name);
     const char *own = pool_format(memory, "%s/%s.txt", folder, config ? config : "");
     if (!folder_exists(folder))
         return true;
     if (!file_exists(own) && !file_exists(own = path_join(memory, folder, "single-config.txt")))
         return FAIL_IN(error, build, "has no configuration '%s'", config ? config : "");
-    return facts_load(memory, own, record, error);
+    return record_load(memory, own, record, error);
 }
 
 /* ctest runs a test in another folder, and leaves PWD as the user's shell set it. */
@@ -57,10 +57,10 @@ static const char *base_path(pool *memory, const char *word, const char *build, 
 }
 
 static bool describe(pool *memory, const base_request *request, const char *other,
-                     const facts records[2], strings command, base_side *found, fault *error)
+                     const cmake_record records[2], strings command, base_side *found, fault *error)
 {
-    const char *program = facts_get(&records[0], "program"),
-               *own = facts_get(&records[1], "program");
+    const char *program = record_get(&records[0], "program"),
+               *own = record_get(&records[1], "program");
     if (program && !file_exists(program))
         return FAIL_IN(error, program, "the base's program does not exist; build %s first", other);
     EACH (word, command)
@@ -73,22 +73,22 @@ static bool describe(pool *memory, const base_request *request, const char *othe
             !text_starts(*entry, "OLDPWD="))
             PUSH(memory, found->environment, moved);
     }
-    found->contract = facts_get(&records[0], "contract");
-    found->defines = facts_all(&records[0], "define");
+    found->contract = record_get(&records[0], "contract");
+    found->defines = record_all(&records[0], "define");
     return true;
 }
 
-static bool uses_other_built_files(const facts *record, const char *build)
+static bool uses_other_built_files(const cmake_record *record, const char *build)
 {
-    strings words = facts_all(record, "word");
+    strings words = record_all(record, "word");
     EACH (word, words)
         if (strstr(*word, build))
             return true;
-    return !facts_get(record, "target");
+    return !record_get(record, "target");
 }
 
 static bool build_revision(base_build *base, const base_request *request, const char *name,
-                           facts records[2], base_side *found, fault *error)
+                           cmake_record records[2], base_side *found, fault *error)
 {
     pool *memory = base->memory;
     if (!revision_resolve(memory, cache_value(base->settings, "CMAKE_HOME_DIRECTORY"),
@@ -110,14 +110,14 @@ static bool build_revision(base_build *base, const base_request *request, const 
     bool all = uses_other_built_files(&records[1], request->build);
     return !records[0].memory ||
            ((!all || base_compile(base, NULL, request->config, error)) &&
-            base_compile(base, facts_get(&records[0], "target"), request->config, error));
+            base_compile(base, record_get(&records[0], "target"), request->config, error));
 }
 
 bool base_find(pool *memory, const base_request *request, const char *name, strings command,
                base_side *found, fault *error)
 {
     *found = (base_side){0};
-    facts records[2] = {{0}, {0}}; /* the base's, then the current one */
+    cmake_record records[2] = {{0}, {0}}; /* the base's, then the current one */
     base_build base = {.memory = memory,
                        .current = request->build,
                        .extra = flags_split(memory, request->arguments ? request->arguments : "")};

@@ -1,7 +1,7 @@
 /* Turns MYELIN_AGAINST into the base's side of one benchmark. */
 #pragma once
 
-#include "base/fault.h"
+#include "util/fault.h"
 
 typedef struct {
     const char *against;   /* a build folder or a revision */

@@ -1,11 +1,11 @@
 #include "revision/build.h"
 
-#include "base/child.h"
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
-#include "platform/cpu.h"
+#include "linux/child.h"
+#include "linux/cpu.h"
 #include "revision/fetched.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <sys/stat.h>
 

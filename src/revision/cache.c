@@ -1,10 +1,10 @@
 #include "revision/cache.h"
 
-#include "base/files.h"
-#include "base/folders.h"
-#include "base/globs.h"
-#include "base/paths.h"
-#include "base/text.h"
+#include "util/files.h"
+#include "util/folders.h"
+#include "util/globs.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <string.h>
 

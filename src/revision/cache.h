@@ -1,7 +1,7 @@
 /* A build's CMakeCache.txt, and the arguments that give another checkout the same settings. */
 #pragma once
 
-#include "base/fault.h"
+#include "util/fault.h"
 
 typedef struct {
     const char *name, *type, *value;

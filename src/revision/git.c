@@ -1,9 +1,9 @@
 #include "revision/git.h"
 
-#include "base/child.h"
-#include "base/folders.h"
-#include "base/paths.h"
-#include "base/text.h"
+#include "linux/child.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <string.h>
 

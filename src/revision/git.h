@@ -1,7 +1,7 @@
 /* Finds a base revision and exports it, without writing to the user's repository. */
 #pragma once
 
-#include "base/fault.h"
+#include "util/fault.h"
 
 typedef struct {
     const char *top;    /* of the working tree */

@@ -27,6 +27,12 @@ test_a_command_is_timed_and_fails_with_its_exit_code() {
   says "new: slower by"
 }
 
+test_a_command_ends_when_it_exits_though_its_child_holds_the_pipes() {
+  needs strace
+  ASAN_OPTIONS=detect_leaks=0 expect 0 strace -o calls -e trace=ppoll "$MYELIN" run --harness command --warmup 0 -n 20 -- sh -c 'sleep 60 & :'
+  (($(grep -c 'tv_nsec=[0-9]\{8\}}.*Timeout' calls || true) < 10)) || fail "it waited for timeouts: $(tail -n 5 calls)"
+}
+
 test_google_files_have_units_by_row_errors_and_nan() {
   cat >g.json <<'END'
 {"context": {}, "benchmarks": [

@@ -1,11 +1,11 @@
 #include "support.h"
 
-#include "base/json_scan.h"
-#include "base/utf8.h"
 #include "compare/stored.h"
 #include "report/benchmark.h"
 #include "report/formats.h"
 #include "results/mask.h"
+#include "util/json_scan.h"
+#include "util/utf8.h"
 
 bool check_refusal(const fault *error, const char *path)
 {

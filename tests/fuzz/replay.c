@@ -1,8 +1,8 @@
 /* In place of libFuzzer: runs each file of a folder, whole and cut short. */
 #include "support.h"
 
-#include "base/folders.h"
-#include "base/paths.h"
+#include "util/folders.h"
+#include "util/paths.h"
 
 enum { CUTS = 40 };
 

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "base/folders.h"
+#include "util/folders.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>

@@ -1,9 +1,9 @@
 /* What the fuzz targets share. Besides not crashing, a target holds its reader to REQUIRE()s. */
 #pragma once
 
-#include "base/json.h"
-#include "base/text.h"
 #include "report/model.h"
+#include "util/json.h"
+#include "util/text.h"
 
 #include <string.h>
 

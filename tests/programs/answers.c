@@ -1,10 +1,10 @@
 /* Prints what the driver and NVML answer, a line each, wherever myelin depends on it. A real GPU's
  * lines are kept in tests/fakes/recorded, and the stand-ins are held to them. A line that starts
  * with ~ differs from one card or moment to the next. */
-#include "base/files.h"
-#include "base/text.h"
 #include "common/cuda_driver.h"
 #include "platform/nvml.h"
+#include "util/files.h"
+#include "util/text.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* Each stored file in tests/released opens whole: written again, it has lost nothing. */
 #include "support.h"
 
-#include "base/toml.h"
 #include "gates/resources.h"
 #include "results/comparison.h"
 #include "results/document.h"
+#include "util/toml.h"
 
 #include <glob.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 /* What the unit tests share. Criterion runs each test in a process of its own. */
 #pragma once
 
-#include "base/json.h"
-#include "base/text.h"
 #include "contract/cases.h"
 #include "results/manifest.h"
+#include "util/json.h"
+#include "util/text.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

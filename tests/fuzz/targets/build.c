@@ -1,8 +1,8 @@
 /* The lines that describe a build or a host: CMakeCache.txt, compile commands and /proc. */
 #include "support.h"
 
-#include "platform/cpu.h"
-#include "platform/host.h"
+#include "linux/cpu.h"
+#include "linux/host.h"
 #include "results/flags.h"
 #include "results/mask.h"
 #include "revision/cache.h"

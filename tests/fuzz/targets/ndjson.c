@@ -1,8 +1,8 @@
 /* The gates that read a stream, and each line's verdict beside cJSON's. */
 #include "support.h"
 
-#include "base/json_scan.h"
 #include "gates/gate.h"
+#include "util/json_scan.h"
 
 #include <math.h>
 

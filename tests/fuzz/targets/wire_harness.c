@@ -1,8 +1,8 @@
 /* The harness, reading what a runner sends. */
 #include "support.h"
 
-#include "common/affinity.h"
 #include "harness/modes.h"
+#include "linux/thread.h"
 
 #include <myelin.h>
 

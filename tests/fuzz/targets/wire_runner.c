@@ -1,8 +1,8 @@
 /* The runner, reading what a benchmark sends. */
 #include "support.h"
 
-#include "base/folders.h"
 #include "measure/session.h"
+#include "util/folders.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Holds contracts/schema.json to the tables that the parser works from. */
 #include "support.h"
 
-#include "base/paths.h"
+#include "util/paths.h"
 
 #include <regex.h>
 

@@ -1,7 +1,7 @@
 #include "support.h"
 
-#include "base/paths.h"
 #include "revision/cache.h"
+#include "util/paths.h"
 
 #include <unistd.h>
 

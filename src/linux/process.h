@@ -1,0 +1,18 @@
+/* What the system knows of other processes and programs. */
+#pragma once
+
+#include "util/pool.h"
+
+/* The files that a running process has mapped. */
+strings process_mapped_files(pool *memory, long pid);
+
+/* The shared libraries that `program` would load, with `environment` put over the runner's. It must
+ * be linked dynamically, as any other program would be run. */
+strings process_linked_files(pool *memory, const char *program, strings environment);
+
+typedef struct {
+    const char *name;       /* null unless it is alive */
+    const char *start_time; /* tells it from a later process with its id */
+} process_identity;
+
+process_identity process_identify(pool *memory, long pid);

@@ -1,0 +1,47 @@
+/* Reading and writing whole files. */
+#pragma once
+
+#include "util/fault.h"
+
+#define MIB ((size_t)1 << 20)
+
+/* Null-terminated, though it may hold other nulls too. */
+typedef struct {
+    char *bytes;
+    size_t size;
+} buffer;
+
+/* Refuses a file of more than `limit` bytes, which is a whole number of MiB. */
+bool file_read(pool *memory, const char *path, size_t limit, buffer *content, fault *error);
+
+/* The text of a small file, or null if it can't be read. */
+char *file_text(pool *memory, const char *path);
+
+/* Creates missing folders. Afterwards the file is the old one or the new one, never a part. */
+bool file_write(const char *path, const char *text, fault *error);
+
+typedef struct {
+    const char *path, *text; /* null text removes the file */
+} file_content;
+
+/* The same for files that belong together. None changes unless all could be written out, and the
+ * last is absent while the others change, so it is never seen beside those of another set. */
+bool files_write(const file_content *files, size_t count, fault *error);
+
+/* Removes the hidden files that killed writers have left in a folder that nobody is writing to. */
+void files_sweep(const char *folder);
+
+/* Without stdio. False with errno set, also when a signal interrupts it. */
+bool write_all(int descriptor, const char *text);
+
+/* Succeeds when the file is already gone. */
+bool file_remove(const char *path, fault *error);
+
+/* Fails if `output` is one of `inputs` under any name. Null inputs are passed over. */
+bool file_spares(const char *output, strings inputs, fault *error);
+
+/* Waits for an exclusive lock, which lasts until `memory` is freed. Any user can take it. */
+bool file_lock(pool *memory, const char *path, fault *error);
+
+bool file_exists(const char *path);
+bool file_same(const char *a, const char *b);

@@ -1,0 +1,15 @@
+#include "support.h"
+
+#include "linux/host.h"
+
+SUITE(host);
+
+Test(host, names_x86_and_arm_processors)
+{
+    cr_assert_str_eq(
+        cpuinfo_model(mem, "processor\t: 0\nmodel\t\t: 1\nmodel name\t: Some CPU @ 2GHz \n"),
+        "Some CPU @ 2GHz");
+    cr_assert_str_eq(cpuinfo_model(mem, "CPU implementer\t: 0x41\nCPU part\t: 0xd0c\n"),
+                     "implementer 0x41 part 0xd0c");
+    cr_assert_null(cpuinfo_model(mem, "processor: 0"));
+}
