@@ -2,7 +2,6 @@
 
 #include "results/flags.h"
 #include "results/record.h"
-#include "revision/build.h"
 #include "util/files.h"
 #include "util/folders.h"
 #include "util/paths.h"
@@ -42,39 +41,40 @@ static const char *build_folder_named(pool *memory, const base_request *request,
     return NULL;
 }
 
-/* A path into the current build becomes the base's, if the base has built such a file. */
-static const char *base_path(pool *memory, const char *word, const char *build, const char *other)
+static bool open_merge_base(current_build *current, const char *against, base_build *self,
+                            fault *error)
 {
-    const char *start = strstr(word, build);
-    if (!start || !strchr("/:", start[strlen(build)]))
-        return word;
-    const char *rest = start + strlen(build), *next = rest + strcspn(rest, ":");
-    const char *moved = pool_format(memory, "%s%.*s", other, (int)(next - rest), rest);
-    return pool_format(memory, "%.*s%s%s", (int)(start - word), word,
-                       file_exists(moved) ? moved
-                                          : pool_slice(memory, start, (size_t)(next - start)),
-                       base_path(memory, next, build, other));
+    pool *memory = current->memory;
+    repository git;
+    strings changed = {0};
+    if (!git_open(memory, current->source, &git, error))
+        return FAIL(error, "'%s' is not a build folder, and it can't be a revision: %s", against,
+                    error->text);
+    const char *commit = git_merge_base(&git, against, error);
+    if (!commit || !git_changed_files(&git, commit, &changed, error))
+        return false;
+    self->label = pool_format(memory, "%s (merge base %.12s)", against, commit);
+    if (!text_is(commit, git.head) || changed.count)
+        return build_of_commit(current, &git, commit, &self->build, error);
+    self->excuse = pool_format(memory,
+                               "the merge base with %s is HEAD and no tracked file has "
+                               "changed, so there is nothing to compare",
+                               against);
+    return true;
 }
 
-static bool describe(pool *memory, const base_request *request, const char *other,
-                     const cmake_record records[2], strings command, base_side *found, fault *error)
+bool base_open(pool *memory, const base_request *request, base_build *self, fault *error)
 {
-    const char *program = record_get(&records[0], "program"),
-               *own = record_get(&records[1], "program");
-    if (program && !file_exists(program))
-        return FAIL_IN(error, program, "the base's program does not exist; build %s first", other);
-    EACH (word, command)
-        PUSH(memory, found->command,
-             program && text_is(*word, own) ? program
-                                            : base_path(memory, *word, request->build, other));
-    for (char **entry = environ; *entry; entry++) {
-        const char *moved = base_path(memory, *entry, request->build, other);
-        if (!text_is(moved, *entry) && !text_starts(*entry, "PWD=") &&
-            !text_starts(*entry, "OLDPWD="))
-            PUSH(memory, found->environment, moved);
-    }
-    found->contract = record_get(&records[0], "contract");
-    found->defines = record_all(&records[0], "define");
+    *self = (base_build){0};
+    current_build *current = pool_alloc(memory, 1, sizeof *current);
+    if (!current_build_load(memory, request->build, request->config,
+                            flags_split(memory, request->arguments ? request->arguments : ""),
+                            current, error))
+        return false;
+    self->label = build_folder_named(memory, request, current->source);
+    if (!self->label)
+        return open_merge_base(current, request->against, self, error);
+    self->build = build_in_folder(current, self->label);
     return true;
 }
 
@@ -87,55 +87,56 @@ static bool uses_other_built_files(const cmake_record *record, const char *build
     return !record_get(record, "target");
 }
 
-static bool build_revision(base_build *base, const base_request *request, const char *name,
-                           cmake_record records[2], base_side *found, fault *error)
+static bool describe(const other_build *build, const cmake_record *old, const cmake_record *current,
+                     strings command, base_side *found, fault *error)
 {
-    pool *memory = base->memory;
-    if (!revision_resolve(memory, cache_value(base->settings, "CMAKE_HOME_DIRECTORY"),
-                          request->against, &base->base, error))
-        return false;
-    found->label =
-        pool_format(memory, "%s (merge base %.12s)", request->against, base->base.commit);
-    if (base->base.is_head && !base->base.changed.count) {
-        found->excuse = pool_format(memory,
-                                    "the merge base with %s is HEAD and no tracked file has "
-                                    "changed, so there is nothing to compare",
-                                    request->against);
-        return true;
+    pool *memory = build->current->memory;
+    const char *program = record_get(old, "program"), *own = record_get(current, "program");
+    if (program && !file_exists(program))
+        return FAIL_IN(error, program, "the base's program does not exist; build %s first",
+                       build->trees.build);
+    EACH (word, command)
+        PUSH(memory, found->command,
+             program && text_is(*word, own) ? program : build_move_paths(build, *word));
+    for (char **entry = environ; *entry; entry++) {
+        const char *moved = build_move_paths(build, *entry);
+        if (!text_is(moved, *entry) && !text_starts(*entry, "PWD=") &&
+            !text_starts(*entry, "OLDPWD="))
+            PUSH(memory, found->environment, moved);
     }
-    if (!base_configure(base, error) ||
-        (base->trees.build &&
-         !load_record(memory, base->trees.build, name, request->config, &records[0], error)))
+    found->contract = record_get(old, "contract");
+    found->defines = record_all(old, "define");
+    return true;
+}
+
+static bool find_side(pool *memory, const base_request *request, const char *name, strings command,
+                      base_side *found, fault *error)
+{
+    base_build base;
+    cmake_record old, current;
+    if (!base_open(memory, request, &base, error))
         return false;
-    bool all = uses_other_built_files(&records[1], request->build);
-    return !records[0].memory ||
-           ((!all || base_compile(base, NULL, request->config, error)) &&
-            base_compile(base, record_get(&records[0], "target"), request->config, error));
+    *found = (base_side){.label = base.label, .excuse = base.excuse};
+    const char *folder = base.build.trees.build;
+    if (!folder)
+        return true;
+    if (!base.build.commit && !folder_exists(path_join(memory, folder, RECORDS)))
+        return FAIL_IN(error, folder,
+                       "has no benchmark of myelin's at all; is it a build of this project?");
+    if (!load_record(memory, request->build, name, request->config, &current, error) ||
+        !load_record(memory, folder, name, request->config, &old, error))
+        return false;
+    return !old.memory || ((!uses_other_built_files(&current, request->build) ||
+                            build_target(&base.build, NULL, error)) &&
+                           build_target(&base.build, record_get(&old, "target"), error) &&
+                           describe(&base.build, &old, &current, command, found, error));
 }
 
 bool base_find(pool *memory, const base_request *request, const char *name, strings command,
                base_side *found, fault *error)
 {
-    *found = (base_side){0};
-    cmake_record records[2] = {{0}, {0}}; /* the base's, then the current one */
-    base_build base = {.memory = memory,
-                       .current = request->build,
-                       .extra = flags_split(memory, request->arguments ? request->arguments : "")};
-    if (!cache_load(memory, request->build, &base.settings, error) ||
-        !load_record(memory, request->build, name, request->config, &records[1], error))
-        return false;
-    const char *source = cache_value(base.settings, "CMAKE_HOME_DIRECTORY");
-    if (!source || !cache_value(base.settings, "CMAKE_GENERATOR"))
-        return FAIL_IN(error, request->build, "has an incomplete CMakeCache.txt; run CMake again");
-    const char *folder = found->label = build_folder_named(memory, request, source);
-    if (folder && !folder_exists(path_join(memory, folder, RECORDS)))
-        return FAIL_IN(error, folder,
-                       "has no benchmark of myelin's at all; is it a build of this project?");
-    if (folder ? !load_record(memory, folder, name, request->config, &records[0], error)
-               : !build_revision(&base, request, name, records, found, error))
-        return FAIL(error, "MYELIN_AGAINST: %s", error->text);
-    return !records[0].memory || describe(memory, request, folder ? folder : base.trees.build,
-                                          records, command, found, error);
+    return find_side(memory, request, name, command, found, error) ||
+           FAIL(error, "MYELIN_AGAINST: %s", error->text);
 }
 
 void base_prepare(const base_request *request)

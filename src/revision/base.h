@@ -1,7 +1,7 @@
-/* Turns MYELIN_AGAINST into the base's side of one benchmark. */
+/* Turns MYELIN_AGAINST into the base's build, and that into its side of one benchmark. */
 #pragma once
 
-#include "util/fault.h"
+#include "revision/build.h"
 
 typedef struct {
     const char *against;   /* a build folder or a revision */
@@ -12,8 +12,15 @@ typedef struct {
 
 typedef struct {
     const char *label;  /* for reports */
-    const char *excuse; /* why there is no point in a run, or null */
-    strings command;    /* empty when the base lacks the benchmark */
+    const char *excuse; /* why there is no point in a comparison, or null */
+    other_build build;  /* configured, unless there is an excuse */
+} base_build;
+
+bool base_open(pool *memory, const base_request *request, base_build *self, fault *error);
+
+typedef struct {
+    const char *label, *excuse; /* as above */
+    strings command;            /* empty when the base lacks the benchmark */
     strings environment;
     const char *contract; /* the base's own, or null */
     strings defines;

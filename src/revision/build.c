@@ -7,6 +7,7 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #define BUILD_TIMEOUT_US 86400e6
@@ -17,14 +18,14 @@
 
 enum { KEPT_COMMITS = 3, SHOWN_LINES = 20 };
 
-static bool run_cmake(const base_build *self, strings arguments, const char *step,
+static bool run_cmake(const other_build *self, strings arguments, const char *step,
                       const char *advice, fault *error)
 {
-    pool *memory = self->memory;
-    const char *cmake = cache_value(self->settings, "CMAKE_COMMAND"),
+    pool *memory = self->current->memory;
+    const char *cmake = cache_value(self->current->settings, "CMAKE_COMMAND"),
                *log = pool_format(memory, "%s/%s.log", self->folder, step);
     child_plan plan = {.folder = self->trees.source,
-                       .environment = revision_clean_environment(memory),
+                       .environment = git_clean_environment(memory),
                        .reads = READ_BOTH};
     PUSH(memory, plan.command, cmake ? cmake : "cmake");
     strings_append(memory, &plan.command, arguments);
@@ -37,72 +38,76 @@ static bool run_cmake(const base_build *self, strings arguments, const char *ste
         PUSH(memory, shown, pool_format(memory, "%.300s", lines.at[i]));
     return !result.status ||
            FAIL(error, "the base %.12s does not %s; %s. The log is %s, and it ends:\n%s",
-                self->base.commit, step, advice, log, text_join(memory, shown, "\n"));
+                self->commit, step, advice, log, text_join(memory, shown, "\n"));
 }
 
 /* The top of the working tree as CMake spells it, which may be through a link. */
-static tree_pair current_trees(const base_build *self)
+static tree_pair current_trees(const other_build *self)
 {
-    const char *home = cache_value(self->settings, "CMAKE_HOME_DIRECTORY");
-    strings steps = text_split(self->memory, self->base.prefix, "/");
+    const char *home = self->current->source;
+    strings steps = text_split(self->current->memory, self->git.prefix, "/");
     for (size_t i = 0; i < steps.count; i++)
-        home = path_folder(self->memory, home);
-    return (tree_pair){file_same(home, self->base.top) ? home : self->base.top, self->current};
+        home = path_folder(self->current->memory, home);
+    return (tree_pair){file_same(home, self->git.top) ? home : self->git.top,
+                       self->current->folder};
 }
 
 /* Without the project's options when `defaults` is null, and otherwise without those that are at
  * their value in it. */
-static strings arguments_for(const base_build *self, tree_pair trees, const cmake_cache *defaults)
+static bool arguments_for(const other_build *self, tree_pair trees, const cmake_cache *defaults,
+                          strings *arguments, fault *error)
 {
-    pool *memory = self->memory;
-    strings arguments = {0};
-    strings_append(memory, &arguments,
+    pool *memory = self->current->memory;
+    cmake_cache settings = self->current->settings;
+    strings_append(memory, arguments,
                    STRINGS("--no-warn-unused-cli", "-S",
-                           path_join(memory, trees.source, self->base.prefix), "-B", trees.build,
-                           "-G", cache_value(self->settings, "CMAKE_GENERATOR")));
+                           path_join(memory, trees.source, self->git.prefix), "-B", trees.build,
+                           "-G", cache_value(settings, "CMAKE_GENERATOR")));
     tree_pair from = current_trees(self);
-    EACH (entry, self->settings) {
+    EACH (entry, settings) {
         const char *argument = cache_argument(memory, entry, from, trees);
         if (argument &&
             !(cache_is_option(entry) &&
               (!defaults || text_is(cache_value(*defaults, entry->name), entry->value))))
-            PUSH(memory, arguments, argument);
+            PUSH(memory, *arguments, argument);
     }
-    strings_append(memory, &arguments,
-                   fetched_arguments(memory, self->settings, self->base.top, trees.source));
-    return arguments;
+    return fetched_arguments(memory, settings, self->git.top, trees.source, arguments, error);
 }
 
-/* Only options that the user has changed may be copied, or a new default would be given to the base
- * as well. The cache does not say which those are, so the current CMake files are configured once
- * with none: in a copy, since configuring can write to the source tree. */
-static cmake_cache current_defaults(const base_build *self)
+/* Only options that the user has changed may be copied, or a new default would be given to the
+ * commit as well. The cache does not say which those are, so the current CMake files are configured
+ * once with none: in a copy, since configuring can write to the source tree. */
+static bool find_defaults(const other_build *self, cmake_cache *defaults, fault *error)
 {
-    pool *memory = self->memory;
-    cmake_cache defaults = {0};
-    strings edited = {0};
+    pool *memory = self->current->memory;
+    strings changed = {0}, edited = {0}, arguments = {0};
     bool has_options = false;
-    EACH (file, self->base.changed)
+    if (!git_changed_files(&self->git, self->commit, &changed, error))
+        return false;
+    EACH (file, changed)
         if (is_cmake_file(*file))
             PUSH(memory, edited, *file);
-    EACH (entry, self->settings)
+    EACH (entry, self->current->settings)
         has_options |= cache_is_option(entry);
+    if (!edited.count || !has_options)
+        return true;
     const char *folder = path_join(memory, self->folder, "defaults");
     tree_pair trees = {path_join(memory, folder, "source"), path_join(memory, folder, "build")};
-    fault ignored;
-    if (!edited.count || !has_options ||
-        !revision_export(memory, self->base.top, "HEAD", trees.source, &ignored))
-        return defaults;
+    if (!git_export(&self->git, self->git.head, trees.source, error))
+        return false;
     EACH (file, edited) {
-        const char *text = file_text(memory, path_join(memory, self->base.top, *file));
-        if (text)
-            file_write(path_join(memory, trees.source, *file), text, &ignored);
+        const char *text = file_text(memory, path_join(memory, self->git.top, *file));
+        if (text && !file_write(path_join(memory, trees.source, *file), text, error))
+            return false;
     }
+    if (!arguments_for(self, trees, NULL, &arguments, error))
+        return false;
     /* Even a failed attempt leaves the options that it reached in its cache. */
-    run_cmake(self, arguments_for(self, trees, NULL), "configure", "", &ignored);
-    cache_load(memory, trees.build, &defaults, &ignored);
+    fault ignored;
+    run_cmake(self, arguments, "configure", "", &ignored);
+    cache_load(memory, trees.build, defaults, &ignored);
     folder_remove(folder);
-    return defaults;
+    return true;
 }
 
 static void forget_old_commits(pool *memory, const char *root)
@@ -123,64 +128,91 @@ static void forget_old_commits(pool *memory, const char *root)
         folder_remove(oldest);
 }
 
-/* What the base's configuration follows from, besides its commit. */
-static const char *signature(const base_build *self)
+/* What a commit's configuration follows from, besides the commit. */
+static const char *signature(const current_build *current)
 {
     strings parts = {0};
-    EACH (entry, self->settings)
+    EACH (entry, current->settings)
         if (!text_is(entry->type, "INTERNAL") && !text_is(entry->type, "STATIC"))
-            PUSH(self->memory, parts,
-                 pool_format(self->memory, "%s=%s", entry->name, entry->value));
-    strings_append(self->memory, &parts, self->extra);
-    return text_join(self->memory, parts, "\n");
+            PUSH(current->memory, parts,
+                 pool_format(current->memory, "%s=%s", entry->name, entry->value));
+    strings_append(current->memory, &parts, current->extra);
+    return text_join(current->memory, parts, "\n");
 }
 
-bool base_configure(base_build *self, fault *error)
+bool current_build_load(pool *memory, const char *folder, const char *config, strings extra,
+                        current_build *self, fault *error)
 {
-    pool *memory = self->memory;
-    const char *root = path_join(memory, self->current, "myelin-base");
-    self->folder = pool_format(memory, "%s/%.12s", root, self->base.commit);
-    self->trees = (tree_pair){path_join(memory, self->folder, "source"),
-                              path_join(memory, self->folder, "build")};
-    const char *exported = path_join(memory, self->folder, EXPORTED),
-               *configured = path_join(memory, self->trees.build, CONFIGURED);
-    if (!file_write(path_join(memory, root, ".gitignore"), "*\n", error) ||
-        !file_lock(memory, path_join(memory, root, ".lock"), error))
+    *self = (current_build){.memory = memory, .folder = folder, .config = config, .extra = extra};
+    if (!cache_load(memory, folder, &self->settings, error))
         return false;
-    if (!file_exists(exported)) {
-        forget_old_commits(memory, root);
-        if (!file_remove(configured, error) ||
-            !revision_export(memory, self->base.top, self->base.commit, self->trees.source,
-                             error) ||
-            !file_write(exported, "", error))
-            return false;
-    }
-    if (!file_exists(
-            pool_format(memory, "%s/%sCMakeLists.txt", self->trees.source, self->base.prefix))) {
-        self->trees.build = NULL;
-        return true;
-    }
-    if (text_is(file_text(memory, configured), signature(self)))
-        return true;
-    if (!file_remove(configured, error))
+    self->source = cache_value(self->settings, "CMAKE_HOME_DIRECTORY");
+    return (self->source && cache_value(self->settings, "CMAKE_GENERATOR")) ||
+           FAIL_IN(error, folder, "has an incomplete CMakeCache.txt; run CMake again");
+}
+
+static bool configure(const other_build *self, const char *mark, fault *error)
+{
+    const current_build *current = self->current;
+    cmake_cache defaults = {0};
+    strings arguments = {0};
+    if (!file_remove(mark, error))
         return false;
     folder_remove(self->trees.build);
-    cmake_cache defaults = current_defaults(self);
-    strings arguments = arguments_for(self, self->trees, &defaults);
-    strings_append(memory, &arguments, self->extra);
+    if (!find_defaults(self, &defaults, error) ||
+        !arguments_for(self, self->trees, &defaults, &arguments, error))
+        return false;
+    strings_append(current->memory, &arguments, current->extra);
     return run_cmake(self, arguments, "configure",
                      "give it what it needs in MYELIN_AGAINST_CMAKE_ARGS, or name another base",
                      error) &&
-           file_write(configured, signature(self), error);
+           file_write(mark, signature(current), error);
 }
 
-bool base_compile(const base_build *self, const char *target, const char *config, fault *error)
+bool build_of_commit(current_build *current, const repository *git, const char *commit,
+                     other_build *self, fault *error)
 {
-    pool *memory = self->memory;
+    pool *memory = current->memory;
+    const char *root = path_join(memory, current->folder, "myelin-base"),
+               *folder = pool_format(memory, "%s/%.12s", root, commit);
+    *self = (other_build){current,
+                          {path_join(memory, folder, "source"), path_join(memory, folder, "build")},
+                          *git,
+                          commit,
+                          folder};
+    const char *exported = path_join(memory, folder, EXPORTED),
+               *configured = path_join(memory, self->trees.build, CONFIGURED);
+    if (!current->is_locked && (!file_write(path_join(memory, root, ".gitignore"), "*\n", error) ||
+                                !file_lock(memory, path_join(memory, root, ".lock"), error)))
+        return false;
+    current->is_locked = true;
+    if (!file_exists(exported)) {
+        forget_old_commits(memory, root);
+        if (!file_remove(configured, error) ||
+            !git_export(git, commit, self->trees.source, error) || !file_write(exported, "", error))
+            return false;
+    }
+    if (!file_exists(pool_format(memory, "%s/%sCMakeLists.txt", self->trees.source, git->prefix))) {
+        self->trees.build = NULL;
+        return true;
+    }
+    return text_is(file_text(memory, configured), signature(current)) ||
+           configure(self, configured, error);
+}
+
+other_build build_in_folder(const current_build *current, const char *folder)
+{
+    return (other_build){.current = current, .trees.build = folder};
+}
+
+bool build_target(const other_build *self, const char *target, fault *error)
+{
+    pool *memory = self->current->memory;
+    const char *config = self->current->config;
     target = target ? target : "all";
     const char *done = pool_format(memory, "%s/myelin-built/%s-%s", self->trees.build, target,
                                    config ? config : "");
-    if (file_exists(done))
+    if (!self->commit || file_exists(done))
         return true;
     const char *jobs = pool_format(memory, "%g", cpu_usable(memory).cores),
                *configured = path_join(memory, self->trees.build, CONFIGURED);
@@ -193,5 +225,20 @@ bool base_compile(const base_build *self, const char *target, const char *config
                   "merge or rebase onto a commit that does, or build one yourself and name its "
                   "folder in MYELIN_AGAINST",
                   error);
-    return file_write(configured, signature(self), error) && built && file_write(done, "", error);
+    return file_write(configured, signature(self->current), error) && built &&
+           file_write(done, "", error);
+}
+
+const char *build_move_paths(const other_build *self, const char *text)
+{
+    pool *memory = self->current->memory;
+    const char *build = self->current->folder, *start = strstr(text, build);
+    if (!start || !strchr("/:", start[strlen(build)]))
+        return text;
+    const char *rest = start + strlen(build), *next = rest + strcspn(rest, ":");
+    const char *moved = pool_format(memory, "%s%.*s", self->trees.build, (int)(next - rest), rest);
+    return pool_format(memory, "%.*s%s%s", (int)(start - text), text,
+                       file_exists(moved) ? moved
+                                          : pool_slice(memory, start, (size_t)(next - start)),
+                       build_move_paths(self, next));
 }

@@ -13,18 +13,20 @@
 #define OVERRIDE "FETCHCONTENT_SOURCE_DIR_"
 
 /* Each call's arguments, joined by single spaces. */
-static strings declarations_in(pool *memory, const char *top)
+static bool declarations_in(pool *memory, const char *top, strings *calls, fault *error)
 {
-    strings calls = {0}, files = revision_cmake_files(memory, top);
+    strings files = {0};
+    if (!git_cmake_files(memory, top, &files, error))
+        return false;
     EACH (file, files) {
         const char *text = file_text(memory, path_join(memory, top, *file));
         while (text && (text = strcasestr(text, DECLARE))) {
             text += strlen(DECLARE);
             const char *call = pool_slice(memory, text, strcspn(text, ")"));
-            PUSH(memory, calls, text_join(memory, text_split(memory, call, "( \t\r\n"), " "));
+            PUSH(memory, *calls, text_join(memory, text_split(memory, call, "( \t\r\n"), " "));
         }
     }
-    return calls;
+    return true;
 }
 
 static const char *declaration_of(pool *memory, strings calls, const char *name)
@@ -36,13 +38,16 @@ static const char *declaration_of(pool *memory, strings calls, const char *name)
     return text_join(memory, own, "\n");
 }
 
-strings fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *base_top)
+bool fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *other_top,
+                       strings *arguments, fault *error)
 {
-    strings arguments = {0};
+    strings now = {0}, then = {0};
     const char *folder = cache_value(current, "FETCHCONTENT_BASE_DIR");
     if (!folder)
-        return arguments;
-    strings now = declarations_in(memory, top), then = declarations_in(memory, base_top);
+        return true;
+    if (!declarations_in(memory, top, &now, error) ||
+        !declarations_in(memory, other_top, &then, error))
+        return false;
     EACH (entry, current) {
         if (!text_starts(entry->name, OVERRIDE) || *entry->value)
             continue;
@@ -51,7 +56,7 @@ strings fetched_arguments(pool *memory, cmake_cache current, const char *top, co
                    *sources = pool_format(memory, "%s/%s-src", folder, name);
         if (*declared && !strchr(declared, '$') &&
             text_is(declared, declaration_of(memory, then, name)) && folder_exists(sources))
-            PUSH(memory, arguments, pool_format(memory, "-D%s:PATH=%s", entry->name, sources));
+            PUSH(memory, *arguments, pool_format(memory, "-D%s:PATH=%s", entry->name, sources));
     }
-    return arguments;
+    return true;
 }

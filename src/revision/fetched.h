@@ -3,6 +3,7 @@
 
 #include "revision/cache.h"
 
-/* -DFETCHCONTENT_SOURCE_DIR_<NAME>=... for each dependency that both checkouts declare in the same
- * words and with no variable. */
-strings fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *base_top);
+/* Appends -DFETCHCONTENT_SOURCE_DIR_<NAME>=... for each dependency that both checkouts declare in
+ * the same words and with no variable. */
+bool fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *other_top,
+                       strings *arguments, fault *error);

@@ -10,7 +10,7 @@
 #define GIT_TIMEOUT_US 1800e6
 #define FETCH_ADVICE "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
 
-strings revision_clean_environment(pool *memory)
+strings git_clean_environment(pool *memory)
 {
     strings names = {0};
     strings_append(
@@ -22,7 +22,7 @@ strings revision_clean_environment(pool *memory)
 static bool run_git(pool *memory, const char *folder, const char *index, strings arguments,
                     buffer *output, fault *error)
 {
-    child_plan plan = {.environment = revision_clean_environment(memory)};
+    child_plan plan = {.environment = git_clean_environment(memory)};
     strings_append(
         memory, &plan.command,
         STRINGS("git", "--no-optional-locks", "-c", "core.splitIndex=false", "-C", folder));
@@ -45,16 +45,16 @@ static const char *git_text(pool *memory, const char *folder, strings arguments,
                : NULL;
 }
 
-/* Of a command that was given -z. */
-static strings git_list(pool *memory, const char *folder, strings arguments)
+/* Appends the answer of a command that was given -z. */
+static bool git_list(pool *memory, const char *folder, strings arguments, strings *items,
+                     fault *error)
 {
-    strings items = {0};
     buffer output;
-    fault ignored;
-    if (run_git(memory, folder, NULL, arguments, &output, &ignored))
-        for (size_t at = 0; at < output.size; at += strlen(output.bytes + at) + 1)
-            PUSH(memory, items, output.bytes + at);
-    return items;
+    if (!run_git(memory, folder, NULL, arguments, &output, error))
+        return false;
+    for (size_t at = 0; at < output.size; at += strlen(output.bytes + at) + 1)
+        PUSH(memory, *items, output.bytes + at);
+    return true;
 }
 
 bool is_cmake_file(const char *path)
@@ -62,53 +62,67 @@ bool is_cmake_file(const char *path)
     return text_is(path_name(path), "CMakeLists.txt") || text_ends(path, ".cmake");
 }
 
-strings revision_cmake_files(pool *memory, const char *top)
+bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error)
 {
-    return git_list(memory, top, STRINGS("ls-files", "-z", "--", "*CMakeLists.txt", "*.cmake"));
+    return git_list(memory, top, STRINGS("ls-files", "-z", "--", "*CMakeLists.txt", "*.cmake"),
+                    files, error);
 }
 
 /* `git status` leaves the index alone when asked to, which `git diff` does not. */
-static strings changed_files(pool *memory, const revision *self)
+bool git_changed_files(const repository *self, const char *commit, strings *changed, fault *error)
 {
-    strings changed = git_list(
-        memory, self->top, STRINGS("diff-tree", "-r", "-z", "--name-only", self->commit, "HEAD"));
-    strings edited =
-        git_list(memory, self->top,
-                 STRINGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"));
+    strings edited = {0};
+    if (!git_list(self->memory, self->top,
+                  STRINGS("diff-tree", "-r", "-z", "--name-only", commit, "HEAD"), changed,
+                  error) ||
+        !git_list(self->memory, self->top,
+                  STRINGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"),
+                  &edited, error))
+        return false;
     EACH (line, edited)
-        PUSH(memory, changed, *line + strlen("XY "));
-    return changed;
+        PUSH(self->memory, *changed, *line + strlen("XY "));
+    return true;
 }
 
-bool revision_resolve(pool *memory, const char *source, const char *name, revision *self,
-                      fault *error)
+bool git_open(pool *memory, const char *source, repository *self, fault *error)
 {
-    *self =
-        (revision){.top = git_text(memory, source, STRINGS("rev-parse", "--show-toplevel"), error)};
-    if (!self->top)
-        return FAIL(error, "'%s' is not a build folder, and it can't be a revision: %s", name,
-                    error->text);
-    self->prefix = git_text(memory, source, STRINGS("rev-parse", "--show-prefix"), error);
-    bool shallow = text_is(
-        git_text(memory, source, STRINGS("rev-parse", "--is-shallow-repository"), error), "true");
-    const char *tip = git_text(memory, source,
-                               STRINGS("rev-parse", "--verify", "--quiet", "--end-of-options",
-                                       pool_format(memory, "%s^{commit}", name)),
-                               error);
-    if (!tip)
-        return FAIL(error, "'%s' is neither a CMake build folder nor a revision that git knows; %s",
-                    name,
-                    shallow ? "this clone is shallow, so " FETCH_ADVICE
-                            : "check its spelling, or run `git fetch`");
-    self->commit = git_text(memory, source, STRINGS("merge-base", "HEAD", tip), error);
-    if (!self->commit || !self->prefix)
-        return FAIL(error, "HEAD and '%s' have no common commit%s", name,
-                    shallow ? " in this shallow clone; " FETCH_ADVICE
-                            : "; name a branch that this one came from");
-    self->is_head =
-        text_is(self->commit, git_text(memory, source, STRINGS("rev-parse", "HEAD"), error));
-    self->changed = changed_files(memory, self);
-    return true;
+    const char *shallow = NULL;
+    *self = (repository){.memory = memory};
+    bool opened =
+        (self->top = git_text(memory, source, STRINGS("rev-parse", "--show-toplevel"), error)) &&
+        (self->prefix = git_text(memory, source, STRINGS("rev-parse", "--show-prefix"), error)) &&
+        (self->head = git_text(memory, source, STRINGS("rev-parse", "HEAD"), error)) &&
+        (shallow =
+             git_text(memory, source, STRINGS("rev-parse", "--is-shallow-repository"), error));
+    self->is_shallow = text_is(shallow, "true");
+    return opened;
+}
+
+const char *git_commit(const repository *self, const char *name, fault *error)
+{
+    const char *id = git_text(self->memory, self->top,
+                              STRINGS("rev-parse", "--verify", "--quiet", "--end-of-options",
+                                      pool_format(self->memory, "%s^{commit}", name)),
+                              error);
+    if (!id)
+        fault_set(error, (place){0},
+                  "'%s' is neither a CMake build folder nor a revision that git knows; %s", name,
+                  self->is_shallow ? "this clone is shallow, so " FETCH_ADVICE
+                                   : "check its spelling, or run `git fetch`");
+    return id;
+}
+
+const char *git_merge_base(const repository *self, const char *name, fault *error)
+{
+    const char *tip = git_commit(self, name, error),
+               *id = tip ? git_text(self->memory, self->top, STRINGS("merge-base", "HEAD", tip),
+                                    error)
+                         : NULL;
+    if (tip && !id)
+        fault_set(error, (place){0}, "HEAD and '%s' have no common commit%s", name,
+                  self->is_shallow ? " in this shallow clone; " FETCH_ADVICE
+                                   : "; name a branch that this one came from");
+    return id;
 }
 
 /* A repository of its own lets the base's `git describe` work, and keeps whatever else its build
@@ -181,7 +195,9 @@ static bool export_from(pool *memory, const char *at, const char *commit, const 
                          "--force", "--index"),
                  &output, error))
         return false;
-    strings entries = git_list(memory, folder, STRINGS("ls-tree", "-r", "-z", commit));
+    strings entries = {0};
+    if (!git_list(memory, folder, STRINGS("ls-tree", "-r", "-z", commit), &entries, error))
+        return false;
     EACH (entry, entries)
         if (text_starts(*entry, "160000 ") &&
             !export_submodule(memory, at, store, *entry, folder, error))
@@ -189,10 +205,8 @@ static bool export_from(pool *memory, const char *at, const char *commit, const 
     return true;
 }
 
-bool revision_export(pool *memory, const char *top, const char *commit, const char *folder,
-                     fault *error)
+bool git_export(const repository *self, const char *commit, const char *folder, fault *error)
 {
     folder_remove(folder);
-    const char *id = git_text(memory, top, STRINGS("rev-parse", commit), error);
-    return id && export_from(memory, top, id, folder, error);
+    return export_from(self->memory, self->top, commit, folder, error);
 }

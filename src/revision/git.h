@@ -1,26 +1,34 @@
-/* Finds a base revision and exports it, without writing to the user's repository. */
+/* Finds commits and exports them, without writing to the user's repository. A failure of git is
+ * always an error, and never an empty answer. */
 #pragma once
 
 #include "util/fault.h"
 
 typedef struct {
+    pool *memory;
     const char *top;    /* of the working tree */
     const char *prefix; /* from there to the project; may be empty */
-    const char *commit; /* the merge base with HEAD */
-    strings changed;    /* the tracked files that differ from it now, from `top` */
-    bool is_head;
-} revision;
+    const char *head;
+    bool is_shallow;
+} repository;
 
-bool revision_resolve(pool *memory, const char *source, const char *name, revision *self,
-                      fault *error);
+bool git_open(pool *memory, const char *source, repository *self, fault *error);
 
-/* Makes `folder` a checkout of `commit`, submodules included, that borrows `top`'s objects. */
-bool revision_export(pool *memory, const char *top, const char *commit, const char *folder,
-                     fault *error);
+/* The id of the commit that `name` stands for, or null. */
+const char *git_commit(const repository *self, const char *name, fault *error);
 
-/* The tracked CMake files of a checkout. */
-strings revision_cmake_files(pool *memory, const char *top);
+/* Of HEAD and `name`, or null. */
+const char *git_merge_base(const repository *self, const char *name, fault *error);
+
+/* The tracked files that now differ from `commit`, from `top`. */
+bool git_changed_files(const repository *self, const char *commit, strings *changed, fault *error);
+
+/* Makes `folder` a checkout of `commit`, submodules included, that borrows the user's objects. */
+bool git_export(const repository *self, const char *commit, const char *folder, fault *error);
+
+/* The tracked CMake files of the checkout at `top`. */
+bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error);
 bool is_cmake_file(const char *path);
 
 /* What a child must not inherit: inside a hook, these point git at the user's index. */
-strings revision_clean_environment(pool *memory);
+strings git_clean_environment(pool *memory);
