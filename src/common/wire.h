@@ -20,9 +20,9 @@
  * `device` has UUID, NAME, MAJOR, MINOR, BYTES, the DRIVER's and RUNTIME's versions, and KHZ.
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
  * Facts: `dim NAME INTEGER`, `param NAME TEXT`, `real NAME BITS`, `mistyped NAME WANTED`, `seed`,
- * `no_gpu`, `unblocked`, `variant TEXT`, and `flops`, `bytes` or `items` with BITS, a double's bit
- * pattern in decimal. `pin` may also come before `enter`; it lasts until `end`. The harness returns
- * from myelin_main() when the runner closes the socket. */
+ * `no_gpu`, `unblocked`, `untimed_work WHY`, `variant TEXT`, and `flops`, `bytes` or `items` with
+ * BITS, a double's bit pattern in decimal. `pin` may also come before `enter`; it lasts until
+ * `end`. The harness returns from myelin_main() when the runner closes the socket. */
 #pragma once
 
 #include <stdbool.h>

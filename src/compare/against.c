@@ -71,6 +71,8 @@ static void add_case(comparer *self, const manifest_case *const cases[SIDES],
                           : VERDICT_SKIPPED;
     } else if (judge_is_unfit(current, &row)) {
         row.verdict = VERDICT_UNFIT;
+    } else if (judge_is_untimed(self->memory, self->result, current)) {
+        row.verdict = VERDICT_REJECTED;
     } else if (!old || !evidence) {
         row.verdict = VERDICT_NEW;
         if (old && old->reason)

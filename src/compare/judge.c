@@ -104,10 +104,19 @@ bool judge_is_unfit(const manifest_case *current, compared_case *row)
     return why != NULL;
 }
 
+bool judge_is_untimed(pool *memory, comparison *self, const manifest_case *checked)
+{
+    const char *why = checked ? json_text(checked->facts, "untimed_work") : NULL;
+    if (why)
+        PUSH(memory, self->rejections,
+             (rejection){.reason = "untimed_work", .case_name = checked->name, .detail = why});
+    return why != NULL;
+}
+
 void judge_limit(pool *memory, comparison *self, const profile *hardware,
                  const manifest_case *current, const case_settings *settings)
 {
-    if (json_text(current->facts, "unfit") ||
+    if (json_text(current->facts, "unfit") || json_text(current->facts, "untimed_work") ||
         (current->outcome == CASE_SKIPPED && settings->optional.on))
         return;
     limit row = limit_of(current, settings, hardware);

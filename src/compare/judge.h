@@ -16,6 +16,9 @@ compared_case judge_row(pool *memory, const manifest_case *const cases[SIDES],
 /* True, with the row's reason set, if the case was measured on a busy or throttled GPU. */
 bool judge_is_unfit(const manifest_case *current, compared_case *row);
 
+/* True, with a rejection added, if the case's times are not of its work. */
+bool judge_is_untimed(pool *memory, comparison *self, const manifest_case *checked);
+
 /* Adds the case's row in `limits`, if it has a limit or a place under the roofline. */
 void judge_limit(pool *memory, comparison *self, const profile *hardware,
                  const manifest_case *current, const case_settings *settings);

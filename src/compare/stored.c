@@ -92,6 +92,8 @@ static verdict decide(comparer *self, const pairing *pair, compared_case *row, b
         return VERDICT_BROKEN;
     if (judge_is_unfit(current, row))
         return VERDICT_UNFIT;
+    if (judge_is_untimed(self->memory, self->result, current))
+        return VERDICT_REJECTED;
     if (!self->runs[OLD])
         return is_measured(current) ? VERDICT_MEASURED : VERDICT_SKIPPED;
     if (pair->repeated[OLD])

@@ -119,6 +119,8 @@ static myelin_outcome measure(arguments given, const struct myelin_case_ *defini
         printf("  %10s  %10s  %7zu", myelin_time_label(summary.median).text,
                myelin_time_label(summary.mad).text, state.count);
         print_inputs(&entry);
+        if (entry.untimed_work)
+            printf("\n  warning: %s", entry.untimed_work);
     } else {
         printf("  %s: %s", entry.outcome == MYELIN_SKIPPED ? "skipped" : "failed", entry.reason);
     }

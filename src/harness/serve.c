@@ -106,6 +106,8 @@ static void send_ending(int socket, const myelin_entry *entry)
         myelin_wire_send(socket, "no_gpu", "");
     if (entry->unblocked)
         myelin_wire_send(socket, "unblocked", "");
+    if (entry->untimed_work)
+        myelin_wire_send(socket, "untimed_work", "s", entry->untimed_work);
     if (entry->variant)
         myelin_wire_send(socket, "variant", "s", entry->variant);
     for (size_t i = 0; i < sizeof work / sizeof *work; i++)

@@ -137,6 +137,8 @@ static void note_fact(session *self, const myelin_message *fact)
         self->result.no_gpu = true;
     } else if (myelin_wire_is(fact, "unblocked")) {
         json_put_bool(facts, "stream_blocked", false);
+    } else if (myelin_wire_is(fact, "untimed_work")) {
+        json_put_text(facts, "untimed_work", first);
     } else if (myelin_wire_is(fact, "variant")) {
         json_put_text(facts, "kernel_variant", first);
     } else if (strings_have(STRINGS("flops", "bytes", "items"), fact->word[0]) &&

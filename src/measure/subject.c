@@ -90,7 +90,8 @@ strings subject_names(const subject *self)
 
 static void keep_result(trial *which, entry_result result)
 {
-    if (!which->result.facts || result.outcome > which->result.outcome)
+    if (!which->result.facts || result.outcome > which->result.outcome ||
+        (result.outcome == which->result.outcome && json_get(result.facts, "untimed_work")))
         which->result = result;
 }
 

@@ -16,6 +16,7 @@ static const struct {
     {"feature_set_mismatch", "the baseline has other features"},
     {"warmup_mismatch", "the baseline has another warm-up"},
     {"workload_metadata_mismatch", "the baseline measured another workload"},
+    {"untimed_work", "its time is not that of its work"},
     {"missing_current_case", "it was measured before and is not now"},
     {"missing_baseline_case", "it is not in the baseline; accept a new one"},
     {"duplicate_baseline_name", "the baseline has it twice"},

@@ -44,6 +44,26 @@ test_a_build_folder_of_0_1_is_a_base() {
   holds $results/speed.comparison.json '.paired and (.cases[0] | .pairs > 0 and .accepted == null)'
 }
 
+test_the_names_that_came_after_0_1() {
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(owned GPU SOURCES owned.c)' 'myelin_add_gates(k CONTRACT c.yaml)'
+  (cd src && contract 'gates: {device: {kind: memory_temperature, gpus: 2}}')
+  cat >src/owned.c <<'END'
+#include <myelin.h>
+MYELIN_BENCHMARK(owned, b)
+{
+    if (myelin_use_cuda_stream(b, (struct CUstream_st *)0))
+        while (myelin_next(b))
+            continue;
+}
+END
+  configure -DCMAKE_C_FLAGS='-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror'
+  build
+  fake_gpu
+  expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
+  holds $results/owned.manifest.json '.cases[0].timer == "cuda_events"'
+  holds $results/k.device.gate.json '.gpus == 2'
+}
+
 test_every_public_name_is_in_some_consumer() {
   local name names
   names=$(
