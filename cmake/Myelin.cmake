@@ -16,6 +16,7 @@ option(MYELIN_ALIGN_FUNCTIONS
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22...4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/MyelinArguments.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/MyelinHarnesses.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/MyelinTests.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/MyelinProvenance.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/MyelinAddBenchmark.cmake")

@@ -62,8 +62,13 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
                       "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
 endif()
 
-_myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision measure ptx gates report)
+_myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision health drivers measure
+                ptx gates report run)
 add_library(myelin_core STATIC ${core_sources})
+_myelin_harnesses(harnesses)
+list(TRANSFORM harnesses REPLACE "(.+)" "DRIVER(\\1)")
+list(JOIN harnesses "" harnesses)
+set_source_files_properties(drivers/table.c PROPERTIES COMPILE_DEFINITIONS "DRIVERS=${harnesses}")
 # These must reach the machine's peak in any type of build.
 set_source_files_properties(calibrate/peak_kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m pthread ${CMAKE_DL_LIBS})

@@ -36,15 +36,44 @@ set(environment
   "MYELIN=$<TARGET_FILE:Myelin::myelin>" "PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}"
   "BUILD=${PROJECT_BINARY_DIR}")
 
-add_test(NAME unit COMMAND unit_tests)
-set_tests_properties(unit PROPERTIES LABELS unit ENVIRONMENT "${environment}" TIMEOUT 600)
+# Sets `result` to the lines of `file` that match, and has CMake look again when the file changes.
+function(lines_matching result file pattern)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  file(STRINGS "${file}" lines REGEX "${pattern}")
+  set(${result} "${lines}" PARENT_SCOPE)
+endfunction()
 
+# A suite of unit tests is a test. One that ran nothing fails.
+foreach(source IN LISTS unit_sources)
+  lines_matching(lines "${source}" "^Test\\(")
+  list(TRANSFORM lines REPLACE "^Test\\(([a-z_0-9]+),.*" "\\1")
+  list(APPEND suites ${lines})
+endforeach()
+list(REMOVE_DUPLICATES suites)
+foreach(suite IN LISTS suites)
+  add_test(NAME unit.${suite} COMMAND unit_tests --filter "${suite}/*")
+  set_tests_properties(unit.${suite} PROPERTIES
+    LABELS unit ENVIRONMENT "${environment}" TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Tested: 0 ")
+endforeach()
+
+# So is each scenario of a script. "# slow" on its first line leaves it out of the quick preset.
 foreach(kind IN ITEMS cli cmake)
   file(GLOB scripts CONFIGURE_DEPENDS ${kind}/*.sh)
   foreach(script IN LISTS scripts)
     get_filename_component(topic "${script}" NAME_WE)
-    add_test(NAME ${kind}.${topic} COMMAND bash "${script}")
-    set_tests_properties(${kind}.${topic} PROPERTIES
-      LABELS ${kind} ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_RETURN_CODE 77)
+    lines_matching(lines "${script}" "^test_")
+    if(NOT lines)
+      message(FATAL_ERROR "${script} has no function named test_*")
+    endif()
+    foreach(line IN LISTS lines)
+      if(NOT line MATCHES "^test_([A-Za-z0-9_]+)\\(\\) {( # (slow))?$")
+        message(FATAL_ERROR "${script}: write a scenario's first line as 'test_name() {', not '${line}'")
+      endif()
+      set(test ${kind}.${topic}.${CMAKE_MATCH_1})
+      set(labels ${kind} ${CMAKE_MATCH_3})
+      add_test(NAME ${test} COMMAND bash "${script}" test_${CMAKE_MATCH_1})
+      set_tests_properties(${test} PROPERTIES
+        LABELS "${labels}" ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_RETURN_CODE 77)
+    endforeach()
   endforeach()
 endforeach()

@@ -19,7 +19,7 @@ typedef struct {
     test_marker marker; /* used under ctest */
     bool require_gpu;
     cJSON *documents;
-    size_t counts[3], troubles; /* by gate_status */
+    size_t counts[OUTCOMES];
     fault last_trouble;
 } checker;
 
@@ -39,7 +39,7 @@ static void show(pool *memory, const gate_result *result)
     console_findings(memory, result->found);
     report_part part = report_gate(memory, result);
     puts(escape_plain(memory,
-                      pool_format(memory, "%s: %s (%s)", part.title, part.outcome, part.tally)));
+                      pool_format(memory, "%s: %s (%s)", part.title, part.words, part.tally)));
 }
 
 /* Before any gate runs, so that no old result stays among the new ones. */
@@ -70,7 +70,7 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
     json_put(self->documents, NULL, json_new_copy(document));
     if (!self->given->json)
         show(self->memory, &result);
-    self->counts[result.status]++;
+    self->counts[gate_outcome(&result)]++;
     const char *path = result_path(self, listed->name);
     return !path || file_write(path, json_print(self->memory, document), self->error);
 }
@@ -78,7 +78,7 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
 /* The other gates still run, and main() prints the last error. */
 static void note_trouble(checker *self)
 {
-    if (self->troubles++)
+    if (self->counts[OUTCOME_ERROR]++)
         console_error(self->memory, &self->last_trouble);
     self->last_trouble = *self->error;
 }
@@ -121,10 +121,10 @@ static int check(checker *self)
     if (given->json)
         fputs(json_print(self->memory, document), stdout);
     *self->error = self->last_trouble;
-    return self->troubles            ? EXIT_TROUBLE
-           : self->counts[GATE_FAIL] ? EXIT_FAILED
-           : self->counts[GATE_PASS] ? EXIT_PASSED
-                                     : EXIT_SKIPPED;
+    return outcome_exit_code(self->counts[OUTCOME_ERROR]    ? OUTCOME_ERROR
+                             : self->counts[OUTCOME_FAILED] ? OUTCOME_FAILED
+                             : self->counts[OUTCOME_PASSED] ? OUTCOME_PASSED
+                                                            : OUTCOME_SKIPPED);
 }
 
 int command_check(pool *memory, const options *given, fault *error)

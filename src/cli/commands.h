@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-
-enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_SKIPPED = 77 };
+#include "results/outcome.h"
 
 #define TROUBLE(error, ...) (fault_set(error, (place){0}, __VA_ARGS__), EXIT_TROUBLE)
 

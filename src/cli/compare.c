@@ -1,32 +1,46 @@
 #include "cli/commands.h"
 
 #include "cli/verdict.h"
-#include "compare/stored.h"
+#include "compare/compare.h"
+#include "results/unmask.h"
 #include "util/text.h"
 
-static void add_names(pool *memory, strings *all, const manifest *run)
+/* Either file may be masked where the other, the contract or a filter is not. */
+static void unmask(pool *memory, const compare_request *request, run_result *old,
+                   run_result *current)
 {
-    EACH (each, run->cases)
-        PUSH(memory, *all, each->name);
-    strings_append(memory, all, json_strings(memory, json_get(run->head, "filtered_out")));
+    strings typed = {0};
+    EACH (rule, request->terms->rules)
+        PUSH(memory, typed, rule->pattern);
+    strings_append(memory, &typed, request->chosen.filters);
+    strings_append(memory, &typed, request->chosen.excludes);
+    unmask_names(memory, current, typed);
+    if (!old)
+        return;
+    unmask_names(memory, old, typed);
+    unmask_like(memory, old, current);
+    unmask_like(memory, current, old);
 }
 
 int command_compare(pool *memory, const options *given, fault *error)
 {
     const char *current_path = given->operands.at[1];
     const contract *terms = options_contract(memory, given, USE_VERDICT, error);
-    const manifest *current = terms ? manifest_load(memory, current_path, error) : NULL;
+    run_result *current = terms ? manifest_load(memory, current_path, error) : NULL;
     if (!current)
         return EXIT_TROUBLE;
-    stored_request request = {
-        terms, given->chosen, benchmark_name(memory, current, current_path), {.file = NULL}};
-    request.baseline =
-        stored_find(memory, baseline_store_at(given->operands.at[0], false), request.name, current);
+    compare_request request = {.terms = terms,
+                               .name = benchmark_name(memory, current, current_path),
+                               .chosen = given->chosen};
+    request.baseline = baseline_find(memory, baseline_store_at(given->operands.at[0], false),
+                                     request.name, current);
+    unmask(memory, &request, request.baseline.run, current);
+    request.runs[OLD] = request.baseline.run;
+    request.runs[NEW] = current;
 
-    strings all = {0};
-    add_names(memory, &all, current);
+    strings all = run_names(memory, current);
     if (request.baseline.run)
-        add_names(memory, &all, request.baseline.run);
+        strings_append(memory, &all, run_names(memory, request.baseline.run));
     const char *path =
         given->output ? pool_format(memory, "%s" COMPARISON_SUFFIX, given->output) : NULL;
     if (!cases_check_rules(memory, terms, all, error) ||
@@ -35,11 +49,11 @@ int command_compare(pool *memory, const options *given, fault *error)
                       error)))
         return EXIT_TROUBLE;
 
-    const comparison *compared = stored_compare(memory, &request, current);
+    const comparison *compared = compare_runs(memory, &request);
     if (!compared->cases.count && (given->chosen.filters.count || given->chosen.excludes.count))
         return TROUBLE(error, "--filter and --exclude leave no case; the cases are %s",
                        text_some(memory, all, 8));
-    const char *document = path || given->json ? verdict_text(memory, compared) : NULL;
+    const char *document = path || given->json ? comparison_text(memory, compared) : NULL;
     if (path && !file_write(path, document, error))
         return EXIT_TROUBLE;
     return verdict_announce(memory, given, compared, document, error);

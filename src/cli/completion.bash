@@ -10,12 +10,8 @@ _myelin() {
     choices="--help --version $("${1/#\~/$HOME}" --help 2>/dev/null | awk '/^  [a-z]/ { print $1 }')"
   elif [[ " ${COMP_WORDS[*]::COMP_CWORD} " == *" -- "* ]]; then
     return 0
-  elif [[ $previous == --format ]]; then
-    choices="text markdown html junit csv github"
-  elif [[ $previous == --harness ]]; then
-    choices="myelin google nvbench command"
-  elif [[ $previous == --device ]]; then
-    choices="auto cpu cuda metal vulkan"
+  elif [[ $previous == --format || $previous == --harness || $previous == --device ]]; then
+    choices=$("${1/#\~/$HOME}" "$command" --help 2>/dev/null | sed -nE "s/,|\(default\)//g; s/^ +$previous [A-Z]+//p")
   elif [[ $word == -* ]]; then
     choices=$("${1/#\~/$HOME}" "$command" --help 2>/dev/null | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p')
   else

@@ -1,7 +1,7 @@
 /* What every command does alike at the terminal. */
 #pragma once
 
-#include "measure/subject.h"
+#include "measure/program.h"
 #include "report/formats.h"
 #include "results/gate_result.h"
 

@@ -63,7 +63,7 @@ static int run_command(pool *memory, const command *chosen, int argc, char **arg
     const char *usage = pool_format(memory, "usage: myelin %s %s", chosen->name, chosen->usage);
     if (given.help) {
         printf("%s\n\n", usage);
-        options_print_help(chosen->bit);
+        options_print_help(memory, chosen->bit);
         return EXIT_PASSED;
     }
     if (given.operands.count < chosen->least_operands ||

@@ -120,15 +120,15 @@ int command_monitor(pool *memory, const options *given, fault *error)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     signal(SIGPIPE, SIG_IGN);
-    setting samples, interval;
+    setting samples, period;
     monitor source;
     if (!options_value(memory, &samples_key, given->samples, &samples, error) ||
-        !options_value(memory, &interval_key, given->interval, &interval, error) ||
+        !options_value(memory, &interval_key, given->interval, &period, error) ||
         !monitor_start(memory, given->gpu, &source, error))
         return EXIT_TROUBLE;
 
     bool live = !given->json && console_is_terminal(STDOUT_FILENO);
-    double due_us = myelin_now_us() + fmin(interval.number, FIRST_TICK_US);
+    double due_us = myelin_now_us() + fmin(period.number, FIRST_TICK_US);
     int cause = 0;
     for (uint64_t count = 0; count < samples.whole && !cause && wait_until(due_us); count++) {
         pool *scratch = pool_new();
@@ -137,7 +137,7 @@ int command_monitor(pool *memory, const options *given, fault *error)
                           : pool_format(scratch, "%s\n", json_print_line(scratch, tick)));
         pool_free(scratch);
         /* Ticks stay on their grid, and those that a stall has missed are not made up. */
-        due_us += interval.number * (1 + floor((myelin_now_us() - due_us) / interval.number));
+        due_us += period.number * (1 + floor((myelin_now_us() - due_us) / period.number));
     }
     return !cause || cause == EPIPE || cause == EINTR
                ? EXIT_PASSED

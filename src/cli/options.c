@@ -3,6 +3,8 @@
 #include "cli/environment.h"
 #include "common/number.h"
 #include "contract/section.h"
+#include "drivers/table.h"
+#include "report/formats.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -22,6 +24,7 @@ typedef struct {
 } option_spec;
 
 #define AT(member) offsetof(options, member), NULL
+#define CHOICES "" /* the help lists the rows of a table */
 #define JUDGING (COMMAND_RUN | COMMAND_COMPARE)
 
 static const option_spec specs[] = {
@@ -52,8 +55,7 @@ static const option_spec specs[] = {
      "a manifest field or section that may differ (repeatable)"},
     {"name", 0, "NAME", COMMAND_RUN, TEXT, AT(name),
      "the benchmark's name (default: the program's)"},
-    {"harness", 0, "NAME", COMMAND_RUN, TEXT, AT(harness),
-     "myelin (default), google, nvbench or command"},
+    {"harness", 0, "NAME", COMMAND_RUN, TEXT, AT(harness), CHOICES},
     {"warmup", 0, "N", COMMAND_RUN, SETTING, 0, "run.warmup",
      "untimed iterations in each process (default 10)"},
     {"iterations", 'n', "N", COMMAND_RUN, SETTING, 0, "run.samples",
@@ -68,8 +70,7 @@ static const option_spec specs[] = {
      "print the names and run nothing"},
     {"to", 0, "PATH", COMMAND_ACCEPT, TEXT, AT(to), "a .json file, or a folder of baselines"},
     {"force", 0, NULL, COMMAND_ACCEPT, FLAG, AT(force), "record a run that is refused as unwise"},
-    {"format", 0, "NAME", COMMAND_REPORT, TEXT, AT(format),
-     "text (default), markdown, html, junit, csv or github"},
+    {"format", 0, "NAME", COMMAND_REPORT, TEXT, AT(format), CHOICES},
     {"output", 'o', "FILE", COMMAND_REPORT, TEXT, AT(output), "write here, not to standard output"},
     {"output", 'o', "DIR", COMMAND_CHECK, TEXT, AT(output), "write each gate's result here"},
     {"arch", 0, "sm_XX", COMMAND_PTX, TEXT, AT(arch),
@@ -81,7 +82,7 @@ static const option_spec specs[] = {
     {"interval", 0, "TIME", COMMAND_MONITOR, TEXT, AT(interval), "between ticks (default 1s)"},
     {"gpu", 0, "INDEX|UUID", COMMAND_MONITOR, TEXT, AT(gpu), "which GPU (default: CUDA's first)"},
     {"device", 0, "KIND", COMMAND_PROBE, TEXT, AT(device),
-     "auto (default), cpu, cuda, metal or vulkan"},
+     "auto (default), cpu, cuda, metal, vulkan"},
     {"ctest-resources", 0, "FILE", COMMAND_PROBE, TEXT, AT(resources),
      "write a spec for ctest --resource-spec-file"},
     {"output", 'o', "FILE", COMMAND_CALIBRATE, TEXT, AT(output),
@@ -184,7 +185,17 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
     return true;
 }
 
-void options_print_help(command_bit command)
+static const char *help_of(pool *memory, const option_spec *spec)
+{
+    if (*spec->help)
+        return spec->help;
+    strings choices =
+        text_is(spec->name, "harness") ? driver_names(memory) : report_format_names(memory);
+    choices.at[0] = pool_format(memory, "%s (default)", choices.at[0]);
+    return text_join(memory, choices, ", ");
+}
+
+void options_print_help(pool *memory, command_bit command)
 {
     for (size_t i = 0; i < COUNT(specs); i++) {
         const option_spec *spec = &specs[i];
@@ -192,7 +203,7 @@ void options_print_help(command_bit command)
             continue;
         int used = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
         used += printf("--%s %s", spec->name, spec->value ? spec->value : "");
-        printf("%*s%s\n", used < 31 ? 31 - used : 1, "", spec->help);
+        printf("%*s%s\n", used < 31 ? 31 - used : 1, "", help_of(memory, spec));
     }
 }
 
@@ -213,8 +224,8 @@ const contract *options_contract(pool *memory, const options *self, unsigned use
         return NULL;
     if (!request.overrides.enforce.given)
         request.overrides.enforce = enforce;
-    EACH (field, self->ignored)
-        if (!contract_check_ignored(memory, *field, (place){"--ignore", 0, 0}, error))
+    EACH (name, self->ignored)
+        if (!contract_check_ignored(memory, *name, (place){"--ignore", 0, 0}, error))
             return NULL;
     contract *loaded = contract_load(memory, &request, error);
     if (!loaded || ((uses & USE_VERDICT) && !self->smoke && !self->list &&

@@ -33,7 +33,7 @@ typedef struct {
 bool options_parse(pool *memory, command_bit command, int argc, char **argv, options *self,
                    fault *error);
 
-void options_print_help(command_bit command);
+void options_print_help(pool *memory, command_bit command);
 
 /* Loads the contract, or the defaults, with the flags and the environment put over it. */
 const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error);

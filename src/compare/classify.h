@@ -1,4 +1,4 @@
-/* The class of one case, from its two sides and its budget. */
+/* The class of one metric of one case, by the exact rule, the paired one or the medians. */
 #pragma once
 
 #include "contract/keys.h"
@@ -6,11 +6,19 @@
 
 budget budget_from(const budget_settings *settings);
 
+/* A row of times with what is known of each side, either of which may be null, and no verdict. */
+compared_case classify_row(pool *memory, const char *name, const series *const sides[SIDES],
+                           budget allowed);
+
 /* Fills in the two deltas from the medians. */
 void classify_deltas(compared_case *row);
 
-/* Needs the deltas. */
-verdict classify(const compared_case *row);
+/* Sets the verdict of a row that has its deltas. `paired_cases` is NaN unless the run was paired.
+ * Everything that it reads is in a comparison's file. */
+void classify(pool *memory, compared_case *row, double paired_cases);
+
+/* The exact rule on two plain values: true if the second is worse at all. */
+bool classify_is_worse(const metric *of, double old, double current);
 
 /* True for a speed-up beyond both budgets. */
 bool classify_is_faster(const compared_case *row);

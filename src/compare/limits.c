@@ -1,7 +1,5 @@
 #include "compare/limits.h"
 
-#include "util/text.h"
-
 #include <math.h>
 
 typedef struct {
@@ -10,11 +8,11 @@ typedef struct {
 
 /* A profile from another tool has no figures for one thread. A core has its share of the
  * arithmetic, and at best all of the bandwidth. */
-static roof roof_over(const manifest_case *current, const profile *hardware)
+static roof roof_over(const case_result *current, const profile *hardware)
 {
-    if (text_is(json_text(current->facts, "timer"), "cuda_events"))
+    if (current->how.uses_cuda_events)
         return (roof){hardware->gpu_tflops * 1e3, hardware->gpu_gbps, hardware->gpu_intensity};
-    if (!cJSON_IsFalse(json_get(current->facts, "threaded")))
+    if (current->how.threaded != ANSWER_NO)
         return (roof){hardware->gflops, hardware->gbps, hardware->intensity};
     if (isnan(hardware->single_gflops + hardware->single_gbps))
         return (roof){hardware->gflops / fmax(hardware->cores, 1), hardware->gbps,
@@ -23,10 +21,9 @@ static roof roof_over(const manifest_case *current, const profile *hardware)
                   hardware->single_gflops / hardware->single_gbps};
 }
 
-static void place_under_roof(limit *row, const manifest_case *current, const profile *hardware)
+static void place_under_roof(limit *row, const case_result *current, const profile *hardware)
 {
-    double flops = fmax(json_number(current->facts, "flops"), 0),
-           bytes = fmax(json_number(current->facts, "bytes"), 0);
+    double flops = fmax(current->work.flops, 0), bytes = fmax(current->work.bytes, 0);
     if (flops + bytes == 0)
         return;
     roof above = roof_over(current, hardware);
@@ -40,10 +37,10 @@ static void place_under_roof(limit *row, const manifest_case *current, const pro
     row->from_cache = !computes && row->roofline_fraction > 1;
 }
 
-limit limit_of(const manifest_case *current, const case_settings *settings, const profile *hardware)
+limit limit_of(const case_result *current, const case_settings *settings, const profile *hardware)
 {
     limit row = {.name = current->name,
-                 .median_us = current->summary.median,
+                 .median_us = case_times(current)->summary.median,
                  .ceiling_us = NAN,
                  .roofline_fraction = NAN,
                  .roof_gflops = NAN,
@@ -55,7 +52,7 @@ limit limit_of(const manifest_case *current, const case_settings *settings, cons
     if (hardware) {
         place_under_roof(&row, current, hardware);
         if (settings->ceiling.on)
-            row.ceiling_us = json_number(current->facts, "bytes") / (hardware->budget_gbps * 1e3);
+            row.ceiling_us = current->work.bytes / (hardware->budget_gbps * 1e3);
         if (settings->scale.whole == SCALE_HARDWARE)
             row.ceiling_us /= profile_scale(hardware);
     }

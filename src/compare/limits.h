@@ -4,8 +4,6 @@
 #include "contract/keys.h"
 #include "platform/profile.h"
 #include "results/comparison.h"
-#include "results/manifest.h"
 
 /* `hardware` may be null, unless the settings need it. */
-limit limit_of(const manifest_case *current, const case_settings *settings,
-               const profile *hardware);
+limit limit_of(const case_result *current, const case_settings *settings, const profile *hardware);

@@ -46,30 +46,30 @@ typedef struct {
     mismatches found;
 } finder;
 
-static bool is_ignored(const finder *self, const char *field)
+static bool is_ignored(const finder *self, const char *path)
 {
     EACH (each, self->ignored) {
         const char *name = *each;
         /* A case's fields may be named with the section that they are stored in. */
         if (self->case_name &&
             (text_is(name, "cases") ||
-             (text_is(name, "run") && strings_have(STRINGS("warmup", "seed"), field))))
+             (text_is(name, "run") && strings_have(STRINGS("warmup", "seed"), path))))
             return true;
         if (self->case_name && (text_starts(name, "cases.") || text_starts(name, "run.")))
             name = strchr(name, '.') + 1;
-        if (glob_matches(name, field) || (text_starts(field, name) && field[strlen(name)] == '.'))
+        if (glob_matches(name, path) || (text_starts(path, name) && path[strlen(name)] == '.'))
             return true;
     }
     return false;
 }
 
-static void check(finder *self, const char *field, const cJSON *old, const cJSON *fresh)
+static void check(finder *self, const char *path, const cJSON *old, const cJSON *fresh)
 {
-    if (json_equal(old, fresh) || is_ignored(self, field) ||
-        (!(old && fresh) && strings_have(strings_of(only_if_known), field)))
+    if (json_equal(old, fresh) || is_ignored(self, path) ||
+        (!(old && fresh) && strings_have(strings_of(only_if_known), path)))
         return;
     size_t rule = 0;
-    while (!glob_matches(reasons[rule].field, field))
+    while (!glob_matches(reasons[rule].field, path))
         rule++;
     if (!reasons[rule].reason)
         return;
@@ -80,13 +80,11 @@ static void check(finder *self, const char *field, const cJSON *old, const cJSON
     if (index == self->found.count)
         PUSH(self->memory, self->found,
              (rejection){.reason = reasons[rule].reason, .case_name = self->case_name});
-    PUSH(self->memory, self->found.at[index].fields, (difference){field, {old, fresh}});
+    PUSH(self->memory, self->found.at[index].fields, (difference){path, {old, fresh}});
 }
 
-static void check_members(finder *self, const char *section, const cJSON *old_parent,
-                          const cJSON *fresh_parent)
+static void check_members(finder *self, const char *section, const cJSON *old, const cJSON *fresh)
 {
-    const cJSON *old = json_get(old_parent, section), *fresh = json_get(fresh_parent, section);
     if (json_equal(old, fresh))
         return;
     strings keys = {0};
@@ -100,36 +98,61 @@ static void check_members(finder *self, const char *section, const cJSON *old_pa
               json_get(fresh, *key));
 }
 
-static const cJSON *feature_set(pool *memory, const manifest *run)
+static const cJSON *feature_set(pool *memory, const run_result *run)
 {
-    strings features = json_strings(memory, json_get(run->head, "features"));
+    strings features = json_strings(memory, json_get(run->provenance, "features"));
     strings_sort_unique(&features);
     return json_own(memory, json_new_strings(features));
 }
 
-mismatches mismatch_runs(pool *memory, const manifest *const runs[SIDES], strings ignored)
+mismatches mismatch_runs(pool *memory, const run_result *const runs[SIDES], strings ignored)
 {
     finder self = {.memory = memory, .ignored = ignored};
     strings sections = STRINGS("toolchain", "device", "power_clock");
     EACH (section, sections)
-        check_members(&self, *section, runs[OLD]->head, runs[NEW]->head);
+        check_members(&self, *section, json_get(runs[OLD]->provenance, *section),
+                      json_get(runs[NEW]->provenance, *section));
     check(&self, "features", feature_set(memory, runs[OLD]), feature_set(memory, runs[NEW]));
     return self.found;
 }
 
-mismatches mismatch_cases(pool *memory, const manifest_case *const cases[SIDES], strings ignored,
-                          bool warmup_only)
+difference mismatch_of_texts(pool *memory, const char *name, const char *old, const char *current)
+{
+    return (difference){name,
+                        {old ? json_own(memory, json_new_text(old)) : NULL,
+                         current ? json_own(memory, json_new_text(current)) : NULL}};
+}
+
+static void check_texts(finder *self, const char *name, const char *old, const char *current)
+{
+    if (text_is(old, current))
+        return;
+    difference found = mismatch_of_texts(self->memory, name, old, current);
+    check(self, name, found.value[OLD], found.value[NEW]);
+}
+
+static void check_wholes(finder *self, const char *name, whole old, whole current)
+{
+    if (old.known != current.known || (old.known && old.value != current.value))
+        check(self, name, old.known ? json_own(self->memory, json_new_uint(old.value)) : NULL,
+              current.known ? json_own(self->memory, json_new_uint(current.value)) : NULL);
+}
+
+mismatches mismatch_cases(pool *memory, const case_result *const cases[SIDES], strings ignored,
+                          mismatch_scope scope)
 {
     finder self = {.memory = memory, .ignored = ignored, .case_name = cases[NEW]->name};
-    const cJSON *old = cases[OLD]->facts, *fresh = cases[NEW]->facts;
-    strings plain = STRINGS("kernel_variant", "seed", "timer", "cache");
-    if (!warmup_only || (json_get(old, "warmup") && json_get(fresh, "warmup")))
-        check(&self, "warmup", json_get(old, "warmup"), json_get(fresh, "warmup"));
-    if (warmup_only)
+    const workload *old = &cases[OLD]->work, *fresh = &cases[NEW]->work;
+    if (scope != WARMUP_ONLY || (old->warmup.known && fresh->warmup.known))
+        check_wholes(&self, "warmup", old->warmup, fresh->warmup);
+    if (scope == WARMUP_ONLY)
         return self.found;
-    EACH (key, plain)
-        check(&self, *key, json_get(old, *key), json_get(fresh, *key));
-    check_members(&self, "input_dimensions", old, fresh);
-    check_members(&self, "parameters", old, fresh);
+    if (scope == WHOLE_WORKLOAD)
+        check_texts(&self, "kernel_variant", old->variant, fresh->variant);
+    check_wholes(&self, "seed", old->seed, fresh->seed);
+    check_texts(&self, "timer", old->timer, fresh->timer);
+    check_texts(&self, "cache", old->cache, fresh->cache);
+    check_members(&self, "input_dimensions", old->dimensions, fresh->dimensions);
+    check_members(&self, "parameters", old->parameters, fresh->parameters);
     return self.found;
 }

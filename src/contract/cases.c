@@ -88,6 +88,34 @@ case_settings case_settings_paired(const contract *self, const contract *base, c
     return settings;
 }
 
+typedef struct {
+    pool *memory;
+    metric_budgets metrics;
+} metrics_gatherer;
+
+static void gather_metrics(const case_rule *rule, void *context)
+{
+    metrics_gatherer *gathered = context;
+    EACH (asked, rule->metrics) {
+        metric_budget *slot = NULL;
+        EACH (known, gathered->metrics)
+            if (text_is(known->name, asked->name))
+                slot = known;
+        if (slot)
+            *slot = *asked;
+        else
+            PUSH(gathered->memory, gathered->metrics, *asked);
+    }
+}
+
+metric_budgets case_metrics(pool *memory, const contract *self, const char *name)
+{
+    metrics_gatherer gathered = {.memory = memory};
+    gather_metrics(&(case_rule){.metrics = self->metrics}, &gathered);
+    visit_rules(self, name, gather_metrics, &gathered);
+    return gathered.metrics;
+}
+
 static void mark_rule(const case_rule *rule, void *matched)
 {
     names_add(matched, rule->pattern, rule);

@@ -40,13 +40,30 @@ static bool read_dimension(const section_reader *reader, const yaml_member *memb
     return true;
 }
 
+static bool read_metrics(section_reader reader, unsigned uses, const setting *table,
+                         metric_budgets *metrics)
+{
+    reader.in_use = uses & USE_VERDICT;
+    if (!table->given)
+        return true;
+    EACH (member, table->item->members) {
+        metric_budget read = {.name = member->key->text, .at = member->key->at};
+        if (!section_read(&reader, metric_keys, member->value,
+                          pool_format(reader.memory, "the metric '%s'", read.name), &read.settings))
+            return false;
+        PUSH(reader.memory, *metrics, read);
+    }
+    return true;
+}
+
 static bool read_rule(section_reader reader, unsigned uses, const yaml_member *member,
                       case_rule *rule)
 {
     *rule = (case_rule){.pattern = member->key->text, .at = member->key->at};
     const char *title = pool_format(reader.memory, "the case '%s'", rule->pattern);
     reader.in_use = uses & (USE_RUN | USE_VERDICT);
-    if (!section_read(&reader, case_keys, member->value, title, &rule->settings))
+    if (!section_read(&reader, case_keys, member->value, title, &rule->settings) ||
+        !read_metrics(reader, uses, &rule->settings.metrics, &rule->metrics))
         return false;
     reader.in_use = uses & USE_RUN;
     if (rule->settings.dims.given)
@@ -156,6 +173,7 @@ contract *contract_load(pool *memory, const contract_request *request, fault *er
         section_reader reader = {memory, path_folder(memory, request->path), request->defines,
                                  false, error};
         if (!root || !read_top(reader, request->uses, root, &self->top) ||
+            !read_metrics(reader, request->uses, &self->top.metrics, &self->metrics) ||
             !read_rules(&reader, request->uses, self) || !read_gates(&reader, self))
             return NULL;
     }

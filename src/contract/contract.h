@@ -14,17 +14,28 @@ typedef struct {
 
 typedef LIST(dimension) dimensions;
 
+/* One key under `metrics`. */
+typedef struct {
+    const char *name;
+    place at;
+    metric_settings settings;
+} metric_budget;
+
+typedef LIST(metric_budget) metric_budgets;
+
 /* One key under `cases`. */
 typedef struct {
     const char *pattern;
     place at;
     case_settings settings;
     dimensions dims;
+    metric_budgets metrics;
 } case_rule;
 
 typedef struct {
     top_settings top;       /* with `overrides` applied */
     top_settings overrides; /* these win over a case's settings too */
+    metric_budgets metrics;
     LIST(case_rule) rules;
     LIST(const case_rule *) globs;
     names *rule_named;

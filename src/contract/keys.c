@@ -37,9 +37,15 @@ static const key accept_keys[] = {
     {0},
 };
 
+const key metric_keys[] = {
+    {KEY(metric_settings, relative, KEY_FRACTION), .required = true},
+    {0},
+};
+
 const key case_keys[] = {
     {KEY(case_settings, accept, KEY_SECTION), .keys = accept_keys},
     {KEY(case_settings, dims, KEY_TABLE)},
+    {KEY(case_settings, metrics, KEY_TABLE)},
     {KEY(case_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(case_settings, budget, KEY_SECTION), .keys = budget_keys},
     {KEY(case_settings, ceiling, KEY_CEILING)},
@@ -57,6 +63,7 @@ const key top_keys[] = {
     {KEY(top_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(top_settings, budget, KEY_SECTION), .keys = budget_keys},
     {KEY(top_settings, compare, KEY_SECTION), .keys = compare_keys},
+    {KEY(top_settings, metrics, KEY_TABLE)},
     {KEY(top_settings, cases, KEY_TABLE)},
     {KEY(top_settings, gates, KEY_TABLE)},
     {0},

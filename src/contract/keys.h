@@ -24,10 +24,14 @@ typedef struct {
 } accept_settings;
 
 typedef struct {
+    setting relative;
+} metric_settings;
+
+typedef struct {
     run_settings run;
     budget_settings budget;
     accept_settings accept;
-    setting dims, ceiling, scale, min_roofline, optional;
+    setting dims, metrics, ceiling, scale, min_roofline, optional;
 } case_settings;
 
 typedef struct {
@@ -35,7 +39,7 @@ typedef struct {
     run_settings run;
     budget_settings budget;
     compare_settings compare;
-    setting cases, gates;
+    setting metrics, cases, gates;
 } top_settings;
 
-extern const key run_keys[], budget_keys[], case_keys[], top_keys[];
+extern const key run_keys[], budget_keys[], metric_keys[], case_keys[], top_keys[];

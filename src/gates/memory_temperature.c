@@ -95,11 +95,11 @@ static void take_line(gate_run *run, place at, void *context)
 static bool read_lines(gate_run *run, strings command, readings *seen)
 {
     stream_request request = {command, seen->fields, FIELDS, take_line, seen};
-    stream_outcome outcome;
-    if (!stream_read(run, &request, &outcome))
+    stream_summary summary;
+    if (!stream_read(run, &request, &summary))
         return false;
-    if (outcome.whole && !outcome.lines)
-        gate_error(run, (place){outcome.name, 0, 0},
+    if (summary.whole && !summary.lines)
+        gate_error(run, (place){summary.name, 0, 0},
                    "the stream is empty, so there is nothing to check");
     return true;
 }

@@ -55,22 +55,22 @@ bool check_ndjson(gate_run *run)
                               pool_format(run->memory, "%" PRIu64, expected));
     stream_request request = {given->command.given ? given->command.list : monitor, fields.at,
                               fields.count, check_line, &fields};
-    stream_outcome outcome;
-    if (!stream_read(run, &request, &outcome))
+    stream_summary summary;
+    if (!stream_read(run, &request, &summary))
         return false;
-    json_put(run->result.details, "lines", json_new_uint(outcome.lines));
+    json_put(run->result.details, "lines", json_new_uint(summary.lines));
     json_put(run->result.details, "expected_lines", json_new_uint(expected));
-    run->result.summary = pool_format(run->memory, "%zu line%s with %zu field%s", outcome.lines,
-                                      plural(outcome.lines), fields.count, plural(fields.count));
+    run->result.summary = pool_format(run->memory, "%zu line%s with %zu field%s", summary.lines,
+                                      plural(summary.lines), fields.count, plural(fields.count));
     /* Not through gate_error(), so that a flood of bad lines can't push it out. */
-    if (outcome.whole && outcome.lines != expected)
+    if (summary.whole && summary.lines != expected)
         findings_add(
             run->memory, &run->result.found, true,
-            (place){outcome.name, outcome.lines > expected ? expected + 1 : outcome.lines, 0},
-            "the stream has %zu line%s, and the contract expects %" PRIu64 "; %s", outcome.lines,
-            plural(outcome.lines), expected,
-            !outcome.lines             ? "it is empty"
-            : outcome.lines < expected ? "did its writer stop early, or not flush?"
+            (place){summary.name, summary.lines > expected ? expected + 1 : summary.lines, 0},
+            "the stream has %zu line%s, and the contract expects %" PRIu64 "; %s", summary.lines,
+            plural(summary.lines), expected,
+            !summary.lines             ? "it is empty"
+            : summary.lines < expected ? "did its writer stop early, or not flush?"
                                        : "is something else writing to it?");
     return true;
 }

@@ -1,5 +1,6 @@
 #include "gates/resources.h"
 
+#include "compare/classify.h"
 #include "ptx/kernel_name.h"
 #include "ptx/occupancy.h"
 #include "util/globs.h"
@@ -9,6 +10,10 @@
 
 #include <math.h>
 #include <string.h>
+
+static const metric spilled = {.name = "spill_bytes", .unit = "B", .exact = true},
+                    occupied = {
+                        .name = "occupancy", .unit = "", .higher_is_better = true, .exact = true};
 
 static place place_of(const cJSON *row)
 {
@@ -76,7 +81,8 @@ static void compare_rows(gate_run *run, const cJSON *old, const cJSON *now, ptx_
                          const char *advice)
 {
     const char *title = title_of(run->memory, now);
-    if (json_number(now, "spill_bytes") > json_number(old, "spill_bytes"))
+    if (classify_is_worse(&spilled, json_number(old, "spill_bytes"),
+                          json_number(now, "spill_bytes")))
         gate_error(run, place_of(now), "%s spills more than in the baseline: %g -> %g bytes; %s",
                    title, json_number(old, "spill_bytes"), json_number(now, "spill_bytes"), advice);
     /* A new block_size in the contract is no change in the kernel. */
@@ -88,7 +94,7 @@ static void compare_rows(gate_run *run, const cJSON *old, const cJSON *now, ptx_
         json_number(old, "registers"), json_number(old, "shared_bytes"),
         json_number(old, "barriers")};
     double occupancy = occupancy_share(arch.number, before);
-    if (json_number(now, "occupancy") < occupancy)
+    if (classify_is_worse(&occupied, occupancy, json_number(now, "occupancy")))
         gate_error(run, place_of(now),
                    "%s lost occupancy: %.3g%% -> %.3g%% (registers %g -> %g, shared memory %g -> "
                    "%g bytes); %s",

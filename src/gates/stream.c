@@ -18,7 +18,7 @@ enum { CHUNK = 128 * 1024 };
 typedef struct {
     gate_run *run;
     const stream_request *request;
-    stream_outcome *outcome;
+    stream_summary *summary;
     json_scanner *scanner;
     int file; /* -1 for a command */
     child process;
@@ -28,7 +28,7 @@ typedef struct {
 
 static bool take_line(reader *self, char *line, size_t size)
 {
-    place at = {self->outcome->name, ++self->outcome->lines, 0};
+    place at = {self->summary->name, ++self->summary->lines, 0};
     if (size > LINE_LIMIT)
         return FAIL_LIMIT(self->run->error, at, "this line is longer than the limit of %zu MiB",
                           LINE_LIMIT / MIB);
@@ -79,11 +79,11 @@ static bool take_lines(reader *self)
 
 static bool read_file(reader *self, const setting *file)
 {
-    self->outcome->name = file->text;
+    self->summary->name = file->text;
     self->file = open(file->text, O_RDONLY | O_CLOEXEC);
     bool within = self->file < 0 || take_lines(self);
-    self->outcome->whole = self->file >= 0 && self->last >= 0;
-    if (!self->outcome->whole)
+    self->summary->whole = self->file >= 0 && self->last >= 0;
+    if (!self->summary->whole)
         gate_error(self->run, file->at, "cannot read %s: %s", file->text, strerror(errno));
     if (self->file >= 0)
         close(self->file);
@@ -95,7 +95,7 @@ static bool read_command(reader *self, strings command)
     gate_run *run = self->run;
     const gate_settings *given = &run->self->settings;
     place at = given->command.given ? given->command.at : run->self->at;
-    self->outcome->name = pool_format(run->memory, "<output of %s>", path_name(command.at[0]));
+    self->summary->name = pool_format(run->memory, "<output of %s>", path_name(command.at[0]));
     child_plan plan = gate_command(run, command);
     self->deadline_us = myelin_now_us() + given->timeout.number;
     if (!child_start(&self->process, &plan, run->error))
@@ -104,21 +104,21 @@ static bool read_command(reader *self, strings command)
     bool in_time =
         child_finish(&self->process, self->last == CHILD_ENDED ? self->deadline_us : 0) &&
         self->last == CHILD_ENDED;
-    self->outcome->whole = in_time && !self->process.status;
+    self->summary->whole = in_time && !self->process.status;
     const char *log = child_tail(run->memory, &self->process);
-    if (!self->outcome->whole)
+    if (!self->summary->whole)
         gate_error(run, at, "%s %s, after %zu line%s%s%s", command.at[0],
                    in_time ? child_ending(run->memory, self->process.status)
                            : pool_format(run->memory, "did not finish within the timeout of %s",
                                          myelin_time_label(given->timeout.number).text),
-                   self->outcome->lines, plural(self->outcome->lines), *log ? ": " : "", log);
+                   self->summary->lines, plural(self->summary->lines), *log ? ": " : "", log);
     return within;
 }
 
-bool stream_read(gate_run *run, const stream_request *request, stream_outcome *outcome)
+bool stream_read(gate_run *run, const stream_request *request, stream_summary *summary)
 {
-    *outcome = (stream_outcome){0};
-    reader self = {run, request, outcome,
+    *summary = (stream_summary){0};
+    reader self = {run, request, summary,
                    json_scanner_new(run->memory, request->fields, request->field_count),
                    .file = -1};
     const setting *file = &run->self->settings.file;

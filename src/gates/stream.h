@@ -17,7 +17,7 @@ typedef struct {
     const char *name; /* of the file or the command, for messages */
     size_t lines;
     bool whole; /* it was read to its end, and a command succeeded */
-} stream_outcome;
+} stream_summary;
 
 /* Bad lines and a source that fails become findings. Fails only on a line past the limit. */
-bool stream_read(gate_run *run, const stream_request *request, stream_outcome *outcome);
+bool stream_read(gate_run *run, const stream_request *request, stream_summary *summary);

@@ -1,15 +1,16 @@
 /* Measures one program by itself. */
 #pragma once
 
-#include "measure/subject.h"
+#include "measure/program.h"
 
 /* Cases take turns, a process each, so every case's samples span the whole run. Those that have
  * been paired are left alone. */
-bool alone_measure(subject *self, progress_hook *progress, fault *error);
+bool alone_measure(bench_program *self, progress_hook *progress, fault *error);
 
 /* Samples the cases in `suspects` twice as much again, spread over two seconds. The new samples
  * outnumber the old, so a burst of load that spoilt the first look no longer sets the median. */
-bool alone_look_again(subject *self, const names *suspects, progress_hook *progress, fault *error);
+bool alone_look_again(bench_program *self, const names *suspects, progress_hook *progress,
+                      fault *error);
 
 /* One iteration of each case. */
-bool alone_smoke(subject *self, fault *error);
+bool alone_smoke(bench_program *self, fault *error);

@@ -1,11 +1,10 @@
 #include "measure/paired.h"
 
 #include "common/clock.h"
-#include "measure/duel.h"
+#include "measure/pair.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* How long a passing case goes on while its total times hint at a slowdown. */
 enum { MOST_TOTALS = 16 };
@@ -13,160 +12,134 @@ enum { MOST_TOTALS = 16 };
  * are enough for a verdict although one of them disagrees. */
 enum { ASSURED_PAIRS = 16 };
 
-/* A case's duel, and what its pairs add up to. */
-typedef struct {
-    duel fight;
-    budget_settings budget;
-    doubles changes, totals; /* one for each pair */
-    double sums[SIDES];
-    double shared_us; /* its share of making contexts */
-    paired_evidence evidence;
-    bool done;
-} score;
+typedef LIST(paired_case) paired_cases;
 
-typedef LIST(score) scores;
-
-static void record_pair(pool *memory, score *self)
+static bool has_enough(paired_case *self)
 {
-    size_t rounds = self->fight.rounds;
-    double scratch[DUEL_MOST_ROUNDS];
-    const double *times[SIDES];
-    for (int side = OLD; side < SIDES; side++) {
-        doubles samples = self->fight.side[side]->samples;
-        times[side] = samples.at + samples.count - rounds;
-        for (size_t i = 0; i < rounds; i++)
-            self->sums[side] += times[side][i];
-    }
-    memcpy(scratch, times[OLD], rounds * sizeof *scratch);
-    self->fight.old_us = fmin(self->fight.old_us, myelin_median(scratch, rounds));
-    pair_estimate estimate = paired_estimate(times[OLD], times[NEW], rounds, scratch);
-    PUSH(memory, self->changes, estimate.typical);
-    PUSH(memory, self->totals, estimate.total);
+    paired_tally *tally = &self->tally;
+    const program_case *current = self->side[NEW];
+    double shared_us = tally->changes.count < ASSURED_PAIRS ? 0 : self->shared_us;
+    bool late = self->spent_us + shared_us >= current->run.time_limit.number;
+    if (program_samples(current) < current->min_samples)
+        return false;
+    /* While every pair is over budget the verdict is a few pairs away, and a slow case must not get
+     * away with a regression for want of them. */
+    if (tally->finding.decision == PAIRED_UNDECIDED)
+        return late && tally->changes.at[0] <= tally->threshold;
+    paired_finding totals = paired_tally_totals(tally);
+    return late || tally->finding.decision == PAIRED_OVER || totals.decision == PAIRED_OVER ||
+           totals.change <= tally->threshold || totals.pairs >= MOST_TOTALS;
 }
 
-static void weigh(score *self, size_t cases)
+static bool is_sound(const paired_case *self)
 {
-    paired_evidence *evidence = &self->evidence;
-    double threshold = paired_threshold(self->budget.relative.number, self->budget.absolute.number,
-                                        self->fight.old_us);
-    if (evidence->finding.decision == PAIRED_UNDECIDED)
-        evidence->finding = paired_decide(self->changes.at, self->changes.count, threshold, cases);
-    paired_finding totals = paired_decide(self->totals.at, self->totals.count, threshold, 1);
-    evidence->total_change = log(self->sums[NEW] / self->sums[OLD]);
-    evidence->total_is_over = totals.decision == PAIRED_OVER;
-    self->fight.looks_fine = evidence->finding.change <= threshold;
-
-    trial *current = self->fight.side[NEW];
-    double shared_us = self->changes.count < ASSURED_PAIRS ? 0 : self->shared_us;
-    bool late = self->fight.spent_us + shared_us >= current->run.time_limit.number;
-    if (evidence->finding.decision == PAIRED_UNDECIDED)
-        /* While every pair is over budget the verdict is a few pairs away, and a slow case must not
-         * get away with a regression for want of them. */
-        self->done = late && self->changes.at[0] <= threshold;
-    else
-        self->done = late || evidence->finding.decision == PAIRED_OVER || evidence->total_is_over ||
-                     totals.change <= threshold || totals.pairs >= MOST_TOTALS;
-    self->done &= current->samples.count >= current->min_samples;
+    return self->side[OLD]->result.ending == CASE_MEASURED &&
+           self->side[NEW]->result.ending == CASE_MEASURED;
 }
 
-static bool is_sound(const score *self)
-{
-    return self->fight.side[OLD]->result.outcome == CASE_MEASURED &&
-           self->fight.side[NEW]->result.outcome == CASE_MEASURED;
-}
-
-static bool is_open(const score *self)
+static bool is_open(const paired_case *self)
 {
     return !self->done && is_sound(self);
 }
 
-/* Returns how many there are. */
-static size_t mark_open(scores all)
+/* Returns how many cases are open. Every round is one pair of each. */
+static size_t start_round(paired_cases all, size_t pair)
 {
     size_t open = 0;
-    EACH (each, all)
-        open += each->fight.side[OLD]->is_open = each->fight.side[NEW]->is_open = is_open(each);
+    EACH (each, all) {
+        open += is_open(each);
+        for (int side = OLD; side < SIDES; side++) {
+            each->side[side]->is_open = is_open(each);
+            each->side[side]->pair = is_open(each) ? pair : 0;
+        }
+    }
     return open;
 }
 
-static void settle_pair(pool *memory, score *self, size_t cases)
+static void settle_pair(paired_case *self)
 {
-    duel *fight = &self->fight;
-    if (fight->rounds && is_sound(self)) {
-        record_pair(memory, self);
-        weigh(self, cases);
+    pool *memory = self->programs[NEW]->memory;
+    program_case *old = self->side[OLD], *current = self->side[NEW];
+    pair_estimate estimate;
+    if (is_sound(self) &&
+        series_last_pair(memory, case_times(&old->result), case_times(&current->result),
+                         current->pair, &estimate)) {
+        paired_tally_add(memory, &self->tally, estimate);
+        self->done = has_enough(self);
     }
-    fight->rounds = 0;
-    trial *current = fight->side[NEW];
+    self->rounds = 0;
     if (!current->health.unfit)
-        current->health.unfit = subject_unfit(fight->programs[OLD], fight->side[OLD]);
-    self->done |= subject_unfit(fight->programs[NEW], current) != NULL;
+        current->health.unfit = program_unfit(self->programs[OLD], old);
+    self->done |= program_unfit(self->programs[NEW], current) != NULL;
 }
 
-static bool take_pairs(const paired_request *request, scores all, size_t open, fault *error)
+static bool take_pairs(const paired_request *request, paired_cases all, size_t open, fault *error)
 {
     EACH (each, all) {
         if (!is_open(each))
             continue;
         if (request->progress)
-            request->progress(each->evidence.name, all.count - open, all.count);
-        if (duel_takes_turns(&each->fight))
+            request->progress(each->side[NEW]->which.name, all.count - open, all.count);
+        if (pair_takes_turns(each))
             continue;
-        if (!duel_take_pair(&each->fight, open, error))
+        if (!pair_take(each, open, error))
             return false;
-        settle_pair(request->sides[NEW]->memory, each, all.count);
+        settle_pair(each);
     }
-    subject_rest(request->sides[OLD]);
-    subject_rest(request->sides[NEW]);
+    program_rest(request->sides[OLD]);
+    program_rest(request->sides[NEW]);
     return true;
 }
 
 /* One side's process serves every case that takes turns, and ends before the other's starts. */
-static bool take_turns(const paired_request *request, scores all, int first, fault *error)
+static bool take_turns(const paired_request *request, paired_cases all, int first, fault *error)
 {
     for (int turn = 0; turn < SIDES; turn++) {
         int side = turn ? !first : first;
         EACH (each, all)
-            if (duel_takes_turns(&each->fight) && (turn ? each->fight.rounds : is_open(each)) &&
-                !duel_take_turn(&each->fight, side, error))
+            if (pair_takes_turns(each) && (turn ? each->rounds : is_open(each)) &&
+                !pair_take_turn(each, side, error))
                 return false;
-        subject_rest(request->sides[side]);
+        program_rest(request->sides[side]);
     }
     EACH (each, all)
-        if (each->fight.rounds)
-            settle_pair(request->sides[NEW]->memory, each, all.count);
+        if (each->rounds)
+            settle_pair(each);
     return true;
 }
 
-static scores match_cases(pool *memory, const paired_request *request, unsigned short *coin)
+static paired_cases match_cases(pool *memory, const paired_request *request, unsigned short *coin)
 {
-    scores matched = {0};
+    paired_cases matched = {0};
     names *in_base = names_new(memory);
-    EACH (old, request->sides[OLD]->trials)
+    EACH (old, request->sides[OLD]->cases)
         names_add(in_base, old->which.name, old);
-    EACH (current, request->sides[NEW]->trials) {
-        const char *name = current->which.name;
-        trial *old = names_get(in_base, name);
-        if (!old)
-            continue;
-        duel fight = {
-            request->sides, {old, current}, coin, .old_us = INFINITY, .round_us = INFINITY};
-        PUSH(memory, matched,
-             (score){fight, case_settings_paired(request->terms, request->base_terms, name).budget,
-                     .evidence.name = name});
+    EACH (current, request->sides[NEW]->cases) {
+        program_case *old = names_get(in_base, current->which.name);
+        if (old)
+            PUSH(memory, matched,
+                 (paired_case){request->sides, {old, current}, coin, .round_us = INFINITY});
+    }
+    EACH (each, matched) {
+        budget_settings allowed =
+            case_settings_paired(request->terms, request->base_terms, each->side[NEW]->which.name)
+                .budget;
+        each->tally =
+            paired_tally_start(allowed.relative.number, allowed.absolute.number, matched.count);
     }
     return matched;
 }
 
-bool paired_measure(const paired_request *request, paired_evidences *found, fault *error)
+bool paired_measure(const paired_request *request, fault *error)
 {
-    pool *memory = request->sides[NEW]->memory;
     uint64_t now = myelin_now_ns();
     unsigned short coin[] = {(unsigned short)now, (unsigned short)(now >> 16),
                              (unsigned short)(now >> 32)};
-    scores all = match_cases(memory, request, coin);
+    request->sides[OLD]->other_side = request->sides[NEW];
+    request->sides[NEW]->other_side = request->sides[OLD];
+    paired_cases all = match_cases(request->sides[NEW]->memory, request, coin);
     gpu_watch *watch = request->sides[NEW]->watch;
-    for (size_t open; (open = mark_open(all));) {
+    for (size_t pair = 1, open; (open = start_round(all, pair)); pair++) {
         if (!take_pairs(request, all, open, error) ||
             !take_turns(request, all, erand48(coin) < 0.5 ? OLD : NEW, error))
             return false;
@@ -176,12 +149,12 @@ bool paired_measure(const paired_request *request, paired_evidences *found, faul
     }
     gpu_watch_end(watch);
     EACH (each, all) {
-        trial *current = each->fight.side[NEW];
+        program_case *current = each->side[NEW];
         current->paired = is_sound(each);
-        if (current->paired)
-            PUSH(memory, *found, each->evidence);
-        else
-            current->samples.count = current->iterations = 0;
+        if (!current->paired) {
+            *case_times(&current->result) = series_of(&time_metric);
+            current->iterations = 0;
+        }
     }
     return true;
 }

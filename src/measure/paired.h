@@ -2,15 +2,14 @@
  * unit of evidence is a fresh pair of processes, because each process has a bias of its own. */
 #pragma once
 
-#include "measure/subject.h"
-#include "results/comparison.h"
-#include "results/evidence.h"
+#include "measure/program.h"
 
 typedef struct {
-    subject *sides[SIDES];
+    bench_program *sides[SIDES];
     const contract *terms, *base_terms; /* the second may be null */
     progress_hook *progress;
 } paired_request;
 
-/* Cases that both sides can measure get evidence; the new side's others are left untouched. */
-bool paired_measure(const paired_request *request, paired_evidences *found, fault *error);
+/* Cases that both sides can measure get pairs of samples; the new side's others are left with none.
+ */
+bool paired_measure(const paired_request *request, fault *error);

@@ -71,8 +71,7 @@ static const char *quoted_after(pool *memory, const char *line, const char *labe
 }
 
 /* "ptxas FILE, line N; error   : text" or "ptxas fatal   : text". */
-static void read_diagnostic(pool *memory, const char *line, const char *path,
-                            ptxas_outcome *outcome)
+static void read_diagnostic(pool *memory, const char *line, const char *path, ptxas_answer *said)
 {
     static const char *const labels[] = {"error   : ", "fatal   : ", "warning : "};
     for (size_t i = 0; i < COUNT(labels); i++) {
@@ -82,11 +81,11 @@ static void read_diagnostic(pool *memory, const char *line, const char *path,
         const char *text = label + strlen(labels[i]);
         if (text_starts(text, "Unsupported .version") || strstr(text, "for option 'gpu-name'") ||
             text_starts(text, "Unsupported .target"))
-            outcome->excuse = pool_format(
+            said->excuse = pool_format(
                 memory, "this ptxas does not know the file's version or the architecture (%s)",
                 text);
-        else if (outcome->found.count < MOST_FINDINGS || !findings_errors(outcome->found))
-            findings_add(memory, &outcome->found, *label != 'w',
+        else if (said->found.count < MOST_FINDINGS || !findings_errors(said->found))
+            findings_add(memory, &said->found, *label != 'w',
                          (place){path,
                                  number && number < label
                                      ? strtoul(number + strlen(", line "), NULL, 10)
@@ -94,13 +93,13 @@ static void read_diagnostic(pool *memory, const char *line, const char *path,
                                  0},
                          "ptxas: %s", text);
         if (text_starts(text, "Unresolved extern"))
-            outcome->unresolved = quoted_after(memory, text, " '");
+            said->unresolved = quoted_after(memory, text, " '");
     }
 }
 
-ptxas_outcome ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_module *module)
+ptxas_answer ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_module *module)
 {
-    ptxas_outcome outcome = {0};
+    ptxas_answer said = {0};
     names *functions = names_new(memory);
     EACH (function, module->functions)
         names_add(functions, function->symbol, function);
@@ -116,22 +115,22 @@ ptxas_outcome ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_
             current = names_get(functions, any);
         else if (described)
             read_resources(*line, described);
-        read_diagnostic(memory, *line, module->path, &outcome);
+        read_diagnostic(memory, *line, module->path, &said);
     }
-    if (!succeeded && !outcome.excuse && !findings_errors(outcome.found))
-        outcome.excuse = pool_format(memory, "ptxas failed and named no error: %.200s", log);
-    outcome.verdict = succeeded ? PTXAS_ACCEPTED : outcome.excuse ? PTXAS_UNABLE : PTXAS_REFUSED;
-    return outcome;
+    if (!succeeded && !said.excuse && !findings_errors(said.found))
+        said.excuse = pool_format(memory, "ptxas failed and named no error: %.200s", log);
+    said.verdict = succeeded ? PTXAS_ACCEPTED : said.excuse ? PTXAS_UNABLE : PTXAS_REFUSED;
+    return said;
 }
 
-static ptxas_outcome run(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
-                         bool relocatable)
+static ptxas_answer run(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
+                        bool relocatable)
 {
     /* Not /dev/null: a tool may remove its output when it fails. */
     fault error;
     const char *folder = cleaner_scratch(&error);
     if (!folder)
-        return (ptxas_outcome){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
+        return (ptxas_answer){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
     const char *output = path_join(memory, folder, "out.cubin");
     const char *input = pool_format(memory, "%s%s", *module->path == '-' ? "./" : "", module->path);
     child_plan plan = {.command = STRINGS(ptxas, "-v", "-arch", arch.name, "-o", output, input,
@@ -141,25 +140,25 @@ static ptxas_outcome run(pool *memory, const char *ptxas, ptx_module *module, pt
     bool ran = child_run(memory, &plan, ASSEMBLY_TIMEOUT_US, &result, &error);
 
     return ran ? ptxas_read_log(memory, result.output.bytes, !result.status, module)
-               : (ptxas_outcome){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
+               : (ptxas_answer){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
 }
 
-ptxas_outcome ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
-                             double block_size)
+ptxas_answer ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
+                            double block_size)
 {
     /* -c changes the resources, so it is only for files that need it. */
-    ptxas_outcome outcome = run(memory, ptxas, module, arch, false);
-    const char *unresolved = outcome.unresolved;
+    ptxas_answer said = run(memory, ptxas, module, arch, false);
+    const char *unresolved = said.unresolved;
     if (unresolved) {
-        outcome = run(memory, ptxas, module, arch, true);
-        outcome.unresolved = unresolved;
+        said = run(memory, ptxas, module, arch, true);
+        said.unresolved = unresolved;
     }
     EACH (function, module->functions) {
-        if (!function->is_kernel || outcome.verdict != PTXAS_ACCEPTED)
+        if (!function->is_kernel || said.verdict != PTXAS_ACCEPTED)
             continue;
         function->demand.block_size =
             isnan(function->declared_block_size) ? block_size : function->declared_block_size;
         function->occupancy = occupancy_share(arch.number, function->demand);
     }
-    return outcome;
+    return said;
 }

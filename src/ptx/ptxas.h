@@ -20,11 +20,11 @@ typedef struct {
     findings found;         /* its errors and warnings */
     const char *excuse;     /* why it was unable */
     const char *unresolved; /* an extern that made it assemble the file as relocatable code */
-} ptxas_outcome;
+} ptxas_answer;
 
 /* Fills in the functions' resources. `block_size` is for kernels that declare none. */
-ptxas_outcome ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
-                             double block_size);
+ptxas_answer ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
+                            double block_size);
 
 /* Reads what `ptxas -v` printed. */
-ptxas_outcome ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_module *module);
+ptxas_answer ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_module *module);

@@ -27,22 +27,22 @@ static bool check_target(pool *memory, const survey_request *request, const ptx_
 static const char *judge(pool *memory, const survey_request *request, ptx_module *module,
                          ptx_survey *self)
 {
-    ptxas_outcome outcome = {.verdict = PTXAS_UNABLE};
+    ptxas_answer said = {.verdict = PTXAS_UNABLE};
     if (check_target(memory, request, module, &self->found) && request->ptxas &&
         module->target.number)
-        outcome = ptxas_assemble(memory, request->ptxas, module,
-                                 request->arch.number ? request->arch : module->target,
-                                 request->block_size);
-    self->assembled &= outcome.verdict == PTXAS_ACCEPTED;
-    if (outcome.verdict == PTXAS_UNABLE && outcome.excuse)
-        self->excuse = pool_format(memory, "%s: %s", path_name(module->path), outcome.excuse);
-    if (outcome.verdict != PTXAS_ACCEPTED)
+        said = ptxas_assemble(memory, request->ptxas, module,
+                              request->arch.number ? request->arch : module->target,
+                              request->block_size);
+    self->assembled &= said.verdict == PTXAS_ACCEPTED;
+    if (said.verdict == PTXAS_UNABLE && said.excuse)
+        self->excuse = pool_format(memory, "%s: %s", path_name(module->path), said.excuse);
+    if (said.verdict != PTXAS_ACCEPTED)
         findings_append(memory, &self->found, module->found);
     /* Where both find fault, the built-in check's words say more than "syntax error". */
-    if (outcome.verdict == PTXAS_ACCEPTED ||
-        (outcome.verdict == PTXAS_REFUSED && !findings_errors(module->found)))
-        findings_append(memory, &self->found, outcome.found);
-    return outcome.verdict == PTXAS_ACCEPTED ? outcome.unresolved : NULL;
+    if (said.verdict == PTXAS_ACCEPTED ||
+        (said.verdict == PTXAS_REFUSED && !findings_errors(module->found)))
+        findings_append(memory, &self->found, said.found);
+    return said.verdict == PTXAS_ACCEPTED ? said.unresolved : NULL;
 }
 
 static bool defines(const ptx_survey *self, const char *symbol)

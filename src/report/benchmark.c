@@ -42,7 +42,7 @@ static report_row row_for(pool *memory, const compared_case *compared, bool over
         const char *word;
         standing standing;
     } looks[VERDICTS] = {
-        [VERDICT_BROKEN] = {"failed", STANDING_FAILED},
+        [VERDICT_DID_NOT_RUN] = {"failed", STANDING_FAILED},
         [VERDICT_FAIL] = {"fail", STANDING_FAILED},
         [VERDICT_MISSING] = {"missing", STANDING_WARNING},
         [VERDICT_REJECTED] = {"rejected", STANDING_WARNING},
@@ -53,13 +53,13 @@ static report_row row_for(pool *memory, const compared_case *compared, bool over
         [VERDICT_NEW] = {"new", STANDING_SKIPPED},
         [VERDICT_SKIPPED] = {"skipped", STANDING_SKIPPED},
         [VERDICT_PASS] = {"pass", STANDING_PASSED},
-        [VERDICT_MEASURED] = {"measured", STANDING_PASSED},
+        [VERDICT_MEASURED] = {"measured", STANDING_NOT_COMPARED},
     };
     report_row row = {compared,
                       looks[compared->verdict].standing,
                       looks[compared->verdict].word,
-                      time_text(memory, compared->side[OLD].median_us),
-                      time_text(memory, compared->side[NEW].median_us),
+                      time_text(memory, compared->side[OLD].median),
+                      time_text(memory, compared->side[NEW].median),
                       change_text(memory, compared->relative_delta),
                       interval_text(memory, compared)};
     if (over_limit && row.standing != STANDING_FAILED && compared->verdict != VERDICT_SKIPPED) {
@@ -86,9 +86,9 @@ static int worst_first(const void *left, const void *right)
 
 static const char *budget_text(pool *memory, const budget *allowed)
 {
-    if (allowed->absolute_us > 0)
+    if (allowed->absolute > 0)
         return pool_format(memory, "%g%% and %s", allowed->relative * 100,
-                           time_text(memory, allowed->absolute_us));
+                           time_text(memory, allowed->absolute));
     return pool_format(memory, "%g%%", allowed->relative * 100);
 }
 
@@ -135,7 +135,7 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
 {
     const compared_case *row = shown->compared;
     remark said = {.level = REMARK_PROBLEM};
-    if (row->verdict == VERDICT_BROKEN) {
+    if (row->verdict == VERDICT_DID_NOT_RUN) {
         said.text = row->reason ? row->reason : "failed";
         said.details = text_split(memory, row->output ? row->output : "", "\r\n");
     } else if (row->verdict == VERDICT_UNFIT) {
@@ -169,9 +169,7 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
     if (!said.text)
         return;
     said.text = pool_format(memory, "%s: %s", row->name, said.text);
-    uint64_t line = 0;
-    json_as_uint(json_get(row->source, "line"), &line);
-    said.at = (place){json_text(row->source, "file"), line, 0};
+    said.at = row->source;
     PUSH(memory, part->remarks, said);
 }
 
@@ -187,7 +185,11 @@ static const char *tally_of(pool *memory, const report_part *part, const compari
             count += text_is(row->verdict, *word);
         PUSH(memory, counts, pool_format(memory, "%zu %s", count, *word));
     }
-    size_t kept = 0;
+    size_t kept = 0, worse = 0;
+    EACH (row, compared->metrics)
+        worse += row->verdict == VERDICT_FAIL;
+    if (worse)
+        PUSH(memory, counts, pool_format(memory, "%zu metric%s over budget", worse, plural(worse)));
     EACH (row, compared->limits)
         kept += row->passed && row->binding;
     if (kept)
@@ -195,32 +197,45 @@ static const char *tally_of(pool *memory, const report_part *part, const compari
     return text_join(memory, counts, ", ");
 }
 
-static void settle_outcome(report_part *part, const comparison *compared)
+static const char *words_for(const report_part *part, const comparison *compared)
 {
-    bool unreadable = comparison_unreadable_baseline(compared) != NULL;
-    if (!unreadable && compared->cases.count &&
-        comparison_count(compared, VERDICT_SKIPPED) == compared->cases.count) {
-        part->standing = STANDING_SKIPPED;
-        part->outcome = "skipped";
-    } else if (comparison_count(compared, VERDICT_UNFIT) &&
-               !comparison_count(compared, VERDICT_BROKEN)) {
-        part->standing = compared->gate_passed ? STANDING_WARNING : STANDING_FAILED;
-        part->outcome = "ran on an unfit runner";
-    } else if (!compared->gate_passed || unreadable) {
-        part->standing = STANDING_FAILED;
-        part->outcome = "failed";
-    } else if (!compared->within_budget) {
-        part->standing = STANDING_WARNING;
-        part->outcome = "would fail if enforced";
-    } else if (comparison_count(compared, VERDICT_NOISY)) {
-        part->standing = STANDING_WARNING;
-        part->outcome = "passed, with undecided cases";
-    } else {
-        part->standing = STANDING_PASSED;
-        part->outcome = compared->baseline || comparison_binding_limits(compared)
-                            ? "passed"
-                            : "ran, with nothing to compare";
+    if (comparison_count(compared, VERDICT_UNFIT) &&
+        !comparison_count(compared, VERDICT_DID_NOT_RUN))
+        return "ran on an unfit runner";
+    switch (part->effect) {
+    case OUTCOME_ERROR:
+        return "failed";
+    case OUTCOME_UNDECIDED:
+        return part->outcome == OUTCOME_UNDECIDED ? "passed, with undecided cases"
+                                                  : "would fail if enforced";
+    case OUTCOME_NOT_COMPARED:
+        return "ran, with nothing to compare";
+    default:
+        return outcome_name(part->effect);
     }
+}
+
+static void remark_on_metrics(pool *memory, report_part *part, const comparison *compared)
+{
+    remark table = {.level = REMARK_NOTE, .text = "metrics"};
+    EACH (row, compared->metrics) {
+        double old = row->side[OLD].median, current = row->side[NEW].median;
+        const char *text = pool_format(memory, "%s: %s %s%.15g %s", row->name, row->of.name,
+                                       isnan(old) ? "" : pool_format(memory, "%.15g -> ", old),
+                                       current, row->of.unit);
+        if (!isnan(row->relative_delta))
+            text = pool_format(memory, "%s (%s)", text, change_text(memory, row->relative_delta));
+        if (row->verdict == VERDICT_FAIL)
+            PUSH(memory, part->remarks,
+                 (remark){.level = REMARK_PROBLEM,
+                          .text = pool_format(memory, "%s, over the budget of %g%%", text,
+                                              100 * row->budget.relative)});
+        else if (!isnan(current))
+            PUSH(memory, table.details,
+                 pool_format(memory, "%s, %s", text, verdict_name(row->verdict)));
+    }
+    if (table.details.count)
+        PUSH(memory, part->remarks, table);
 }
 
 report_part report_benchmark(pool *memory, const comparison *compared)
@@ -237,6 +252,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
     EACH (row, part.rows)
         if (row->standing == STANDING_FAILED)
             remark_on_row(memory, &part, row);
+    remark_on_metrics(memory, &part, compared);
     remark_on_rejections(memory, &part, compared);
     EACH (row, part.rows)
         if (row->standing != STANDING_FAILED)
@@ -260,6 +276,8 @@ report_part report_benchmark(pool *memory, const comparison *compared)
     if (labels.details.count)
         PUSH(memory, part.remarks, labels);
     part.tally = tally_of(memory, &part, compared);
-    settle_outcome(&part, compared);
+    fault unused;
+    report_settle(&part, compared->outcome, comparison_effect(compared, &unused));
+    part.words = words_for(&part, compared);
     return part;
 }

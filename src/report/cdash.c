@@ -7,9 +7,9 @@
 void report_cdash(const report_target *to, const comparison *compared)
 {
     EACH (row, compared->cases)
-        if (!isnan(row->side[NEW].median_us))
+        if (!isnan(row->side[NEW].median))
             fprintf(to->out,
                     "<CTestMeasurement type=\"numeric/double\" name=\"%s "
                     "median_us\">%.9g</CTestMeasurement>\n",
-                    escape_xml(to->memory, row->name), row->side[NEW].median_us);
+                    escape_xml(to->memory, row->name), row->side[NEW].median);
 }

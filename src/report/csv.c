@@ -23,8 +23,8 @@ static void print_line(const report_target *to, const report_part *part, const c
     const char *texts[] = {part->title, part->machine, part->origin, row->name, word};
     for (size_t i = 0; i < COUNT(texts); i++)
         print_text(to, texts[i], ',');
-    double numbers[] = {row->side[OLD].median_us,
-                        row->side[NEW].median_us,
+    double numbers[] = {row->side[OLD].median,
+                        row->side[NEW].median,
                         row->relative_delta,
                         row->low,
                         row->high,
@@ -44,7 +44,7 @@ void report_csv(const report_target *to, const report *self)
     EACH (part, self->parts) {
         const char *problems = report_problems(to->memory, part);
         if (!part->rows.count)
-            print_line(to, part, &none, part->outcome, *problems ? problems : part->tally);
+            print_line(to, part, &none, part->words, *problems ? problems : part->tally);
         EACH (row, part->rows)
             print_line(to, part, row->compared, row->verdict, row->compared->reason);
     }

@@ -11,16 +11,18 @@ typedef struct {
     bool colour;
 } report_target;
 
-/* At most 100 columns wide. */
-void report_text(const report_target *to, const report *self);
-void report_markdown(const report_target *to, const report *self);
+typedef void report_format(const report_target *to, const report *self);
 
-void report_html(const report_target *to, const report *self);
-void report_junit(const report_target *to, const report *self);
-void report_csv(const report_target *to, const report *self);
+/* The first is the default. */
+#define REPORT_FORMATS(X) X(text) X(markdown) X(html) X(junit) X(csv) X(github) X(outcome)
 
-/* Annotations for GitHub Actions. */
-void report_github(const report_target *to, const report *self);
+#define DECLARE_FORMAT(name) report_format report_##name;
+REPORT_FORMATS(DECLARE_FORMAT)
+
+strings report_format_names(pool *memory);
+
+/* A null `name` means the default. */
+report_format *report_format_named(pool *memory, const char *name, fault *error);
 
 /* Not a report for people: the lines that make CTest send each median to CDash. */
 void report_cdash(const report_target *to, const comparison *compared);

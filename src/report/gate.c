@@ -41,17 +41,12 @@ strings report_kernel_table(pool *memory, const cJSON *rows)
 
 report_part report_gate(pool *memory, const gate_result *result)
 {
-    static const standing standings[] = {[GATE_PASS] = STANDING_PASSED,
-                                         [GATE_FAIL] = STANDING_FAILED,
-                                         [GATE_SKIP] = STANDING_SKIPPED};
-    static const char *const outcomes[] = {
-        [GATE_PASS] = "passed", [GATE_FAIL] = "failed", [GATE_SKIP] = "skipped"};
     report_part part = {.title =
                             pool_format(memory, "gate.%s%s%s", result->suite ? result->suite : "",
                                         result->suite ? "." : "", result->name),
-                        .standing = standings[result->status],
-                        .outcome = outcomes[result->status],
+                        .words = outcome_name(gate_outcome(result)),
                         .tally = result->summary ? result->summary : ""};
+    report_settle(&part, gate_outcome(result), gate_outcome(result));
     EACH (found, result->found) {
         fault located;
         fault_set(&located, found->at, "%s", found->message);

@@ -1,6 +1,6 @@
 #include "report/gather.h"
 
-#include "compare/stored.h"
+#include "compare/compare.h"
 #include "report/benchmark.h"
 #include "report/gate.h"
 #include "results/document.h"
@@ -18,10 +18,11 @@ typedef struct {
     fault *error;
 } gatherer;
 
-static const comparison *compare_with_nothing(gatherer *self, cJSON *document, const char *path)
+static const comparison *describe_run(gatherer *self, cJSON *document, const char *path)
 {
-    const manifest *run = manifest_from_json(self->memory, document, path, self->error);
-    return run ? stored_describe(self->memory, benchmark_name(self->memory, run, path), run) : NULL;
+    const run_result *run = manifest_from_json(self->memory, document, path, self->error);
+    return run ? compare_with_nothing(self->memory, benchmark_name(self->memory, run, path), run)
+               : NULL;
 }
 
 static bool add_file(gatherer *self, const char *path, const char *run_id)
@@ -42,7 +43,7 @@ static bool add_file(gatherer *self, const char *path, const char *run_id)
     const comparison *compared =
         json_get(document, "rejections")
             ? comparison_from_json(self->memory, document, path, self->error)
-            : compare_with_nothing(self, document, path);
+            : describe_run(self, document, path);
     if (compared)
         PUSH(self->memory, self->into->parts, report_benchmark(self->memory, compared));
     return compared != NULL;
@@ -50,10 +51,10 @@ static bool add_file(gatherer *self, const char *path, const char *run_id)
 
 static void add_absence(gatherer *self, const char *title, const char *why, bool skipped)
 {
-    report_part part = {.title = title,
-                        .standing = skipped ? STANDING_SKIPPED : STANDING_FAILED,
-                        .outcome = skipped ? "skipped" : "left no result",
-                        .tally = ""};
+    report_part part = {
+        .title = title, .words = skipped ? "skipped" : "left no result", .tally = ""};
+    report_settle(&part, skipped ? OUTCOME_SKIPPED : OUTCOME_ERROR,
+                  skipped ? OUTCOME_SKIPPED : OUTCOME_ERROR);
     PUSH(self->memory, part.remarks,
          (remark){.level = skipped ? REMARK_NOTE : REMARK_PROBLEM,
                   .text = pool_copy(self->memory, why)});

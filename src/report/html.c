@@ -7,7 +7,7 @@
 /* What is shown before the rest is folded away. */
 enum { OPEN_ROWS = 25, OPEN_REMARKS = 8 };
 
-static const char *const tones[] = {"bad", "warn", "mute", "good"};
+static const char *const tones[] = {"bad", "warn", "mute", "mute", "good"};
 
 static const char style[] =
     ":root{color-scheme:light "
@@ -93,7 +93,7 @@ static void print_part(const report_target *to, const report *self, const report
     pool *memory = to->memory;
     fprintf(to->out, "<section class=\"%s\"><h2>%s: <b>%s</b></h2><p class=\"sub\">%s%s%s</p>\n",
             tones[part->standing], escape_xml(memory, report_title(memory, self, part)),
-            part->outcome, escape_xml(memory, part->tally), part->machine ? " &middot; " : "",
+            part->words, escape_xml(memory, part->tally), part->machine ? " &middot; " : "",
             escape_xml(memory, part->machine ? part->machine : ""));
     print_remarks(to, part, false);
     if (part->rows.count)

@@ -26,7 +26,7 @@ static standing ending_of(const report_part *part, const report_row *row)
 {
     if (row->compared->verdict == VERDICT_SKIPPED)
         return STANDING_SKIPPED;
-    bool counts = row->compared->verdict == VERDICT_BROKEN ||
+    bool counts = row->compared->verdict == VERDICT_DID_NOT_RUN ||
                   (part->compared->enforced && row->standing == STANDING_FAILED);
     return counts ? STANDING_FAILED : STANDING_PASSED;
 }
@@ -45,11 +45,10 @@ void report_junit(const report_target *to, const report *self)
         fprintf(to->out,
                 "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" skipped=\"%zu\">\n", suite,
                 part->rows.count + 1, counts[STANDING_FAILED], counts[STANDING_SKIPPED]);
-        print_test(
-            to, suite, "verdict", 0, part->standing,
-            pool_format(memory, "%s: %s", part->outcome, *problems ? problems : part->tally));
+        print_test(to, suite, "verdict", 0, part->standing,
+                   pool_format(memory, "%s: %s", part->words, *problems ? problems : part->tally));
         EACH (row, part->rows)
-            print_test(to, suite, row->compared->name, row->compared->side[NEW].median_us,
+            print_test(to, suite, row->compared->name, row->compared->side[NEW].median,
                        ending_of(part, row),
                        pool_format(memory, "%s: %s", row->verdict,
                                    row->compared->reason

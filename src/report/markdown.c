@@ -9,7 +9,7 @@
 enum { BYTE_LIMIT = 60000, LEAST_SHARE = 2000, MOST_DETAILS = 40 };
 
 static const char *const signs[] = {"\xE2\x9D\x8C", "\xE2\x9A\xA0\xEF\xB8\x8F", "\xE2\x9E\x96",
-                                    "\xE2\x9C\x85"};
+                                    "\xE2\x9E\x96", "\xE2\x9C\x85"};
 
 typedef struct {
     const report_target *to;
@@ -86,7 +86,7 @@ void report_markdown(const report_target *to, const report *self)
         sheet.allowed = BYTE_LIMIT - LEAST_SHARE;
         if (!fits(&sheet, pool_format(memory, "\n## %s %s: %s\n\n%s%s", signs[part->standing],
                                       escape_markdown(memory, report_title(memory, self, part)),
-                                      part->outcome, escape_markdown(memory, part->tally),
+                                      part->words, escape_markdown(memory, part->tally),
                                       *part->tally ? "\n\n" : ""))) {
             fprintf(to->out, "\n%zu more results are left out; the HTML report has them.\n",
                     self->parts.count - i);

@@ -5,6 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+void report_settle(report_part *part, outcome decided, outcome effect)
+{
+    static const standing standings[OUTCOMES] = {
+        [OUTCOME_ERROR] = STANDING_FAILED,      [OUTCOME_FAILED] = STANDING_FAILED,
+        [OUTCOME_UNDECIDED] = STANDING_WARNING, [OUTCOME_NOT_COMPARED] = STANDING_NOT_COMPARED,
+        [OUTCOME_SKIPPED] = STANDING_SKIPPED,   [OUTCOME_PASSED] = STANDING_PASSED};
+    part->outcome = decided;
+    part->effect = effect;
+    part->standing = standings[effect];
+}
+
 static int by_standing(const void *left, const void *right)
 {
     const report_part *a = left, *b = right;
@@ -30,15 +41,17 @@ static size_t count_parts(const report *self, standing which)
 
 standing report_standing(const report *self)
 {
-    return count_parts(self, STANDING_FAILED)    ? STANDING_FAILED
-           : count_parts(self, STANDING_WARNING) ? STANDING_WARNING
-           : count_parts(self, STANDING_PASSED)  ? STANDING_PASSED
-                                                 : STANDING_SKIPPED;
+    return count_parts(self, STANDING_FAILED)         ? STANDING_FAILED
+           : count_parts(self, STANDING_WARNING)      ? STANDING_WARNING
+           : count_parts(self, STANDING_NOT_COMPARED) ? STANDING_NOT_COMPARED
+           : count_parts(self, STANDING_PASSED)       ? STANDING_PASSED
+                                                      : STANDING_SKIPPED;
 }
 
 const char *report_headline(pool *memory, const report *self)
 {
-    static const char *const words[] = {"failed", "to look at", "skipped", "passed"};
+    static const char *const words[] = {"failed", "to look at", "not compared", "skipped",
+                                        "passed"};
     strings counts = {0};
     for (standing which = STANDING_FAILED; which <= STANDING_PASSED; which++)
         if (count_parts(self, which))

@@ -4,7 +4,13 @@
 #include "results/comparison.h"
 
 /* Worst first. */
-typedef enum { STANDING_FAILED, STANDING_WARNING, STANDING_SKIPPED, STANDING_PASSED } standing;
+typedef enum {
+    STANDING_FAILED,
+    STANDING_WARNING,
+    STANDING_NOT_COMPARED,
+    STANDING_SKIPPED,
+    STANDING_PASSED
+} standing;
 
 typedef enum { REMARK_PROBLEM, REMARK_WARNING, REMARK_NOTE } remark_level;
 
@@ -28,9 +34,10 @@ typedef struct {
     const char *machine;        /* may be null */
     const char *origin;         /* the name of the folder that it came from, or null */
     const comparison *compared; /* null for a gate */
+    outcome outcome, effect;    /* the second is how it counts for its test */
     standing standing;
-    const char *outcome; /* "passed", "would fail if enforced" */
-    const char *tally;   /* "1 fail, 5 pass"; may be empty */
+    const char *words; /* "passed", "would fail if enforced" */
+    const char *tally; /* "1 fail, 5 pass"; may be empty */
     LIST(remark) remarks;
     LIST(report_row) rows;
     bool has_intervals;
@@ -39,6 +46,9 @@ typedef struct {
 typedef struct {
     LIST(report_part) parts;
 } report;
+
+/* Sets the two, and the standing that follows from them. */
+void report_settle(report_part *part, outcome decided, outcome effect);
 
 /* Worst first, then by machine and title. */
 void report_sort(report *self);

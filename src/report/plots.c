@@ -24,7 +24,7 @@ static void open_strip(const report_target *to, const char *label)
 
 void plot_change(const report_target *to, const compared_case *row)
 {
-    double allowed = fmax(row->budget.relative, row->budget.absolute_us / row->side[OLD].median_us),
+    double allowed = fmax(row->budget.relative, row->budget.absolute / row->side[OLD].median),
            change = row->relative_delta;
     if (!verdict_is_class(row->verdict) || !isfinite(change) || !isfinite(allowed))
         return;
@@ -46,9 +46,9 @@ void plot_change(const report_target *to, const compared_case *row)
     fprintf(to->out, "<circle cx=\"%.1f\" cy=\"12\" r=\"4\"/></svg>", along(x, change));
 }
 
-static double quantile(const compared_side *side, int index)
+static double quantile(const compared_side *side, size_t index)
 {
-    return cJSON_GetNumberValue(cJSON_GetArrayItem(side->quantiles, index));
+    return index < side->quantiles.count ? side->quantiles.at[index] : NAN;
 }
 
 void plot_samples(const report_target *to, const compared_case *row)

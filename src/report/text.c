@@ -52,7 +52,8 @@ static void wrap(const report_target *to, size_t used, size_t indent, const char
 
 static const char *paint(const report_target *to, standing which)
 {
-    static const char *const colours[] = {"\033[1;31m", "\033[1;33m", "\033[2m", "\033[32m"};
+    static const char *const colours[] = {"\033[1;31m", "\033[1;33m", "\033[2m", "\033[2m",
+                                          "\033[32m"};
     return to->colour ? colours[which] : "";
 }
 
@@ -94,7 +95,7 @@ static void print_part(const report_target *to, const report *self, const report
     fputs(paint(to, part->standing), to->out);
     wrap(to, 0, 2,
          pool_format(to->memory, *part->tally ? "%s: %s (%s)" : "%s: %s%s",
-                     report_title(to->memory, self, part), part->outcome, part->tally));
+                     report_title(to->memory, self, part), part->words, part->tally));
     fputs(unpaint(to), to->out);
     if (part->rows.count)
         print_rows(to, part);

@@ -1,13 +1,14 @@
 #include "results/baseline.h"
 
 #include "results/document.h"
-#include "results/mask.h"
 #include "util/folders.h"
 #include "util/names.h"
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 baseline_store baseline_store_at(const char *path, bool may_create)
 {
@@ -17,13 +18,32 @@ baseline_store baseline_store_at(const char *path, bool may_create)
     return (baseline_store){.path = path, .is_folder = is_folder};
 }
 
-const char *baseline_file(pool *memory, baseline_store store, const char *name, const manifest *run)
+const char *baseline_file(pool *memory, baseline_store store, const char *name,
+                          const run_result *run)
 {
     if (!store.is_folder)
         return store.path;
-    return path_join(
-        memory, store.path,
-        pool_format(memory, "%s/%s" MANIFEST_SUFFIX, name, manifest_machine(memory, run)));
+    return path_join(memory, store.path,
+                     pool_format(memory, "%s/%s" MANIFEST_SUFFIX, name, run_machine(memory, run)));
+}
+
+stored_baseline baseline_find(pool *memory, baseline_store store, const char *name,
+                              const run_result *current)
+{
+    stored_baseline found = {.store = store};
+    if (!store.path)
+        return found;
+    found.file = baseline_file(memory, store, name, current);
+    if (store.is_folder && access(found.file, F_OK) != 0 && errno == ENOENT)
+        return found;
+    fault error;
+    found.run = manifest_load(memory, found.file, &error);
+    if (!found.run) {
+        bool readable = access(found.file, R_OK) == 0 && !folder_exists(found.file);
+        found.failure = readable ? "baseline_parse_failure" : "baseline_read_failure";
+        found.detail = pool_copy(memory, error.text);
+    }
+    return found;
 }
 
 bool baseline_check_name(const char *name, const char *source, fault *error)
@@ -36,9 +56,9 @@ bool baseline_check_name(const char *name, const char *source, fault *error)
         name);
 }
 
-const char *benchmark_name(pool *memory, const manifest *run, const char *path)
+const char *benchmark_name(pool *memory, const run_result *run, const char *path)
 {
-    const char *name = json_text(run->head, "benchmark"), *file = path_name(path);
+    const char *name = run->benchmark, *file = path_name(path);
     if (name)
         return name;
     size_t suffix = text_ends(file, MANIFEST_SUFFIX) ? strlen(MANIFEST_SUFFIX)
@@ -47,17 +67,18 @@ const char *benchmark_name(pool *memory, const manifest *run, const char *path)
     return pool_slice(memory, file, strlen(file) - suffix);
 }
 
-static bool check_fit(pool *memory, const manifest *run, bool force, const char *path, fault *error)
+static bool check_fit(pool *memory, const run_result *run, bool force, const char *path,
+                      fault *error)
 {
     strings failed = {0};
     names *seen = names_new(memory);
     EACH (checked, run->cases) {
-        if (checked->outcome == CASE_FAILED)
+        if (checked->ending == CASE_FAILED)
             PUSH(memory, failed, checked->name);
-        if (!force && json_text(checked->facts, "unfit"))
+        if (!force && checked->how.unfit)
             return FAIL_IN(error, path,
                            "is from an unfit runner (%s: %s); run it again, or pass --force",
-                           checked->name, json_text(checked->facts, "unfit"));
+                           checked->name, checked->how.unfit);
         if (!names_add(seen, checked->name, checked))
             return FAIL_IN(error, path, "is no baseline: it has two cases named '%s'",
                            checked->name);
@@ -65,29 +86,28 @@ static bool check_fit(pool *memory, const manifest *run, bool force, const char 
     if (failed.count)
         return FAIL_IN(error, path, "is no baseline: it has failed cases (%s)",
                        text_some(memory, failed, 5));
-    if (!manifest_count(run, CASE_MEASURED))
+    if (!run_count(run, CASE_MEASURED))
         return FAIL_IN(error, path, "is no baseline: it has no measured case");
-    if (json_true(run->head, "smoke"))
+    if (run->is_smoke)
         return FAIL_IN(error, path, "is no baseline: it is from a smoke run, which times nothing");
     return true;
 }
 
 /* A filtered run would silently take the other cases out of the gate. */
-static bool check_nothing_lost(pool *memory, const manifest *run, const char *path,
+static bool check_nothing_lost(pool *memory, const run_result *run, const char *path,
                                const char *file, fault *error)
 {
     if (!file_exists(file))
         return true;
-    const manifest *old = manifest_load(memory, file, error);
+    const run_result *old = manifest_load(memory, file, error);
     if (!old)
         return FAIL(error, "%s; pass --force to replace it all the same", error->text);
     names *left_out = names_new(memory);
-    JSON_EACH (name, json_get(run->head, "filtered_out"))
-        if (cJSON_IsString(name))
-            names_add(left_out, name->valuestring, name);
+    EACH (name, run->filtered_out)
+        names_add(left_out, *name, *name);
     strings lost = {0};
     EACH (kept, old->cases)
-        if (kept->outcome == CASE_MEASURED && names_get(left_out, kept->name))
+        if (kept->ending == CASE_MEASURED && names_get(left_out, kept->name))
             PUSH(memory, lost, kept->name);
     if (lost.count)
         return FAIL_IN(
@@ -112,7 +132,7 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
     if (!file_read(memory, path, JSON_LIMIT, &content, error))
         return false;
     cJSON *document = document_parse(memory, path, content, error);
-    const manifest *run = document ? manifest_from_json(memory, document, path, error) : NULL;
+    const run_result *run = document ? manifest_from_json(memory, document, path, error) : NULL;
     if (!run || !check_fit(memory, run, force, path, error))
         return false;
     const char *name = benchmark_name(memory, run, path);
@@ -122,8 +142,5 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
     return baseline_claim(written, *file, path, error) &&
            file_spares(*file, STRINGS(path), error) &&
            (force || check_nothing_lost(memory, run, path, *file, error)) &&
-           file_write(*file,
-                      run->is_foreign ? json_print(memory, masked(manifest_to_json(memory, run)))
-                                      : content.bytes,
-                      error);
+           file_write(*file, run->is_foreign ? manifest_text(memory, run) : content.bytes, error);
 }

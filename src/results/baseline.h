@@ -16,13 +16,25 @@ baseline_store baseline_store_at(const char *path, bool may_create);
 
 /* The file in `store` for the benchmark `name`, on the machine that made `run`. */
 NEVER_NULL const char *baseline_file(pool *memory, baseline_store store, const char *name,
-                                     const manifest *run);
+                                     const run_result *run);
+
+/* What a store holds for one benchmark on one machine. */
+typedef struct {
+    baseline_store store;
+    const char *file;    /* null with no store */
+    run_result *run;     /* null when there is none, or it is unusable */
+    const char *failure; /* the rejection for an unusable one */
+    const char *detail;
+} stored_baseline;
+
+stored_baseline baseline_find(pool *memory, baseline_store store, const char *name,
+                              const run_result *current);
 
 /* A benchmark's name becomes part of file names. */
 bool baseline_check_name(const char *name, const char *source, fault *error);
 
 /* What the manifest at `path` calls its benchmark, or else its file name without the suffix. */
-NEVER_NULL const char *benchmark_name(pool *memory, const manifest *run, const char *path);
+NEVER_NULL const char *benchmark_name(pool *memory, const run_result *run, const char *path);
 
 /* Keeps two results of one command from landing on one file. */
 bool baseline_claim(names *written, const char *file, const char *path, fault *error);

@@ -1,15 +1,14 @@
 /* The verdict on one benchmark. Unknown numbers are NaN here and null in the file. */
 #pragma once
 
-#include "util/json.h"
+#include "results/outcome.h"
+#include "results/result.h"
 
 #define COMPARISON_SUFFIX ".comparison.json"
 
-enum { OLD, NEW, SIDES };
-
 /* Worst first. Four are classes, stored under `cases`; the others are stored under `unclassed`. */
 typedef enum {
-    VERDICT_BROKEN, /* crashed, hung or called myelin_fail() */
+    VERDICT_DID_NOT_RUN, /* crashed, hung or called myelin_fail() */
     VERDICT_FAIL,
     VERDICT_UNFIT, /* measured on a busy or throttled GPU */
     VERDICT_MISSING,
@@ -28,32 +27,38 @@ NEVER_NULL const char *verdict_name(verdict which);
 bool verdict_is_class(verdict which);
 
 typedef struct {
-    double relative, absolute_us, min_samples, dispersion;
+    double relative, absolute, min_samples, dispersion;
 } budget;
 
 typedef struct {
-    double count, median_us, dispersion;
-    const cJSON *quantiles; /* at 0, 5, 25, 50, 75, 95 and 100%, to draw; may be null */
+    double count, median, dispersion;
+    doubles quantiles; /* at 0, 5, 25, 50, 75, 95 and 100%, to draw; may be empty */
 } compared_side;
 
+/* One metric of one case, in that metric's unit. */
 typedef struct {
     const char *name;
+    metric of;
     verdict verdict;
     compared_side side[SIDES];
-    double relative_delta, absolute_delta_us;
+    double relative_delta, absolute_delta;
     double gbps, gflops; /* achieved now */
     budget budget;
     const char *reason, *output; /* may be null */
     const char *label;           /* another harness's label and counters, or null */
-    const cJSON *source;         /* {file, line} of the case, or null */
+    place source;
     /* Of a paired run. The deltas above are then its estimate, not a ratio of the medians. */
     double low, high; /* bounds of relative_delta */
     double pairs, total_delta;
-    const char *accepted; /* the reason of the `accept` entry that set the budget, or null */
+    bool total_is_over;       /* confidently, whatever the verdict */
+    pair_estimates estimates; /* in the order taken */
+    const char *accepted;     /* the reason of the `accept` entry that set the budget, or null */
 } compared_case;
 
-/* With every number unknown. */
+/* Of time, with every number unknown. */
 compared_case compared_case_named(const char *name);
+
+typedef LIST(compared_case) compared_cases;
 
 typedef struct {
     const char *field; /* "toolchain.flags" */
@@ -86,19 +91,29 @@ typedef struct {
     const cJSON *git[SIDES];
     budget budget;
     bool paired, enforced, gate_passed;
-    bool within_budget; /* what gate_passed would be if enforced */
-    LIST(compared_case) cases;
+    bool within_budget;  /* what gate_passed would be if enforced */
+    outcome outcome;     /* whether or not it is enforced */
+    double paired_cases; /* how many both sides had, which sets the evidence needed to fail */
+    compared_cases cases, metrics; /* times, and all else */
     LIST(rejection) rejections;
     LIST(limit) limits;
     differences changes; /* of a paired run: flags, features and variants that are under test */
     strings warnings, notes;
 } comparison;
 
+/* Of cases and metrics. */
 size_t comparison_count(const comparison *self, verdict which);
 size_t comparison_binding_limits(const comparison *self);
 
-/* The rejection of a baseline that could not be read or parsed, or null. */
-const rejection *comparison_unreadable_baseline(const comparison *self);
+/* The one place that decides it, from the verdicts, `within_budget` and the rejections. */
+outcome comparison_decide(const comparison *self);
+
+/* The outcome as far as it counts for the test. When it is not enforced, a fault that enforcing
+ * would fail on counts as undecided. An error comes with `why`. */
+outcome comparison_effect(const comparison *self, fault *why);
+
+/* Masked, as it is written. */
+NEVER_NULL const char *comparison_text(pool *memory, const comparison *self);
 
 NEVER_NULL cJSON *comparison_to_json(pool *memory, const comparison *self);
 comparison *comparison_from_json(pool *memory, const cJSON *document, const char *path,

@@ -2,181 +2,176 @@
 #include "results/comparison.h"
 
 #include "results/document.h"
+#include "results/mask.h"
 #include "util/json_shape.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 #include <math.h>
 
-/* One table for each kind of row drives both writing and reading. */
-typedef struct {
-    const char *key;
-    enum { NUMBER, TEXT, TRUTH, VALUE } type;
-    size_t offset;
-} field;
-
 static const field budget_fields[] = {
-    {"relative", NUMBER, offsetof(budget, relative)},
-    {"min_absolute_us", NUMBER, offsetof(budget, absolute_us)},
-    {"min_samples", NUMBER, offsetof(budget, min_samples)},
-    {"noisy_relative_dispersion", NUMBER, offsetof(budget, dispersion)},
+    FIELD("relative", NUMBER, budget, relative),
+    FIELD("min_absolute_us", NUMBER, budget, absolute),
+    FIELD("min_samples", NUMBER, budget, min_samples),
+    FIELD("noisy_relative_dispersion", NUMBER, budget, dispersion),
     {0},
 };
 
 static const field case_fields[] = {
-    {"name", TEXT, offsetof(compared_case, name)},
-    {"baseline_n", NUMBER, offsetof(compared_case, side[OLD].count)},
-    {"current_n", NUMBER, offsetof(compared_case, side[NEW].count)},
-    {"baseline_median_us", NUMBER, offsetof(compared_case, side[OLD].median_us)},
-    {"current_median_us", NUMBER, offsetof(compared_case, side[NEW].median_us)},
-    {"baseline_relative_dispersion", NUMBER, offsetof(compared_case, side[OLD].dispersion)},
-    {"current_relative_dispersion", NUMBER, offsetof(compared_case, side[NEW].dispersion)},
-    {"relative_delta", NUMBER, offsetof(compared_case, relative_delta)},
-    {"absolute_delta_us", NUMBER, offsetof(compared_case, absolute_delta_us)},
-    {"reason", TEXT, offsetof(compared_case, reason)},
-    {"gb_per_s", NUMBER, offsetof(compared_case, gbps)},
-    {"gflop_per_s", NUMBER, offsetof(compared_case, gflops)},
-    {"baseline_quantiles_us", VALUE, offsetof(compared_case, side[OLD].quantiles)},
-    {"current_quantiles_us", VALUE, offsetof(compared_case, side[NEW].quantiles)},
-    {"label", TEXT, offsetof(compared_case, label)},
-    {"output", TEXT, offsetof(compared_case, output)},
-    {"source", VALUE, offsetof(compared_case, source)},
+    FIELD("name", TEXT, compared_case, name),
+    FIELD("baseline_n", NUMBER, compared_case, side[OLD].count),
+    FIELD("current_n", NUMBER, compared_case, side[NEW].count),
+    FIELD("baseline_median_us", NUMBER, compared_case, side[OLD].median),
+    FIELD("current_median_us", NUMBER, compared_case, side[NEW].median),
+    FIELD("baseline_relative_dispersion", NUMBER, compared_case, side[OLD].dispersion),
+    FIELD("current_relative_dispersion", NUMBER, compared_case, side[NEW].dispersion),
+    FIELD("relative_delta", NUMBER, compared_case, relative_delta),
+    FIELD("absolute_delta_us", NUMBER, compared_case, absolute_delta),
+    FIELD("reason", TEXT, compared_case, reason),
+    FIELD("gb_per_s", NUMBER, compared_case, gbps),
+    FIELD("gflop_per_s", NUMBER, compared_case, gflops),
+    FIELD("baseline_quantiles_us", NUMBERS, compared_case, side[OLD].quantiles),
+    FIELD("current_quantiles_us", NUMBERS, compared_case, side[NEW].quantiles),
+    FIELD("label", TEXT, compared_case, label),
+    FIELD("output", TEXT, compared_case, output),
+    FIELD("source", PLACE, compared_case, source),
     {0},
 };
 
 static const field paired_fields[] = {
-    {"pairs", NUMBER, offsetof(compared_case, pairs)},
-    {"total_relative_delta", NUMBER, offsetof(compared_case, total_delta)},
-    {"accepted", TEXT, offsetof(compared_case, accepted)},
+    FIELD("pairs", NUMBER, compared_case, pairs),
+    FIELD("total_relative_delta", NUMBER, compared_case, total_delta),
+    FIELD("accepted", TEXT, compared_case, accepted),
+    {0},
+};
+
+static const field estimate_fields[] = {
+    FIELD("log_ratio", NUMBER, pair_estimate, typical),
+    FIELD("total_log_ratio", NUMBER, pair_estimate, total),
+    FIELD("baseline_median_us", NUMBER, pair_estimate, old_median),
+    FIELD("baseline_total_us", NUMBER, pair_estimate, old_total),
+    {0},
+};
+
+static const field metric_fields[] = {
+    FIELD("case", TEXT, compared_case, name),
+    FIELD("metric", TEXT, compared_case, of.name),
+    FIELD("unit", TEXT, compared_case, of.unit),
+    FIELD("baseline", NUMBER, compared_case, side[OLD].median),
+    FIELD("current", NUMBER, compared_case, side[NEW].median),
+    FIELD("relative_delta", NUMBER, compared_case, relative_delta),
+    FIELD("relative_budget", NUMBER, compared_case, budget.relative),
+    FIELD("reason", TEXT, compared_case, reason),
     {0},
 };
 
 static const field difference_fields[] = {
-    {"field", TEXT, offsetof(difference, field)},
-    {"baseline", VALUE, offsetof(difference, value[OLD])},
-    {"current", VALUE, offsetof(difference, value[NEW])},
+    FIELD("field", TEXT, difference, field),
+    FIELD("baseline", JSON, difference, value[OLD]),
+    FIELD("current", JSON, difference, value[NEW]),
     {0},
 };
 
 static const field rejection_fields[] = {
-    {"reason", TEXT, offsetof(rejection, reason)},
-    {"case_name", TEXT, offsetof(rejection, case_name)},
-    {"detail", TEXT, offsetof(rejection, detail)},
+    FIELD("reason", TEXT, rejection, reason),
+    FIELD("case_name", TEXT, rejection, case_name),
+    FIELD("detail", TEXT, rejection, detail),
     {0},
 };
 
 static const field limit_fields[] = {
-    {"name", TEXT, offsetof(limit, name)},
-    {"ceiling_us", NUMBER, offsetof(limit, ceiling_us)},
-    {"median_us", NUMBER, offsetof(limit, median_us)},
-    {"min_roofline", NUMBER, offsetof(limit, min_roofline)},
-    {"roofline_fraction", NUMBER, offsetof(limit, roofline_fraction)},
-    {"roof_gflop_per_s", NUMBER, offsetof(limit, roof_gflops)},
-    {"roof_gb_per_s", NUMBER, offsetof(limit, roof_gbps)},
-    {"bottleneck", TEXT, offsetof(limit, bottleneck)},
-    {"reason", TEXT, offsetof(limit, reason)},
-    {"from_cache", TRUTH, offsetof(limit, from_cache)},
-    {"binding", TRUTH, offsetof(limit, binding)},
-    {"passed", TRUTH, offsetof(limit, passed)},
+    FIELD("name", TEXT, limit, name),
+    FIELD("ceiling_us", NUMBER, limit, ceiling_us),
+    FIELD("median_us", NUMBER, limit, median_us),
+    FIELD("min_roofline", NUMBER, limit, min_roofline),
+    FIELD("roofline_fraction", NUMBER, limit, roofline_fraction),
+    FIELD("roof_gflop_per_s", NUMBER, limit, roof_gflops),
+    FIELD("roof_gb_per_s", NUMBER, limit, roof_gbps),
+    FIELD("bottleneck", TEXT, limit, bottleneck),
+    FIELD("reason", TEXT, limit, reason),
+    FIELD("from_cache", TRUTH, limit, from_cache),
+    FIELD("binding", TRUTH, limit, binding),
+    FIELD("passed", TRUTH, limit, passed),
     {0},
 };
 
 static const field top_fields[] = {
-    {"benchmark", TEXT, offsetof(comparison, benchmark)},
-    {"machine", TEXT, offsetof(comparison, machine)},
-    {"run_id", TEXT, offsetof(comparison, run_id)},
-    {"baseline", TEXT, offsetof(comparison, baseline)},
-    {"baseline_git", VALUE, offsetof(comparison, git[OLD])},
-    {"current_git", VALUE, offsetof(comparison, git[NEW])},
-    {"paired", TRUTH, offsetof(comparison, paired)},
-    {"enforced", TRUTH, offsetof(comparison, enforced)},
-    {"gate_passed", TRUTH, offsetof(comparison, gate_passed)},
-    {"within_budget", TRUTH, offsetof(comparison, within_budget)},
+    FIELD("benchmark", TEXT, comparison, benchmark),
+    FIELD("machine", TEXT, comparison, machine),
+    FIELD("run_id", TEXT, comparison, run_id),
+    FIELD("baseline", TEXT, comparison, baseline),
+    FIELD("baseline_git", JSON, comparison, git[OLD]),
+    FIELD("current_git", JSON, comparison, git[NEW]),
+    OPTIONAL_FIELD("paired_cases", NUMBER, comparison, paired_cases),
+    FIELD("warnings", TEXTS, comparison, warnings),
+    FIELD("notes", TEXTS, comparison, notes),
+    FIELD("paired", TRUTH, comparison, paired),
+    FIELD("enforced", TRUTH, comparison, enforced),
+    FIELD("gate_passed", TRUTH, comparison, gate_passed),
+    FIELD("within_budget", TRUTH, comparison, within_budget),
     {0},
 };
 
-static cJSON *write_fields(cJSON *object, const field *fields, const void *record)
+static void read_case(pool *memory, const cJSON *object, compared_case *row)
 {
-    for (; fields->key; fields++) {
-        const void *member = (const char *)record + fields->offset;
-        if (fields->type == NUMBER)
-            json_put_number(object, fields->key, *(const double *)member);
-        else if (fields->type == TEXT)
-            json_put_text(object, fields->key, *(const char *const *)member);
-        else if (fields->type == TRUTH)
-            json_put_bool(object, fields->key, *(const bool *)member);
-        else
-            json_put(object, fields->key, json_new_copy(*(const cJSON *const *)member));
-    }
-    return object;
-}
-
-static void read_fields(const cJSON *object, const field *fields, void *record)
-{
-    for (; fields->key; fields++) {
-        void *member = (char *)record + fields->offset;
-        if (fields->type == NUMBER)
-            *(double *)member = json_number(object, fields->key);
-        else if (fields->type == TEXT)
-            *(const char **)member = json_text(object, fields->key);
-        else if (fields->type == TRUTH)
-            *(bool *)member = json_true(object, fields->key);
-        else
-            *(const cJSON **)member = json_get(object, fields->key);
-    }
-}
-
-static void read_case(const cJSON *object, compared_case *row)
-{
-    read_fields(object, case_fields, row);
-    read_fields(object, paired_fields, row);
+    row->of = time_metric;
+    fields_read(memory, object, case_fields, row);
+    fields_read(memory, object, paired_fields, row);
     const cJSON *bounds = json_get(object, "relative_interval");
     row->low = cJSON_GetNumberValue(cJSON_GetArrayItem(bounds, 0));
     row->high = cJSON_GetNumberValue(cJSON_GetArrayItem(bounds, 1));
+    JSON_EACH (stored, json_get(object, "pair_estimates")) {
+        pair_estimate estimate;
+        fields_read(memory, stored, estimate_fields, &estimate);
+        PUSH(memory, row->estimates, estimate);
+    }
 }
 
 static void write_paired(cJSON *object, const compared_case *row)
 {
-    cJSON *bounds = json_put_array(write_fields(object, paired_fields, row), "relative_interval");
+    cJSON *bounds = json_put_array(fields_write(object, paired_fields, row), "relative_interval");
     json_put_number(bounds, NULL, row->low);
     json_put_number(bounds, NULL, row->high);
+    cJSON *estimates = json_put_array(object, "pair_estimates");
+    EACH (estimate, row->estimates)
+        fields_write(json_put_object(estimates, NULL), estimate_fields, estimate);
 }
 
 compared_case compared_case_named(const char *name)
 {
     compared_case row = {0};
-    read_case(NULL, &row);
+    read_case(NULL, NULL, &row);
     row.name = name;
     return row;
 }
 
 static bool budgets_equal(const budget *a, const budget *b)
 {
-    return a->relative == b->relative && a->absolute_us == b->absolute_us &&
+    return a->relative == b->relative && a->absolute == b->absolute &&
            a->min_samples == b->min_samples && a->dispersion == b->dispersion;
 }
 
 static void write_differences(cJSON *array, differences fields)
 {
     EACH (differing, fields)
-        write_fields(json_put_object(array, NULL), difference_fields, differing);
+        fields_write(json_put_object(array, NULL), difference_fields, differing);
 }
 
 cJSON *comparison_to_json(pool *memory, const comparison *self)
 {
-    cJSON *document = write_fields(document_new(memory), top_fields, self);
-    write_fields(json_put_object(document, "budget"), budget_fields, &self->budget);
+    cJSON *document = fields_write(document_new(memory), top_fields, self);
+    fields_write(json_put_object(document, "budget"), budget_fields, &self->budget);
     cJSON *classed = json_put_array(document, "cases"),
           *unclassed = json_put_array(document, "unclassed");
     EACH (row, self->cases) {
         bool is_class = verdict_is_class(row->verdict);
         cJSON *object =
-            write_fields(json_put_object(is_class ? classed : unclassed, NULL), case_fields, row);
+            fields_write(json_put_object(is_class ? classed : unclassed, NULL), case_fields, row);
         json_put_text(object, is_class ? "class" : "state", verdict_name(row->verdict));
         if (self->paired)
             write_paired(object, row);
         if (!budgets_equal(&row->budget, &self->budget))
-            write_fields(json_put_object(object, "budget"), budget_fields, &row->budget);
+            fields_write(json_put_object(object, "budget"), budget_fields, &row->budget);
     }
     cJSON *unfit = json_put_array(document, "unfit");
     EACH (row, self->cases) {
@@ -188,16 +183,52 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
     }
     cJSON *rejections = json_put_array(document, "rejections");
     EACH (rejected, self->rejections) {
-        cJSON *object = write_fields(json_put_object(rejections, NULL), rejection_fields, rejected);
+        cJSON *object = fields_write(json_put_object(rejections, NULL), rejection_fields, rejected);
         write_differences(json_put_array(object, "fields"), rejected->fields);
     }
     cJSON *limits = json_put_array(document, "limits");
     EACH (row, self->limits)
-        write_fields(json_put_object(limits, NULL), limit_fields, row);
+        fields_write(json_put_object(limits, NULL), limit_fields, row);
     write_differences(json_put_array(document, "changes"), self->changes);
-    json_put(document, "warnings", json_new_strings(self->warnings));
-    json_put(document, "notes", json_new_strings(self->notes));
+    cJSON *metrics = json_put_array(document, "metrics");
+    EACH (row, self->metrics) {
+        cJSON *object = fields_write(json_put_object(metrics, NULL), metric_fields, row);
+        json_put_text(object, "better", row->of.higher_is_better ? "higher" : "lower");
+        json_put_text(object, "class", verdict_name(row->verdict));
+    }
+    json_put_text(document, "outcome", outcome_name(self->outcome));
     return document;
+}
+
+const char *comparison_text(pool *memory, const comparison *self)
+{
+    pool *scratch = pool_new();
+    const char *text = json_print(memory, masked(comparison_to_json(scratch, self)));
+    pool_free(scratch);
+    return text;
+}
+
+static bool read_verdict(const cJSON *object, const char *label, compared_case *row,
+                         const char *path, fault *error)
+{
+    for (row->verdict = 0; row->verdict < VERDICTS; row->verdict++)
+        if (text_is(verdict_name(row->verdict), json_text(object, label)))
+            return true;
+    return FAIL_IN(error, path, "case '%s' has no \"%s\" that this myelin knows", row->name, label);
+}
+
+static bool read_metrics(pool *memory, const cJSON *rows, comparison *self, const char *path,
+                         fault *error)
+{
+    JSON_EACH (object, rows) {
+        compared_case row = compared_case_named(NULL);
+        fields_read(memory, object, metric_fields, &row);
+        row.of.higher_is_better = text_is(json_text(object, "better"), "higher");
+        if (!read_verdict(object, "class", &row, path, error))
+            return false;
+        PUSH(memory, self->metrics, row);
+    }
+    return true;
 }
 
 static bool read_cases(pool *memory, const cJSON *rows, const char *label, comparison *self,
@@ -205,15 +236,11 @@ static bool read_cases(pool *memory, const cJSON *rows, const char *label, compa
 {
     JSON_EACH (object, rows) {
         compared_case row = {.budget = self->budget};
-        read_case(object, &row);
+        read_case(memory, object, &row);
         if (json_get(object, "budget"))
-            read_fields(json_get(object, "budget"), budget_fields, &row.budget);
-        while (row.verdict < VERDICTS &&
-               !text_is(verdict_name(row.verdict), json_text(object, label)))
-            row.verdict++;
-        if (row.verdict == VERDICTS)
-            return FAIL_IN(error, path, "case '%s' has no \"%s\" that this myelin knows", row.name,
-                           label);
+            fields_read(memory, json_get(object, "budget"), budget_fields, &row.budget);
+        if (!read_verdict(object, label, &row, path, error))
+            return false;
         PUSH(memory, self->cases, row);
     }
     return true;
@@ -224,7 +251,7 @@ static differences read_differences(pool *memory, const cJSON *array)
     differences fields = {0};
     JSON_EACH (object, array) {
         difference differing = {0};
-        read_fields(object, difference_fields, &differing);
+        fields_read(memory, object, difference_fields, &differing);
         if (differing.field)
             PUSH(memory, fields, differing);
     }
@@ -238,10 +265,15 @@ static bool check_shape(const cJSON *document, const char *path, fault *error)
                                 {"limits", cJSON_Array, false},   {0}};
     static const shape named[] = {{"name", cJSON_String, true}, {0}};
     static const shape reasoned[] = {{"reason", cJSON_String, true}, {0}};
+    static const shape of_metric[] = {{"case", cJSON_String, true},
+                                      {"metric", cJSON_String, true},
+                                      {"unit", cJSON_String, true},
+                                      {0}};
     return document_check_version(document, path, error) &&
            shape_check(document, top, path, "the comparison", error) &&
            shape_check_each(document, "cases", named, path, error) &&
            shape_check_each(document, "unclassed", named, path, error) &&
+           shape_check_each(document, "metrics", of_metric, path, error) &&
            shape_check_each(document, "limits", named, path, error) &&
            shape_check_each(document, "rejections", reasoned, path, error);
 }
@@ -252,25 +284,29 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
     if (!check_shape(document, path, error))
         return NULL;
     comparison *self = pool_alloc(memory, 1, sizeof *self);
-    read_fields(document, top_fields, self);
-    read_fields(json_get(document, "budget"), budget_fields, &self->budget);
+    fields_read(memory, document, top_fields, self);
+    fields_read(memory, json_get(document, "budget"), budget_fields, &self->budget);
     if (!self->benchmark)
         self->benchmark = path_name(path);
     if (!read_cases(memory, json_get(document, "cases"), "class", self, path, error) ||
-        !read_cases(memory, json_get(document, "unclassed"), "state", self, path, error))
+        !read_cases(memory, json_get(document, "unclassed"), "state", self, path, error) ||
+        !read_metrics(memory, json_get(document, "metrics"), self, path, error))
         return NULL;
     JSON_EACH (object, json_get(document, "rejections")) {
         rejection rejected = {.fields = read_differences(memory, json_get(object, "fields"))};
-        read_fields(object, rejection_fields, &rejected);
+        fields_read(memory, object, rejection_fields, &rejected);
         PUSH(memory, self->rejections, rejected);
     }
     JSON_EACH (object, json_get(document, "limits")) {
         limit row = {0};
-        read_fields(object, limit_fields, &row);
+        fields_read(memory, object, limit_fields, &row);
         PUSH(memory, self->limits, row);
     }
     self->changes = read_differences(memory, json_get(document, "changes"));
-    self->warnings = json_strings(memory, json_get(document, "warnings"));
-    self->notes = json_strings(memory, json_get(document, "notes"));
+    /* Release 0.1 stored no outcome. */
+    self->outcome = comparison_decide(self);
+    for (outcome which = 0; which < OUTCOMES; which++)
+        if (text_is(outcome_name(which), json_text(document, "outcome")))
+            self->outcome = which;
     return self;
 }

@@ -14,35 +14,30 @@ const foreign_format *foreign_format_of(const cJSON *document)
     return NULL;
 }
 
-manifest_case foreign_case(pool *memory, const char *name)
-{
-    return (manifest_case){.name = name,
-                           .facts = json_own(memory, cJSON_CreateObject()),
-                           .summary = myelin_summarize(NULL, 0)};
-}
-
 bool foreign_read(pool *memory, const foreign_format *format, const cJSON *document,
-                  const char *path, manifest *into, fault *error)
+                  const char *path, run_result *into, fault *error)
 {
     if (!format->read(memory, document, path, into, error))
         return false;
     size_t few = 0;
     EACH (read, into->cases) {
-        if (read->outcome != CASE_MEASURED) {
-            read->samples.count = read->count = 0;
-            read->summary = myelin_summarize(NULL, 0);
+        series *times = case_times(read);
+        if (read->ending != CASE_MEASURED)
+            *times = series_of(&time_metric);
+        if (read->ending != CASE_MEASURED || read->how.unfit)
             continue;
-        }
-        EACH (sample, read->samples)
-            if (!isfinite(*sample) || *sample < 0)
-                return FAIL_IN(error, path,
-                               "case '%s' has a time that is not a finite number of at least 0",
-                               read->name);
-        if (read->samples.count) {
-            read->count = read->samples.count;
-            read->summary = myelin_summarize(read->samples.at, read->count);
-        }
-        few += !json_get(read->facts, "unfit") && read->samples.count < MYELIN_DEFAULT_MIN_SAMPLES;
+        /* With no samples it must have an aggregate, or NaN would go on as if it were a time. */
+        bool sound =
+            times->values.count || (isfinite(times->summary.median) && times->summary.median >= 0);
+        EACH (sample, times->values)
+            sound &= isfinite(*sample) && *sample >= 0;
+        if (!sound)
+            return FAIL_IN(error, path,
+                           "case '%s' has a time that is not a finite number of at least 0",
+                           read->name);
+        if (times->values.count)
+            series_summarize(memory, times);
+        few += times->values.count < MYELIN_DEFAULT_MIN_SAMPLES;
     }
     if (few)
         PUSH(memory, into->warnings,

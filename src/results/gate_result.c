@@ -36,6 +36,13 @@ const char *finding_text(pool *memory, const finding *found)
     return pool_copy(memory, located.text);
 }
 
+outcome gate_outcome(const gate_result *self)
+{
+    return self->status == GATE_FAIL   ? OUTCOME_FAILED
+           : self->status == GATE_SKIP ? OUTCOME_SKIPPED
+                                       : OUTCOME_PASSED;
+}
+
 bool is_gate_result(const cJSON *document)
 {
     return json_get(document, "findings") != NULL;

@@ -1,6 +1,7 @@
 /* What one gate found. */
 #pragma once
 
+#include "results/outcome.h"
 #include "util/json.h"
 
 #define GATE_SUFFIX ".gate.json"
@@ -31,6 +32,8 @@ typedef struct {
     findings found;
     cJSON *details; /* further keys, which depend on the kind */
 } gate_result;
+
+outcome gate_outcome(const gate_result *self);
 
 bool is_gate_result(const cJSON *document);
 NEVER_NULL cJSON *gate_result_to_json(pool *memory, const gate_result *self);

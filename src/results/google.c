@@ -50,28 +50,29 @@ static const char *shown_with(pool *memory, const cJSON *row)
 }
 
 /* An error row has a time of 0, which must not pass for a speed-up. */
-static void take_row(pool *memory, const cJSON *row, const char *aggregate, manifest_case *into)
+static void take_row(pool *memory, const cJSON *row, const char *aggregate, case_result *into)
 {
+    series *times = case_times(into);
     double time_us = json_number(row, "real_time") * microseconds_in(json_text(row, "time_unit"));
     if (json_true(row, "error_occurred")) {
-        into->outcome = CASE_FAILED;
+        into->ending = CASE_FAILED;
         into->reason = json_text(row, "error_message");
-    } else if (json_true(row, "skipped") && into->outcome == CASE_MEASURED) {
-        into->outcome = CASE_SKIPPED;
+    } else if (json_true(row, "skipped") && into->ending == CASE_MEASURED) {
+        into->ending = CASE_SKIPPED;
         into->reason = json_text(row, "skip_message");
     } else if (!aggregate) {
-        if (!into->samples.count)
-            json_put_text((cJSON *)into->facts, "label", shown_with(memory, row));
-        PUSH(memory, into->samples, time_us);
-    } else if (text_is(aggregate, "median") || isnan(into->summary.median)) {
-        into->summary.median = time_us >= 0 ? time_us : NAN;
+        if (!times->values.count)
+            into->label = shown_with(memory, row);
+        PUSH(memory, times->values, time_us);
+    } else if (text_is(aggregate, "median") || isnan(times->summary.median)) {
+        times->summary.median = time_us >= 0 ? time_us : NAN;
         uint64_t repetitions = 0;
         json_as_uint(json_get(row, "repetitions"), &repetitions);
-        into->count = repetitions;
+        times->count = repetitions;
     }
 }
 
-static bool read(pool *memory, const cJSON *document, const char *path, manifest *into,
+static bool read(pool *memory, const cJSON *document, const char *path, run_result *into,
                  fault *error)
 {
     names *indices = names_new(memory);
@@ -90,7 +91,7 @@ static bool read(pool *memory, const cJSON *document, const char *path, manifest
         if (!index) {
             names_add(indices, name, index = pool_alloc(memory, 1, sizeof *index));
             *index = into->cases.count;
-            PUSH(memory, into->cases, foreign_case(memory, name));
+            PUSH(memory, into->cases, case_named(memory, name));
         }
         take_row(memory, row, aggregate, &into->cases.at[*index]);
     }

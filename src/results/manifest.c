@@ -2,33 +2,73 @@
 
 #include "results/document.h"
 #include "results/foreign.h"
+#include "results/mask.h"
+#include "results/series_json.h"
 #include "util/json_shape.h"
 #include "util/text.h"
 
-#include <ctype.h>
 #include <math.h>
 
-static const struct {
-    const char *key;
-    size_t offset;
-} aggregates[] = {
-    {"median_us", offsetof(myelin_summary, median)},
-    {"mad_us", offsetof(myelin_summary, mad)},
-    {"relative_dispersion", offsetof(myelin_summary, dispersion)},
-    {"mean_us", offsetof(myelin_summary, mean)},
-    {"p50_us", offsetof(myelin_summary, p50)},
-    {"p95_us", offsetof(myelin_summary, p95)},
-    {"p99_us", offsetof(myelin_summary, p99)},
-    {"min_us", offsetof(myelin_summary, min)},
-    {"max_us", offsetof(myelin_summary, max)},
+static const char *const ending_keys[] = {"cases", "skipped", "failed", NULL};
+
+static const field run_fields[] = {
+    OPTIONAL_FIELD("benchmark", TEXT, run_result, benchmark),
+    FIELD("run_id", TEXT, run_result, run_id),
+    FIELD("filtered_out", TEXTS, run_result, filtered_out),
+    {0},
 };
 
-static const char *const outcome_keys[] = {"cases", "skipped", "failed", NULL};
+static const field unmeasured_fields[] = {
+    FIELD("name", TEXT, case_result, name),
+    FIELD("reason", TEXT, case_result, reason),
+    FIELD("output", TEXT, case_result, output),
+    OPTIONAL_FIELD("source", PLACE, case_result, source),
+    {0},
+};
 
-static double *aggregate(const myelin_summary *summary, size_t index)
-{
-    return (double *)((const char *)summary + aggregates[index].offset);
-}
+static const field measured_fields[] = {
+    FIELD("name", TEXT, case_result, name),
+    OPTIONAL_FIELD("source", PLACE, case_result, source),
+    OPTIONAL_FIELD("label", TEXT, case_result, label),
+    FIELD("kernel_variant", TEXT, case_result, work.variant),
+    FIELD("timer", TEXT, case_result, work.timer),
+    FIELD("cache", TEXT, case_result, work.cache),
+    FIELD("seed", WHOLE, case_result, work.seed),
+    FIELD("warmup", WHOLE, case_result, work.warmup),
+    OPTIONAL_FIELD("input_dimensions", JSON, case_result, work.dimensions),
+    OPTIONAL_FIELD("parameters", JSON, case_result, work.parameters),
+    FIELD("flops", NUMBER, case_result, work.flops),
+    FIELD("bytes", NUMBER, case_result, work.bytes),
+    FIELD("items", NUMBER, case_result, work.items),
+    FIELD("batch_iterations", WHOLE, case_result, how.iterations),
+    FIELD("processes", WHOLE, case_result, how.processes),
+    FIELD("threaded", ANSWER, case_result, how.threaded),
+    FIELD("pinned", ANSWER, case_result, how.pinned),
+    OPTIONAL_FIELD("stream_blocked", ANSWER, case_result, how.stream_blocked),
+    OPTIONAL_FIELD("unfit", TEXT, case_result, how.unfit),
+    OPTIONAL_FIELD("untimed_work", TEXT, case_result, how.untimed_work),
+    OPTIONAL_FIELD("took_turns", TEXT, case_result, how.took_turns),
+    {0},
+};
+
+static const field gpu_fields[] = {
+    FIELD("lowest_clock_mhz", NUMBER, gpu_readings, lowest_mhz),
+    FIELD("memory_clock_mhz", NUMBER, gpu_readings, memory_mhz),
+    FIELD("highest_temperature", NUMBER, gpu_readings, highest_degrees),
+    FIELD("other_processes", NUMBER, gpu_readings, most_others),
+    FIELD("dropped_samples", NUMBER, gpu_readings, dropped),
+    FIELD("throttle_reasons", TEXTS, gpu_readings, events),
+    {0},
+};
+
+/* A file describes its metrics, so that a release which lacks one can still compare it. */
+static const field metric_fields[] = {
+    FIELD("metric", TEXT, metric, name),
+    FIELD("unit", TEXT, metric, unit),
+    FIELD("higher_is_better", TRUTH, metric, higher_is_better),
+    FIELD("exact", TRUTH, metric, exact),
+    {0},
+};
 
 static const shape head_shape[] = {
     {"cases", cJSON_Array, true},
@@ -53,6 +93,7 @@ static const shape case_shape[] = {
     {"parameters", cJSON_Object, false},
     {"seed", cJSON_Number, false},
     {"warmup", cJSON_Number, false},
+    {"metrics", cJSON_Array, false},
     {0},
 };
 
@@ -64,66 +105,69 @@ static const shape table_row_shape[] = {{"name", cJSON_String, true},
                                         {"p50_us", cJSON_Number, true},
                                         {0}};
 
-static bool read_samples(pool *memory, cJSON *row, manifest_case *read, const char *path,
-                         fault *error)
+static const shape metric_shape[] = {{"metric", cJSON_String, true},
+                                     {"unit", cJSON_String, true},
+                                     {"values", cJSON_Array, true},
+                                     {0}};
+
+static bool read_measured(pool *memory, cJSON *row, case_result *read, const char *path,
+                          fault *error)
 {
-    JSON_EACH (sample, json_get(row, "samples_us")) {
-        if (!cJSON_IsNumber(sample) || !isfinite(sample->valuedouble) || sample->valuedouble < 0)
-            return FAIL_IN(error, path,
-                           "case '%s': samples_us[%zu] is not a finite number of at least 0",
-                           read->name, read->samples.count);
-        PUSH(memory, read->samples, sample->valuedouble);
+    fields_read(memory, row, measured_fields, read);
+    if ((json_get(row, "seed") && !read->work.seed.known) ||
+        (json_get(row, "warmup") && !read->work.warmup.known))
+        return FAIL_IN(error, path,
+                       "case '%s': seed and warmup must be whole numbers of at least 0",
+                       read->name);
+    read->how.uses_cuda_events = text_is(read->work.timer, CUDA_EVENTS_TIMER);
+    if (json_get(row, "gpu")) {
+        gpu_readings *gpu = pool_alloc(memory, 1, sizeof *gpu);
+        fields_read(memory, json_get(row, "gpu"), gpu_fields, gpu);
+        read->how.gpu = gpu;
     }
-    /* As nodes they take ten times the memory. */
-    cJSON_DeleteItemFromObjectCaseSensitive(row, "samples_us");
-    read->count = read->samples.count;
-    if (json_get(row, "samples") && json_number(row, "samples") != (double)read->count)
-        return FAIL_IN(error, path, "case '%s': \"samples\" says %g, but samples_us holds %zu",
-                       read->name, json_number(row, "samples"), read->count);
-    read->summary = myelin_summarize(read->samples.at, read->count);
+    if (!series_read(memory, row, path, read->name, case_times(read), error) ||
+        !shape_check_each(row, "metrics", metric_shape, path, error))
+        return false;
+    JSON_EACH (stored, json_get(row, "metrics")) {
+        metric *of = pool_alloc(memory, 1, sizeof *of);
+        fields_read(memory, stored, metric_fields, of);
+        series values = series_of(of);
+        values.excuse = json_text(stored, "reason");
+        if (!series_read(memory, stored, path, read->name, &values, error))
+            return false;
+        PUSH(memory, read->series, values);
+    }
     return true;
 }
 
-/* The first stored aggregate that the samples contradict, or null. */
-static const char *contradicted(const manifest_case *read)
-{
-    for (size_t i = 0; i < COUNT(aggregates); i++) {
-        double stored = json_number(read->facts, aggregates[i].key),
-               actual = *aggregate(&read->summary, i);
-        if (fabs(stored - actual) > 1e-6 * fabs(actual) + 1e-9)
-            return aggregates[i].key;
-    }
-    return NULL;
-}
-
-static bool read_manifest(pool *memory, cJSON *document, manifest *self, const char *path,
+static bool read_manifest(pool *memory, cJSON *document, run_result *self, const char *path,
                           fault *error)
 {
     if (!document_check_version(document, path, error) ||
         !shape_check(document, head_shape, path, "the manifest", error))
         return false;
-    self->head = document;
     strings disagreeing = {0};
-    for (case_outcome outcome = CASE_MEASURED; outcome <= CASE_FAILED; outcome++) {
-        if (!shape_check_each(document, outcome_keys[outcome],
-                              outcome == CASE_MEASURED ? case_shape : unmeasured_shape, path,
-                              error))
+    for (case_ending ending = CASE_MEASURED; ending <= CASE_FAILED; ending++) {
+        if (!shape_check_each(document, ending_keys[ending],
+                              ending == CASE_MEASURED ? case_shape : unmeasured_shape, path, error))
             return false;
-        JSON_EACH (row, json_get(document, outcome_keys[outcome])) {
-            manifest_case read = {.name = json_text(row, "name"),
-                                  .outcome = outcome,
-                                  .reason = json_text(row, "reason"),
-                                  .output = json_text(row, "output"),
-                                  .facts = row,
-                                  .summary = myelin_summarize(NULL, 0)};
-            if (outcome == CASE_MEASURED && !read_samples(memory, row, &read, path, error))
+        cJSON *rows = cJSON_DetachItemFromObjectCaseSensitive(document, ending_keys[ending]);
+        JSON_EACH (row, rows ? json_own(memory, rows) : NULL) {
+            case_result read = case_named(memory, NULL);
+            read.ending = ending;
+            read.stored = row;
+            fields_read(memory, row, unmeasured_fields, &read);
+            if (ending == CASE_MEASURED && !read_measured(memory, row, &read, path, error))
                 return false;
-            const char *wrong = contradicted(&read);
+            const char *wrong = series_contradicted(row, case_times(&read));
             if (wrong)
                 PUSH(memory, disagreeing, pool_format(memory, "%s of %s", wrong, read.name));
             PUSH(memory, self->cases, read);
         }
     }
+    fields_read(memory, document, run_fields, self);
+    self->is_smoke = json_true(document, "smoke");
+    self->provenance = document;
     if (disagreeing.count)
         PUSH(memory, self->warnings,
              pool_format(
@@ -133,33 +177,34 @@ static bool read_manifest(pool *memory, cJSON *document, manifest *self, const c
     return true;
 }
 
-static bool read_table(pool *memory, cJSON *document, manifest *self, const char *path,
+static bool read_table(pool *memory, const cJSON *document, run_result *self, const char *path,
                        fault *error)
 {
     if (!shape_check_each(document, "results", table_row_shape, path, error))
         return false;
     JSON_EACH (row, json_get(document, "results")) {
-        manifest_case read = {.name = json_text(row, "name"), .facts = row};
-        for (size_t i = 0; i < COUNT(aggregates); i++)
-            *aggregate(&read.summary, i) = json_number(row, aggregates[i].key);
-        read.summary.median = read.summary.p50;
-        read.summary.mad = read.summary.dispersion = NAN;
+        case_result read = case_named(memory, json_text(row, "name"));
+        series *times = case_times(&read);
+        times->summary = series_stored_summary(row);
+        times->summary.median = times->summary.p50;
+        times->summary.mad = times->summary.dispersion = NAN;
         uint64_t count = 0;
-        if (!json_as_uint(json_get(row, "iterations"), &count) || !isfinite(read.summary.p50) ||
-            read.summary.p50 < 0)
+        if (!json_as_uint(json_get(row, "iterations"), &count) || !isfinite(times->summary.p50) ||
+            times->summary.p50 < 0)
             return FAIL_IN(error, path,
                            "result '%s': iterations and p50_us must be finite and at least 0",
                            read.name);
-        read.count = count;
-        json_put(row, "warmup", json_new_copy(json_get(json_get(document, "config"), "warmup")));
+        times->count = count;
+        read.work.warmup.known =
+            json_as_uint(json_get(json_get(document, "config"), "warmup"), &read.work.warmup.value);
         PUSH(memory, self->cases, read);
     }
     return true;
 }
 
-const manifest *manifest_from_json(pool *memory, cJSON *document, const char *path, fault *error)
+run_result *manifest_from_json(pool *memory, cJSON *document, const char *path, fault *error)
 {
-    manifest *self = pool_alloc(memory, 1, sizeof *self);
+    run_result *self = pool_alloc(memory, 1, sizeof *self);
     const foreign_format *format = foreign_format_of(document);
     bool valid = false;
     if (json_get(document, "rejections"))
@@ -179,62 +224,53 @@ const manifest *manifest_from_json(pool *memory, cJSON *document, const char *pa
     return valid && document_check_count(self->cases.count, path, error) ? self : NULL;
 }
 
-const manifest *manifest_load(pool *memory, const char *path, fault *error)
+run_result *manifest_load(pool *memory, const char *path, fault *error)
 {
     cJSON *document = document_load(memory, path, error);
     return document ? manifest_from_json(memory, document, path, error) : NULL;
 }
 
-static void write_case(cJSON *row, const manifest_case *written)
+static void write_measured(cJSON *row, const case_result *written)
 {
-    json_put_text(row, "name", written->name);
-    if (written->outcome != CASE_MEASURED) {
-        json_put_text(row, "reason", written->reason);
-        json_put_text(row, "output", written->output);
-        return;
+    fields_write(row, measured_fields, written);
+    if (written->how.gpu)
+        fields_write(json_put_object(row, "gpu"), gpu_fields, written->how.gpu);
+    series_write(row, case_times(written));
+    cJSON *metrics = written->series.count > 1 ? json_put_array(row, "metrics") : NULL;
+    for (size_t i = 1; i < written->series.count; i++) {
+        const series *values = &written->series.at[i];
+        cJSON *stored = fields_write(json_put_object(metrics, NULL), metric_fields, values->of);
+        json_put_text(stored, "reason", values->excuse);
+        series_write(stored, values);
     }
-    json_put(row, "samples", json_new_uint(written->samples.count));
-    cJSON *samples = json_put_array(row, "samples_us");
-    EACH (sample, written->samples)
-        json_put_number(samples, NULL, *sample);
-    for (size_t i = 0; i < COUNT(aggregates); i++)
-        json_put_number(row, aggregates[i].key, *aggregate(&written->summary, i));
 }
 
-cJSON *manifest_to_json(pool *memory, const manifest *self)
+cJSON *manifest_to_json(pool *memory, const run_result *self)
 {
     cJSON *document = document_new(memory), *rows[CASE_FAILED + 1];
-    JSON_EACH (section, self->head)
-        if (!strings_have(strings_of(outcome_keys), section->string))
-            json_put(document, section->string, json_new_copy(section));
+    JSON_EACH (section, self->provenance)
+        json_put(document, section->string, json_new_copy(section));
+    fields_write(document, run_fields, self);
+    if (self->is_smoke)
+        json_put_bool(document, "smoke", true);
     for (size_t i = 0; i < COUNT(rows); i++)
-        rows[i] = json_put_array(document, outcome_keys[i]);
-    EACH (written, self->cases)
-        write_case(json_put(rows[written->outcome], NULL,
-                            written->facts ? json_new_copy(written->facts) : cJSON_CreateObject()),
-                   written);
+        rows[i] = json_put_array(document, ending_keys[i]);
+    EACH (written, self->cases) {
+        cJSON *row =
+            json_put(rows[written->ending], NULL,
+                     written->stored ? json_new_copy(written->stored) : cJSON_CreateObject());
+        if (written->ending == CASE_MEASURED)
+            write_measured(row, written);
+        else
+            fields_write(row, unmeasured_fields, written);
+    }
     return document;
 }
 
-size_t manifest_count(const manifest *self, case_outcome outcome)
+const char *manifest_text(pool *memory, const run_result *self)
 {
-    size_t count = 0;
-    EACH (counted, self->cases)
-        count += counted->outcome == outcome;
-    return count;
-}
-
-const char *manifest_machine(pool *memory, const manifest *self)
-{
-    const cJSON *toolchain = json_get(self->head, "toolchain");
-    const char *parts[] = {json_text(toolchain, "host_arch"), json_text(toolchain, "cpu_model"),
-                           json_text(json_get(self->head, "device"), "name")};
-    strings words = {0};
-    for (size_t i = 0; i < COUNT(parts); i++) {
-        char *part = pool_format(memory, "%.70s", parts[i] ? parts[i] : "");
-        for (char *c = part; *c; c++)
-            *c = (char)(isalnum((unsigned char)*c) || *c == '_' ? tolower((unsigned char)*c) : ' ');
-        strings_append(memory, &words, text_split(memory, part, " "));
-    }
-    return words.count ? text_join(memory, words, "-") : "unknown";
+    pool *scratch = pool_new();
+    const char *text = json_print(memory, masked(manifest_to_json(scratch, self)));
+    pool_free(scratch);
+    return text;
 }

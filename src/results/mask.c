@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HIDDEN "[masked]"
-
 mask_identity mask_identity_now(pool *memory)
 {
     const struct passwd *account = getpwuid(getuid());
@@ -102,10 +100,25 @@ static bool is_component(const char *text, const char *component)
     return !in_word(*after) && !(*after == '.' && in_word(after[1]));
 }
 
+/* 24 bits of FNV-1a: enough to keep the cases of a sweep apart, and too few to give a token away.
+ */
+static const char *hidden_form(pool *memory, const char *text, size_t length, bool digest)
+{
+    uint32_t hash = 0x811c9dc5;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)text[i]) * 0x01000193;
+    return digest ? pool_format(memory, "[masked:%06x]", (hash >> 24 ^ hash) & 0xffffff)
+                  : "[masked]";
+}
+
 /* In a case's name a slash separates arguments, so only what starts like a path is taken for one:
  * "tree/root" must not depend on who ran it. */
-static const char *mask(pool *memory, mask_identity who, const char *start, bool is_name)
+static const char *mask(pool *memory, mask_identity who, const char *start, bool is_name,
+                        bool digest)
 {
+    /* Every kind of private text holds one of these characters, and most strings hold none. */
+    if (!strpbrk(start, "/=_-A"))
+        return start;
     text_builder builder;
     FILE *out = text_open(&builder);
     bool in_path = !is_name;
@@ -116,7 +129,7 @@ static const char *mask(pool *memory, mask_identity who, const char *start, bool
         if (!hidden && boundary)
             hidden = token_length(text);
         if (hidden) {
-            fputs(HIDDEN, out);
+            fputs(hidden_form(memory, text, hidden, digest), out);
             text += hidden;
         } else if (in_path && *text == '/' && who.home && is_component(text, who.home)) {
             fputs("$HOME", out);
@@ -133,30 +146,57 @@ static const char *mask(pool *memory, mask_identity who, const char *start, bool
 
 const char *mask_text(pool *memory, mask_identity who, const char *text)
 {
-    return mask(memory, who, text, false);
+    return mask(memory, who, text, false, false);
 }
 
-static void mask_value(mask_identity who, cJSON *value, const char *key)
+const char *mask_name(pool *memory, mask_identity who, const char *name, bool digest)
 {
-    JSON_EACH (member, value)
-        mask_value(who, member, member->string ? member->string : key);
-    if (!cJSON_IsString(value))
-        return;
-    /* Every kind of private text holds one of these characters, and most strings hold none. */
-    bool secret = looks_secret(key, strlen(key));
-    if (!secret && !strpbrk(value->valuestring, "/=_-A"))
-        return;
+    return mask(memory, who, name, true, digest);
+}
+
+static bool holds_names(const char *key)
+{
+    return strings_have(STRINGS("name", "case", "case_name", "filtered_out"), key);
+}
+
+static void mask_string(mask_identity who, cJSON *value, const char *key, bool digest)
+{
     pool *scratch = pool_new();
-    bool is_name =
-        text_is(key, "name") || text_is(key, "case_name") || text_is(key, "filtered_out");
-    const char *safe = secret ? HIDDEN : mask(scratch, who, value->valuestring, is_name);
-    allocated(cJSON_SetValuestring(value, safe));
+    const char *text = value->valuestring,
+               *safe = looks_secret(key, strlen(key))
+                           ? hidden_form(scratch, text, strlen(text), digest)
+                           : mask(scratch, who, text, holds_names(key), digest);
+    if (safe != text)
+        allocated(cJSON_SetValuestring(value, safe));
     pool_free(scratch);
+}
+
+static void mask_within(mask_identity who, cJSON *value, const char *key, bool digest,
+                        bool is_document)
+{
+    /* A difference names its field, whose values are masked as they are in a manifest. */
+    const char *field = json_text(value, "field");
+    JSON_EACH (member, value) {
+        const char *inner = !member->string ? key
+                            : field && strings_have(STRINGS("baseline", "current"), member->string)
+                                ? field
+                                : member->string;
+        bool tells_apart = is_document && !cJSON_IsNumber(member) &&
+                           (holds_names(inner) || text_starts(inner, "parameters"));
+        mask_within(who, member, inner, digest || tells_apart, is_document);
+    }
+    if (cJSON_IsString(value))
+        mask_string(who, value, key, digest);
+}
+
+void mask_value(mask_identity who, cJSON *value, const char *key, bool digest)
+{
+    mask_within(who, value, key, digest, false);
 }
 
 void mask_json(mask_identity who, cJSON *document)
 {
-    mask_value(who, document, "");
+    mask_within(who, document, "", false, true);
 }
 
 cJSON *masked(cJSON *document)

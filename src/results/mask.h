@@ -13,7 +13,14 @@ mask_identity mask_identity_now(pool *memory);
  * in SECRET=value. */
 NEVER_NULL const char *mask_text(pool *memory, mask_identity who, const char *text);
 
-/* The same for every string, in place; a string under a secret-looking key goes whole. */
+/* The same for a case's name. With `digest`, a hidden value leaves a few characters of its hash. */
+NEVER_NULL const char *mask_name(pool *memory, mask_identity who, const char *name, bool digest);
+
+/* The same for every string in the value of `key`, in place. A string under a secret-looking key
+ * goes whole. */
+void mask_value(mask_identity who, cJSON *value, const char *key, bool digest);
+
+/* The same for a document. What tells two cases apart, their names and parameters, gets digests. */
 void mask_json(mask_identity who, cJSON *document);
 
 /* Masks `document` for the current user and returns it. */

@@ -59,7 +59,7 @@ static const char *case_name(pool *memory, const char *benchmark, const cJSON *s
 /* Little-endian float32. The name is as NVBench was given it, so the folder is also tried beside
  * the JSON, where it goes when the two are moved. */
 static bool read_samples(pool *memory, const cJSON *state, const char *tag, const char *path,
-                         manifest_case *into, fault *error)
+                         case_result *into, fault *error)
 {
     const char *name = datum(state, tag, "filename"), *beside = path_folder(memory, path);
     if (!name)
@@ -76,41 +76,39 @@ static bool read_samples(pool *memory, const cJSON *state, const char *tag, cons
     for (size_t at = 0; at + sizeof(float) <= content.size; at += sizeof(float)) {
         float seconds = 0;
         memcpy(&seconds, content.bytes + at, sizeof seconds);
-        PUSH(memory, into->samples, seconds * 1e6);
+        PUSH(memory, case_times(into)->values, seconds * 1e6);
     }
     return true;
 }
 
 static bool read_state(pool *memory, const cJSON *benchmark, const cJSON *state, const char *path,
-                       manifest *into, fault *error)
+                       run_result *into, fault *error)
 {
-    manifest_case made = foreign_case(
+    case_result made = case_named(
         memory, case_name(memory, json_show(memory, json_get(benchmark, "name")), state));
     const measurement *kind = datum(state, cpu_only.size, "value") ? &cpu_only : &cold;
     double mean = number(datum(state, kind->mean, "value"));
     const char *size = datum(state, kind->size, "value");
-    cJSON *facts = json_own(memory, cJSON_CreateObject());
-    json_put_text(facts, "timer", kind->timer);
+    made.work.timer = kind->timer;
     if (cJSON_IsNumber(json_get(benchmark, "index")))
         made.group = json_show(memory, json_get(benchmark, "index"));
-    made.facts = facts;
     uint64_t count = 0;
     if (json_true(state, "is_skipped")) {
         /* An exception in a benchmark is written as a skip too. */
         made.reason = json_text(state, "skip_reason");
-        made.outcome = made.reason && text_starts(made.reason, "Unexpected error") ? CASE_FAILED
-                                                                                   : CASE_SKIPPED;
+        made.ending = made.reason && text_starts(made.reason, "Unexpected error") ? CASE_FAILED
+                                                                                  : CASE_SKIPPED;
     } else if (kind == &cold && text_is(size, "0")) {
-        json_put_text(facts, "unfit", "the GPU was throttled in every one of NVBench's samples");
+        made.how.unfit = "the GPU was throttled in every one of NVBench's samples";
         mean = NAN;
     } else if (!(mean >= 0) || !size || !myelin_parse_uint(size, &count)) {
-        made.outcome = CASE_FAILED;
+        made.ending = CASE_FAILED;
         made.reason = kind == &cold ? "it has no cold GPU time" : "it has no CPU time";
     } else if (!read_samples(memory, state, kind->samples, path, &made, error)) {
         return false;
     }
-    made.summary.median = mean * 1e6;
-    made.count = count;
+    case_times(&made)->summary.median = mean * 1e6;
+    case_times(&made)->count = count;
     PUSH(memory, into->cases, made);
     return true;
 }
@@ -124,7 +122,7 @@ static double timed_device(const cJSON *benchmark)
     return NAN;
 }
 
-static bool read(pool *memory, const cJSON *document, const char *path, manifest *into,
+static bool read(pool *memory, const cJSON *document, const char *path, run_result *into,
                  fault *error)
 {
     if (!json_get(document, "meta"))
@@ -150,7 +148,7 @@ static bool read(pool *memory, const cJSON *document, const char *path, manifest
     JSON_EACH (listed, json_get(document, "devices"))
         if (json_number(listed, "id") == device)
             json_put_text(used, "name", json_text(listed, "name"));
-    into->head = head;
+    into->provenance = head;
     if (several)
         PUSH(
             memory, into->warnings,

@@ -50,6 +50,19 @@ END
   says "cut short"
 }
 
+test_a_time_that_is_no_number_fails_its_case_and_never_becomes_zero() {
+  cat >program <<'END'
+#!/usr/bin/env bash
+[[ $1 != *list* ]] || exec echo a
+out=${*: -1}
+echo '{"context": {}, "benchmarks": [{"name": "a_mean", "run_name": "a", "run_type": "aggregate", "aggregate_name": "mean", "real_time": NaN}]}' >"${out#*=}"
+END
+  chmod +x program
+  expect 1 myelin run --harness google -- ./program
+  says "case 'a' has a time that is not a finite number"
+  holds $manifest '.cases == []'
+}
+
 test_hyperfine_files_load_and_can_be_accepted() {
   echo '{"results": [{"command": "ls", "times": [0.001, 0.003], "exit_codes": [0, 0]}]}' >h.json
   expect 0 myelin accept h.json --to base.json

@@ -35,6 +35,15 @@ test_the_summary_mentions_a_test_that_never_started() {
   grep -q "a test failed that is not listed" summary
 }
 
+test_it_goes_by_the_outcome_and_not_by_what_a_result_says() {
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(nap COMMAND true)' 'add_test(NAME late COMMAND sh -c "rm myelin-results/nap.manifest.json")' \
+    'set_tests_properties(late PROPERTIES LABELS bench DEPENDS bench.nap FIXTURES_REQUIRED myelin)'
+  configure
+  INPUT_ENFORCE=false action 1
+  says "bench.nap: left no result"
+  never_says "every test was skipped"
+}
+
 test_it_fails_when_nothing_ran_and_points_at_a_gates_file() {
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(nap COMMAND true)' 'myelin_add_gates(k CONTRACT c.yaml)'
   (cd src && contract 'gates: {g: {kind: ndjson, file: stream, lines: 1}}' && echo '{}' >stream)

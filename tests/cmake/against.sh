@@ -120,6 +120,38 @@ test_a_build_folder_is_used_as_it_is() {
   says "is loaded by both sides"
 }
 
+test_a_failure_of_git_is_never_a_skip() {
+  uses 'add_library(work work.c)'
+  commit src
+  set_work 50000
+  configure
+  build
+  echo damaged >src/.git/index
+  against main 8
+  says "git failed in" "index"
+  never_says Skipped
+}
+
+test_a_base_contract_that_cannot_be_read_is_named_and_expires_nothing() {
+  uses 'add_library(work work.c)'
+  echo 'cases: {hash: {accept: {relative: 2000%, reason: safer}}}' >>src/c.yaml
+  cp src/c.yaml sound
+  echo 'novel: 1' >>src/c.yaml
+  commit src
+  cp sound src/c.yaml
+  set_work 50000
+  configure
+  build
+  against main 8
+  says "the base's contract can't be read" "c.yaml:4:1"
+  sed -i /accept/d src/c.yaml
+  set_work 10000
+  build
+  against main 0
+  report
+  says "the base's contract can't be read"
+}
+
 test_an_unusable_base_says_what_to_do() {
   uses 'add_library(work work.c)'
   configure

@@ -45,8 +45,8 @@ test_a_build_folder_of_0_1_is_a_base() {
 }
 
 test_the_names_that_came_after_0_1() {
-  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(owned GPU SOURCES owned.c)' 'myelin_add_gates(k CONTRACT c.yaml)'
-  (cd src && contract 'gates: {device: {kind: memory_temperature, gpus: 2}}')
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(owned GPU SOURCES owned.c CONTRACT c.yaml)' 'myelin_add_gates(k CONTRACT c.yaml)'
+  (cd src && contract 'metrics: {code_size: {relative: 1%}}' 'gates: {device: {kind: memory_temperature, gpus: 2}}')
   cat >src/owned.c <<'END'
 #include <myelin.h>
 MYELIN_BENCHMARK(owned, b)
@@ -60,7 +60,7 @@ END
   build
   fake_gpu
   expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
-  holds $results/owned.manifest.json '.cases[0].timer == "cuda_events"'
+  holds $results/owned.manifest.json '.cases[0] | .timer == "cuda_events" and .metrics[0].values[0] > 0'
   holds $results/k.device.gate.json '.gpus == 2'
 }
 

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "compare/stored.h"
+#include "compare/compare.h"
 #include "report/benchmark.h"
 #include "report/formats.h"
 #include "results/mask.h"
@@ -42,6 +42,7 @@ void check_rendering(pool *memory, const report *shown)
     REQUIRE(!strstr(rendered(memory, shown, report_junit), "<script"));
     REQUIRE(strlen(rendered(memory, shown, report_markdown)) < 65536);
     rendered(memory, shown, report_csv);
+    rendered(memory, shown, report_outcome);
     strings lines = text_split(memory, rendered(memory, shown, report_text), "\n");
     EACH (line, lines)
         REQUIRE(!text_starts(*line + strspn(*line, " "), "::"));
@@ -51,14 +52,15 @@ void check_rendering(pool *memory, const report *shown)
                 text_starts(*line, "::notice "));
 }
 
-static const comparison *compared(pool *memory, const manifest *old, const manifest *current)
+static const comparison *compared(pool *memory, const run_result *old, const run_result *current)
 {
-    stored_request request = {.terms = contract_defaults(memory),
-                              .name = "fuzzed",
-                              .baseline = {.file = "old.json", .run = old}};
+    compare_request request = {.terms = contract_defaults(memory),
+                               .name = "fuzzed",
+                               .runs = {old, current},
+                               .baseline.file = "old.json"};
     fault error;
-    buffer text = check_printing(
-        memory, masked(comparison_to_json(memory, stored_compare(memory, &request, current))));
+    buffer text =
+        check_printing(memory, masked(comparison_to_json(memory, compare_runs(memory, &request))));
     const cJSON *document = json_parse(memory, "c.json", text, &error);
     REQUIRE(document);
     const comparison *read = comparison_from_json(memory, document, "c.json", &error);
@@ -72,28 +74,29 @@ bool check_measurements(pool *memory, buffer input)
         "{\"schema_version\": 1, \"toolchain\": {\"flags\": [\"-O2\"]}, \"cases\": "
         "[{\"name\": \"a\", \"samples_us\": [1, 1, 1, 1, 1, 1, 1, 1]}]}";
     fault error;
-    const manifest *run = manifest_load(memory, fuzz_file("in.json", input), &error);
+    const run_result *run = manifest_load(memory, fuzz_file("in.json", input), &error);
     if (!run)
         return text_starts(error.text, "in.json") && check_refusal(&error, "in.json");
     REQUIRE(!comparison_count(compared(memory, run, run), VERDICT_FAIL));
 
-    const manifest *old =
+    const run_result *old =
         manifest_load(memory, fuzz_file("old.json", (buffer){other, strlen(other)}), &error);
     report_part part = report_benchmark(memory, compared(memory, old, run));
     check_rendering(memory, &(report){.parts = {&part, 1, 1}});
 
     /* What `accept` stores has the same cases and medians. */
-    if (!run->head && !run->is_foreign)
+    if (!run->provenance && !run->is_foreign)
         return true;
     buffer text = check_printing(memory, manifest_to_json(memory, run));
-    const manifest *again = manifest_load(memory, fuzz_file("again.json", text), &error);
+    const run_result *again = manifest_load(memory, fuzz_file("again.json", text), &error);
     REQUIRE(again && again->cases.count == run->cases.count);
     size_t next = 0;
     EACH (read, run->cases) {
-        if (read->outcome != CASE_MEASURED)
+        if (read->ending != CASE_MEASURED)
             continue;
-        const manifest_case *twin = &again->cases.at[next++];
-        REQUIRE(!read->samples.count || twin->summary.median == read->summary.median);
+        const case_result *twin = &again->cases.at[next++];
+        REQUIRE(!case_times(read)->values.count ||
+                case_times(twin)->summary.median == case_times(read)->summary.median);
     }
     return true;
 }

@@ -1,7 +1,7 @@
 /* What holds for any run, over seeded random ones. */
 #include "support.h"
 
-#include "compare/stored.h"
+#include "compare/compare.h"
 #include "stats/paired.h"
 
 #include <stdlib.h>
@@ -41,57 +41,59 @@ static const char *any_text(void)
     return text;
 }
 
-static const cJSON *any_facts(void)
+static void give_any_workload(workload *work)
 {
-    cJSON *facts = json("{}");
-    json_put(facts, "seed", json_new_uint(any_bits()));
-    json_put(json_put_object(facts, "input_dimensions"), any_text(),
-             json_new_int((int64_t)any_bits()));
-    json_put_number(json_put_object(facts, "parameters"), any_text(), -any_time());
-    json_put_text(facts, "kernel_variant", any_text());
-    return facts;
+    cJSON *dimensions = json("{}"), *parameters = json("{}");
+    json_put(dimensions, any_text(), json_new_int((int64_t)any_bits()));
+    json_put_number(parameters, any_text(), -any_time());
+    work->seed = (whole){true, any_bits()};
+    work->dimensions = dimensions;
+    work->parameters = parameters;
+    work->variant = any_text();
 }
 
 /* A tame run has the same cases each time, with times near the budgets and many ties. */
-static manifest any_run(bool wild)
+static run_result any_run(bool wild)
 {
-    manifest run = {.head = json("{}")};
+    run_result run = {.provenance = json("{}")};
     for (size_t i = 0; i < CASES; i++) {
-        manifest_case made = {.name = pool_format(mem, "%zu%s", i, wild ? any_text() : ""),
-                              .facts = wild ? any_facts() : NULL,
-                              .count = 1 + below(40)};
+        case_result made = case_named(mem, pool_format(mem, "%zu%s", i, wild ? any_text() : ""));
+        if (wild)
+            give_any_workload(&made.work);
         double least = (double)below(4) * (double)(i * i), spread = (double)below(12);
-        for (size_t k = 0; k < made.count; k++)
-            PUSH(mem, made.samples, wild ? any_time() : least + floor(uniform(&seed) * spread) / 2);
-        made.summary = myelin_summarize(made.samples.at, made.count);
+        for (size_t left = 1 + below(40), process = 1; left; left--, process += !below(5))
+            series_add(mem, case_times(&made), process, process / 2,
+                       wild ? any_time() : least + floor(uniform(&seed) * spread) / 2);
+        series_summarize(mem, case_times(&made));
         PUSH(mem, run.cases, made);
     }
     return run;
 }
 
-static const manifest *read_back(const char *text)
+static const run_result *read_back(const char *text)
 {
     cJSON *document = json_parse(mem, "m.json", (buffer){(char *)text, strlen(text)}, &err);
-    const manifest *read = document ? manifest_from_json(mem, document, "m.json", &err) : NULL;
+    const run_result *read = document ? manifest_from_json(mem, document, "m.json", &err) : NULL;
     assert_ok(read);
     return read;
 }
 
-static const manifest *through_text(manifest run)
+static const run_result *through_text(run_result run)
 {
     return read_back(json_print(mem, manifest_to_json(mem, &run)));
 }
 
-static const comparison *compared(const manifest *old, const manifest *current, budget allowed)
+static const comparison *compared(const run_result *old, const run_result *current, budget allowed)
 {
     contract *terms = contract_defaults(mem);
     terms->top.enforce.on = true;
     terms->top.budget = (budget_settings){{.number = allowed.relative},
-                                          {.number = allowed.absolute_us},
+                                          {.number = allowed.absolute},
                                           {.whole = (uint64_t)allowed.min_samples},
                                           {.number = allowed.dispersion}};
-    stored_request request = {.terms = terms, .name = "x", .baseline = {.file = "o", .run = old}};
-    return stored_compare(mem, &request, current);
+    return compare_runs(
+        mem, &(compare_request){
+                 .terms = terms, .name = "x", .runs = {old, current}, .baseline.file = "o"});
 }
 
 static budget any_budget(void)
@@ -102,30 +104,40 @@ static budget any_budget(void)
 Test(properties, a_manifest_survives_writing_and_reading_bit_for_bit)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
-        manifest run = any_run(true);
+        run_result run = any_run(trial % 2);
         const char *text = json_print(mem, manifest_to_json(mem, &run));
-        const manifest *read = read_back(text);
+        const run_result *read = read_back(text);
         cr_assert(read->cases.count == CASES && !read->warnings.count);
         for (size_t i = 0; i < CASES; i++) {
-            const manifest_case *before = &run.cases.at[i], *after = &read->cases.at[i];
-            cr_assert_str_eq(after->name, before->name);
-            cr_assert_eq(after->count, before->count);
-            cr_assert_arr_eq(after->samples.at, before->samples.at, before->count * sizeof(double));
+            const workload *work = &run.cases.at[i].work, *kept = &read->cases.at[i].work;
+            const series *before = case_times(&run.cases.at[i]),
+                         *after = case_times(&read->cases.at[i]);
+            cr_assert_str_eq(read->cases.at[i].name, run.cases.at[i].name);
+            cr_assert(after->count == before->count && after->blocks.count == before->blocks.count);
+            cr_assert_arr_eq(after->values.at, before->values.at, before->count * sizeof(double));
+            cr_assert_arr_eq(after->blocks.at, before->blocks.at,
+                             before->blocks.count * sizeof(block));
             cr_assert_arr_eq(&after->summary, &before->summary, sizeof before->summary);
-            JSON_EACH (fact, before->facts)
-                cr_assert(json_equal(fact, json_get(after->facts, fact->string)), "%s", text);
+            cr_assert(kept->seed.value == work->seed.value &&
+                          text_is(kept->variant, work->variant) &&
+                          json_equal(kept->dimensions, work->dimensions) &&
+                          json_equal(kept->parameters, work->parameters),
+                      "%s", text);
         }
         cr_assert_str_eq(json_print(mem, manifest_to_json(mem, read)), text);
     }
 }
 
-static const manifest *shuffled(manifest run)
+static const run_result *shuffled(run_result run)
 {
+    /* In the file, since the writer sorts them. */
     EACH (each, run.cases) {
-        for (size_t i = each->count; i > 1; i--) {
-            double *other = &each->samples.at[below(i)], kept = *other;
-            *other = each->samples.at[i - 1];
-            each->samples.at[i - 1] = kept;
+        doubles samples = case_times(each)->sorted;
+        case_times(each)->blocks.count = 0;
+        for (size_t i = samples.count; i > 1; i--) {
+            double *other = &samples.at[below(i)], kept = *other;
+            *other = samples.at[i - 1];
+            samples.at[i - 1] = kept;
         }
     }
     return through_text(run);
@@ -135,7 +147,7 @@ Test(properties, the_order_of_samples_never_changes_a_class)
 {
     size_t seen[VERDICTS] = {0};
     for (int trial = 0; trial < TRIALS; trial++) {
-        manifest old = any_run(false), current = any_run(false);
+        run_result old = any_run(false), current = any_run(false);
         budget allowed = any_budget();
         const comparison *sorted = compared(through_text(old), through_text(current), allowed);
         const comparison *mixed = compared(shuffled(old), shuffled(current), allowed);
@@ -151,7 +163,7 @@ Test(properties, the_order_of_samples_never_changes_a_class)
 Test(properties, a_file_compared_with_itself_never_fails)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
-        manifest run = any_run(trial % 2);
+        run_result run = any_run(trial % 2);
         const comparison *result =
             compared(through_text(run), through_text(run), (budget){0, 0, 1, uniform(&seed)});
         cr_assert(result->gate_passed && result->cases.count == CASES);
@@ -162,9 +174,10 @@ Test(properties, a_looser_budget_never_turns_a_pass_into_a_fail)
 {
     size_t forgiven = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        const manifest *old = through_text(any_run(false)), *current = through_text(any_run(false));
+        const run_result *old = through_text(any_run(false)),
+                         *current = through_text(any_run(false));
         budget tight = any_budget(), more = any_budget();
-        budget loose = {tight.relative + more.relative, tight.absolute_us + more.absolute_us,
+        budget loose = {tight.relative + more.relative, tight.absolute + more.absolute,
                         fmin(tight.min_samples, more.min_samples),
                         tight.dispersion + more.dispersion};
         const comparison *strict = compared(old, current, tight),

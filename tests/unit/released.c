@@ -51,7 +51,7 @@ Test(released, manifests)
 {
     strings paths = stored(MANIFEST_SUFFIX);
     EACH (path, paths) {
-        const manifest *read = manifest_load(mem, *path, &err);
+        const run_result *read = manifest_load(mem, *path, &err);
         assert_ok(read);
         cr_assert_eq(read->warnings.count, 0);
         assert_within(loaded(*path), manifest_to_json(mem, read), *path);

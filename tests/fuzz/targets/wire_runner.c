@@ -1,40 +1,42 @@
 /* The runner, reading what a benchmark sends. */
 #include "support.h"
 
-#include "measure/session.h"
+#include "drivers/channel.h"
 #include "util/folders.h"
 
 #include <stdlib.h>
 
-static bool enter(session *live, gpu_watch *watch)
+static bool enter(channel *live, gpu_watch *watch)
 {
     myelin_batch_time time;
-    session_enter(live, watch, "a", &(swept_case){.name = "a"},
+    channel_enter(live, watch, "a", &(swept_case){.name = "a"},
                   &contract_defaults(live->memory)->top.run, CPU_NONE);
-    session_batch(live, 10, &time);
-    session_is_threaded(live);
-    session_pin(live, CPU_CURRENT);
-    session_batch(live, 10, &time);
-    entry_result result = session_leave(live, false);
-    REQUIRE(result.outcome == CASE_MEASURED || result.reason);
-    check_printing(live->memory, result.facts);
-    return result.outcome == CASE_MEASURED;
+    channel_batch(live, 10, &time);
+    channel_is_threaded(live);
+    channel_pin(live, CPU_CURRENT);
+    channel_batch(live, 10, &time);
+    channel_leave(live, false);
+    case_result result = live->result;
+    REQUIRE(result.ending == CASE_MEASURED || result.reason);
+    check_printing(live->memory, result.work.dimensions);
+    check_printing(live->memory, result.work.parameters);
+    return result.ending == CASE_MEASURED;
 }
 
 bool fuzz(pool *memory, buffer input)
 {
     fault error;
-    static session live;
+    static channel live;
     /* No real device is looked at or locked. */
     setenv("MYELIN_LOCK_DIR", "locks", 1);
     REQUIRE(folder_make("locks", &error));
-    live = (session){.process = {.data = fuzz_socket(memory, input), .log = -1},
+    live = (channel){.process = {.data = fuzz_socket(memory, input), .log = -1, .exit = -1},
                      .memory = memory,
                      .timeout_us = 60e6,
                      .activity = "at first"};
     gpu_watch watch = {.memory = memory};
     listing found;
-    bool measured = session_read_greeting(&live, &found) && enter(&live, &watch);
+    bool measured = channel_read_greeting(&live, &found) && enter(&live, &watch);
     child_finish(&live.process, 0);
     cJSON *head = json_own(memory, cJSON_CreateObject());
     gpu_watch_describe(&watch, head);

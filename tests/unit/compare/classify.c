@@ -10,7 +10,8 @@ static verdict class_of(compared_side old, compared_side current, budget allowed
 {
     compared_case row = {.side = {old, current}, .budget = allowed};
     classify_deltas(&row);
-    return classify(&row);
+    classify(mem, &row, NAN);
+    return row.verdict;
 }
 
 Test(classify, takes_the_first_class_that_applies)
@@ -43,9 +44,22 @@ Test(classify, no_change_never_fails_and_a_looser_budget_never_fails_more)
                       current = {10, uniform(&seed) * 40, uniform(&seed) * 0.3};
         budget tight = {uniform(&seed), uniform(&seed) * 5, 8, 0.25}, loose = tight;
         loose.relative += uniform(&seed);
-        loose.absolute_us += uniform(&seed);
+        loose.absolute += uniform(&seed);
         cr_assert_neq(class_of(old, old, (budget){0, 0, 8, 0.25}), VERDICT_FAIL);
         cr_assert(class_of(old, current, tight) == VERDICT_FAIL ||
                   class_of(old, current, loose) != VERDICT_FAIL);
     }
+}
+
+Test(classify, an_exact_metric_needs_one_sample_and_has_a_direction)
+{
+    metric size = {.exact = true}, ratio = {.higher_is_better = true, .exact = true};
+    compared_case row = {.of = size, .side = {{1, 100, 0}, {1, 103, 0}}, .budget = {0.02, 0, 8, 0}};
+    classify_deltas(&row);
+    classify(mem, &row, NAN);
+    cr_assert_eq(row.verdict, VERDICT_FAIL);
+    cr_assert(classify_is_worse(&size, 0, 1) && !classify_is_worse(&size, 1, 1) &&
+              !classify_is_worse(&size, 2, 1));
+    cr_assert(classify_is_worse(&ratio, 2, 1) && !classify_is_worse(&ratio, 0, 1) &&
+              !classify_is_worse(&ratio, NAN, 1));
 }

@@ -19,8 +19,11 @@ static limit limit_for(const char *rule, const char *said, const char *toml)
     const contract *terms = contract_of(pool_format(mem, "version: 1\ncases: {a: {%s}}", rule));
     assert_ok(hardware && terms);
     case_settings settings = case_settings_for(terms, "a");
-    return limit_of(&(manifest_case){.name = "a", .facts = json(said), .summary.median = 10},
-                    &settings, hardware);
+    const char *text =
+        pool_format(mem, "{'schema_version': 1, 'cases': [{'name': 'a', 'samples_us': [10]%s%s]}",
+                    said[1] == '}' ? "" : ", ", said + 1);
+    return limit_of(manifest_from_json(mem, json(text), "m.json", &err)->cases.at, &settings,
+                    hardware);
 }
 
 Test(limits, ceilings_scale_with_the_hardware_and_with_bytes)

@@ -13,7 +13,7 @@ static ptx_module two_functions(void)
 Test(ptxas, resources_are_read_by_label)
 {
     ptx_module module = two_functions();
-    ptxas_outcome outcome =
+    ptxas_answer outcome =
         ptxas_read_log(mem,
                        "ptxas info    : Compiling entry function 'k' for 'sm_90'\nptxas info    : "
                        "Function properties for k\n"
@@ -32,7 +32,7 @@ Test(ptxas, resources_are_read_by_label)
 Test(ptxas, an_old_assembler_is_not_bad_ptx)
 {
     ptx_module module = two_functions();
-    ptxas_outcome outcome =
+    ptxas_answer outcome =
         ptxas_read_log(mem, "ptxas k.ptx, line 7; error   : Unknown symbol 'x'\n", false, &module);
     cr_assert(outcome.verdict == PTXAS_REFUSED && outcome.found.at[0].at.line == 7);
     strings logs =

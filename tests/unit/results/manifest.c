@@ -2,7 +2,7 @@
 
 SUITE(manifest);
 
-static const manifest *with_case(const char *row)
+static const run_result *with_case(const char *row)
 {
     cJSON *document =
         json(pool_format(mem, "{'schema_version': 1, 'novel': 1, 'cases': [%s]}", row));
@@ -12,12 +12,28 @@ static const manifest *with_case(const char *row)
 
 Test(manifest, samples_are_the_truth)
 {
-    const manifest *read =
+    const run_result *read =
         with_case("{'name': 'a', 'samples': 3, 'samples_us': [3, 1, 2], 'median_us': 9}");
     assert_ok(read);
-    cr_assert_eq(read->cases.at[0].summary.median, 2);
+    cr_assert_eq(case_times(read->cases.at)->summary.median, 2);
     cr_assert_eq(read->warnings.count, 1);
     assert_has(read->warnings.at[0], "median_us of a");
+}
+
+Test(manifest, an_order_that_does_not_fit_the_samples_is_passed_over)
+{
+    strings orders = STRINGS("'1 0: 2', '2 0: 0 1'", "'1 0: 2 2 0'", "'1 0: 3 0 1'", "'1 0: 2 0'",
+                             "'1 0 2 0 1'", "''", "1");
+    EACH (order, orders) {
+        const series *times = case_times(
+            with_case(
+                pool_format(mem, "{'name': 'a', 'samples_us': [1, 2, 3], 'order': [%s]}", *order))
+                ->cases.at);
+        bool fits = order == orders.at;
+        cr_assert(times->values.count == 3 && times->values.at[0] == (fits ? 3 : 1) &&
+                      times->blocks.count == (fits ? 2 : 0),
+                  "%s", *order);
+    }
 }
 
 Test(manifest, invalid_files_are_named)
@@ -36,7 +52,8 @@ Test(manifest, invalid_files_are_named)
 
 Test(manifest, the_machine_is_a_safe_file_name)
 {
-    manifest run = {.head = json("{'toolchain': {'host_arch': 'x86_64', 'cpu_model': 'Intel(R) "
-                                 "../Xeon @ 2.2GHz'}, 'device': {'name': 'H100'}}")};
-    cr_assert_str_eq(manifest_machine(mem, &run), "x86_64-intel-r-xeon-2-2ghz-h100");
+    run_result run = {.provenance =
+                          json("{'toolchain': {'host_arch': 'x86_64', 'cpu_model': 'Intel(R) "
+                               "../Xeon @ 2.2GHz'}, 'device': {'name': 'H100'}}")};
+    cr_assert_str_eq(run_machine(mem, &run), "x86_64-intel-r-xeon-2-2ghz-h100");
 }

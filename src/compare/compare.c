@@ -1,0 +1,322 @@
+#include "compare/compare.h"
+
+#include "compare/classify.h"
+#include "compare/limits.h"
+#include "compare/mismatch.h"
+#include "compare/warnings.h"
+#include "util/text.h"
+
+#include <math.h>
+
+/* The cases of one name. */
+typedef struct {
+    const case_result *cases[SIDES];
+    bool repeated[SIDES];
+} match;
+
+typedef LIST(match *) matches;
+
+typedef struct {
+    pool *memory;
+    const compare_request *request;
+    comparison *result;
+    strings ignored;
+    bool runs_mismatch;
+} comparer;
+
+/* In the current run's order, then the cases that only the old one has. */
+static matches match_cases(pool *memory, const compare_request *request)
+{
+    matches all = {0};
+    names *by_name = names_new(memory);
+    for (int side = NEW; side >= OLD && request->runs[side]; side--) {
+        EACH (each, request->runs[side]->cases) {
+            if (!selection_has(&request->chosen, each->name))
+                continue;
+            match *found = names_get(by_name, each->name);
+            if (!found) {
+                found = pool_alloc(memory, 1, sizeof *found);
+                names_add(by_name, each->name, found);
+                PUSH(memory, all, found);
+            }
+            found->repeated[side] = found->cases[side] != NULL;
+            if (!found->cases[side] || each->ending > found->cases[side]->ending)
+                found->cases[side] = each;
+        }
+    }
+    return all;
+}
+
+static verdict reject(comparer *self, const char *reason, const char *name, const char *detail)
+{
+    PUSH(self->memory, self->result->rejections,
+         (rejection){.reason = reason, .case_name = name, .detail = detail});
+    return VERDICT_REJECTED;
+}
+
+static bool reject_all(comparer *self, mismatches found)
+{
+    EACH (rejected, found)
+        PUSH(self->memory, self->result->rejections, *rejected);
+    return found.count > 0;
+}
+
+/* In a paired run, another build is part of the change under test. */
+static void compare_builds(comparer *self)
+{
+    const run_result *const *runs = self->request->runs;
+    if (!runs[OLD] || !runs[OLD]->provenance || !runs[NEW]->provenance)
+        return;
+    mismatches found = mismatch_runs(self->memory, runs, self->ignored);
+    if (!self->result->paired) {
+        self->runs_mismatch = reject_all(self, found);
+        return;
+    }
+    EACH (rejected, found)
+        EACH (changed, rejected->fields)
+            PUSH(self->memory, self->result->changes, *changed);
+}
+
+/* So is another variant. Another workload is never comparable. */
+static bool workloads_differ(comparer *self, const case_result *const cases[SIDES])
+{
+    const run_result *const *runs = self->request->runs;
+    bool paired = self->result->paired;
+    if (paired && !text_is(cases[OLD]->work.variant, cases[NEW]->work.variant))
+        PUSH(self->memory, self->result->changes,
+             mismatch_of_texts(self->memory,
+                               pool_format(self->memory, "%s: kernel_variant", cases[NEW]->name),
+                               cases[OLD]->work.variant, cases[NEW]->work.variant));
+    mismatch_scope scope = !runs[OLD]->provenance || !runs[NEW]->provenance ? WARMUP_ONLY
+                           : paired                                         ? ALL_BUT_VARIANT
+                                                                            : WHOLE_WORKLOAD;
+    return reject_all(self, mismatch_cases(self->memory, cases, self->ignored, scope));
+}
+
+static bool is_measured(const case_result *checked)
+{
+    return checked && checked->ending == CASE_MEASURED;
+}
+
+static verdict without_current(comparer *self, const match *found, const compared_case *row,
+                               bool optional)
+{
+    if (self->result->paired && !found->cases[NEW])
+        return VERDICT_REMOVED;
+    if (!is_measured(found->cases[OLD]) || optional)
+        return VERDICT_SKIPPED;
+    reject(self, "missing_current_case", row->name, row->reason);
+    return VERDICT_MISSING;
+}
+
+/* A baseline can be accepted anew, whereas the change that mends a base must be able to merge. */
+static verdict without_old(comparer *self, const case_result *old, compared_case *row,
+                           bool optional)
+{
+    const char *why = !old ? NULL : is_measured(old) ? old->how.untimed_work : old->reason;
+    if (self->result->paired && why)
+        row->reason = pool_format(self->memory, "%s in the base: %s",
+                                  old->ending == CASE_FAILED ? "failed"
+                                  : is_measured(old)         ? "untimed"
+                                                             : "skipped",
+                                  why);
+    else if (!self->result->paired && !optional)
+        reject(self, "missing_baseline_case", row->name, is_measured(old) ? why : NULL);
+    return VERDICT_NEW;
+}
+
+/* Every verdict but a class. VERDICT_PASS stands for any class: the two sides can be compared. */
+static verdict screen(comparer *self, const match *found, compared_case *row, bool optional)
+{
+    const case_result *old = found->cases[OLD], *current = found->cases[NEW];
+    if (current && current->ending == CASE_FAILED)
+        return VERDICT_DID_NOT_RUN;
+    if (current && current->how.unfit) {
+        row->reason = current->how.unfit;
+        return VERDICT_UNFIT;
+    }
+    if (current && current->how.untimed_work)
+        return reject(self, "untimed_work", row->name, current->how.untimed_work);
+    if (!self->request->runs[OLD] && !self->result->paired)
+        return is_measured(current) ? VERDICT_MEASURED : VERDICT_SKIPPED;
+    if (found->repeated[OLD])
+        reject(self, "duplicate_baseline_name", row->name, NULL);
+    if (found->repeated[NEW])
+        reject(self, "duplicate_current_name", row->name, NULL);
+    if (found->repeated[OLD] || found->repeated[NEW])
+        return VERDICT_REJECTED;
+    if (!is_measured(current))
+        return without_current(self, found, row, optional);
+    if (!is_measured(old) || old->how.untimed_work)
+        return without_old(self, old, row, optional);
+    return workloads_differ(self, found->cases) || self->runs_mismatch ? VERDICT_REJECTED
+                                                                       : VERDICT_PASS;
+}
+
+/* A metric that the contract asks for is never passed over in silence. */
+static void add_metric(comparer *self, const match *found, const metric_budget *asked,
+                       const compared_case *timed, bool is_comparable)
+{
+    const series *sides[] = {is_comparable ? case_series(found->cases[OLD], asked->name) : NULL,
+                             case_series(found->cases[NEW], asked->name)};
+    budget allowed = timed->budget;
+    allowed.relative = asked->settings.relative.number;
+    allowed.absolute = 0;
+    compared_case row = classify_row(self->memory, timed->name, sides, allowed);
+    row.of = sides[NEW] ? *sides[NEW]->of : (metric){.name = asked->name, .unit = ""};
+    if (!sides[NEW] || !sides[NEW]->count) {
+        row.verdict = VERDICT_MISSING;
+        row.reason =
+            sides[NEW] && sides[NEW]->excuse ? sides[NEW]->excuse : "the run does not have it";
+        reject(self, "missing_current_metric", row.name,
+               pool_format(self->memory, "%s: %s", asked->name, row.reason));
+    } else if (!is_comparable) {
+        row.verdict = VERDICT_MEASURED;
+    } else if (!sides[OLD] || !sides[OLD]->count) {
+        row.verdict = VERDICT_NEW;
+        reject(self, "missing_baseline_metric", row.name, asked->name);
+    } else {
+        classify(self->memory, &row, self->result->paired_cases);
+    }
+    PUSH(self->memory, self->result->metrics, row);
+}
+
+static void add_case(comparer *self, const match *found)
+{
+    pool *memory = self->memory;
+    const contract *terms = self->request->terms;
+    const case_result *old = found->cases[OLD], *current = found->cases[NEW],
+                      *latest = current ? current : old;
+    case_settings settings =
+        self->result->paired ? case_settings_paired(terms, self->request->base_terms, latest->name)
+                             : case_settings_for(terms, latest->name);
+    const series *times[] = {is_measured(old) ? case_times(old) : NULL,
+                             is_measured(current) ? case_times(current) : NULL};
+    compared_case row = classify_row(memory, latest->name, times, budget_from(&settings.budget));
+    row.source = latest->source;
+    if (current) {
+        row.reason = current->reason;
+        row.output = current->output;
+        row.label = current->label;
+        row.gbps = current->work.bytes / (row.side[NEW].median * 1e3);
+        row.gflops = current->work.flops / (row.side[NEW].median * 1e3);
+    }
+    row.verdict = screen(self, found, &row, settings.optional.on);
+    bool is_comparable = row.verdict == VERDICT_PASS;
+    if (is_comparable && self->result->paired) {
+        row.estimates = series_pairs(memory, times[OLD], times[NEW]);
+        row.accepted = settings.accept.reason.text;
+    }
+    if (is_comparable)
+        classify(memory, &row, self->result->paired_cases);
+    PUSH(memory, self->result->cases, row);
+
+    metric_budgets metrics =
+        is_measured(current) ? case_metrics(memory, terms, row.name) : (metric_budgets){0};
+    EACH (asked, metrics)
+        add_metric(self, found, asked, &row, is_comparable);
+    if (!current || current->how.unfit || current->how.untimed_work ||
+        (current->ending == CASE_SKIPPED && settings.optional.on))
+        return;
+    limit held = limit_of(current, &settings, terms->hardware);
+    if (held.binding || held.bottleneck)
+        PUSH(memory, self->result->limits, held);
+}
+
+static void explain_absence(comparer *self)
+{
+    const stored_baseline *baseline = &self->request->baseline;
+    if (self->result->paired)
+        PUSH(self->memory, self->result->notes,
+             "the base has no such benchmark, so every case is new");
+    if (baseline->failure)
+        reject(self, baseline->failure, NULL, baseline->detail);
+    if (baseline->failure || !baseline->file)
+        return;
+    const char *advice = pool_format(
+        self->memory, "no baseline for this machine at %s; record one with %s", baseline->file,
+        self->result->run_id ? "`cmake --build <build> --target myelin-accept`"
+                             : "`myelin accept`");
+    /* Ceilings alone make a gate, unless baselines were asked for too. */
+    if (self->result->enforced &&
+        !(baseline->store.implied && comparison_binding_limits(self->result)))
+        reject(self, "baseline_read_failure", NULL, advice);
+    else
+        PUSH(self->memory, self->result->notes, advice);
+}
+
+static void expect_a_class(comparer *self)
+{
+    const run_result *old = self->request->runs[OLD];
+    size_t classed = 0;
+    EACH (row, self->result->cases)
+        classed += verdict_is_class(row->verdict) || row->verdict == VERDICT_UNFIT;
+    if (!classed && !(self->result->paired && run_count(old, CASE_SKIPPED) == old->cases.count))
+        reject(self, "no_comparable_cases", NULL, NULL);
+}
+
+static bool is_within_budget(const comparison *self, const compare_settings *options)
+{
+    EACH (rejected, self->rejections)
+        if (!options->allow_new_cases.on || !text_starts(rejected->reason, "missing_baseline_"))
+            return false;
+    EACH (row, self->limits)
+        if (!row->passed)
+            return false;
+    return !comparison_count(self, VERDICT_DID_NOT_RUN) && !comparison_count(self, VERDICT_FAIL) &&
+           !comparison_count(self, VERDICT_UNFIT) &&
+           !comparison_count(self, VERDICT_INSUFFICIENT) &&
+           !(options->fail_on_noisy.on && comparison_count(self, VERDICT_NOISY));
+}
+
+static comparison *start(pool *memory, const compare_request *request, matches all)
+{
+    const run_result *old = request->runs[OLD], *current = request->runs[NEW];
+    const top_settings *top = &request->terms->top;
+    comparison *self = pool_alloc(memory, 1, sizeof *self);
+    *self = (comparison){.benchmark = request->name,
+                         .machine = current->provenance ? run_machine(memory, current) : NULL,
+                         .run_id = current->run_id,
+                         .baseline = request->base_label ? request->base_label
+                                     : old               ? request->baseline.file
+                                                         : NULL,
+                         .git = {old ? json_get(old->provenance, "git") : NULL,
+                                 json_get(current->provenance, "git")},
+                         .budget = budget_from(&top->budget),
+                         .paired = request->base_label != NULL,
+                         .paired_cases = request->base_label ? 0 : NAN,
+                         .enforced = top->enforce.on};
+    if (self->paired && !top->budget.absolute.given)
+        self->budget.absolute = 0;
+    EACH (found, all)
+        self->paired_cases += (*found)->cases[OLD] && (*found)->cases[NEW];
+    return self;
+}
+
+comparison *compare_runs(pool *memory, const compare_request *request)
+{
+    const compare_settings *options = &request->terms->top.compare;
+    matches all = match_cases(memory, request);
+    comparison *result = start(memory, request, all);
+    comparer self = {memory, request, result, options->ignore.list, false};
+    compare_builds(&self);
+    EACH (found, all)
+        add_case(&self, *found);
+    if (request->runs[OLD])
+        expect_a_class(&self);
+    else
+        explain_absence(&self);
+    warnings_add(memory, result, request->terms, request->runs);
+    result->within_budget = is_within_budget(result, options);
+    result->gate_passed =
+        result->enforced ? result->within_budget : !comparison_count(result, VERDICT_DID_NOT_RUN);
+    result->outcome = comparison_decide(result);
+    return result;
+}
+
+comparison *compare_with_nothing(pool *memory, const char *name, const run_result *current)
+{
+    return compare_runs(
+        memory,
+        &(compare_request){.terms = contract_defaults(memory), .name = name, .runs[NEW] = current});
+}

@@ -1,0 +1,47 @@
+/* The runner's end of the protocol in common/wire.h: one benchmark process. */
+#pragma once
+
+#include "common/wire.h"
+#include "drivers/driver.h"
+
+typedef struct {
+    child process; /* its pid is 0 when the channel is closed */
+    myelin_wire_reader reader;
+    double start_us; /* how long the program took to get ready */
+
+    pool *memory; /* of the current entry */
+    double timeout_us;
+    double entered_us; /* on the watch's clock; NaN if a context needs no making */
+    const run_settings *settings;
+    const char *activity;
+    gpu_watch *watch;
+    bool in_loop, on_gpu;
+    bool has_context;   /* this process has used the GPU, in any entry */
+    case_result result; /* how the entry ended, and what the body said */
+    cJSON *dimensions, *parameters;
+    const char *mistyped, *wanted; /* a dimension whose value the body could not take */
+    bool no_gpu;
+} channel;
+
+/* Starts the program. `found` may be null. */
+bool channel_open(channel *self, pool *memory, child_plan plan, double timeout_us, listing *found,
+                  fault *error);
+
+/* The part of channel_open() that reads the program's first words. */
+bool channel_read_greeting(channel *self, listing *found);
+
+/* Runs a body up to its loop. From here to channel_leave(), each call returns false and does
+ * nothing once the body has returned, crashed or hung. */
+bool channel_enter(channel *self, gpu_watch *watch, const char *function, const swept_case *which,
+                   const run_settings *settings, int cpu);
+bool channel_batch(channel *self, uint64_t iterations, myelin_batch_time *time);
+bool channel_is_threaded(channel *self);
+
+/* Returns the CPU that the body is pinned to, or CPU_NONE. */
+int channel_pin(channel *self, int cpu);
+
+/* Ends the entry, and with `last` the process too, whose bad exit then fails the case. */
+void channel_leave(channel *self, bool last);
+
+/* Ends the process, if it is open. A bad exit goes into `result`. */
+void channel_close(channel *self);

@@ -1,0 +1,23 @@
+#include "drivers/driver.h"
+
+void driver_keep_sample(const bench_program *self, program_case *which, double time_us)
+{
+    series_add(self->memory, case_times(&which->result), which->processes, which->pair, time_us);
+}
+
+void driver_keep_ending(program_case *which, const case_result *said)
+{
+    case_result *kept = &which->result;
+    if (!which->has_ended_once || said->ending > kept->ending) {
+        kept->ending = said->ending;
+        kept->reason = said->reason;
+        kept->output = said->output;
+        kept->label = said->label;
+        kept->work = said->work;
+        kept->how.stream_blocked = said->how.stream_blocked;
+        kept->how.uses_cuda_events = said->how.uses_cuda_events;
+    }
+    if (said->how.untimed_work)
+        kept->how.untimed_work = said->how.untimed_work;
+    which->has_ended_once = true;
+}

@@ -1,0 +1,105 @@
+/* A way of running a benchmark program. Each harness is one driver, in a file of its name. */
+#pragma once
+
+#include "common/batch.h"
+#include "contract/cases.h"
+#include "health/gpu_health.h"
+#include "linux/child.h"
+#include "results/provenance.h"
+#include "results/result.h"
+
+enum { CPU_NONE = -2, CPU_CURRENT = -1 };
+
+typedef struct {
+    const char *name;
+    place source;
+} listed_case;
+
+/* What a program says about itself. */
+typedef struct {
+    const char *program; /* its real path */
+    bool is_certain;     /* the process gave that path, so it is no wrapper or interpreter */
+    strings loaded;      /* the files that it has mapped */
+    LIST(listed_case) cases;
+} listing;
+
+/* One case of one program, while it is being measured. */
+typedef struct {
+    swept_case which;
+    const listed_case *definition;
+    run_settings run;
+    size_t min_samples;
+    case_result result;
+
+    /* Set by whoever measures it. */
+    bool is_open;        /* it is to be measured in this round */
+    size_t pair;         /* that its samples now belong to, or 0 */
+    bool paired;         /* it has been measured beside its base */
+    uint64_t iterations; /* in a batch; 0 until calibrated */
+    double spent_us;
+
+    /* Set by the driver. */
+    size_t processes;
+    bool has_ended_once;
+    bool on_gpu;
+    gpu_health health;
+    size_t launch; /* the last that it took samples from, where one launch runs many cases */
+
+    bool threaded, pinned; /* by either */
+} program_case;
+
+typedef struct bench_program {
+    pool *memory;
+    const struct driver *driver;
+    void *state; /* the driver's */
+    gpu_watch *watch;
+    const struct bench_program *other_side; /* in a paired run, else null */
+    child_plan plan;
+    const char *benchmark;
+    const run_settings *run; /* the contract's own, for listing */
+    bool is_smoke;           /* its times are not judged */
+    bool is_base;            /* it may lack cases, and dimensions that the contract sets */
+    double shared_start_us;  /* spent on starting processes that serve several cases */
+    listing found;
+    provenance built;
+    LIST(program_case) cases; /* the selected ones */
+    strings filtered_out;     /* the others */
+} bench_program;
+
+/* What a program can do when it waits in its loop for orders. Each does nothing, and says no, once
+ * the body has ended. */
+typedef struct {
+    bool (*batch)(bench_program *self, uint64_t iterations, myelin_batch_time *time);
+    int (*pin)(bench_program *self, int cpu); /* returns the CPU, or CPU_NONE */
+    bool (*is_threaded)(bench_program *self);
+    void (*freeze)(bench_program *self, bool frozen);
+} loop_control;
+
+/* A turn of a case is `enter`, any number of `sample`, and `leave`. How a case ended goes into its
+ * result; an error is for what stops the whole run. */
+typedef struct driver {
+    const char *name;
+    const char *const *unusable_keys; /* `dims`, or keys under `run` */
+    const char *empty_advice;         /* for a program with no case, or null */
+    bool runs_all;                    /* one launch serves every case, and is no case's own time */
+
+    /* Fills in `found`. */
+    bool (*list)(bench_program *self, fault *error);
+    /* Takes from 1 to `wanted` samples, and returns how many, or 0 if the case gave out. A process
+     * that this starts is to run on `cpu`, if the case is pinned. */
+    size_t (*sample)(bench_program *self, program_case *which, size_t wanted, int cpu);
+
+    /* These may be null. */
+    bool (*enter)(bench_program *self, program_case *which,
+                  int cpu); /* false if it ended at once */
+    bool (*leave)(bench_program *self, program_case *which, fault *error);
+    void (*rest)(bench_program *self); /* ends a process that has stayed */
+    const loop_control *loop;
+} driver;
+
+/* The rest is for drivers to call. */
+
+void driver_keep_sample(const bench_program *self, program_case *which, double time_us);
+
+/* Keeps how a process ended and what it said of the case: the first's, until one does worse. */
+void driver_keep_ending(program_case *which, const case_result *said);

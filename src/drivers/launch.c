@@ -1,0 +1,150 @@
+#include "drivers/launch.h"
+
+#include "common/clock.h"
+#include "linux/cleaner.h"
+#include "linux/process.h"
+#include "linux/thread.h"
+#include "results/manifest.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+bool launch_find_program(bench_program *self, fault *error)
+{
+    const char *word = self->plan.command.at[0],
+               *path = strchr(word, '/') ? word : folders_find_program(self->memory, word);
+    if (!path || !(self->found.program = path_real(self->memory, path)))
+        return FAIL_IN(error, word, "cannot run: there is no such program");
+    if (!provenance_load(self->memory, self->found.program, (strings){0}, &self->built, error))
+        return false;
+    /* Only a program that the build links to shared libraries is asked. */
+    if (json_first(json_get(self->built.built, "libraries")))
+        self->found.loaded =
+            process_linked_files(self->memory, self->found.program, self->plan.environment);
+    return true;
+}
+
+child_plan launch_plan(const bench_program *self, strings more)
+{
+    child_plan plan = {.environment = self->plan.environment};
+    strings_append(self->memory, &plan.command, self->plan.command);
+    strings_append(self->memory, &plan.command, more);
+    return plan;
+}
+
+static case_result failure(pool *scratch, const char *reason, const char *output)
+{
+    case_result made = case_named(scratch, NULL);
+    made.ending = CASE_FAILED;
+    made.reason = pool_copy(scratch, reason);
+    made.output = output && *output ? output : NULL;
+    return made;
+}
+
+bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result *result,
+                case_result *ended)
+{
+    fault error;
+    *result = (child_result){0};
+    bool ran = child_run(scratch, &plan, timeout_us, result, &error);
+    if (!ran || result->status)
+        *ended =
+            failure(scratch, ran ? child_ending(scratch, result->status) : error.text, result->log);
+    return ran && !result->status;
+}
+
+const run_result *launch_collect(const bench_program *self, pool *scratch, child_plan plan,
+                                 const char *option, double timeout_us, case_result *ended)
+{
+    fault error;
+    const char *folder = cleaner_scratch(&error);
+    if (!folder) {
+        *ended = failure(scratch, error.text, NULL);
+        return NULL;
+    }
+    const char *path = path_join(scratch, folder, "results.json");
+    strings_append(self->memory, &plan.command,
+                   text_ends(option, "=") ? STRINGS(pool_format(scratch, "%s%s", option, path))
+                                          : STRINGS(option, path));
+    child_result result;
+    const run_result *results = NULL;
+    if (launch_run(scratch, plan, timeout_us, &result, ended) &&
+        !(results = manifest_load(scratch, path, &error)))
+        *ended = failure(
+            scratch, pool_format(scratch, "its result file: %s", error.text + error.cause), NULL);
+    return results;
+}
+
+const case_result *launch_find(const run_result *results, const program_case *which)
+{
+    const char *name = which->which.name;
+    size_t listed = which->which.function;
+    if (listed < results->cases.count && text_is(results->cases.at[listed].name, name))
+        return &results->cases.at[listed];
+    EACH (each, results->cases)
+        if (text_is(each->name, name))
+            return each;
+    return NULL;
+}
+
+case_result launch_pick(pool *scratch, const run_result *results, const program_case *which)
+{
+    const case_result *found = launch_find(results, which);
+    return found ? *found : failure(scratch, "the program's results do not have it", NULL);
+}
+
+static double children_us(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e6 +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+static const char *kept_text(const bench_program *self, const char *text)
+{
+    return text ? pool_copy(self->memory, text) : NULL;
+}
+
+/* Of many samples it keeps some, evenly over the launch. An aggregate counts as one. */
+static size_t keep(const bench_program *self, program_case *which, case_result got, size_t wanted,
+                   const char *timer)
+{
+    got.reason = kept_text(self, got.reason);
+    got.output = kept_text(self, got.output);
+    got.label = kept_text(self, got.label);
+    got.work.timer = got.work.timer ? got.work.timer : timer;
+    driver_keep_ending(which, &got);
+    if (got.ending != CASE_MEASURED || got.how.unfit)
+        return 0;
+    doubles values = case_times(&got)->values;
+    size_t count = values.count < wanted ? values.count : wanted;
+    for (size_t i = 0; i < count; i++)
+        driver_keep_sample(self, which, values.at[(2 * i + 1) * values.count / (2 * count)]);
+    if (!count)
+        driver_keep_sample(self, which, case_times(&got)->summary.median);
+    return count ? count : 1;
+}
+
+size_t launch_sample(bench_program *self, program_case *which, size_t wanted, int cpu,
+                     launch_function *launch, const char *timer)
+{
+    /* The child inherits the runner's affinity. With `pin: auto`, the first launch is free, and
+     * more CPU time than wall time shows threads. */
+    uint64_t pin = which->run.pin.whole;
+    which->pinned =
+        (pin == PIN_ALWAYS || (pin == PIN_AUTO && which->processes && !which->threaded)) &&
+        myelin_pin(cpu) >= 0;
+    pool *scratch = pool_new();
+    double began_us = myelin_now_us(), used_us = children_us();
+    case_result got = launch(self, scratch, which, wanted);
+    myelin_unpin();
+    if (!which->processes++)
+        which->threaded |= children_us() - used_us > 1.1 * (myelin_now_us() - began_us);
+    size_t count = keep(self, which, got, wanted, timer);
+    pool_free(scratch);
+    return count;
+}

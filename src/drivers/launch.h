@@ -1,0 +1,33 @@
+/* For the drivers of programs that the runner can't talk to. They start the unmodified program
+ * again and again, and read what each launch leaves. */
+#pragma once
+
+#include "drivers/driver.h"
+
+/* Fills in `found`, but for its cases. */
+bool launch_find_program(bench_program *self, fault *error);
+
+/* The program with `more` arguments. */
+child_plan launch_plan(const bench_program *self, strings more);
+
+/* Output goes into `scratch`. On a failure, fills in `ended`. */
+bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result *result,
+                case_result *ended);
+
+/* The same for a program that writes JSON to the path that follows `option`. */
+const run_result *launch_collect(const bench_program *self, pool *scratch, child_plan plan,
+                                 const char *option, double timeout_us, case_result *ended);
+
+/* Null when the results lack the case. */
+const case_result *launch_find(const run_result *results, const program_case *which);
+
+/* The same, with a failure in place of null. */
+case_result launch_pick(pool *scratch, const run_result *results, const program_case *which);
+
+/* About `wanted` samples of one case, or how it ended. It may use `scratch` for them. */
+typedef case_result launch_function(bench_program *self, pool *scratch, program_case *which,
+                                    size_t wanted);
+
+/* A driver's `sample`, around its own way of launching. `timer` is for a result that names none. */
+size_t launch_sample(bench_program *self, program_case *which, size_t wanted, int cpu,
+                     launch_function *launch, const char *timer);

@@ -1,0 +1,126 @@
+#include "health/gpu_watch.h"
+
+#include "common/clock.h"
+#include "common/cuda_driver.h"
+#include "util/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define RECHECK_US 5e6
+
+double gpu_watch_now_us(const gpu_watch *self)
+{
+    return myelin_now_us() - self->excused_us;
+}
+
+double gpu_watch_excuse(gpu_watch *self, double began_us)
+{
+    double took_us = gpu_watch_now_us(self) - began_us;
+    self->excused_us += took_us;
+    return took_us;
+}
+
+static void check_load(gpu_watch *self, load_moment when)
+{
+    if (!self->sensors)
+        return;
+    double began_us = gpu_watch_now_us(self);
+    gpu_load_check(&self->load, self->sensors, when);
+    gpu_watch_excuse(self, began_us);
+}
+
+static const char *version_text(pool *memory, const char *word)
+{
+    long version = strtol(word, NULL, 10);
+    return version > 0 ? pool_format(memory, "%ld.%ld", version / 1000, version % 1000 / 10) : NULL;
+}
+
+bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error)
+{
+    pool *memory = self->memory;
+    const char *uuid = pool_copy(memory, told->word[1]), *major = told->word[3],
+               *minor = told->word[4];
+    if (self->identity)
+        return text_is(uuid, json_text(self->identity, "uuid")) ||
+               FAIL(error,
+                    "it uses the GPU %s, and this run is on %s; give each device a benchmark of "
+                    "its own",
+                    uuid, json_text(self->identity, "uuid"));
+    double began_us = gpu_watch_now_us(self);
+    if (!gpu_lock(memory, uuid, error))
+        return false;
+    fault unknown;
+    self->sensors = nvml_find(memory, uuid, &self->found, &unknown) ? &self->found : NULL;
+    self->settings = nvml_read_settings(self->sensors);
+    double khz = strtod(told->word[8], NULL);
+    self->clock = gpu_clock_start(khz > 0 ? khz / 1e3 : NAN, &self->settings);
+    gpu_watch_excuse(self, began_us);
+    check_load(self, LOAD_AT_START);
+
+    const char *release = nvml_driver_version(memory);
+    cJSON *identity = self->identity = json_own(memory, cJSON_CreateObject());
+    json_put_text(identity, "uuid", uuid);
+    json_put_text(identity, "name", told->word[2]);
+    json_put_text(identity, "compute_capability", pool_format(memory, "%s.%s", major, minor));
+    json_put_text(identity, "sm_arch", pool_format(memory, "sm_%s%s", major, minor));
+    json_put_number(identity, "vram_total_mb", floor(strtod(told->word[5], NULL) / MIB));
+    json_put_text(identity, "driver_version",
+                  release ? release : version_text(memory, told->word[6]));
+    json_put_text(identity, "runtime_version", version_text(memory, told->word[7]));
+    return true;
+}
+
+bool gpu_watch_take_first(gpu_watch *self, fault *error)
+{
+    pool *memory = self->memory;
+    myelin_excuse why;
+    int device = 0;
+    const myelin_cuda *driver = myelin_cuda_open(&why);
+    if (!driver || !myelin_cuda_ok(driver, driver->device(&device, 0), "cuDeviceGet", &why))
+        return FAIL(error, "%s", why.text);
+    myelin_cuda_device first = myelin_cuda_describe(driver, device);
+    myelin_message told = {
+        {"device", first.uuid.text, first.name, pool_format(memory, "%d", first.major),
+         pool_format(memory, "%d", first.minor), pool_format(memory, "%zu", first.memory_bytes), "",
+         "", pool_format(memory, "%d", first.clock_khz)}};
+    return gpu_watch_claim(self, &told, error);
+}
+
+double gpu_watch_count_others(gpu_watch *self, size_t own)
+{
+    /* Counted, not matched by id: in a container NVML's process ids can be the host's. */
+    double count = nvml_processes(self->sensors),
+           others = count > (double)own ? count - (double)own : count * 0;
+    if (others > self->others || myelin_now_us() > self->load.checked_us + RECHECK_US)
+        check_load(self, LOAD_IN_TURN);
+    return self->others = others;
+}
+
+double gpu_watch_end_round(gpu_watch *self)
+{
+    check_load(self, LOAD_BETWEEN_ROUNDS);
+    double shared_us = self->shared_us;
+    self->shared_us = 0;
+    return shared_us;
+}
+
+void gpu_watch_end(gpu_watch *self)
+{
+    check_load(self, LOAD_AT_END);
+}
+
+void gpu_watch_describe(const gpu_watch *self, cJSON *head)
+{
+    if (!self->identity)
+        return;
+    cJSON *device = json_put(head, "device", json_new_copy(self->identity)),
+          *power = json_put_object(head, "power_clock");
+    json_put_text(device, "toolchain_version", json_text(json_get(head, "toolchain"), "nvcc"));
+    json_put_text(power, "persistence_mode", self->settings.persistence);
+    json_put_number(power, "power_limit_w", self->settings.power_limit_w);
+    json_put_number(power, "graphics_clock_mhz", self->settings.clock_mhz);
+    json_put_number(power, "memory_clock_mhz", self->settings.memory_clock_mhz);
+    if (!isnan(gpu_clock_lock(&self->clock)))
+        json_put_number(power, "locked_clock_mhz", gpu_clock_lock(&self->clock));
+}

@@ -1,0 +1,29 @@
+/* One case on both sides of a paired run, a pair of processes at a time. */
+#pragma once
+
+#include "measure/program.h"
+
+typedef struct {
+    bench_program *const *programs; /* by side */
+    program_case *side[SIDES];
+    unsigned short *coin; /* for erand48() */
+    paired_tally tally;
+    bool done;
+    double spent_us, shared_us; /* the second is its share of making contexts */
+
+    /* What its pairs have shown of how to measure it. */
+    bool threaded;
+    size_t rewarming; /* untimed batches after each switch of sides */
+    double round_us;  /* the wall time of a batch on each side */
+    size_t rounds;    /* of a pair that takes turns, from its first half on; else 0 */
+} paired_case;
+
+/* Takes the next pair. A process that starts slowly serves all `open` cases, which share its cost.
+ */
+bool pair_take(paired_case *self, size_t open, fault *error);
+
+/* True once a pair has shown that the sides can't be on the GPU together. */
+bool pair_takes_turns(const paired_case *self);
+
+/* Half of such a case's pair, while the other side has no process. */
+bool pair_take_turn(paired_case *self, int side, fault *error);

@@ -1,0 +1,196 @@
+#include "measure/program.h"
+
+#include "util/text.h"
+
+static bool check_run_keys(const driver *used, const run_settings *run, fault *error)
+{
+    for (const key *described = run_keys; described->name; described++) {
+        const setting *value = (const setting *)((const char *)run + described->offset);
+        if (value->given && strings_have(strings_of(used->unusable_keys), described->name))
+            return FAIL_AT(error, value->at, "'%s' does not apply to the harness %s",
+                           described->name, used->name);
+    }
+    return true;
+}
+
+static bool check_keys(const driver *used, const contract *terms, fault *error)
+{
+    if (!check_run_keys(used, &terms->top.run, error))
+        return false;
+    EACH (rule, terms->rules) {
+        if (rule->settings.dims.given && strings_have(strings_of(used->unusable_keys), "dims"))
+            return FAIL_AT(error, rule->settings.dims.at, "'dims' does not apply to the harness %s",
+                           used->name);
+        if (!check_run_keys(used, &rule->settings.run, error))
+            return false;
+    }
+    return true;
+}
+
+static bool list_functions(const bench_program *self, strings *functions, fault *error)
+{
+    const char *advice = self->driver->empty_advice;
+    names *seen = names_new(self->memory);
+    EACH (listed, self->found.cases) {
+        const listed_case *twin = names_get(seen, listed->name);
+        if (twin)
+            return FAIL_IN(
+                error, self->plan.command.at[0], "defines the case '%s' twice%s", listed->name,
+                twin->source.file && listed->source.file
+                    ? pool_format(self->memory, ", at %s:%zu and %s:%zu", twin->source.file,
+                                  twin->source.line, listed->source.file, listed->source.line)
+                    : "");
+        names_add(seen, listed->name, listed);
+        PUSH(self->memory, *functions, listed->name);
+    }
+    return functions->count || self->is_base ||
+           FAIL_IN(error, self->plan.command.at[0], "%s no case%s%s", advice ? "defines" : "lists",
+                   advice ? "; " : "", advice ? advice : "");
+}
+
+bench_program *program_open(gpu_watch *watch, program_request request, const contract *terms,
+                            const selection *chosen, fault *error)
+{
+    pool *memory = watch->memory;
+    bench_program *self = pool_alloc(memory, 1, sizeof *self);
+    *self = (bench_program){.memory = memory,
+                            .driver = request.driver,
+                            .watch = watch,
+                            .plan = request.plan,
+                            .benchmark = request.benchmark,
+                            .run = &terms->top.run,
+                            .is_base = request.is_base};
+    strings functions = {0};
+    swept_cases swept = {0};
+    if (!check_keys(self->driver, terms, error) || !self->driver->list(self, error) ||
+        !list_functions(self, &functions, error) ||
+        !cases_sweep(memory, terms, functions, &swept, error) ||
+        !provenance_load(memory,
+                         *self->found.program ? self->found.program : self->plan.command.at[0],
+                         self->found.loaded, &self->built, error))
+        return NULL;
+    EACH (which, swept) {
+        if (!selection_has(chosen, which->name)) {
+            PUSH(memory, self->filtered_out, which->name);
+            continue;
+        }
+        case_settings settings = case_settings_for(terms, which->name);
+        PUSH(memory, self->cases,
+             (program_case){.which = *which,
+                            .definition = &self->found.cases.at[which->function],
+                            .run = settings.run,
+                            .min_samples = settings.budget.min_samples.whole,
+                            .result = case_named(memory, which->name),
+                            .health = gpu_health_start()});
+    }
+    return self;
+}
+
+strings program_case_names(const bench_program *self)
+{
+    strings all = {0};
+    EACH (each, self->cases)
+        PUSH(self->memory, all, each->which.name);
+    strings_append(self->memory, &all, self->filtered_out);
+    return all;
+}
+
+bool program_enter(bench_program *self, program_case *which, int cpu)
+{
+    return !self->driver->enter || self->driver->enter(self, which, cpu);
+}
+
+bool program_leave(bench_program *self, program_case *which, fault *error)
+{
+    return !self->driver->leave || self->driver->leave(self, which, error);
+}
+
+void program_rest(bench_program *self)
+{
+    if (self->driver->rest)
+        self->driver->rest(self);
+}
+
+double program_now_us(const bench_program *self)
+{
+    return gpu_watch_now_us(self->watch);
+}
+
+size_t program_samples(const program_case *which)
+{
+    return case_times(&which->result)->values.count;
+}
+
+const char *program_unfit(const bench_program *self, const program_case *which)
+{
+    return which->on_gpu ? gpu_health_unfit(&which->health, self->watch) : which->health.unfit;
+}
+
+void program_warm_up(bench_program *self, const program_case *which)
+{
+    /* In steps, because the timeout is for one batch and a slow case's iterations may add up. */
+    myelin_batch_time time;
+    uint64_t step = which->iterations ? which->iterations : 1;
+    /* A GPU case's first iteration runs with the stream free, and so can't be a sample. */
+    for (uint64_t left = which->run.warmup.whole ? which->run.warmup.whole : which->on_gpu; left;) {
+        step = step < left ? step : left;
+        if (!self->driver->loop->batch(self, step, &time))
+            return;
+        left -= step;
+        if ((double)time.wall_ns < 50 * MYELIN_BATCH_NS)
+            step *= 4;
+    }
+}
+
+uint64_t program_calibrate(bench_program *self, double target_ns)
+{
+    myelin_sizer sizer = myelin_sizer_start(target_ns);
+    myelin_batch_time time;
+    while (self->driver->loop->batch(self, sizer.iterations, &time) &&
+           !myelin_sizer_settle(&sizer, time))
+        continue;
+    return sizer.iterations;
+}
+
+static case_result result_of(const bench_program *self, program_case *which)
+{
+    case_result made = which->result;
+    place source = which->definition->source;
+    if (source.line)
+        made.source =
+            (place){provenance_source(self->memory, &self->built, source.file), source.line, 0};
+    if (made.ending != CASE_MEASURED) {
+        case_result bare = case_named(self->memory, made.name);
+        made.series = bare.series;
+        made.how = bare.how;
+        return made;
+    }
+    EACH (each, made.series)
+        series_summarize(self->memory, each);
+    made.how.iterations = (whole){self->driver->loop != NULL, which->iterations};
+    made.how.processes = (whole){true, which->processes};
+    made.how.threaded = answer_of(which->threaded);
+    made.how.pinned = answer_of(which->pinned);
+    if (!self->is_smoke)
+        made.how.unfit = program_unfit(self, which);
+    if (which->on_gpu && !self->is_smoke)
+        made.how.gpu = &which->health.seen;
+    return made;
+}
+
+run_result *program_result(const bench_program *self, cJSON *head)
+{
+    cJSON *settings = json_put_object(head, "run");
+    json_put(settings, "warmup", json_new_uint(self->run->warmup.whole));
+    json_put(settings, "samples", json_new_uint(self->run->samples.whole));
+    json_put(settings, "seed", json_new_uint(self->run->seed.whole));
+    gpu_watch_describe(self->watch, head);
+    run_result *made = pool_alloc(self->memory, 1, sizeof *made);
+    *made = (run_result){.benchmark = self->benchmark,
+                         .provenance = head,
+                         .filtered_out = self->filtered_out,
+                         .is_smoke = self->is_smoke};
+    EACH (which, self->cases)
+        PUSH(self->memory, made->cases, result_of(self, which));
+    return made;
+}

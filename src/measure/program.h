@@ -1,0 +1,46 @@
+/* A benchmark program of any harness: opening it, a case's turn, and what was measured. */
+#pragma once
+
+#include "drivers/driver.h"
+
+/* Tells the user what is being measured; may be null. */
+typedef void progress_hook(const char *name, size_t done, size_t total);
+
+typedef struct {
+    const driver *driver;
+    child_plan plan;
+    const char *benchmark;
+    bool is_base;
+} program_request;
+
+/* Lists the program's cases and sweeps them, in the watch's pool. */
+bench_program *program_open(gpu_watch *watch, program_request request, const contract *terms,
+                            const selection *chosen, fault *error);
+
+/* Every case's name, selected or not. */
+strings program_case_names(const bench_program *self);
+
+/* Starts a case's turn, in a process that has not run it. False if it ended at once;
+ * program_leave() has to follow either way. */
+bool program_enter(bench_program *self, program_case *which, int cpu);
+bool program_leave(bench_program *self, program_case *which, fault *error);
+
+/* Ends the live process, so that the next turn gets a fresh one. */
+void program_rest(bench_program *self);
+
+/* The clock that cases are charged by. */
+double program_now_us(const bench_program *self);
+
+size_t program_samples(const program_case *which);
+
+/* Why the case's times say nothing about the code, or null. */
+const char *program_unfit(const bench_program *self, const program_case *which);
+
+/* For a program with loop control: runs the untimed iterations. */
+void program_warm_up(bench_program *self, const program_case *which);
+
+/* Likewise: the number of iterations that take about `target_ns`. */
+uint64_t program_calibrate(bench_program *self, double target_ns);
+
+/* What has been measured so far. `head` is from provenance_head(), and is completed here. */
+NEVER_NULL run_result *program_result(const bench_program *self, cJSON *head);

@@ -1,0 +1,20 @@
+/* How a benchmark or a gate came out. The exit code and every report follow from it. */
+#pragma once
+
+#include "util/pool.h"
+
+/* Worst first. */
+typedef enum {
+    OUTCOME_ERROR, /* myelin could not do the job */
+    OUTCOME_FAILED,
+    OUTCOME_UNDECIDED,
+    OUTCOME_NOT_COMPARED, /* it ran, with no verdict on any case or limit */
+    OUTCOME_SKIPPED,
+    OUTCOME_PASSED,
+    OUTCOMES
+} outcome;
+
+enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_SKIPPED = 77 };
+
+NEVER_NULL const char *outcome_name(outcome which);
+int outcome_exit_code(outcome which);

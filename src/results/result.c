@@ -1,0 +1,53 @@
+#include "results/result.h"
+
+#include "util/text.h"
+
+#include <ctype.h>
+#include <math.h>
+
+case_result case_named(pool *memory, const char *name)
+{
+    case_result made = {.name = name, .work = {.flops = NAN, .bytes = NAN, .items = NAN}};
+    PUSH(memory, made.series, series_of(&time_metric));
+    return made;
+}
+
+const series *case_series(const case_result *self, const char *metric_name)
+{
+    EACH (each, self->series)
+        if (text_is(each->of->name, metric_name))
+            return each;
+    return NULL;
+}
+
+size_t run_count(const run_result *self, case_ending ending)
+{
+    size_t count = 0;
+    EACH (counted, self->cases)
+        count += counted->ending == ending;
+    return count;
+}
+
+strings run_names(pool *memory, const run_result *self)
+{
+    strings all = {0};
+    EACH (each, self->cases)
+        PUSH(memory, all, each->name);
+    strings_append(memory, &all, self->filtered_out);
+    return all;
+}
+
+const char *run_machine(pool *memory, const run_result *self)
+{
+    const cJSON *toolchain = json_get(self->provenance, "toolchain");
+    const char *parts[] = {json_text(toolchain, "host_arch"), json_text(toolchain, "cpu_model"),
+                           json_text(json_get(self->provenance, "device"), "name")};
+    strings words = {0};
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        char *part = pool_format(memory, "%.70s", parts[i] ? parts[i] : "");
+        for (char *c = part; *c; c++)
+            *c = (char)(isalnum((unsigned char)*c) || *c == '_' ? tolower((unsigned char)*c) : ' ');
+        strings_append(memory, &words, text_split(memory, part, " "));
+    }
+    return words.count ? text_join(memory, words, "-") : "unknown";
+}

@@ -1,0 +1,134 @@
+#include "results/series_json.h"
+
+#include "results/fields.h"
+#include "util/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const field aggregates[] = {
+    FIELD("median_us", NUMBER, myelin_summary, median),
+    FIELD("mad_us", NUMBER, myelin_summary, mad),
+    FIELD("relative_dispersion", NUMBER, myelin_summary, dispersion),
+    FIELD("mean_us", NUMBER, myelin_summary, mean),
+    FIELD("p50_us", NUMBER, myelin_summary, p50),
+    FIELD("p95_us", NUMBER, myelin_summary, p95),
+    FIELD("p99_us", NUMBER, myelin_summary, p99),
+    FIELD("min_us", NUMBER, myelin_summary, min),
+    FIELD("max_us", NUMBER, myelin_summary, max),
+    {0},
+};
+
+static const char *samples_key(const series *self)
+{
+    return self->of == &time_metric ? "samples_us" : "values";
+}
+
+/* The first place of `value` among the sorted ones. */
+static size_t rank_of(doubles sorted, double value)
+{
+    size_t low = 0;
+    for (size_t high = sorted.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (sorted.at[middle] < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The samples are stored sorted, so a block lists their indices. That is text, since as JSON
+ * numbers they would double the time and memory that reading a manifest takes. */
+static void write_blocks(cJSON *row, const series *self)
+{
+    text_builder builder;
+    pool *scratch = pool_new();
+    size_t *ties = pool_alloc(scratch, self->sorted.count, sizeof *ties);
+    cJSON *blocks = json_put_array(row, "order");
+    EACH (each, self->blocks) {
+        FILE *out = text_open(&builder);
+        fprintf(out, "%zu %zu:", each->process, each->pair);
+        for (size_t i = each->first; i < each->first + each->count; i++) {
+            size_t rank = rank_of(self->sorted, self->values.at[i]);
+            fprintf(out, " %zu", rank + ties[rank]++);
+        }
+        json_put_text(blocks, NULL, text_close(scratch, &builder));
+    }
+    pool_free(scratch);
+}
+
+void series_write(cJSON *row, const series *self)
+{
+    json_put(row, "samples", json_new_uint(self->sorted.count));
+    cJSON *samples = json_put_array(row, samples_key(self));
+    EACH (sample, self->sorted)
+        json_put_number(samples, NULL, *sample);
+    if (self->blocks.count)
+        write_blocks(row, self);
+    if (self->of == &time_metric)
+        fields_write(row, aggregates, &self->summary);
+}
+
+/* The samples are the truth, so an order that does not list each of them once is passed over. */
+static void put_in_order(pool *memory, const cJSON *order, series *self)
+{
+    series ordered = *self;
+    ordered.values = (doubles){0};
+    pool *scratch = pool_new();
+    bool *taken = pool_alloc(scratch, self->count, sizeof *taken), sound = true;
+    JSON_EACH (line, order) {
+        char *at = cJSON_IsString(line) ? line->valuestring : "";
+        size_t process = strtoul(at, &at, 10), pair = strtoul(at, &at, 10);
+        sound = sound && *at++ == ':';
+        while (sound && *at) {
+            const char *before = at;
+            size_t index = strtoul(at, &at, 10);
+            if ((sound = at > before && index < self->count && !taken[index])) {
+                taken[index] = true;
+                series_add(memory, &ordered, process, pair, self->sorted.at[index]);
+            }
+        }
+    }
+    pool_free(scratch);
+    if (sound && ordered.values.count == self->count)
+        *self = ordered;
+}
+
+bool series_read(pool *memory, cJSON *row, const char *path, const char *name, series *self,
+                 fault *error)
+{
+    const char *key = samples_key(self);
+    JSON_EACH (sample, json_get(row, key)) {
+        if (!cJSON_IsNumber(sample) || !isfinite(sample->valuedouble) || sample->valuedouble < 0)
+            return FAIL_IN(error, path, "case '%s': %s[%zu] is not a finite number of at least 0",
+                           name, key, self->values.count);
+        PUSH(memory, self->values, sample->valuedouble);
+    }
+    if (json_get(row, "samples") && json_number(row, "samples") != (double)self->values.count)
+        return FAIL_IN(error, path, "case '%s': \"samples\" says %g, but %s holds %zu", name,
+                       json_number(row, "samples"), key, self->values.count);
+    series_summarize(memory, self);
+    put_in_order(memory, json_get(row, "order"), self);
+    /* As nodes they take ten times the memory. */
+    cJSON_DeleteItemFromObjectCaseSensitive(row, key);
+    cJSON_DeleteItemFromObjectCaseSensitive(row, "order");
+    return true;
+}
+
+myelin_summary series_stored_summary(const cJSON *row)
+{
+    myelin_summary stored;
+    fields_read(NULL, row, aggregates, &stored);
+    return stored;
+}
+
+const char *series_contradicted(const cJSON *row, const series *times)
+{
+    for (const field *each = aggregates; each->key; each++) {
+        double actual = *(const double *)((const char *)&times->summary + each->offset);
+        if (fabs(json_number(row, each->key) - actual) > 1e-6 * fabs(actual) + 1e-9)
+            return each->key;
+    }
+    return NULL;
+}

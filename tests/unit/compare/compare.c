@@ -1,0 +1,122 @@
+#include "support.h"
+
+#include "compare/compare.h"
+
+SUITE(compare);
+
+#define SAMPLES "'samples_us': [20, 20, 20, 20, 20, 20, 20, 20]"
+#define CASE(name, more) "{'name': '" name "', " more SAMPLES "}"
+#define ONE "'cases': [" CASE("a", "") "]"
+#define TWO "'cases': [" CASE("a", "") ", " CASE("b", "") "]"
+#define SKIPS ONE ", 'skipped': [{'name': 'b', 'reason': 'no AVX'}]"
+
+static const run_result *run_of(const char *members)
+{
+    cJSON *document = json(pool_format(mem, "{'schema_version': 1, %s}", members));
+    assert_ok(document);
+    const run_result *run = manifest_from_json(mem, document, "m.json", &err);
+    assert_ok(run);
+    return run;
+}
+
+static const comparison *enforced(const char *terms, const char *old, const char *current)
+{
+    compare_request request = {
+        .terms = contract_of(pool_format(mem, "version: 1\nenforce: true\n%s", terms)),
+        .name = "x",
+        .runs = {run_of(old), run_of(current)},
+        .baseline.file = "old.json"};
+    assert_ok(request.terms);
+    const comparison *made = compare_runs(mem, &request);
+    /* Through the file format, so that every test covers it too. */
+    const comparison *read =
+        comparison_from_json(mem, comparison_to_json(mem, made), "c.json", &err);
+    assert_ok(read);
+    return read;
+}
+
+Test(compare, each_difference_has_its_rejection)
+{
+    static const char *const cases[][4] = {
+        {"'toolchain': {'novel': 1}, " ONE, ONE, "build_profile_mismatch", "toolchain.novel"},
+        {"'toolchain': {'cpu_model': 'x'}, " ONE, ONE, "host_identity_mismatch",
+         "toolchain.cpu_model"},
+        {"'device': {'uuid': 'x'}, " ONE, ONE, "hardware_identity_mismatch", "device.uuid"},
+        {"'device': {'driver_version': 'x'}, " ONE, ONE, "cuda_environment_mismatch",
+         "device.driver_version"},
+        {"'power_clock': {'power_limit_w': 700}, " ONE, ONE, "power_clock_mismatch",
+         "power_clock.power_limit_w"},
+        {"'features': ['x'], " ONE, ONE, "feature_set_mismatch", "features"},
+        {"'cases': [" CASE("a", "'warmup': 1, ") "]", ONE, "warmup_mismatch", "warmup"},
+        {"'cases': [" CASE("a", "'parameters': {'p': 'x'}, ") "]", ONE,
+         "workload_metadata_mismatch", "parameters.p"},
+        {"'cases': [" CASE("a", "'seed': 9007199254740993, ") "]",
+         "'cases': [" CASE("a", "'seed': 9007199254740992, ") "]", "workload_metadata_mismatch",
+         "seed"},
+        {TWO, ONE, "missing_current_case", NULL},
+        {TWO, SKIPS, "missing_current_case", NULL},
+        {SKIPS, TWO, "missing_baseline_case", NULL},
+        {"'cases': [" CASE("a", "") ", " CASE("a", "") "]", ONE, "duplicate_baseline_name", NULL},
+        {ONE, "'cases': [" CASE("a", "") ", " CASE("a", "") "]", "duplicate_current_name", NULL},
+        {"'cases': []", "'cases': []", "no_comparable_cases", NULL},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const comparison *got = enforced("", cases[i][0], cases[i][1]);
+        cr_assert_not(got->gate_passed, "row %zu", i);
+        cr_assert_str_eq(got->rejections.at[0].reason, cases[i][2]);
+        if (!cases[i][3])
+            continue;
+        cr_assert_str_eq(got->rejections.at[0].fields.at[0].field, cases[i][3]);
+        cr_assert(got->cases.at[0].verdict == VERDICT_REJECTED &&
+                  got->cases.at[0].side[OLD].median == 20);
+        cr_assert(enforced(pool_format(mem, "compare: {ignore: [%s]}", cases[i][3]), cases[i][0],
+                           cases[i][1])
+                      ->gate_passed,
+                  "row %zu", i);
+    }
+}
+
+Test(compare, harmless_differences_pass)
+{
+    cr_assert(enforced("",
+                       "'toolchain': {'crate_version': '1', 'flags': [], 'nvcc': null}, 'git': "
+                       "{'commit': 'a'}, " ONE,
+                       ONE)
+                  ->gate_passed);
+    cr_assert(
+        enforced("", "'features': ['b', 'a'], " ONE, "'features': ['a', 'b'], " ONE)->gate_passed);
+    cr_assert(
+        enforced("compare: {ignore: device}", "'device': {'name': 'x', 'uuid': 'y'}, " ONE, ONE)
+            ->gate_passed);
+    cr_assert(enforced("", SKIPS, SKIPS)->gate_passed);
+    cr_assert(enforced("cases: {b: {optional: true}}", TWO, SKIPS)->gate_passed);
+    cr_assert(enforced("compare: {allow_new_cases: true}", ONE, TWO)->gate_passed);
+}
+
+Test(compare, the_gate_never_passes_on_nothing)
+{
+    cr_assert_not(enforced("compare: {allow_new_cases: true}", "'cases': []", ONE)->gate_passed);
+    cr_assert_not(enforced("budget: {min_samples: 9}", ONE, ONE)->gate_passed);
+    cr_assert_not(enforced("cases: {b: {ceiling: 1s}}", SKIPS, SKIPS)->gate_passed);
+    cr_assert_not(enforced("cases: {b: {optional: true}}", ONE, ONE ", 'failed': [{'name': 'b'}]")
+                      ->gate_passed);
+}
+
+Test(compare, ceilings_are_inclusive_and_noise_fails_only_on_request)
+{
+    cr_assert(enforced("cases: {a: {ceiling: 20us}}", ONE, ONE)->gate_passed);
+    cr_assert_not(enforced("cases: {a: {ceiling: 19.9us}}", ONE, ONE)->gate_passed);
+    const char *noisy = "'cases': [{'name': 'a', 'samples_us': [10, 20, 30, 40, 50, 60, 70, 80]}]";
+    cr_assert(enforced("", ONE, noisy)->gate_passed);
+    cr_assert_not(enforced("compare: {fail_on_noisy: true}", ONE, noisy)->gate_passed);
+}
+
+Test(compare, warns_of_what_it_cannot_see)
+{
+    const comparison *got =
+        enforced("budget: {absolute: 20us}", ONE, "'toolchain': {'opt_level': '0'}, " ONE);
+    assert_has(text_join(mem, got->warnings, "\n"), "unoptimised");
+    assert_has(text_join(mem, got->warnings, "\n"), "baseline has no provenance");
+    assert_has(text_join(mem, enforced("budget: {absolute: 20us}", ONE, ONE)->warnings, "\n"),
+               "hides a doubling: a");
+}

@@ -1,0 +1,125 @@
+#include "measure/mock.h"
+
+typedef struct {
+    script given;
+    program_case *entered; /* null once it has ended */
+} mock;
+
+static gpu_watch watch;
+static strings events;
+static script next_script;
+
+static mock *note(const bench_program *self, char kind, const program_case *which)
+{
+    mock *own = self->state;
+    PUSH(mem, events,
+         pool_format(mem, "%c%c%s", kind, own->given.letter, which ? which->which.name : ""));
+    return own;
+}
+
+const char *mock_log(const char *kinds)
+{
+    strings chosen = {0};
+    EACH (event, events)
+        if (strchr(kinds, **event))
+            PUSH(mem, chosen, *event);
+    return text_join(mem, chosen, " ");
+}
+
+static void spend(double time_us)
+{
+    watch.excused_us -= time_us;
+}
+
+static bool list(bench_program *self, fault *error)
+{
+    mock *own = self->state = pool_alloc(mem, 1, sizeof *own);
+    own->given = next_script;
+    self->found.program = "mock";
+    for (const char *name = own->given.cases; *name; name++)
+        PUSH(mem, self->found.cases, (listed_case){.name = pool_slice(mem, name, 1)});
+    return true;
+}
+
+static bool enter(bench_program *self, program_case *which, int cpu)
+{
+    mock *own = note(self, 'e', which);
+    own->entered = which;
+    which->processes++;
+    spend(own->given.set_up_us);
+    return true;
+}
+
+static bool batch(bench_program *self, uint64_t iterations, myelin_batch_time *time)
+{
+    mock *own = self->state;
+    if (!own->entered)
+        return false;
+    size_t count = 0;
+    while (own->given.factors && own->given.factors[count] > 0)
+        count++;
+    double took_us = (double)iterations * own->given.iteration_us *
+                     (count ? own->given.factors[(own->entered->processes - 1) % count] : 1);
+    spend(took_us);
+    time->timed_ns = time->wall_ns = (uint64_t)(took_us * 1e3);
+    return true;
+}
+
+static size_t sample(bench_program *self, program_case *which, size_t wanted, int cpu)
+{
+    mock *own = note(self, 's', which);
+    if (own->entered && which == self->cases.at && which->processes == own->given.dies_in) {
+        driver_keep_ending(which, &(case_result){.ending = CASE_FAILED, .reason = "crashed"});
+        own->entered = NULL;
+    }
+    uint64_t iterations = which->iterations ? which->iterations : 1;
+    size_t count = 0;
+    for (myelin_batch_time time;
+         count < (self->driver->loop ? 1 : wanted) && batch(self, iterations, &time); count++)
+        driver_keep_sample(self, which, (double)time.timed_ns / 1e3 / (double)iterations);
+    return count;
+}
+
+static bool leave(bench_program *self, program_case *which, fault *error)
+{
+    note(self, 'l', which)->entered = NULL;
+    return true;
+}
+
+static void rest(bench_program *self)
+{
+    note(self, 'r', NULL);
+}
+
+static int pin(bench_program *self, int cpu)
+{
+    return CPU_NONE;
+}
+
+static bool is_threaded(bench_program *self)
+{
+    return ((mock *)self->state)->given.is_threaded;
+}
+
+static void freeze(bench_program *self, bool frozen)
+{
+    note(self, frozen ? 'f' : 't', NULL);
+}
+
+#define MOCK                                                                                       \
+    .name = "mock", .unusable_keys = (const char *const[]){NULL}, .list = list, .sample = sample,  \
+    .enter = enter, .leave = leave, .rest = rest
+const driver mock_driver = {MOCK, .loop = &(const loop_control){batch, pin, is_threaded, freeze}},
+             mock_launched_driver = {MOCK};
+
+bench_program *mock_open(const driver *used, script given, const contract *terms)
+{
+    assert_ok(terms);
+    watch.memory = mem;
+    next_script = given;
+    bench_program *program =
+        program_open(&watch, (program_request){.driver = used, .benchmark = "mock"}, terms,
+                     &(selection){0}, &err);
+    assert_ok(program);
+    return program;
+}
