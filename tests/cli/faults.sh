@@ -20,7 +20,7 @@ results_are_sound() {
   fi
 }
 
-test_a_kill_at_200_random_moments_leaves_whole_files_and_no_child() {
+test_a_kill_at_200_random_moments_leaves_whole_files_and_no_child() { # slow
   record_and_run
   mkdir tmp
   export TMPDIR=$PWD/tmp

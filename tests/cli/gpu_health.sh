@@ -33,7 +33,7 @@ test_a_capped_card_gets_a_rest_and_a_rising_clock_gets_work() {
   holds $manifest '.power_clock.locked_clock_mhz == null and (.cases[0] | .unfit == null and .gpu.lowest_clock_mhz == 1980)'
 }
 
-test_a_hidden_neighbour_makes_the_run_unfit_and_not_slow() {
+test_a_hidden_neighbour_makes_the_run_unfit_and_not_slow() { # slow
   local quirk
   fake_gpu
   habits 0 --filter plain -o base
@@ -48,7 +48,7 @@ test_a_hidden_neighbour_makes_the_run_unfit_and_not_slow() {
   FAKE_GPU=neighbour_after=5 against 2 same --filter plain
 }
 
-test_a_hidden_neighbour_from_the_start_is_not_taken_for_scrubbing() {
+test_a_hidden_neighbour_from_the_start_is_not_taken_for_scrubbing() { # slow
   fake_gpu
   FAKE_GPU=neighbour_after=0 habits 0 --filter plain
   holds $manifest '.cases[0].unfit | contains("busy")'
@@ -60,7 +60,7 @@ test_the_load_of_ecc_scrubbing_is_waited_out() {
   holds $manifest '.cases[0].unfit == null'
 }
 
-test_a_load_that_nobody_could_be_causing_is_passed_over() {
+test_a_load_that_nobody_could_be_causing_is_passed_over() { # slow
   fake_gpu
   FAKE_GPU=utilization=100 against 1 slower --filter plain
   says "slower by +100"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Files are masked, and that changes no verdict.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2031
 source "$(dirname "$0")/../lib.sh"
 comparison=benchmark_results.comparison.json
 

@@ -72,7 +72,7 @@ test_no_state_pays_for_a_whole_launch() {
   holds $comparison '[.cases[].class] == [range(6) | "fail"]'
 }
 
-test_the_hang_timeout_is_for_one_state() {
+test_the_hang_timeout_is_for_one_state() { # slow
   set_up "copy:$(seq -s, 25)"
   contract 'run: {timeout: 2s, processes: 1}'
   FAKE_GPU=state_s=0.1 run 0 -- ./old
@@ -80,7 +80,7 @@ test_the_hang_timeout_is_for_one_state() {
   says "did not finish within 2 s"
 }
 
-test_the_gpus_health_is_watched() {
+test_the_gpus_health_is_watched() { # slow
   set_up
   run 0 -o base -- ./old
   holds base.manifest.json '.cases[0] | .unfit == null and .gpu.highest_temperature == 41 and .gpu.lowest_clock_mhz == 1980'
