@@ -21,6 +21,7 @@ typedef struct {
     const compare_request *request;
     comparison *result;
     strings ignored;
+    bool has_provenance; /* on both sides */
     bool runs_mismatch;
 } comparer;
 
@@ -65,7 +66,8 @@ static bool reject_all(comparer *self, mismatches found)
 static void compare_builds(comparer *self)
 {
     const run_result *const *runs = self->request->runs;
-    if (!runs[OLD] || !runs[OLD]->provenance || !runs[NEW]->provenance)
+    self->has_provenance = runs[OLD] && runs[OLD]->provenance && runs[NEW]->provenance;
+    if (!self->has_provenance)
         return;
     mismatches found = mismatch_runs(self->memory, runs, self->ignored);
     if (!self->result->paired) {
@@ -80,16 +82,15 @@ static void compare_builds(comparer *self)
 /* So is another variant. Another workload is never comparable. */
 static bool workloads_differ(comparer *self, const case_result *const cases[SIDES])
 {
-    const run_result *const *runs = self->request->runs;
     bool paired = self->result->paired;
     if (paired && !text_is(cases[OLD]->work.variant, cases[NEW]->work.variant))
         PUSH(self->memory, self->result->changes,
              mismatch_of_texts(self->memory,
                                pool_format(self->memory, "%s: kernel_variant", cases[NEW]->name),
                                cases[OLD]->work.variant, cases[NEW]->work.variant));
-    mismatch_scope scope = !runs[OLD]->provenance || !runs[NEW]->provenance ? WARMUP_ONLY
-                           : paired                                         ? ALL_BUT_VARIANT
-                                                                            : WHOLE_WORKLOAD;
+    mismatch_scope scope = !self->has_provenance ? WARMUP_ONLY
+                           : paired              ? ALL_BUT_VARIANT
+                                                 : WHOLE_WORKLOAD;
     return reject_all(self, mismatch_cases(self->memory, cases, self->ignored, scope));
 }
 
@@ -298,7 +299,7 @@ comparison *compare_runs(pool *memory, const compare_request *request)
     const compare_settings *options = &request->terms->top.compare;
     matches all = match_cases(memory, request);
     comparison *result = start(memory, request, all);
-    comparer self = {memory, request, result, options->ignore.list, false};
+    comparer self = {memory, request, result, options->ignore.list, false, false};
     compare_builds(&self);
     EACH (found, all)
         add_case(&self, *found);
