@@ -116,31 +116,36 @@ static const char *hidden_form(pool *memory, const char *text, size_t length, bo
 static const char *mask(pool *memory, mask_identity who, const char *start, bool is_name,
                         bool digest)
 {
-    /* Every kind of private text holds one of these characters, and most strings hold none. */
-    if (!strpbrk(start, "/=_-A"))
-        return start;
     text_builder builder;
-    FILE *out = text_open(&builder);
+    FILE *out = NULL; /* until there is something to hide, as in most strings there is not */
+    const char *copied = start;
     bool in_path = !is_name;
     for (const char *text = start; *text;) {
         bool boundary = text == start || !isalnum((unsigned char)text[-1]);
         in_path |= *text == '/' && boundary;
-        size_t hidden = secret_length(memory, start, text);
-        if (!hidden && boundary)
-            hidden = token_length(text);
-        if (hidden) {
-            fputs(hidden_form(memory, text, hidden, digest), out);
-            text += hidden;
+        size_t length = secret_length(memory, start, text);
+        if (!length && boundary)
+            length = token_length(text);
+        const char *shown = NULL;
+        if (length) {
+            shown = hidden_form(memory, text, length, digest);
         } else if (in_path && *text == '/' && who.home && is_component(text, who.home)) {
-            fputs("$HOME", out);
-            text += strlen(who.home);
+            shown = "$HOME";
+            length = strlen(who.home);
         } else if (in_path && *text == '/' && who.user && is_component(text + 1, who.user)) {
-            fputs("/$USER", out);
-            text += 1 + strlen(who.user);
+            shown = "/$USER";
+            length = 1 + strlen(who.user);
         } else {
-            fputc(*text++, out);
+            text++;
+            continue;
         }
+        out = out ? out : text_open(&builder);
+        fprintf(out, "%.*s%s", (int)(text - copied), copied, shown);
+        copied = text += length;
     }
+    if (!out)
+        return start;
+    fputs(copied, out);
     return text_close(memory, &builder);
 }
 
@@ -177,11 +182,13 @@ static void mask_within(mask_identity who, cJSON *value, const char *key, bool d
     /* A difference names its field, whose values are masked as they are in a manifest. */
     const char *field = json_text(value, "field");
     JSON_EACH (member, value) {
+        if (cJSON_IsNumber(member))
+            continue;
         const char *inner = !member->string ? key
                             : field && strings_have(STRINGS("baseline", "current"), member->string)
                                 ? field
                                 : member->string;
-        bool tells_apart = is_document && !cJSON_IsNumber(member) &&
+        bool tells_apart = is_document && !digest && (member->child || cJSON_IsString(member)) &&
                            (holds_names(inner) || text_starts(inner, "parameters"));
         mask_within(who, member, inner, digest || tells_apart, is_document);
     }

@@ -70,27 +70,41 @@ void series_write(cJSON *row, const series *self)
         fields_write(row, aggregates, &self->summary);
 }
 
+/* strtoul() would take a tenth of the time of reading a manifest. SIZE_MAX when there is none. */
+static size_t next_index(const char **text)
+{
+    enum { MOST_DIGITS = 9 };
+    const char *first = *text + (**text == ' '), *at = first;
+    size_t value = 0;
+    for (; *at >= '0' && *at <= '9' && at < first + MOST_DIGITS; at++)
+        value = 10 * value + (size_t)(*at - '0');
+    *text = at;
+    return at > first ? value : SIZE_MAX;
+}
+
 /* The samples are the truth, so an order that does not list each of them once is passed over. */
 static void put_in_order(pool *memory, const cJSON *order, series *self)
 {
     series ordered = *self;
-    ordered.values = (doubles){0};
-    pool *scratch = pool_new();
-    bool *taken = pool_alloc(scratch, self->count, sizeof *taken), sound = true;
+    ordered.values = (doubles){pool_alloc(memory, self->count + 1, sizeof(double)), 0, 0};
+    bool *taken = allocated(calloc(self->count + 1, sizeof *taken)), sound = true;
     JSON_EACH (line, order) {
-        char *at = cJSON_IsString(line) ? line->valuestring : "";
-        size_t process = strtoul(at, &at, 10), pair = strtoul(at, &at, 10);
-        sound = sound && *at++ == ':';
-        while (sound && *at) {
-            const char *before = at;
-            size_t index = strtoul(at, &at, 10);
-            if ((sound = at > before && index < self->count && !taken[index])) {
+        const char *at = cJSON_IsString(line) ? line->valuestring : "";
+        block read = {.first = ordered.values.count};
+        read.process = next_index(&at);
+        read.pair = next_index(&at);
+        for (sound = sound && read.process != SIZE_MAX && read.pair != SIZE_MAX && *at++ == ':';
+             sound && *at; read.count++) {
+            size_t index = next_index(&at);
+            if ((sound = index < self->count && !taken[index])) {
                 taken[index] = true;
-                series_add(memory, &ordered, process, pair, self->sorted.at[index]);
+                ordered.values.at[ordered.values.count++] = self->sorted.at[index];
             }
         }
+        sound = sound && read.count;
+        PUSH(memory, ordered.blocks, read);
     }
-    pool_free(scratch);
+    free(taken);
     if (sound && ordered.values.count == self->count)
         *self = ordered;
 }
@@ -99,17 +113,22 @@ bool series_read(pool *memory, cJSON *row, const char *path, const char *name, s
                  fault *error)
 {
     const char *key = samples_key(self);
-    JSON_EACH (sample, json_get(row, key)) {
+    const cJSON *samples = json_get(row, key);
+    self->sorted.at = pool_alloc(memory, (size_t)cJSON_GetArraySize(samples) + 1, sizeof(double));
+    JSON_EACH (sample, samples) {
         if (!cJSON_IsNumber(sample) || !isfinite(sample->valuedouble) || sample->valuedouble < 0)
             return FAIL_IN(error, path, "case '%s': %s[%zu] is not a finite number of at least 0",
-                           name, key, self->values.count);
-        PUSH(memory, self->values, sample->valuedouble);
+                           name, key, self->sorted.count);
+        self->sorted.at[self->sorted.count++] = sample->valuedouble;
     }
-    if (json_get(row, "samples") && json_number(row, "samples") != (double)self->values.count)
+    self->count = self->sorted.count;
+    if (json_get(row, "samples") && json_number(row, "samples") != (double)self->count)
         return FAIL_IN(error, path, "case '%s': \"samples\" says %g, but %s holds %zu", name,
-                       json_number(row, "samples"), key, self->values.count);
-    series_summarize(memory, self);
-    put_in_order(memory, json_get(row, "order"), self);
+                       json_number(row, "samples"), key, self->count);
+    self->summary = myelin_summarize(self->sorted.at, self->count);
+    self->values = self->sorted;
+    if (json_get(row, "order"))
+        put_in_order(memory, json_get(row, "order"), self);
     /* As nodes they take ten times the memory. */
     cJSON_DeleteItemFromObjectCaseSensitive(row, key);
     cJSON_DeleteItemFromObjectCaseSensitive(row, "order");

@@ -6,7 +6,8 @@
 
 void series_write(cJSON *row, const series *self);
 
-/* Fills in an empty series of the case `name`. The samples are taken out of `row`. */
+/* Fills in an empty series of the case `name`. The samples are taken out of `row`, and no more
+ * can be added. */
 bool series_read(pool *memory, cJSON *row, const char *path, const char *name, series *self,
                  fault *error);
 
