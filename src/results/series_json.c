@@ -45,16 +45,15 @@ static void write_blocks(cJSON *row, const series *self)
     text_builder builder;
     pool *scratch = pool_new();
     size_t *ties = pool_alloc(scratch, self->sorted.count, sizeof *ties);
-    cJSON *blocks = json_put_array(row, "order");
+    FILE *out = text_open(&builder);
     EACH (each, self->blocks) {
-        FILE *out = text_open(&builder);
-        fprintf(out, "%zu %zu:", each->process, each->pair);
+        fprintf(out, "%s%zu %zu:", each == self->blocks.at ? "" : "; ", each->process, each->pair);
         for (size_t i = each->first; i < each->first + each->count; i++) {
             size_t rank = rank_of(self->sorted, self->values.at[i]);
             fprintf(out, " %zu", rank + ties[rank]++);
         }
-        json_put_text(blocks, NULL, text_close(scratch, &builder));
     }
+    json_put_text(row, "order", text_close(scratch, &builder));
     pool_free(scratch);
 }
 
@@ -83,18 +82,17 @@ static size_t next_index(const char **text)
 }
 
 /* The samples are the truth, so an order that does not list each of them once is passed over. */
-static void put_in_order(pool *memory, const cJSON *order, series *self)
+static void put_in_order(pool *memory, const char *at, series *self)
 {
     series ordered = *self;
     ordered.values = (doubles){pool_alloc(memory, self->count + 1, sizeof(double)), 0, 0};
     bool *taken = allocated(calloc(self->count + 1, sizeof *taken)), sound = true;
-    JSON_EACH (line, order) {
-        const char *at = cJSON_IsString(line) ? line->valuestring : "";
+    for (; sound && *at; at += *at == ';') {
         block read = {.first = ordered.values.count};
         read.process = next_index(&at);
         read.pair = next_index(&at);
-        for (sound = sound && read.process != SIZE_MAX && read.pair != SIZE_MAX && *at++ == ':';
-             sound && *at; read.count++) {
+        for (sound = read.process != SIZE_MAX && read.pair != SIZE_MAX && *at++ == ':';
+             sound && *at && *at != ';'; read.count++) {
             size_t index = next_index(&at);
             if ((sound = index < self->count && !taken[index])) {
                 taken[index] = true;
@@ -127,8 +125,8 @@ bool series_read(pool *memory, cJSON *row, const char *path, const char *name, s
                        json_number(row, "samples"), key, self->count);
     self->summary = myelin_summarize(self->sorted.at, self->count);
     self->values = self->sorted;
-    if (json_get(row, "order"))
-        put_in_order(memory, json_get(row, "order"), self);
+    if (json_text(row, "order"))
+        put_in_order(memory, json_text(row, "order"), self);
     /* As nodes they take ten times the memory. */
     cJSON_DeleteItemFromObjectCaseSensitive(row, key);
     cJSON_DeleteItemFromObjectCaseSensitive(row, "order");

@@ -22,12 +22,12 @@ Test(manifest, samples_are_the_truth)
 
 Test(manifest, an_order_that_does_not_fit_the_samples_is_passed_over)
 {
-    strings orders = STRINGS("'1 0: 2', '2 0: 0 1'", "'1 0: 2 2 0'", "'1 0: 3 0 1'", "'1 0: 2 0'",
+    strings orders = STRINGS("'1 0: 2; 2 0: 0 1'", "'1 0: 2 2 0'", "'1 0: 3 0 1'", "'1 0: 2 0'",
                              "'1 0 2 0 1'", "''", "1");
     EACH (order, orders) {
         const series *times = case_times(
             with_case(
-                pool_format(mem, "{'name': 'a', 'samples_us': [1, 2, 3], 'order': [%s]}", *order))
+                pool_format(mem, "{'name': 'a', 'samples_us': [1, 2, 3], 'order': %s}", *order))
                 ->cases.at);
         bool fits = order == orders.at;
         cr_assert(times->values.count == 3 && times->values.at[0] == (fits ? 3 : 1) &&
