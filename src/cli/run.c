@@ -80,8 +80,9 @@ static int deliver(const runner *self, const benchmark_run *done)
                        compared->metrics.count;
     char *verdicts = (char *)comparison_text(memory, compared);
     /* The manifest goes last: on its own it would read as a run with nothing to compare. */
-    file_content files[] = {{self->comparison_path, has_verdict ? verdicts : NULL},
-                            {self->manifest_path, manifest_text(memory, done->result)}};
+    file_content files[] = {
+        {self->comparison_path, has_verdict || compared->enforced ? verdicts : NULL},
+        {self->manifest_path, manifest_text(memory, done->result)}};
     if (!spare_inputs(self, done->baseline_file) || !files_write(files, COUNT(files), self->error))
         return EXIT_TROUBLE;
     /* A log is uploaded too, so it shows what the file holds. */

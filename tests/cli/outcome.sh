@@ -35,6 +35,7 @@ test_a_run_with_nothing_to_compare_has_no_tick() {
   same "$(myelin report . --format outcome | xargs)" "not_compared 0 true"
   expect 2 myelin run --harness command -n 8 --enforce-budget -- true
   says "true: failed" "nothing to enforce"
+  same "$(myelin report . --format outcome | xargs)" "not_compared 2 true"
 }
 
 run_tests "$@"
