@@ -57,6 +57,13 @@ test_a_body_may_reset_the_device_before_or_after_its_loop() {
   expect 0 "$PROGRAMS/gpu_habits" --filter reset --filter owned_later
 }
 
+test_the_answers_that_a_real_gpu_is_asked_for_follow_its_context() {
+  fake_gpu
+  expect 0 "$PROGRAMS/answers"
+  says "at first: memory is vacant" "with a context: processes 1" "with a context: memory is in use" \
+    "after a reset: cuCtxSynchronize 709" "retained again: cuStreamCreate 0"
+}
+
 test_gpu_cases_share_a_context_and_a_cpu_case_gets_none() {
   fake_gpu
   contract 'run: {processes: 2}' 'cases: {plain: {dims: {n: [1, 2, 3, 4]}}}'

@@ -1,6 +1,6 @@
-/* Prints what the driver and NVML answer, a line each, wherever myelin depends on it. A real GPU's
- * lines are kept in tests/fakes/recorded, and the stand-ins are held to them. A line that starts
- * with ~ differs from one card or moment to the next. */
+/* Prints what the driver and NVML answer, a line each, wherever myelin depends on it. The lines of
+ * a real GPU, which ci/gpu-check keeps, are what to hold the stand-ins to. One that starts with ~
+ * differs from one card or moment to the next. */
 #include "common/cuda_driver.h"
 #include "platform/nvml.h"
 #include "util/files.h"
@@ -8,6 +8,8 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+
+static int first_device;
 
 static void print_state(pool *memory, const nvml_device *device, const char *when)
 {
@@ -20,11 +22,11 @@ static void print_state(pool *memory, const nvml_device *device, const char *whe
 
 static void print_card(pool *memory, const myelin_cuda *driver, const nvml_device *device)
 {
-    myelin_cuda_device card = myelin_cuda_describe(driver, 0);
+    myelin_cuda_device card = myelin_cuda_describe(driver, first_device);
     nvml_settings settings = nvml_read_settings(device);
     int l2_bytes = 0, multiprocessors = 0;
-    driver->attribute(&l2_bytes, MYELIN_CU_ATTRIBUTE_L2_BYTES, 0);
-    driver->attribute(&multiprocessors, MYELIN_CU_ATTRIBUTE_MULTIPROCESSORS, 0);
+    driver->attribute(&l2_bytes, MYELIN_CU_ATTRIBUTE_L2_BYTES, first_device);
+    driver->attribute(&multiprocessors, MYELIN_CU_ATTRIBUTE_MULTIPROCESSORS, first_device);
     printf("~card: %s, driver %s\n", card.name, nvml_driver_version(memory));
     printf("capability: %d.%d\nmultiprocessors: %d\n", card.major, card.minor, multiprocessors);
     printf("~L2: %d bytes\n", l2_bytes);
@@ -50,7 +52,7 @@ static void print_calls(const myelin_cuda *driver, const char *when)
 static void retain(const myelin_cuda *driver)
 {
     struct CUctx_st *context = NULL;
-    printf("cuDevicePrimaryCtxRetain %u\n", driver->retain(&context, 0));
+    printf("cuDevicePrimaryCtxRetain %u\n", driver->retain(&context, first_device));
     driver->set_context(context);
 }
 
@@ -66,6 +68,7 @@ int main(void)
         pool_free(memory);
         return 1;
     }
+    driver->device(&first_device, 0);
     print_card(memory, driver, &device);
     print_calls(driver, "at first");
     print_state(memory, &device, "at first");
@@ -78,7 +81,7 @@ int main(void)
 
     /* What cudaDeviceReset() does. It ends this process's context, and touches no other. */
     unsigned (*reset)(int) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuDevicePrimaryCtxReset_v2");
-    printf("cuDevicePrimaryCtxReset %u\n", reset(0));
+    printf("cuDevicePrimaryCtxReset %u\n", reset(first_device));
     print_calls(driver, "after a reset");
     print_state(memory, &device, "after a reset");
     retain(driver);
