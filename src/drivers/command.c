@@ -8,6 +8,24 @@ static bool list(bench_program *self, fault *error)
     return launch_find_program(self, error);
 }
 
+/* What it prints is kept only if it fails. */
+static void run_once(const bench_program *self, pool *scratch, double timeout_us,
+                     case_result *ended)
+{
+    pool *output = pool_new();
+    child_result result;
+    case_result failed;
+    double began_us = myelin_now_us();
+    if (launch_run(output, self->plan, timeout_us, &result, &failed)) {
+        case_times(ended)->summary.median = myelin_now_us() - began_us;
+    } else {
+        ended->ending = CASE_FAILED;
+        ended->reason = pool_copy(scratch, failed.reason);
+        ended->output = failed.output ? pool_copy(scratch, failed.output) : NULL;
+    }
+    pool_free(output);
+}
+
 static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
 {
     (void)wanted;
@@ -16,17 +34,9 @@ static case_result launch(bench_program *self, pool *scratch, program_case *whic
     /* Warming up fills the file cache, so it is done once, and in a quarter of the time at most. */
     uint64_t untimed = which->processes ? 0 : which->run.warmup.whole;
     for (double end_us = myelin_now_us() + which->run.time_limit.number / 4;; untimed--) {
-        child_result result;
-        pool *output = pool_new();
-        double began_us = myelin_now_us();
-        bool succeeded = launch_run(output, self->plan, which->run.timeout.number, &result, &ended);
-        case_times(&ended)->summary.median = myelin_now_us() - began_us;
-        if (!succeeded) {
-            pool_adopt(scratch, (void (*)(void *))pool_free, output);
-            return ended;
-        }
-        pool_free(output);
-        if (!untimed || began_us > end_us)
+        bool is_last = !untimed || myelin_now_us() > end_us;
+        run_once(self, scratch, which->run.timeout.number, &ended);
+        if (is_last || ended.ending == CASE_FAILED)
             return ended;
     }
 }

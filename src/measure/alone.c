@@ -7,7 +7,7 @@
 
 #define SECOND_LOOK_US 2e6
 
-/* What one look at a case is due. Samples and time include earlier looks. */
+/* What one look at a case is to get. Samples and time include earlier looks. */
 typedef struct {
     program_case *which;
     size_t samples, least_samples, turns_left;
