@@ -48,7 +48,7 @@ static void prepare(bench_program *self, program_case *which)
         return;
     which->iterations = program_calibrate(self, MYELIN_BATCH_NS);
     which->threaded = !which->on_gpu && loop->is_threaded(self);
-    if (pin == PIN_ALWAYS || (pin == PIN_AUTO && !which->threaded && !which->on_gpu))
+    if (program_should_pin(which, which->threaded))
         which->pinned = loop->pin(self, CPU_CURRENT) != CPU_NONE;
 }
 

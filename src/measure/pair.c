@@ -95,7 +95,7 @@ static size_t find_rewarming(const paired_case *self)
 /* The first pair runs unpinned until it has shown whether either side uses threads. */
 static void calibrate(paired_case *self, int first)
 {
-    uint64_t iterations = UINT64_MAX, pin = self->side[NEW]->run.pin.whole;
+    uint64_t iterations = UINT64_MAX;
     for (int side = OLD; side < SIDES; side++) {
         program_warm_up(self->programs[side], self->side[side]);
         uint64_t own = program_calibrate(self->programs[side], BATCH_NS);
@@ -107,9 +107,7 @@ static void calibrate(paired_case *self, int first)
     }
     if (self->threaded)
         iterations = program_calibrate(self->programs[NEW], THREADED_BATCH_NS);
-    bool pinned =
-        (pin == PIN_ALWAYS || (pin == PIN_AUTO && !self->threaded && !self->side[NEW]->on_gpu)) &&
-        pin_together(self, first);
+    bool pinned = program_should_pin(self->side[NEW], self->threaded) && pin_together(self, first);
     for (int side = OLD; side < SIDES; side++) {
         self->side[side]->iterations = iterations;
         self->side[side]->pinned = pinned;

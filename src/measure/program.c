@@ -194,3 +194,9 @@ run_result *program_result(const bench_program *self, cJSON *head)
         PUSH(self->memory, made->cases, result_of(self, which));
     return made;
 }
+
+bool program_should_pin(const program_case *which, bool threaded)
+{
+    uint64_t pin = which->run.pin.whole;
+    return pin == PIN_ALWAYS || (pin == PIN_AUTO && !threaded && !which->on_gpu);
+}

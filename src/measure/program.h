@@ -44,3 +44,6 @@ uint64_t program_calibrate(bench_program *self, double target_ns);
 
 /* What has been measured so far. `head` is from provenance_head(), and is completed here. */
 NEVER_NULL run_result *program_result(const bench_program *self, cJSON *head);
+
+/* `pin: auto` leaves threads and GPU work free. In a pair, either side's threads count. */
+bool program_should_pin(const program_case *which, bool threaded);
