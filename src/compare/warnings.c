@@ -8,6 +8,9 @@
 /* A little more than the largest change that moving the same code has been seen to cause. */
 #define LAYOUT_EFFECT 0.3
 
+/* Half a cycle at 5 GHz. Even an empty loop takes a whole one for each iteration. */
+#define LEAST_REAL_US 1e-4
+
 #define WARN(...) PUSH(memory, self->warnings, pool_format(memory, __VA_ARGS__))
 
 static const cJSON *provenance_of(const run_result *run, const char *section, const char *name)
@@ -18,19 +21,10 @@ static const cJSON *provenance_of(const run_result *run, const char *section, co
 static void warn_of_gpu(pool *memory, comparison *self, const contract *terms,
                         const run_result *current)
 {
-    strings waiting = {0}, apart = {0};
-    const char *clash = NULL;
-    EACH (each, current->cases) {
+    strings waiting = {0};
+    EACH (each, current->cases)
         if (each->how.stream_blocked == ANSWER_NO)
             PUSH(memory, waiting, each->name);
-        if (each->how.took_turns)
-            PUSH(memory, apart, each->name);
-        clash = clash ? clash : each->how.took_turns;
-    }
-    if (clash)
-        PUSH(memory, self->notes,
-             pool_format(memory, "the sides took turns on the GPU for %s, since together: %s",
-                         text_some(memory, apart, 5), clash));
     if (waiting.count)
         WARN("the loop waits for the GPU, so the time includes launch delay: %s",
              text_some(memory, waiting, 5));
@@ -58,11 +52,32 @@ static void warn_of_baseline(pool *memory, comparison *self, const run_result *c
     }
 }
 
+static void note_turns(pool *memory, comparison *self, const run_result *current)
+{
+    strings apart = {0};
+    const case_result *first = NULL;
+    EACH (each, current->cases) {
+        if (!each->how.took_turns)
+            continue;
+        PUSH(memory, apart, each->name);
+        first = first ? first : each;
+    }
+    if (!first)
+        return;
+    /* A crash that does not come again may be a fault of the code all the same. */
+    strings *said = text_starts(first->how.took_turns, "crashed") ? &self->warnings : &self->notes;
+    PUSH(memory, *said,
+         pool_format(memory, "the sides took turns%s for %s, since together: %s",
+                     first->how.uses_cuda_events ? " on the GPU" : "", text_some(memory, apart, 5),
+                     first->how.took_turns));
+}
+
 static void warn_of_pairs(pool *memory, comparison *self, const run_result *const runs[SIDES])
 {
     const char *hash = json_text(runs[NEW]->provenance, "program_hash");
     if (hash && text_is(hash, json_text(runs[OLD]->provenance, "program_hash")))
         PUSH(memory, self->notes, "the two programs and their project libraries are identical");
+    note_turns(memory, self, runs[NEW]);
     bool may_be_layout = false;
     EACH (row, self->cases) {
         may_be_layout |= row->verdict == VERDICT_FAIL && row->relative_delta < LAYOUT_EFFECT;
@@ -90,6 +105,18 @@ static void warn_of_hidden_doublings(pool *memory, comparison *self)
              text_some(memory, hidden, 5));
 }
 
+static void warn_of_empty_loops(pool *memory, comparison *self)
+{
+    strings empty = {0};
+    EACH (row, self->cases)
+        if (row->side[NEW].median < LEAST_REAL_US || row->side[OLD].median < LEAST_REAL_US)
+            PUSH(memory, empty, row->name);
+    if (empty.count)
+        WARN("an iteration took less than a CPU cycle, so the loop was optimised away: %s; pass "
+             "its result to myelin_keep(), or to benchmark::DoNotOptimize() in Google Benchmark",
+             text_some(memory, empty, 5));
+}
+
 void warnings_add(pool *memory, comparison *self, const contract *terms,
                   const run_result *const runs[SIDES])
 {
@@ -102,5 +129,6 @@ void warnings_add(pool *memory, comparison *self, const contract *terms,
              "-DCMAKE_BUILD_TYPE=Release");
     if (runs[OLD])
         (self->paired ? warn_of_pairs : warn_of_baseline)(memory, self, runs);
+    warn_of_empty_loops(memory, self);
     warn_of_hidden_doublings(memory, self);
 }

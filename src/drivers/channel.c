@@ -34,17 +34,22 @@ static bool broke_protocol(channel *self)
 
 static bool receive(channel *self, myelin_message *message)
 {
-    double deadline_us = myelin_now_us() + self->timeout_us;
+    double wait_us = self->patience_us && *self->patience_us > 0
+                         ? fmin(*self->patience_us, self->timeout_us)
+                         : self->timeout_us,
+           deadline_us = myelin_now_us() + wait_us;
     while (!myelin_wire_take(&self->reader, message)) {
         size_t room = myelin_wire_room(&self->reader);
         if (!room)
             return broke_protocol(self);
         ssize_t got =
             child_read(&self->process, self->reader.bytes + self->reader.end, room, deadline_us);
-        if (got == CHILD_LATE)
-            return give_up(self,
-                           pool_format(self->memory, "hung (no answer within the timeout of %s)",
-                                       myelin_time_label(self->timeout_us).text));
+        if (got == CHILD_LATE) {
+            self->was_hurried = wait_us < self->timeout_us;
+            return give_up(self, pool_format(self->memory, "hung (no answer within %s%s)",
+                                             self->was_hurried ? "" : "the timeout of ",
+                                             myelin_time_label(wait_us).text));
+        }
         if (got == CHILD_ENDED)
             return give_up(self,
                            child_finish(&self->process,
@@ -89,11 +94,15 @@ bool channel_read_greeting(channel *self, listing *found)
     return false;
 }
 
-bool channel_open(channel *self, pool *memory, child_plan plan, double timeout_us, listing *found,
+bool channel_open(channel *self, const bench_program *program, double timeout_us, listing *found,
                   fault *error)
 {
-    *self = (channel){
-        .memory = memory, .timeout_us = timeout_us, .activity = "before it listed its cases"};
+    pool *memory = program->memory;
+    child_plan plan = program->plan;
+    *self = (channel){.memory = memory,
+                      .timeout_us = timeout_us,
+                      .patience_us = &program->patience_us,
+                      .activity = "before it listed its cases"};
     double began_us = myelin_now_us();
     strings environment = {0};
     strings_append(memory, &environment, plan.environment);

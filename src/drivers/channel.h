@@ -11,7 +11,9 @@ typedef struct {
 
     pool *memory; /* of the current entry */
     double timeout_us;
-    double entered_us; /* on the watch's clock; NaN if a context needs no making */
+    const double *patience_us; /* may be null; when it is not 0, it caps the timeout */
+    bool was_hurried;          /* it ran out */
+    double entered_us;         /* on the watch's clock; NaN if a context needs no making */
     const run_settings *settings;
     const char *activity;
     gpu_watch *watch;
@@ -24,7 +26,7 @@ typedef struct {
 } channel;
 
 /* Starts the program. `found` may be null. */
-bool channel_open(channel *self, pool *memory, child_plan plan, double timeout_us, listing *found,
+bool channel_open(channel *self, const bench_program *program, double timeout_us, listing *found,
                   fault *error);
 
 /* The part of channel_open() that reads the program's first words. */

@@ -41,6 +41,7 @@ typedef struct {
     /* Set by the driver. */
     size_t processes;
     bool has_ended_once;
+    bool was_hurried; /* its process was given up for want of patience */
     bool on_gpu;
     gpu_health health;
     size_t launch; /* the last that it took samples from, where one launch runs many cases */
@@ -60,6 +61,7 @@ typedef struct bench_program {
     bool is_smoke;           /* its times are not judged */
     bool is_base;            /* it may lack cases, and dimensions that the contract sets */
     double shared_start_us;  /* spent on starting processes that serve several cases */
+    double patience_us;      /* unless 0, a shorter timeout while it may be waiting for its twin */
     listing found;
     provenance built;
     LIST(program_case) cases; /* the selected ones */

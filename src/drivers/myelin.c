@@ -31,8 +31,7 @@ static bool list(bench_program *self, fault *error)
 {
     self->state = pool_alloc(self->memory, 1, sizeof(own_harness));
     pool_adopt(self->memory, release, self->state);
-    return channel_open(live(self), self->memory, self->plan, self->run->timeout.number,
-                        &self->found, error);
+    return channel_open(live(self), self, self->run->timeout.number, &self->found, error);
 }
 
 static void rest(bench_program *self)
@@ -62,8 +61,7 @@ static bool enter_process(bench_program *self, const program_case *which, int cp
     channel *process = live(self);
     fault error;
     if (!process->process.pid) {
-        if (!channel_open(process, self->memory, self->plan, which->run.timeout.number, NULL,
-                          &error)) {
+        if (!channel_open(process, self, which->run.timeout.number, NULL, &error)) {
             process->result.ending = CASE_FAILED;
             process->result.reason = pool_copy(self->memory, error.text);
             return false;
@@ -139,6 +137,7 @@ static bool leave(bench_program *self, program_case *which, fault *error)
     channel_leave(&own->live, own->live.start_us < COSTLY_START_US && !own->live.has_context);
     own->last_served = own->live.process.pid ? which : NULL;
     driver_keep_ending(which, &own->live.result);
+    which->was_hurried = own->live.was_hurried;
     return which->processes > 1 || self->is_base ||
            check_dims(self->memory, which, &own->live, error);
 }

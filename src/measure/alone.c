@@ -34,24 +34,6 @@ static quota quota_for(program_case *which, size_t times)
                    .limit_us = which->spent_us + which->run.time_limit.number * (double)times};
 }
 
-/* Pinning waits for the loop, so that set-up sees the same CPUs in every process. */
-static void prepare(bench_program *self, program_case *which)
-{
-    const loop_control *loop = self->driver->loop;
-    uint64_t pin = which->run.pin.whole;
-    if (!program_enter(self, which, pin == PIN_ALWAYS ? CPU_CURRENT : CPU_NONE) || !loop)
-        return;
-    if (which->pinned)
-        loop->pin(self, CPU_CURRENT);
-    program_warm_up(self, which);
-    if (which->iterations)
-        return;
-    which->iterations = program_calibrate(self, MYELIN_BATCH_NS);
-    which->threaded = !which->on_gpu && loop->is_threaded(self);
-    if (program_should_pin(which, which->threaded))
-        which->pinned = loop->pin(self, CPU_CURRENT) != CPU_NONE;
-}
-
 /* How many samples to ask for at once. Until its speed is known, a slow case is asked for one. */
 static size_t to_ask_for(const bench_program *self, const quota *due, size_t share, double spent_us)
 {
@@ -71,7 +53,7 @@ static bool take_turn(bench_program *self, quota *due, size_t share, fault *erro
     program_case *which = due->which;
     double began_us = program_now_us(self);
     size_t first = program_samples(which);
-    prepare(self, which);
+    program_get_ready(self, which, MYELIN_BATCH_NS);
     double ready_us = program_now_us(self), now_us = ready_us,
            deadline_us = began_us + due->limit_us - which->spent_us;
     while (!due->done &&

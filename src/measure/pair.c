@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "linux/thread.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,6 +14,10 @@
 /* Beside a batch this long, refilling even a large cache hardly shows. */
 #define REFILL_IS_NOTHING_NS 20e6
 #define WARM_ENOUGH 1.04
+/* A side that takes this many times longer than all that came before it in the pair, and at least
+ * this long, is waiting for something that its twin holds. */
+#define PATIENCE 10
+#define LEAST_PATIENCE_US 2e6
 
 enum {
     PROBES = 3,
@@ -42,9 +47,23 @@ static double now_us(const paired_case *self)
     return program_now_us(self->programs[NEW]);
 }
 
-static int toss(const paired_case *self)
+int pair_toss(unsigned short *coin)
 {
-    return erand48(self->coin) < 0.5 ? OLD : NEW;
+    return erand48(coin) < 0.5 ? OLD : NEW;
+}
+
+static void limit_patience(const paired_case *self, int side)
+{
+    self->programs[side]->patience_us =
+        fmax(LEAST_PATIENCE_US, PATIENCE * (myelin_now_us() - self->began_us));
+}
+
+/* A stop can cost a thread its wake-up, and then the next batch never ends. */
+static void expect_stops(const paired_case *self)
+{
+    for (int side = OLD; side < SIDES; side++)
+        if (self->threaded)
+            limit_patience(self, side);
 }
 
 /* The runner joins them: waking a process on another, idle CPU is slow and disturbs it. */
@@ -112,6 +131,7 @@ static void calibrate(paired_case *self, int first)
         self->side[side]->iterations = iterations;
         self->side[side]->pinned = pinned;
     }
+    expect_stops(self);
     bool flushes = self->side[NEW]->on_gpu && self->side[NEW]->run.cache.whole == CACHE_COLD;
     if (!flushes && untimed_batch(self, NEW) < REFILL_IS_NOTHING_NS)
         self->rewarming = find_rewarming(self);
@@ -121,12 +141,14 @@ static void calibrate(paired_case *self, int first)
 static bool prepare(paired_case *self, int first)
 {
     bench_program *const *sides = self->programs;
-    bool from_the_start = self->side[NEW]->run.pin.whole == PIN_ALWAYS;
     bool entered =
-        program_enter(sides[first], self->side[first], from_the_start ? CPU_CURRENT : CPU_NONE);
-    if (!program_enter(sides[!first], self->side[!first],
-                       from_the_start ? loop(self)->pin(sides[first], CPU_CURRENT) : CPU_NONE) ||
-        !entered)
+        program_enter(sides[first], self->side[first], program_first_cpu(self->side[NEW]));
+    int cpu = program_first_cpu(self->side[NEW]);
+    limit_patience(self, !first);
+    entered &= program_enter(sides[!first], self->side[!first],
+                             cpu == CPU_NONE ? cpu : loop(self)->pin(sides[first], cpu));
+    sides[!first]->patience_us = 0;
+    if (!entered)
         return false;
     if (!self->side[NEW]->iterations) {
         calibrate(self, first);
@@ -136,6 +158,7 @@ static bool prepare(paired_case *self, int first)
         pin_together(self, first);
     program_warm_up(sides[first], self->side[first]);
     program_warm_up(sides[!first], self->side[!first]);
+    expect_stops(self);
     return true;
 }
 
@@ -163,7 +186,7 @@ static size_t rounds_for(const paired_case *self, double set_up_us)
 
 static void alternate(paired_case *self, double set_up_us)
 {
-    int lead = toss(self);
+    int lead = pair_toss(self->coin);
     double began_us = myelin_now_us();
     bool going = run_batch(self, lead, false) && run_batch(self, !lead, false);
     self->round_us = fmin(self->round_us, myelin_now_us() - began_us);
@@ -177,7 +200,7 @@ static void alternate(paired_case *self, double set_up_us)
 /* A program that can't be made to alternate batches gets one short turn on each side. */
 static bool launch_pair(paired_case *self, fault *error)
 {
-    int first = toss(self), cpu = myelin_current_cpu();
+    int first = pair_toss(self->coin), cpu = myelin_current_cpu();
     size_t wanted = self->programs[NEW]->driver->runs_all               ? MOST_ROUNDS
                     : self->tally.old_time * 1e3 < REFILL_IS_NOTHING_NS ? SHORT_ROUNDS / 2
                                                                         : 1;
@@ -192,23 +215,36 @@ static bool launch_pair(paired_case *self, fault *error)
     return true;
 }
 
-/* In exclusive-process mode, or when both don't fit in memory, the side that comes second fails
- * through no fault of its own, and in whatever way its body handles an error. So a GPU case that
- * ends before the pair's first sample is not believed until it has had the device to itself. */
-static void take_back_clash(paired_case *self)
+/* Beside its twin, a side can end through no fault of its own, and in whatever way its body handles
+ * an error: the twin has the lock, the port or the GPU, or a stop has interrupted a wait. Then the
+ * coin would pick the side that fails, so such an ending is not believed until the case has run
+ * alone. Sides that have shared a whole pair, and are never stopped, are known to get along. */
+static bool may_have_clashed(const paired_case *self, bool has_sampled)
 {
-    program_case *old = self->side[OLD], *current = self->side[NEW];
-    const program_case *ended = current->result.ending != CASE_MEASURED ? current : old;
-    if (ended->result.ending == CASE_MEASURED || !(old->on_gpu || current->on_gpu))
-        return;
-    const char *why = ended->result.reason;
+    const program_case *old = self->side[OLD], *current = self->side[NEW];
+    if (old->result.ending == current->result.ending &&
+        (old->result.ending == CASE_MEASURED ||
+         (old->result.ending == CASE_SKIPPED &&
+          text_is(old->result.reason, current->result.reason))))
+        return false;
+    if (old->on_gpu || current->on_gpu)
+        return !has_sampled;
+    return !self->tally.changes.count || self->threaded || old->was_hurried || current->was_hurried;
+}
+
+static void start_taking_turns(paired_case *self)
+{
+    const case_result *ended = &self->side[self->side[NEW]->result.ending != CASE_MEASURED]->result;
+    const char *why = ended->reason ? ended->reason : "a side skipped";
     for (int side = OLD; side < SIDES; side++) {
+        program_case *which = self->side[side];
         program_rest(self->programs[side]);
-        self->side[side]->result.how.took_turns = why ? why : "a side skipped";
-        self->side[side]->result.ending = CASE_MEASURED;
-        self->side[side]->has_ended_once = false;
-        self->side[side]->iterations = 0;
-        self->side[side]->processes--;
+        series_drop_pair(case_times(&which->result), which->pair);
+        which->result.how.took_turns = why;
+        which->result.ending = CASE_MEASURED;
+        which->has_ended_once = which->pinned = false;
+        which->iterations = 0;
+        which->processes--;
     }
 }
 
@@ -222,10 +258,7 @@ bool pair_take_turn(paired_case *self, int side, fault *error)
     bench_program *program = self->programs[side];
     program_case *which = self->side[side];
     double began_us = now_us(self);
-    if (program_enter(program, which, which->run.pin.whole == PIN_ALWAYS ? CPU_CURRENT : CPU_NONE))
-        program_warm_up(program, which);
-    if (!which->iterations)
-        which->iterations = program_calibrate(program, BATCH_NS);
+    program_get_ready(program, which, self->threaded ? THREADED_BATCH_NS : BATCH_NS);
     if (!self->rounds) {
         double ready_us = now_us(self);
         untimed_batch(self, side);
@@ -243,15 +276,18 @@ bool pair_take_turn(paired_case *self, int side, fault *error)
 static bool alternate_pair(paired_case *self, fault *error)
 {
     double began_us = now_us(self);
+    self->began_us = myelin_now_us();
     size_t samples = program_samples(self->side[OLD]) + program_samples(self->side[NEW]);
-    if (prepare(self, toss(self)))
+    if (prepare(self, pair_toss(self->coin)))
         alternate(self, now_us(self) - began_us);
     myelin_unpin();
+    self->programs[OLD]->patience_us = self->programs[NEW]->patience_us = 0;
     if (!program_leave(self->programs[OLD], self->side[OLD], error) ||
         !program_leave(self->programs[NEW], self->side[NEW], error))
         return false;
-    if (samples == program_samples(self->side[OLD]) + program_samples(self->side[NEW]))
-        take_back_clash(self);
+    if (may_have_clashed(self, samples < program_samples(self->side[OLD]) +
+                                             program_samples(self->side[NEW])))
+        start_taking_turns(self);
     return true;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     unsigned short *coin; /* for erand48() */
     paired_tally tally;
     bool done;
+    double began_us;            /* of the live pair */
     double spent_us, shared_us; /* the second is its share of making contexts */
 
     /* What its pairs have shown of how to measure it. */
@@ -18,11 +19,14 @@ typedef struct {
     size_t rounds;    /* of a pair that takes turns, from its first half on; else 0 */
 } paired_case;
 
+/* OLD or NEW, by chance. */
+int pair_toss(unsigned short *coin);
+
 /* Takes the next pair. A process that starts slowly serves all `open` cases, which share its cost.
  */
 bool pair_take(paired_case *self, size_t open, fault *error);
 
-/* True once a pair has shown that the sides can't be on the GPU together. */
+/* True once a pair has shown that the sides can't run beside each other. */
 bool pair_takes_turns(const paired_case *self);
 
 /* Half of such a case's pair, while the other side has no process. */

@@ -4,7 +4,6 @@
 #include "measure/pair.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* How long a passing case goes on while its total times hint at a slowdown. */
 enum { MOST_TOTALS = 16 };
@@ -141,7 +140,7 @@ bool paired_measure(const paired_request *request, fault *error)
     gpu_watch *watch = request->sides[NEW]->watch;
     for (size_t pair = 1, open; (open = start_round(all, pair)); pair++) {
         if (!take_pairs(request, all, open, error) ||
-            !take_turns(request, all, erand48(coin) < 0.5 ? OLD : NEW, error))
+            !take_turns(request, all, pair_toss(coin), error))
             return false;
         double shared_us = gpu_watch_end_round(watch) / (double)open;
         EACH (each, all)

@@ -152,6 +152,28 @@ uint64_t program_calibrate(bench_program *self, double target_ns)
     return sizer.iterations;
 }
 
+int program_first_cpu(const program_case *which)
+{
+    return which->run.pin.whole == PIN_ALWAYS ? CPU_CURRENT : CPU_NONE;
+}
+
+/* Pinning waits for the loop, so that set-up sees the same CPUs in every process. */
+void program_get_ready(bench_program *self, program_case *which, double batch_ns)
+{
+    const loop_control *loop = self->driver->loop;
+    if (!program_enter(self, which, program_first_cpu(which)) || !loop)
+        return;
+    if (which->pinned)
+        loop->pin(self, CPU_CURRENT);
+    program_warm_up(self, which);
+    if (which->iterations)
+        return;
+    which->iterations = program_calibrate(self, batch_ns);
+    which->threaded = !which->on_gpu && loop->is_threaded(self);
+    if (program_should_pin(which, which->threaded))
+        which->pinned = loop->pin(self, CPU_CURRENT) != CPU_NONE;
+}
+
 static case_result result_of(const bench_program *self, program_case *which)
 {
     case_result made = which->result;

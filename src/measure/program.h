@@ -42,6 +42,12 @@ void program_warm_up(bench_program *self, const program_case *which);
 /* Likewise: the number of iterations that take about `target_ns`. */
 uint64_t program_calibrate(bench_program *self, double target_ns);
 
+/* Where the case's set-up is to run. */
+int program_first_cpu(const program_case *which);
+
+/* Starts a turn of a case that runs by itself, and does all that comes before its samples. */
+void program_get_ready(bench_program *self, program_case *which, double batch_ns);
+
 /* What has been measured so far. `head` is from provenance_head(), and is completed here. */
 NEVER_NULL run_result *program_result(const bench_program *self, cJSON *head);
 

@@ -34,7 +34,7 @@ typedef struct {
     const gpu_readings *gpu;
     const char *unfit;        /* why the runner's state leaves the times no meaning */
     const char *untimed_work; /* why the times are not of the body's work */
-    const char *took_turns;   /* what went wrong with both sides on the GPU together */
+    const char *took_turns;   /* what went wrong with both sides running together */
 } conditions;
 
 typedef struct {

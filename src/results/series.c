@@ -23,6 +23,12 @@ void series_add(pool *memory, series *self, size_t process, size_t pair, double 
     PUSH(memory, self->values, value);
 }
 
+void series_drop_pair(series *self, size_t pair)
+{
+    while (self->blocks.count && self->blocks.at[self->blocks.count - 1].pair == pair)
+        self->values.count = self->blocks.at[--self->blocks.count].first;
+}
+
 void series_summarize(pool *memory, series *self)
 {
     self->count = self->values.count;

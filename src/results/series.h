@@ -36,6 +36,10 @@ typedef struct {
 
 series series_of(const metric *of);
 void series_add(pool *memory, series *self, size_t process, size_t pair, double value);
+
+/* Takes back the last samples, if they are of `pair`. */
+void series_drop_pair(series *self, size_t pair);
+
 void series_summarize(pool *memory, series *self);
 
 /* False unless the last blocks of both are of `pair`. */

@@ -80,4 +80,19 @@ test_one_program_on_both_sides_is_refused() {
   expect 2 myelin run --against ./old --baseline x.json -- ./new
 }
 
+test_sides_that_cannot_run_together_take_turns() {
+  contract 'budget: {relative: 150%}'
+  paired 0 --filter locks --filter waits_for_lock --filter interrupted
+  says "the sides took turns for locks, waits_for_lock, interrupted, since together: the database is locked"
+  holds $comparison '[.cases[].class] == ["pass", "pass", "pass"]'
+  SLOWER=1 paired 1 --filter locks
+  says "locks: slower by"
+}
+
+test_a_loop_that_was_optimised_away_is_named() {
+  cc -O2 -D_GNU_SOURCE -I"$SOURCE/src/harness/include" "$SOURCE/tests/programs/twofaced.c" "$BUILD"/src/libmyelin_{bench,harness}.a -o new
+  expect 0 myelin run --filter optimised_away --filter same -- ./new
+  says "optimised away: optimised_away; pass its result to myelin_keep()"
+}
+
 run_tests "$@"

@@ -6,11 +6,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static bool is_new(void)
@@ -108,4 +111,46 @@ MYELIN_BENCHMARK(spinning, b)
     spin(b, 2000);
     atomic_store(&stop, true);
     pthread_join(thread, NULL);
+}
+
+static void spin_with_lock(myelin_bench *b, int how)
+{
+    int lock = open("lock", O_CREAT | O_RDWR, 0666);
+    if (flock(lock, how) == 0)
+        spin(b, is_new() && getenv("SLOWER") ? 10000 : 2000);
+    else
+        myelin_fail(b, "the database is locked");
+    close(lock);
+}
+
+MYELIN_BENCHMARK(locks, b)
+{
+    spin_with_lock(b, LOCK_EX | LOCK_NB);
+}
+
+MYELIN_BENCHMARK(waits_for_lock, b)
+{
+    spin_with_lock(b, LOCK_EX);
+}
+
+static void *serve(void *unused)
+{
+    struct epoll_event event;
+    epoll_wait(epoll_create1(0), &event, 1, -1);
+    _exit(1);
+}
+
+MYELIN_BENCHMARK(interrupted, b)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, serve, NULL);
+    usleep(2000);
+    for (uint64_t value = 1; myelin_next(b); sched_yield())
+        value = chain(value, 2000);
+}
+
+MYELIN_BENCHMARK(optimised_away, b)
+{
+    while (myelin_next(b))
+        continue;
 }
