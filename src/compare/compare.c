@@ -4,6 +4,7 @@
 #include "compare/limits.h"
 #include "compare/mismatch.h"
 #include "compare/warnings.h"
+#include "linux/host.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -270,6 +271,15 @@ static bool is_within_budget(const comparison *self, const compare_settings *opt
            !(options->fail_on_noisy.on && comparison_count(self, VERDICT_NOISY));
 }
 
+/* A command's program may be a shell, which says nothing of what it runs. */
+static bool is_same_program(const run_result *old, const run_result *current)
+{
+    const char *hash = json_text(current->provenance, "program_hash");
+    bool is_command = current->cases.count && text_is(current->cases.at[0].work.timer, "wall");
+    return old && hash && text_is(hash, json_text(old->provenance, "program_hash")) &&
+           (!is_command || json_get(json_get(current->provenance, "toolchain"), "opt_level"));
+}
+
 static comparison *start(pool *memory, const compare_request *request, matches all)
 {
     const run_result *old = request->runs[OLD], *current = request->runs[NEW];
@@ -283,12 +293,17 @@ static comparison *start(pool *memory, const compare_request *request, matches a
                                                          : NULL,
                          .git = {old ? json_get(old->provenance, "git") : NULL,
                                  json_get(current->provenance, "git")},
+                         .baseline_age_days = NAN,
+                         .same_program = is_same_program(old, current),
                          .budget = budget_from(&top->budget),
                          .paired = request->base_label != NULL,
                          .paired_cases = request->base_label ? 0 : NAN,
                          .enforced = top->enforce.on};
     if (self->paired && !top->budget.absolute.given)
         self->budget.absolute = 0;
+    if (old && !self->paired)
+        self->baseline_age_days = host_days_between(json_text(old->provenance, "timestamp"),
+                                                    json_text(current->provenance, "timestamp"));
     EACH (found, all)
         self->paired_cases += (*found)->cases[OLD] && (*found)->cases[NEW];
     return self;

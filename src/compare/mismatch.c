@@ -14,6 +14,7 @@ static const struct {
     {"toolchain.host_arch", "host_identity_mismatch"},
     {"toolchain.host_os", "host_identity_mismatch"},
     {"toolchain.cpu_model", "host_identity_mismatch"},
+    {"cpu_id", "host_identity_mismatch"},
     {"toolchain.*", "build_profile_mismatch"},
     {"device.name", "hardware_identity_mismatch"},
     {"device.uuid", "hardware_identity_mismatch"},
@@ -35,9 +36,10 @@ static const struct {
     {"*", "workload_metadata_mismatch"},
 };
 
-/* Unknown is not different. myelin-accelerator records neither timer nor cache mode, and a clock's
- * lock can go unseen. */
-static const char *const only_if_known[] = {"timer", "cache", "power_clock.locked_clock_mhz", NULL};
+/* Unknown is not different. myelin-accelerator records neither timer nor cache mode, release 0.1
+ * no CPU's id, and a clock's lock can go unseen. */
+static const char *const only_if_known[] = {"timer", "cache", "cpu_id",
+                                            "power_clock.locked_clock_mhz", NULL};
 
 typedef struct {
     pool *memory;
@@ -112,6 +114,9 @@ mismatches mismatch_runs(pool *memory, const run_result *const runs[SIDES], stri
     EACH (section, sections)
         check_members(&self, *section, json_get(runs[OLD]->provenance, *section),
                       json_get(runs[NEW]->provenance, *section));
+    if (!is_ignored(&self, "toolchain.cpu_model"))
+        check(&self, "cpu_id", json_get(runs[OLD]->provenance, "cpu_id"),
+              json_get(runs[NEW]->provenance, "cpu_id"));
     check(&self, "features", feature_set(memory, runs[OLD]), feature_set(memory, runs[NEW]));
     return self.found;
 }

@@ -74,9 +74,6 @@ static void note_turns(pool *memory, comparison *self, const run_result *current
 
 static void warn_of_pairs(pool *memory, comparison *self, const run_result *const runs[SIDES])
 {
-    const char *hash = json_text(runs[NEW]->provenance, "program_hash");
-    if (hash && text_is(hash, json_text(runs[OLD]->provenance, "program_hash")))
-        PUSH(memory, self->notes, "the two programs and their project libraries are identical");
     note_turns(memory, self, runs[NEW]);
     bool may_be_layout = false;
     EACH (row, self->cases) {
@@ -127,6 +124,10 @@ void warnings_add(pool *memory, comparison *self, const contract *terms,
     if (text_is(cJSON_GetStringValue(provenance_of(runs[NEW], "toolchain", "opt_level")), "0"))
         WARN("the build is unoptimised, so its times say little; configure with "
              "-DCMAKE_BUILD_TYPE=Release");
+    if (self->same_program)
+        PUSH(memory, self->notes,
+             "both sides are the same program: it and the project libraries that it links are "
+             "identical");
     if (runs[OLD])
         (self->paired ? warn_of_pairs : warn_of_baseline)(memory, self, runs);
     warn_of_empty_loops(memory, self);

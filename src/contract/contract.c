@@ -12,7 +12,7 @@ bool contract_check_ignored(pool *memory, const char *field, place at, fault *er
 {
     strings roots = STRINGS("toolchain", "device", "power_clock", "features", "warmup", "seed",
                             "kernel_variant", "input_dimensions", "parameters", "timer", "cache",
-                            "cases", "run");
+                            "cases", "run", "cpu_id");
     size_t length = strcspn(field, ".");
     if (strings_have(roots, pool_slice(memory, field, length)))
         return true;

@@ -238,6 +238,35 @@ static void remark_on_metrics(pool *memory, report_part *part, const comparison 
         PUSH(memory, part->remarks, table);
 }
 
+static const char *age_text(pool *memory, double days)
+{
+    if (isnan(days))
+        return "of unknown age";
+    size_t whole_days = (size_t)fabs(days);
+    return whole_days ? pool_format(memory, "%zu day%s %s than this run", whole_days,
+                                    plural(whole_days), days < 0 ? "newer" : "older")
+                      : "less than a day old";
+}
+
+static void remark_on_old_side(pool *memory, report_part *part, const comparison *compared)
+{
+    if (!compared->baseline)
+        return;
+    const char *commit = json_text(compared->git[OLD], "commit");
+    remark said = {.level = REMARK_NOTE,
+                   .details = describe_differences(memory, compared->changes)};
+    if (compared->paired)
+        said.text = pool_format(memory, "paired against %s%s", compared->baseline,
+                                compared->changes.count ? ", which differs in:" : "");
+    else
+        said.text =
+            pool_format(memory, "the baseline is from %s%s, and is %s",
+                        commit ? pool_format(memory, "commit %.12s", commit) : "an unknown commit",
+                        json_true(compared->git[OLD], "dirty") ? " with uncommitted edits" : "",
+                        age_text(memory, compared->baseline_age_days));
+    PUSH(memory, part->remarks, said);
+}
+
 report_part report_benchmark(pool *memory, const comparison *compared)
 {
     report_part part = {.title = compared->benchmark,
@@ -259,13 +288,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
             remark_on_row(memory, &part, row);
     EACH (text, compared->warnings)
         PUSH(memory, part.remarks, (remark){.level = REMARK_WARNING, .text = *text});
-    if (compared->paired)
-        PUSH(memory, part.remarks,
-             (remark){.level = REMARK_NOTE,
-                      .text = pool_format(memory, "paired against %s%s",
-                                          compared->baseline ? compared->baseline : "a base",
-                                          compared->changes.count ? ", which differs in:" : ""),
-                      .details = describe_differences(memory, compared->changes)});
+    remark_on_old_side(memory, &part, compared);
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
     remark_on_throughput(memory, &part, compared);

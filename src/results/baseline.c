@@ -18,13 +18,41 @@ baseline_store baseline_store_at(const char *path, bool may_create)
     return (baseline_store){.path = path, .is_folder = is_folder};
 }
 
-const char *baseline_file(pool *memory, baseline_store store, const char *name,
-                          const run_result *run)
+/* As release 0.1 named it, for every configuration and every CPU of one name. */
+static const char *shared_file(pool *memory, baseline_store store, const char *name,
+                               const run_result *run)
+{
+    return path_join(
+        memory, store.path,
+        pool_format(memory, "%s/%s" MANIFEST_SUFFIX, name, run_machine_by_name(memory, run)));
+}
+
+static const char *own_file(pool *memory, baseline_store store, const char *name,
+                            const run_result *run)
 {
     if (!store.is_folder)
         return store.path;
+    if (!json_text(run->provenance, "cpu_id"))
+        return shared_file(memory, store, name, run);
     return path_join(memory, store.path,
-                     pool_format(memory, "%s/%s" MANIFEST_SUFFIX, name, run_machine(memory, run)));
+                     pool_format(memory, "%s/%s.%s" MANIFEST_SUFFIX, name,
+                                 run_configuration(memory, run), run_machine(memory, run)));
+}
+
+static bool is_absent(const char *file)
+{
+    return access(file, F_OK) != 0 && errno == ENOENT;
+}
+
+/* The run's own file, unless only a shared one is there. */
+static const char *file_in_force(pool *memory, baseline_store store, const char *name,
+                                 const run_result *run)
+{
+    const char *own = own_file(memory, store, name, run);
+    if (!store.is_folder || !is_absent(own))
+        return own;
+    const char *shared = shared_file(memory, store, name, run);
+    return is_absent(shared) ? own : shared;
 }
 
 stored_baseline baseline_find(pool *memory, baseline_store store, const char *name,
@@ -33,9 +61,17 @@ stored_baseline baseline_find(pool *memory, baseline_store store, const char *na
     stored_baseline found = {.store = store};
     if (!store.path)
         return found;
-    found.file = baseline_file(memory, store, name, current);
-    if (store.is_folder && access(found.file, F_OK) != 0 && errno == ENOENT)
-        return found;
+    found.file = file_in_force(memory, store, name, current);
+    if (store.is_folder && is_absent(found.file)) {
+        /* Another configuration's gives a rejection that names the difference, or compares if the
+         * contract ignores that. */
+        strings others =
+            folder_list(memory, path_folder(memory, found.file),
+                        pool_format(memory, ".%s" MANIFEST_SUFFIX, run_machine(memory, current)));
+        if (!others.count)
+            return found;
+        found.file = others.at[0];
+    }
     fault error;
     found.run = manifest_load(memory, found.file, &error);
     if (!found.run) {
@@ -138,9 +174,10 @@ bool baseline_record(pool *memory, const char *path, baseline_store store, bool 
     const char *name = benchmark_name(memory, run, path);
     if (store.is_folder && !baseline_check_name(name, path, error))
         return false;
-    *file = baseline_file(memory, store, name, run);
+    *file = own_file(memory, store, name, run);
     return baseline_claim(written, *file, path, error) &&
            file_spares(*file, STRINGS(path), error) &&
-           (force || check_nothing_lost(memory, run, path, *file, error)) &&
+           (force || check_nothing_lost(memory, run, path, file_in_force(memory, store, name, run),
+                                        error)) &&
            file_write(*file, run->is_foreign ? manifest_text(memory, run) : content.bytes, error);
 }

@@ -1,4 +1,5 @@
-/* Where baselines are kept: one manifest, or a folder of <benchmark>/<machine>.manifest.json. */
+/* Where baselines are kept: one manifest, or a folder of
+ * <benchmark>/<configuration>.<machine>.manifest.json. */
 #pragma once
 
 #include "results/manifest.h"
@@ -13,10 +14,6 @@ typedef struct {
 /* A path that doesn't exist yet is a folder if it ends in a slash, or if `may_create` and it
  * doesn't end in .json. A mistyped file must not pass for an empty folder. */
 baseline_store baseline_store_at(const char *path, bool may_create);
-
-/* The file in `store` for the benchmark `name`, on the machine that made `run`. */
-NEVER_NULL const char *baseline_file(pool *memory, baseline_store store, const char *name,
-                                     const run_result *run);
 
 /* What a store holds for one benchmark on one machine. */
 typedef struct {

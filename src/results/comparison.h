@@ -89,6 +89,8 @@ typedef struct {
     const char *benchmark, *machine, *run_id; /* the last two may be null */
     const char *baseline;                     /* null when there was none */
     const cJSON *git[SIDES];
+    double baseline_age_days; /* of a stored one, when the current run was made */
+    bool same_program;
     budget budget;
     bool paired, enforced, gate_passed;
     bool within_budget;  /* what gate_passed would be if enforced */

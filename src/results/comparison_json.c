@@ -102,6 +102,8 @@ static const field top_fields[] = {
     FIELD("baseline", TEXT, comparison, baseline),
     FIELD("baseline_git", JSON, comparison, git[OLD]),
     FIELD("current_git", JSON, comparison, git[NEW]),
+    OPTIONAL_FIELD("baseline_age_days", NUMBER, comparison, baseline_age_days),
+    FIELD("same_program", TRUTH, comparison, same_program),
     OPTIONAL_FIELD("paired_cases", NUMBER, comparison, paired_cases),
     FIELD("warnings", TEXTS, comparison, warnings),
     FIELD("notes", TEXTS, comparison, notes),

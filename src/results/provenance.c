@@ -104,6 +104,7 @@ cJSON *provenance_head(pool *memory, const provenance *self)
     json_put_text(toolchain, "host_arch", host.arch);
     json_put_text(toolchain, "host_os", host.os);
     json_put_text(toolchain, "cpu_model", host.model);
+    json_put_text(head, "cpu_id", host.cpu_id);
     put_section(head, "device",
                 STRINGS("name", "uuid", "compute_capability", "sm_arch", "driver_version",
                         "runtime_version", "toolchain_version", "vram_total_mb"),

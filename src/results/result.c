@@ -37,17 +37,48 @@ strings run_names(pool *memory, const run_result *self)
     return all;
 }
 
-const char *run_machine(pool *memory, const run_result *self)
+static const char *slug(pool *memory, const char *const *parts, size_t count)
 {
-    const cJSON *toolchain = json_get(self->provenance, "toolchain");
-    const char *parts[] = {json_text(toolchain, "host_arch"), json_text(toolchain, "cpu_model"),
-                           json_text(json_get(self->provenance, "device"), "name")};
     strings words = {0};
-    for (size_t i = 0; i < COUNT(parts); i++) {
+    for (size_t i = 0; i < count; i++) {
         char *part = pool_format(memory, "%.70s", parts[i] ? parts[i] : "");
         for (char *c = part; *c; c++)
             *c = (char)(isalnum((unsigned char)*c) || *c == '_' ? tolower((unsigned char)*c) : ' ');
         strings_append(memory, &words, text_split(memory, part, " "));
     }
     return words.count ? text_join(memory, words, "-") : "unknown";
+}
+
+static const char *machine(pool *memory, const run_result *self, const char *cpu_id)
+{
+    const cJSON *toolchain = json_get(self->provenance, "toolchain");
+    const char *parts[] = {json_text(toolchain, "host_arch"), json_text(toolchain, "cpu_model"),
+                           cpu_id, json_text(json_get(self->provenance, "device"), "name")};
+    return slug(memory, parts, COUNT(parts));
+}
+
+const char *run_machine(pool *memory, const run_result *self)
+{
+    return machine(memory, self, json_text(self->provenance, "cpu_id"));
+}
+
+const char *run_machine_by_name(pool *memory, const run_result *self)
+{
+    return machine(memory, self, NULL);
+}
+
+const char *run_configuration(pool *memory, const run_result *self)
+{
+    const cJSON *toolchain = json_get(self->provenance, "toolchain");
+    strings compilers = json_strings(memory, json_get(toolchain, "compilers")), parts = {0};
+    const char *type = json_text(toolchain, "build_type");
+    PUSH(memory, parts, type ? type : "default");
+    /* "C: GNU 12.2.0". A new version replaces the old one, and so shares its file. */
+    EACH (compiler, compilers) {
+        strings words = text_split(memory, *compiler, " ");
+        if (words.count > 1 && !strings_have(parts, words.at[1]))
+            PUSH(memory, parts, words.at[1]);
+    }
+    strings_append(memory, &parts, json_strings(memory, json_get(self->provenance, "features")));
+    return pool_format(memory, "%.70s", slug(memory, parts.at, parts.count));
 }

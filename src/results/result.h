@@ -76,5 +76,11 @@ size_t run_count(const run_result *self, case_ending ending);
 /* Of every case, selected or not. */
 strings run_names(pool *memory, const run_result *self);
 
-/* A slug of the architecture, CPU model and device name. */
+/* A slug of the architecture, the CPU's name, family and model, and the device's name. */
 NEVER_NULL const char *run_machine(pool *memory, const run_result *self);
+
+/* The same without the family and model, which release 0.1 did not record. */
+NEVER_NULL const char *run_machine_by_name(pool *memory, const run_result *self);
+
+/* A slug of the build type, the makes of the compilers, and the features. */
+NEVER_NULL const char *run_configuration(pool *memory, const run_result *self);
