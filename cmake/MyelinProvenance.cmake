@@ -1,6 +1,19 @@
 # Makes the build write <program>.myelin.json. CMake only lists the facts, in a spec file; the
 # runner turns them into the provenance file, taking the exact flags from compile_commands.json.
 
+# The words that may name a target which <target> links. Generator expressions can't be evaluated
+# yet, so every name inside one counts.
+function(_myelin_named_targets result target)
+  get_property(private TARGET "${target}" PROPERTY LINK_LIBRARIES)
+  get_property(public TARGET "${target}" PROPERTY INTERFACE_LINK_LIBRARIES)
+  get_property(sources TARGET "${target}" PROPERTY SOURCES)
+  get_property(public_sources TARGET "${target}" PROPERTY INTERFACE_SOURCES)
+  string(REGEX MATCHALL "TARGET_OBJECTS:[^>]+" objects "${sources};${public_sources}")
+  string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" names
+         "${private};${public};${objects}")
+  set(${result} "${names}" PARENT_SCOPE)
+endfunction()
+
 # The targets of this project that <target> is built from, itself first.
 function(_myelin_linked_targets result target)
   set(found "")
@@ -20,14 +33,7 @@ function(_myelin_linked_targets result target)
       continue()
     endif()
     list(APPEND found "${candidate}")
-    get_property(private TARGET "${candidate}" PROPERTY LINK_LIBRARIES)
-    get_property(public TARGET "${candidate}" PROPERTY INTERFACE_LINK_LIBRARIES)
-    get_property(sources TARGET "${candidate}" PROPERTY SOURCES)
-    get_property(public_sources TARGET "${candidate}" PROPERTY INTERFACE_SOURCES)
-    string(REGEX MATCHALL "TARGET_OBJECTS:[^>]+" objects "${sources};${public_sources}")
-    # Generator expressions can't be evaluated yet, so every name inside one counts.
-    string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" names
-           "${private};${public};${objects}")
+    _myelin_named_targets(names "${candidate}")
     list(APPEND pending ${names})
   endwhile()
   set(${result} "${found}" PARENT_SCOPE)

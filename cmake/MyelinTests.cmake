@@ -35,7 +35,8 @@ function(_myelin_prepare_tests)
   _myelin_results_folder(results)
   add_test(NAME myelin.begin COMMAND Myelin::myelin ctest-begin "${results}"
            --cmake-build "${CMAKE_BINARY_DIR}" --cmake-config "+$<CONFIG>")
-  add_test(NAME myelin.report COMMAND Myelin::myelin ctest-end "${results}")
+  add_test(NAME myelin.report COMMAND Myelin::myelin ctest-end "${results}"
+           --cmake-build "${CMAKE_BINARY_DIR}" --cmake-config "+$<CONFIG>")
   # It builds the base of a paired run, which can take as long as the project does.
   set_tests_properties(myelin.begin PROPERTIES FIXTURES_SETUP myelin TIMEOUT 86400)
   set_tests_properties(myelin.report PROPERTIES FIXTURES_CLEANUP myelin)

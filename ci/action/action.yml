@@ -15,6 +15,11 @@ inputs:
   enforce:
     description: Fail when a comparison does.
     default: "true"
+  strict:
+    description: >-
+      Also fail when the change weakens the gate, or nothing is compared. Turn it on wherever the
+      action gates a pull request.
+    default: "false"
   require-gpu:
     description: Fail, and not skip, without a GPU or the CUDA toolkit.
     default: "false"
@@ -40,6 +45,7 @@ runs:
         INPUT_LABEL: ${{ inputs.label }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_ENFORCE: ${{ inputs.enforce }}
+        INPUT_STRICT: ${{ inputs.strict }}
         INPUT_REQUIRE_GPU: ${{ inputs.require-gpu }}
         INPUT_CONFIG: ${{ inputs.config }}
     - if: ${{ !cancelled() && steps.gate.outputs.results != '' }}

@@ -16,3 +16,5 @@ jobs:
       - run: third_party/myelin/ci/setup
       - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
       - uses: ./third_party/myelin/ci/action
+        with:
+          strict: "true"

@@ -21,6 +21,7 @@ jobs:
       - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
       - uses: ./third_party/myelin/ci/action
         with:
+          strict: "true"
           label: ${{ matrix.label }}
           artifact: myelin-${{ matrix.runner }}-${{ matrix.label }}
   report:

@@ -25,3 +25,4 @@ jobs:
       - uses: ./third_party/myelin/ci/action
         with:
           enforce: "true"
+          strict: "true"

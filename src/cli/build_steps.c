@@ -1,9 +1,12 @@
 #include "cli/commands.h"
 
 #include "cli/ctest.h"
+#include "cli/environment.h"
 #include "linux/child.h"
 #include "results/run_turn.h"
 #include "results/stamp.h"
+#include "revision/stale.h"
+#include "run/project.h"
 #include "util/paths.h"
 
 #include <stdio.h>
@@ -15,7 +18,20 @@ static const struct {
 
 int command_stamp(pool *memory, const options *given, fault *error)
 {
-    return stamp_program(memory, given->operands.at[0], error) ? EXIT_PASSED : EXIT_TROUBLE;
+    cmake_record spec;
+    if (!record_load(memory, given->operands.at[0], &spec, error) ||
+        !stamp_program(memory, given->operands.at[0], error))
+        return EXIT_TROUBLE;
+    /* This starts the program's ledger. Whatever is wrong, its test finds too, and reports. */
+    const char *folder = record_get(&spec, "build_dir"), *program = record_get(&spec, "program"),
+               *how = NULL;
+    current_build build;
+    fault ignored;
+    if (!strstr(folder, "/" BASE_FOLDER "/") && file_exists(program) &&
+        current_build_load(memory, folder, record_get(&spec, "build_type"), (strings){0}, &build,
+                           &ignored))
+        stale_check(&build, program, true, &how, &ignored);
+    return EXIT_PASSED;
 }
 
 /* The turn is taken last, so that having it means that the last run's results are disowned. */
@@ -40,8 +56,8 @@ int command_begin(pool *memory, const options *given, fault *error)
     bool started = start_run(queue, given->operands.at[0], error);
     pool_free(queue);
     /* Here, so that the base's build does not count against a benchmark's timeout. */
-    base_request request;
-    if (started && test_base_request(memory, given, &request))
+    base_request request = test_base_request(memory, given);
+    if (started && request.against)
         base_prepare(&request);
     return started ? EXIT_PASSED : EXIT_TROUBLE;
 }
@@ -58,6 +74,22 @@ static int write_reports(pool *memory, const char *folder, strings results, faul
     return command_report(memory, &(options){.operands = results}, error);
 }
 
+static int judge_project(pool *memory, const options *given, const char *folder, fault *error)
+{
+    base_request request = test_base_request(memory, given);
+    setting strict;
+    if (!request.build)
+        return EXIT_PASSED;
+    if (!environment_switch(memory, "MYELIN_STRICT", &strict, error))
+        return EXIT_TROUBLE;
+    const comparison *judged = project_judge(memory, &request, folder, strict.on);
+    if ((judged->weakenings.count || judged->rejections.count) &&
+        !file_write(path_join(memory, folder, PROJECT_COMPARISON), comparison_text(memory, judged),
+                    error))
+        return EXIT_TROUBLE;
+    return judged->gate_passed ? EXIT_PASSED : EXIT_FAILED;
+}
+
 int command_end(pool *memory, const options *given, fault *error)
 {
     const char *folder = given->operands.at[0];
@@ -68,7 +100,9 @@ int command_end(pool *memory, const options *given, fault *error)
         return turn == TURN_ANOTHERS ? EXIT_PASSED
                                      : write_reports(memory, folder, (strings){0}, error);
     }
-    int code = write_reports(memory, folder, given->operands, error);
+    int code = judge_project(memory, given, folder, error);
+    if (write_reports(memory, folder, given->operands, error) != EXIT_PASSED)
+        code = EXIT_TROUBLE;
     run_turn_end(memory, folder);
     return code;
 }

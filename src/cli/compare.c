@@ -31,7 +31,8 @@ int command_compare(pool *memory, const options *given, fault *error)
         return EXIT_TROUBLE;
     compare_request request = {.terms = terms,
                                .name = benchmark_name(memory, current, current_path),
-                               .chosen = given->chosen};
+                               .chosen = given->chosen,
+                               .is_whole_run = true};
     request.baseline = baseline_find(memory, baseline_store_at(given->operands.at[0], false),
                                      request.name, current);
     unmask(memory, &request, request.baseline.run, current);

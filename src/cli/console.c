@@ -59,6 +59,8 @@ void console_show(pool *memory, report_part part)
 {
     console_end_progress();
     report alone = {.parts = {&part, 1, 1}};
+    if (part.compared)
+        alone.weakenings = part.compared->weakenings;
     report_target to = console_target(memory);
     report_text(&to, &alone);
 }

@@ -32,11 +32,10 @@ int test_end(pool *memory, const char *folder, test_marker *marker, int code, co
     return code;
 }
 
-bool test_base_request(pool *memory, const options *given, base_request *request)
+base_request test_base_request(pool *memory, const options *given)
 {
     /* The configuration comes after a plus sign, because it may be empty. */
-    *request = (base_request){environment_text(memory, "MYELIN_AGAINST"),
-                              environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"), given->build,
-                              given->config && given->config[1] ? given->config + 1 : NULL};
-    return request->against && request->build;
+    return (base_request){given->build ? environment_text(memory, "MYELIN_AGAINST") : NULL,
+                          environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"), given->build,
+                          given->config && given->config[1] ? given->config + 1 : NULL};
 }

@@ -5,8 +5,8 @@
 #include "results/run_folder.h"
 #include "revision/base.h"
 
-/* False unless this is under ctest and MYELIN_AGAINST is set. */
-bool test_base_request(pool *memory, const options *given, base_request *request);
+/* Its `build` is null outside ctest, and its `against` unless the run is paired. */
+base_request test_base_request(pool *memory, const options *given);
 
 /* Otherwise a runner whose ctest was killed would go on, and write into the next run. */
 void test_end_with_ctest(void);

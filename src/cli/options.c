@@ -43,6 +43,8 @@ static const option_spec specs[] = {
      "its contract, whose `accept` entries have expired"},
     {"enforce-budget", 0, NULL, JUDGING, SETTING, 0, "enforce",
      "exit 1 unless the comparison passes"},
+    {"strict", 0, NULL, JUDGING, SETTING, 0, "strict",
+     "also fail on a weakened gate, or with nothing compared"},
     {"budget-relative", 0, "F", JUDGING, SETTING, 0, "budget.relative",
      "allowed slowdown (default 0.10)"},
     {"budget-abs-us", 0, "F", JUDGING, MICROSECONDS, 0, "budget.absolute",
@@ -218,10 +220,14 @@ const contract *options_contract(pool *memory, const options *self, unsigned use
 {
     contract_request request = self->contract;
     request.uses = uses;
-    setting enforce = {0};
+    setting enforce = {0}, strict = {0};
     if ((uses & USE_VERDICT) &&
-        !environment_switch(memory, "MYELIN_BENCH_ENFORCE_BUDGET", &enforce, error))
+        (!environment_switch(memory, "MYELIN_BENCH_ENFORCE_BUDGET", &enforce, error) ||
+         !environment_switch(memory, "MYELIN_STRICT", &strict, error)))
         return NULL;
+    /* Any one source makes a run strict, and none undoes that. */
+    if (strict.on)
+        request.overrides.strict = strict;
     if (!request.overrides.enforce.given)
         request.overrides.enforce = enforce;
     EACH (name, self->ignored)

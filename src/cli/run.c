@@ -9,6 +9,7 @@
 #include "report/escape.h"
 #include "results/run_folder.h"
 #include "run/benchmark.h"
+#include "run/terms.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -45,12 +46,11 @@ static bool spare_inputs(const runner *self, const char *baseline)
            file_spares(self->comparison_path, inputs, self->error);
 }
 
-/* From --against, or under ctest from MYELIN_AGAINST. Without either, `base->label` stays null. */
-static bool find_base(const runner *self, base_side *base)
+/* From --against, or under ctest from MYELIN_AGAINST. Without either, it gets no label. */
+static bool find_base(const runner *self, const base_request *request, base_side *side)
 {
     const options *given = self->given;
-    base_request request;
-    *base = (base_side){0};
+    *side = (base_side){0};
     if (given->against && given->baseline)
         return FAIL(self->error, "give --against or --baseline, not both");
     if (given->against_contract && !given->against)
@@ -58,18 +58,19 @@ static bool find_base(const runner *self, base_side *base)
     if (given->smoke || given->list)
         return true;
     if (!given->against)
-        return !test_base_request(self->memory, given, &request) ||
-               base_find(self->memory, &request, self->request.name, given->operands, base,
-                         self->error);
-    *base = (base_side){.label = given->against,
-                        .contract = given->against_contract,
-                        .defines = given->contract.defines};
-    strings_append(self->memory, &base->command, given->operands);
-    base->command.at[0] = given->against;
+        return !request->against ||
+               base_find(self->memory, request, self->request.name, side, self->error);
+    *side =
+        (base_side){.base.label = given->against, .has_it = true, .old.program = given->against};
+    if (!given->against_contract)
+        return true;
+    side->terms.memory = self->memory;
+    PUSH(self->memory, side->terms.lines,
+         pool_format(self->memory, "contract=%s", given->against_contract));
+    EACH (define, given->contract.defines)
+        PUSH(self->memory, side->terms.lines, pool_format(self->memory, "define=%s", *define));
     /* A contract that the user names has to be readable. */
-    contract_request named = {
-        .path = base->contract, .defines = base->defines, .uses = USE_VERDICT};
-    return contract_load(self->memory, &named, self->error) != NULL;
+    return terms_of_record(self->memory, &side->terms, USE_VERDICT, self->error) != NULL;
 }
 
 static int deliver(const runner *self, const benchmark_run *done)
@@ -113,7 +114,7 @@ static int explain_no_case(runner *self, const bench_program *program)
 {
     selection asked = self->given->chosen;
     EACH (name, program->filtered_out)
-        if (self->given->results && selection_has(&asked, *name))
+        if ((self->marker.is_left_out = self->given->results && selection_has(&asked, *name)))
             return skip(self, pool_format(self->memory, "MYELIN_FILTER=%s leaves no case",
                                           self->request.chosen.narrow));
     return TROUBLE(self->error, "the filters leave no case; the cases are %s",
@@ -143,15 +144,17 @@ static int run(runner *self)
     if (!request.terms)
         return EXIT_TROUBLE;
     request.store = choose_store(given, request.terms);
-    base_side base;
+    base_request where = test_base_request(memory, given);
+    request.cmake = where.build ? &where : NULL;
+    base_side side;
     if (!spare_inputs(self, request.store.path) ||
         (given->results &&
          !run_folder_note_store(memory, self->manifest_path, request.store, self->error)) ||
-        !find_base(self, &base))
+        !find_base(self, &where, &side))
         return EXIT_TROUBLE;
-    if (base.excuse)
-        return skip(self, base.excuse);
-    request.base = base.label ? &base : NULL;
+    if (side.base.excuse)
+        return skip(self, side.base.excuse);
+    request.base = side.base.label ? &side : NULL;
 
     bench_program *program = NULL;
     if (!environment_requires_gpu(memory, &request.requires_gpu, self->error) ||

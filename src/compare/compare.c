@@ -3,6 +3,7 @@
 #include "compare/classify.h"
 #include "compare/limits.h"
 #include "compare/mismatch.h"
+#include "compare/strict.h"
 #include "compare/warnings.h"
 #include "linux/host.h"
 #include "util/text.h"
@@ -31,14 +32,20 @@ static matches match_cases(pool *memory, const compare_request *request)
 {
     matches all = {0};
     names *by_name = names_new(memory);
+    const run_result *old = request->runs[OLD];
+    const names *renamed =
+        cases_renamed(memory, request->terms, old ? run_names(memory, old) : (strings){0},
+                      run_names(memory, request->runs[NEW]));
     for (int side = NEW; side >= OLD && request->runs[side]; side--) {
         EACH (each, request->runs[side]->cases) {
-            if (!selection_has(&request->chosen, each->name))
+            const char *name = names_get(renamed, each->name);
+            name = name ? name : each->name;
+            if (!selection_has(&request->chosen, name))
                 continue;
-            match *found = names_get(by_name, each->name);
+            match *found = names_get(by_name, name);
             if (!found) {
                 found = pool_alloc(memory, 1, sizeof *found);
-                names_add(by_name, each->name, found);
+                names_add(by_name, name, found);
                 PUSH(memory, all, found);
             }
             found->repeated[side] = found->cases[side] != NULL;
@@ -211,6 +218,15 @@ static void add_case(comparer *self, const match *found)
     }
     if (is_comparable)
         classify(memory, &row, self->result->paired_cases);
+    if (is_comparable && row.verdict != VERDICT_FAIL && self->request->unproven &&
+        names_get(self->request->unproven, row.name)) {
+        is_comparable = false;
+        row = classify_row(memory, row.name, (const series *[]){NULL, times[NEW]}, row.budget);
+        row.verdict = VERDICT_NEW;
+        row.source = latest->source;
+        row.reason = "it builds on the base only with the change's new files, so both sides may "
+                     "have run the same code";
+    }
     PUSH(memory, self->result->cases, row);
 
     metric_budgets metrics =
@@ -253,7 +269,8 @@ static void expect_a_class(comparer *self)
     size_t classed = 0;
     EACH (row, self->result->cases)
         classed += verdict_is_class(row->verdict) || row->verdict == VERDICT_UNFIT;
-    if (!classed && !(self->result->paired && run_count(old, CASE_SKIPPED) == old->cases.count))
+    if (!classed && !self->request->base_lacks_it &&
+        !(self->result->paired && run_count(old, CASE_SKIPPED) == old->cases.count))
         reject(self, "no_comparable_cases", NULL, NULL);
 }
 
@@ -280,6 +297,12 @@ static bool is_same_program(const run_result *old, const run_result *current)
            (!is_command || json_get(json_get(current->provenance, "toolchain"), "opt_level"));
 }
 
+bool compare_is_strict(const compare_request *request)
+{
+    return request->terms->top.strict.on ||
+           (request->base_terms && request->base_terms->top.strict.on);
+}
+
 static comparison *start(pool *memory, const compare_request *request, matches all)
 {
     const run_result *old = request->runs[OLD], *current = request->runs[NEW];
@@ -298,7 +321,9 @@ static comparison *start(pool *memory, const compare_request *request, matches a
                          .budget = budget_from(&top->budget),
                          .paired = request->base_label != NULL,
                          .paired_cases = request->base_label ? 0 : NAN,
-                         .enforced = top->enforce.on};
+                         .strict = compare_is_strict(request),
+                         .enforced = top->enforce.on || compare_is_strict(request),
+                         .weakenings = request->weakenings};
     if (self->paired && !top->budget.absolute.given)
         self->budget.absolute = 0;
     if (old && !self->paired)
@@ -322,7 +347,13 @@ comparison *compare_runs(pool *memory, const compare_request *request)
         expect_a_class(&self);
     else
         explain_absence(&self);
+    if (request->stale)
+        reject(&self, "stale_build", NULL, request->stale);
+    if (result->strict)
+        strict_reject(memory, result, request->is_whole_run);
     warnings_add(memory, result, request->terms, request->runs);
+    strings_append(memory, &result->warnings, request->warnings);
+    strings_append(memory, &result->notes, request->notes);
     result->within_budget = is_within_budget(result, options);
     result->gate_passed =
         result->enforced ? result->within_budget : !comparison_count(result, VERDICT_DID_NOT_RUN);

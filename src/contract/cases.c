@@ -239,3 +239,23 @@ bool cases_sweep(pool *memory, const contract *self, strings functions, swept_ca
                 rule->pattern);
     return true;
 }
+
+names *cases_renamed(pool *memory, const contract *self, strings old, strings current)
+{
+    names *renamed = names_new(memory), *before = NULL, *now = NULL;
+    EACH (rule, self->rules) {
+        const char *was = rule->settings.was.text;
+        if (!was)
+            continue;
+        before = before ? before : names_of(memory, old);
+        now = now ? now : names_of(memory, current);
+        EACH (name, old) {
+            if (!text_starts(*name, was) || !strchr("/", (*name)[strlen(was)]))
+                continue;
+            const char *fresh = pool_format(memory, "%s%s", rule->pattern, *name + strlen(was));
+            if (!names_get(before, fresh) && !names_get(now, *name))
+                names_add(renamed, *name, fresh);
+        }
+    }
+    return renamed;
+}

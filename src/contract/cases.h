@@ -34,6 +34,10 @@ bool cases_sweep(pool *memory, const contract *self, strings functions, swept_ca
 /* Fails on a rule that is not optional and matches none of the cases. */
 bool cases_check_rules(pool *memory, const contract *self, strings cases, fault *error);
 
+/* Maps an old name to the current one, as `was` says. An entry counts only while the old side lacks
+ * the new name and the current side the old one, so it can stay in the contract. */
+NEVER_NULL names *cases_renamed(pool *memory, const contract *self, strings old, strings current);
+
 /* The cases that flags ask for. */
 typedef struct {
     strings filters, excludes;

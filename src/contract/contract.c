@@ -65,6 +65,10 @@ static bool read_rule(section_reader reader, unsigned uses, const yaml_member *m
     if (!section_read(&reader, case_keys, member->value, title, &rule->settings) ||
         !read_metrics(reader, uses, &rule->settings.metrics, &rule->metrics))
         return false;
+    if (rule->settings.was.given && is_glob(rule->pattern))
+        return FAIL_AT(reader.error, rule->settings.was.at,
+                       "'was' goes under the name of one case or function, and '%s' is a glob",
+                       rule->pattern);
     reader.in_use = uses & USE_RUN;
     if (rule->settings.dims.given)
         EACH (dim, rule->settings.dims.item->members)
@@ -160,6 +164,7 @@ contract *contract_defaults(pool *memory)
     contract *self = pool_alloc(memory, 1, sizeof *self);
     self->rule_named = names_new(memory);
     section_defaults(memory, top_keys, &self->top);
+    self->written = self->top;
     return self;
 }
 
@@ -177,6 +182,7 @@ contract *contract_load(pool *memory, const contract_request *request, fault *er
             !read_rules(&reader, request->uses, self) || !read_gates(&reader, self))
             return NULL;
     }
+    self->written = self->top;
     section_overlay(top_keys, &self->top, &self->overrides);
     return self;
 }

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     top_settings top;       /* with `overrides` applied */
     top_settings overrides; /* these win over a case's settings too */
+    top_settings written;   /* without them */
     metric_budgets metrics;
     LIST(case_rule) rules;
     LIST(const case_rule *) globs;

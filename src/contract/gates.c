@@ -8,7 +8,7 @@
 const char *const gate_kind_names[] = {"ptx", "layer_kernels", "ndjson", "memory_temperature",
                                        NULL};
 static const char *const target_choices[] = {"exact", "compatible", NULL};
-static const char *const assembler_choices[] = {"auto", "required", "off", NULL};
+static const char *const assembler_choices[] = {"required", "auto", "off", NULL};
 
 #define GATE_KEY(member, kind) KEY(gate_settings, member, kind)
 #define KIND_KEY                                                                                   \
@@ -22,45 +22,45 @@ static const char *const assembler_choices[] = {"auto", "required", "off", NULL}
     }
 
 static const key limit_keys[] = {
-    {KEY(ptx_limits, registers, KEY_WHOLE), .least = 1, .most = 255},
-    {KEY(ptx_limits, spill_bytes, KEY_SIZE)},
-    {KEY(ptx_limits, shared_bytes, KEY_SIZE)},
-    {KEY(ptx_limits, min_occupancy, KEY_FRACTION)},
+    {KEY(ptx_limits, registers, KEY_WHOLE), .least = 1, .most = 255, .loosens = WHEN_RAISED},
+    {KEY(ptx_limits, spill_bytes, KEY_SIZE), .loosens = WHEN_RAISED},
+    {KEY(ptx_limits, shared_bytes, KEY_SIZE), .loosens = WHEN_RAISED},
+    {KEY(ptx_limits, min_occupancy, KEY_FRACTION), .loosens = WHEN_LOWERED},
     {0},
 };
 
 static const key ptx_keys[] = {
     KIND_KEY,
-    {GATE_KEY(files, KEY_TEXTS), .required = true},
+    {GATE_KEY(files, KEY_TEXTS), .required = true, .loosens = WHEN_LOWERED},
     {GATE_KEY(arch, KEY_TEXT), .required = true},
-    {GATE_KEY(target, KEY_CHOICE), "exact", .choices = target_choices},
-    {GATE_KEY(assembler, KEY_CHOICE), "auto", .choices = assembler_choices},
-    {GATE_KEY(kernels, KEY_TEXTS)},
-    {GATE_KEY(exclude, KEY_TEXTS)},
+    {GATE_KEY(target, KEY_CHOICE), "exact", .choices = target_choices, .loosens = WHEN_RAISED},
+    {GATE_KEY(assembler, KEY_CHOICE), "auto", .choices = assembler_choices, .loosens = WHEN_RAISED},
+    {GATE_KEY(kernels, KEY_TEXTS), .loosens = WHEN_LOWERED},
+    {GATE_KEY(exclude, KEY_TEXTS), .loosens = WHEN_RAISED},
     {GATE_KEY(block_size, KEY_WHOLE), "256", .least = 1, .most = 1024},
     {GATE_KEY(limits, KEY_SECTION), .keys = limit_keys},
-    {GATE_KEY(baseline, KEY_PATH)},
+    {GATE_KEY(baseline, KEY_PATH), .loosens = WHEN_CHANGED},
     {0},
 };
 
 static const key layer_keys[] = {
     KIND_KEY,
-    {GATE_KEY(layers, KEY_TEXTS)},
+    {GATE_KEY(layers, KEY_TEXTS), .loosens = WHEN_LOWERED},
     {GATE_KEY(model, KEY_PATH)},
     {GATE_KEY(map, KEY_TABLE)},
     {GATE_KEY(trace, KEY_PATH)},
     SOURCE_KEYS,
     {GATE_KEY(ptx, KEY_TEXTS)},
-    {GATE_KEY(min_kernels, KEY_WHOLE), "1", .least = 1, .most = 1000000},
-    {GATE_KEY(exempt, KEY_TEXTS)},
+    {GATE_KEY(min_kernels, KEY_WHOLE), "1", .least = 1, .most = 1000000, .loosens = WHEN_LOWERED},
+    {GATE_KEY(exempt, KEY_TEXTS), .loosens = WHEN_RAISED},
     {0},
 };
 
 static const key ndjson_keys[] = {
     KIND_KEY,
     SOURCE_KEYS,
-    {GATE_KEY(lines, KEY_WHOLE), .least = 1, .most = UINT64_MAX},
-    {GATE_KEY(fields, KEY_TEXTS)},
+    {GATE_KEY(lines, KEY_WHOLE), .least = 1, .most = UINT64_MAX, .loosens = WHEN_LOWERED},
+    {GATE_KEY(fields, KEY_TEXTS), .loosens = WHEN_LOWERED},
     {GATE_KEY(ranges, KEY_TABLE)},
     {0},
 };
@@ -68,10 +68,10 @@ static const key ndjson_keys[] = {
 static const key memory_keys[] = {
     KIND_KEY,
     SOURCE_KEYS,
-    {GATE_KEY(tolerance, KEY_FRACTION), "5%"},
-    {GATE_KEY(temperature, KEY_RANGE)},
+    {GATE_KEY(tolerance, KEY_FRACTION), "5%", .loosens = WHEN_RAISED},
+    {GATE_KEY(temperature, KEY_RANGE), .loosens = WHEN_RAISED},
     {GATE_KEY(gpu, KEY_TEXT)},
-    {GATE_KEY(gpus, KEY_WHOLE), .least = 1, .most = 1024},
+    {GATE_KEY(gpus, KEY_WHOLE), .least = 1, .most = 1024, .loosens = WHEN_LOWERED},
     {0},
 };
 

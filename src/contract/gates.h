@@ -12,7 +12,7 @@ typedef enum {
 } gate_kind;
 
 enum { TARGET_EXACT, TARGET_COMPATIBLE };
-enum { ASSEMBLER_AUTO, ASSEMBLER_REQUIRED, ASSEMBLER_OFF };
+enum { ASSEMBLER_REQUIRED, ASSEMBLER_AUTO, ASSEMBLER_OFF }; /* strictest first */
 
 typedef struct {
     setting registers, spill_bytes, shared_bytes, min_occupancy;

@@ -8,7 +8,7 @@ const key run_keys[] = {
     {KEY(run_settings, warmup, KEY_WHOLE), "10", .most = 1000000000},
     {KEY(run_settings, samples, KEY_WHOLE), "100", .least = 1, .most = 1000000},
     {KEY(run_settings, processes, KEY_WHOLE), "10", .least = 1, .most = 10000},
-    {KEY(run_settings, time_limit, KEY_TIME), "10s", .least = 1},
+    {KEY(run_settings, time_limit, KEY_TIME), "10s", .least = 1, .loosens = WHEN_LOWERED},
     {KEY(run_settings, timeout, KEY_TIME), "5min", .least = 1},
     {KEY(run_settings, seed, KEY_WHOLE), "42", .most = UINT64_MAX},
     {KEY(run_settings, pin, KEY_CHOICE), "auto", .choices = pin_choices},
@@ -17,17 +17,18 @@ const key run_keys[] = {
 };
 
 const key budget_keys[] = {
-    {KEY(budget_settings, relative, KEY_FRACTION), "10%"},
-    {KEY(budget_settings, absolute, KEY_TIME), "2us"},
-    {KEY(budget_settings, min_samples, KEY_WHOLE), "8", .least = 1, .most = 1000000},
-    {KEY(budget_settings, noisy_dispersion, KEY_FRACTION), "0.25"},
+    {KEY(budget_settings, relative, KEY_FRACTION), "10%", .loosens = WHEN_RAISED},
+    {KEY(budget_settings, absolute, KEY_TIME), "2us", .loosens = WHEN_RAISED},
+    {KEY(budget_settings, min_samples, KEY_WHOLE), "8", .least = 1, .most = 1000000,
+     .loosens = WHEN_LOWERED},
+    {KEY(budget_settings, noisy_dispersion, KEY_FRACTION), "0.25", .loosens = WHEN_LOWERED},
     {0},
 };
 
 static const key compare_keys[] = {
-    {KEY(compare_settings, ignore, KEY_TEXTS)},
-    {KEY(compare_settings, allow_new_cases, KEY_SWITCH), "false"},
-    {KEY(compare_settings, fail_on_noisy, KEY_SWITCH), "false"},
+    {KEY(compare_settings, ignore, KEY_TEXTS), .loosens = WHEN_RAISED},
+    {KEY(compare_settings, allow_new_cases, KEY_SWITCH), "false", .loosens = WHEN_RAISED},
+    {KEY(compare_settings, fail_on_noisy, KEY_SWITCH), "false", .loosens = WHEN_LOWERED},
     {0},
 };
 
@@ -38,7 +39,7 @@ static const key accept_keys[] = {
 };
 
 const key metric_keys[] = {
-    {KEY(metric_settings, relative, KEY_FRACTION), .required = true},
+    {KEY(metric_settings, relative, KEY_FRACTION), .required = true, .loosens = WHEN_RAISED},
     {0},
 };
 
@@ -48,16 +49,19 @@ const key case_keys[] = {
     {KEY(case_settings, metrics, KEY_TABLE)},
     {KEY(case_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(case_settings, budget, KEY_SECTION), .keys = budget_keys},
-    {KEY(case_settings, ceiling, KEY_CEILING)},
-    {KEY(case_settings, scale, KEY_CHOICE), "none", .choices = scale_choices},
-    {KEY(case_settings, min_roofline, KEY_FRACTION)},
-    {KEY(case_settings, optional, KEY_SWITCH), "false"},
+    {KEY(case_settings, ceiling, KEY_CEILING), .loosens = WHEN_RAISED},
+    {KEY(case_settings, scale, KEY_CHOICE), "none", .choices = scale_choices,
+     .loosens = WHEN_CHANGED},
+    {KEY(case_settings, min_roofline, KEY_FRACTION), .loosens = WHEN_LOWERED},
+    {KEY(case_settings, optional, KEY_SWITCH), "false", .loosens = WHEN_RAISED},
+    {KEY(case_settings, was, KEY_TEXT)},
     {0},
 };
 
 const key top_keys[] = {
     {KEY(top_settings, version, KEY_WHOLE), .least = 1, .most = 1, .required = true},
-    {KEY(top_settings, enforce, KEY_SWITCH), "false"},
+    {KEY(top_settings, enforce, KEY_SWITCH), "false", .loosens = WHEN_LOWERED},
+    {KEY(top_settings, strict, KEY_SWITCH), "false", .loosens = WHEN_LOWERED},
     {KEY(top_settings, baseline, KEY_PATH)},
     {KEY(top_settings, hardware, KEY_PATH)},
     {KEY(top_settings, run, KEY_SECTION), .keys = run_keys},

@@ -31,11 +31,11 @@ typedef struct {
     run_settings run;
     budget_settings budget;
     accept_settings accept;
-    setting dims, metrics, ceiling, scale, min_roofline, optional;
+    setting dims, metrics, ceiling, scale, min_roofline, optional, was;
 } case_settings;
 
 typedef struct {
-    setting version, enforce, baseline, hardware;
+    setting version, enforce, strict, baseline, hardware;
     run_settings run;
     budget_settings budget;
     compare_settings compare;

@@ -45,6 +45,8 @@ typedef struct key {
     uint64_t least, most;       /* bounds of a WHOLE; `least` 1 makes a TIME positive */
     const struct key *keys;
     bool required;
+    /* Which change asks less of the code. A list is raised by a new item. */
+    enum { NEVER, WHEN_RAISED, WHEN_LOWERED, WHEN_CHANGED } loosens;
 } key;
 
 /* The first three members of a key that describes `type.member`. */

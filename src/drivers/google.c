@@ -59,7 +59,7 @@ static const char *filter_for(pool *memory, const char *name)
 
 static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
 {
-    const char *name = which->which.name;
+    const char *name = which->definition->name;
     which->threaded |= strstr(name, "/threads:") && !text_ends(name, "/threads:1");
     case_result ended;
     /* Every version takes a bare number of seconds. */

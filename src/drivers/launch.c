@@ -29,7 +29,8 @@ bool launch_find_program(bench_program *self, fault *error)
 
 child_plan launch_plan(const bench_program *self, strings more)
 {
-    child_plan plan = {.environment = self->plan.environment};
+    child_plan plan = self->plan;
+    plan.command = (strings){0};
     strings_append(self->memory, &plan.command, self->plan.command);
     strings_append(self->memory, &plan.command, more);
     return plan;
@@ -80,7 +81,7 @@ const run_result *launch_collect(const bench_program *self, pool *scratch, child
 
 const case_result *launch_find(const run_result *results, const program_case *which)
 {
-    const char *name = which->which.name;
+    const char *name = which->definition->name;
     size_t listed = which->which.function;
     if (listed < results->cases.count && text_is(results->cases.at[listed].name, name))
         return &results->cases.at[listed];

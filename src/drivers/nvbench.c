@@ -76,8 +76,10 @@ static child_plan plan_for(const bench_program *self, const run_settings *run, s
     size_t before = 1;
     while (before < given.count && !strings_have(STRINGS("-b", "--benchmark"), given.at[before]))
         before++;
-    child_plan plan = {
-        .environment = self->plan.environment, .watch = watch_launch, .context = self->state};
+    child_plan plan = self->plan;
+    plan.command = (strings){0};
+    plan.watch = watch_launch;
+    plan.context = self->state;
     for (size_t i = 0; i < before; i++)
         PUSH(self->memory, plan.command, given.at[i]);
     /* Only the first device is locked and watched. */
@@ -211,7 +213,7 @@ static strings open_benchmarks(const bench_program *self)
     const nvbench *own = self->state;
     strings chosen = {0};
     EACH (each, self->cases) {
-        const char *index = names_get(own->benchmarks, each->which.name);
+        const char *index = names_get(own->benchmarks, each->definition->name);
         if (!index)
             return (strings){0};
         if (each->is_open)

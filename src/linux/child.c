@@ -59,8 +59,11 @@ static void become(const child_plan *plan, pid_t runner, int data, int log)
         else
             unsetenv(*entry);
     }
-    if (!plan->folder || chdir(plan->folder) == 0)
-        execvp(plan->command.at[0], (char *const *)plan->command.at);
+    if (plan->folder && chdir(plan->folder) != 0)
+        return;
+    if (plan->trace)
+        trace_begin(plan->trace);
+    execvp(plan->command.at[0], (char *const *)plan->command.at);
 }
 
 static void close_end(int *descriptor)

@@ -2,6 +2,7 @@
  * runner. Deadlines are on the clock of myelin_now_us(). */
 #pragma once
 
+#include "linux/trace.h"
 #include "util/files.h"
 
 #include <sys/types.h>
@@ -17,6 +18,7 @@ typedef struct {
      * several times a second. True restarts the timeout. */
     bool (*watch)(void *context, const char *bytes, size_t size);
     void *context;
+    const trace_plan *trace; /* may be null */
 } child_plan;
 
 typedef struct {

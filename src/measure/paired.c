@@ -124,7 +124,7 @@ static paired_cases match_cases(pool *memory, const paired_request *request, uns
             case_settings_paired(request->terms, request->base_terms, each->side[NEW]->which.name)
                 .budget;
         each->tally =
-            paired_tally_start(allowed.relative.number, allowed.absolute.number, matched.count);
+            paired_tally_start(allowed.relative.number, allowed.absolute.number, request->total);
     }
     return matched;
 }

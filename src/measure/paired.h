@@ -8,6 +8,7 @@ typedef struct {
     bench_program *sides[SIDES];
     const contract *terms, *base_terms; /* the second may be null */
     progress_hook *progress;
+    size_t total; /* of the benchmark's paired cases, which several old programs may share */
 } paired_request;
 
 /* Cases that both sides can measure get pairs of samples; the new side's others are left with none.

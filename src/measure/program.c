@@ -48,6 +48,20 @@ static bool list_functions(const bench_program *self, strings *functions, fault 
                    advice ? "; " : "", advice ? advice : "");
 }
 
+static strings as_named_now(const bench_program *current, const contract *terms, strings functions)
+{
+    if (!current)
+        return functions;
+    strings now = {0};
+    EACH (listed, current->found.cases)
+        PUSH(current->memory, now, listed->name);
+    const names *renamed = cases_renamed(current->memory, terms, functions, now);
+    EACH (name, functions)
+        if (names_get(renamed, *name))
+            *name = names_get(renamed, *name);
+    return functions;
+}
+
 bench_program *program_open(gpu_watch *watch, program_request request, const contract *terms,
                             const selection *chosen, fault *error)
 {
@@ -59,12 +73,13 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
                             .plan = request.plan,
                             .benchmark = request.benchmark,
                             .run = &terms->top.run,
-                            .is_base = request.is_base};
+                            .is_base = request.current != NULL};
     strings functions = {0};
     swept_cases swept = {0};
     if (!check_keys(self->driver, terms, error) || !self->driver->list(self, error) ||
         !list_functions(self, &functions, error) ||
-        !cases_sweep(memory, terms, functions, &swept, error) ||
+        !cases_sweep(memory, terms, as_named_now(request.current, terms, functions), &swept,
+                     error) ||
         !provenance_load(memory,
                          *self->found.program ? self->found.program : self->plan.command.at[0],
                          self->found.loaded, &self->built, error))

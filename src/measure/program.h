@@ -10,7 +10,7 @@ typedef struct {
     const driver *driver;
     child_plan plan;
     const char *benchmark;
-    bool is_base;
+    const bench_program *current; /* for a base, whose cases get the names that they have now */
 } program_request;
 
 /* Lists the program's cases and sweeps them, in the watch's pool. */

@@ -41,6 +41,9 @@ void report_csv(const report_target *to, const report *self)
           "interval_low,interval_high,gb_per_s,gflop_per_s,detail\n",
           to->out);
     compared_case none = compared_case_named("");
+    EACH (each, self->weakenings)
+        print_line(to, &(report_part){.title = each->subject}, &none, "weakened",
+                   report_weakening(to->memory, each));
     EACH (part, self->parts) {
         const char *problems = report_problems(to->memory, part);
         if (!part->rows.count)

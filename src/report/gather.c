@@ -3,6 +3,7 @@
 #include "compare/compare.h"
 #include "report/benchmark.h"
 #include "report/gate.h"
+#include "report/rejections.h"
 #include "results/document.h"
 #include "results/run_folder.h"
 #include "util/folders.h"
@@ -25,6 +26,14 @@ static const comparison *describe_run(gatherer *self, cJSON *document, const cha
                : NULL;
 }
 
+static void add_project(gatherer *self, const comparison *compared)
+{
+    report_part part = {.title = compared->benchmark, .words = "failed", .tally = ""};
+    report_settle(&part, OUTCOME_FAILED, OUTCOME_FAILED);
+    remark_on_rejections(self->memory, &part, compared);
+    PUSH(self->memory, self->into->parts, part);
+}
+
 static bool add_file(gatherer *self, const char *path, const char *run_id)
 {
     PUSH(self->memory, *self->files, path);
@@ -44,9 +53,15 @@ static bool add_file(gatherer *self, const char *path, const char *run_id)
         json_get(document, "rejections")
             ? comparison_from_json(self->memory, document, path, self->error)
             : describe_run(self, document, path);
-    if (compared)
+    if (!compared)
+        return false;
+    report_add_weakenings(self->memory, self->into, compared->weakenings);
+    /* A project has no verdict of its own to pass. */
+    if (!text_is(path_name(path), PROJECT_COMPARISON))
         PUSH(self->memory, self->into->parts, report_benchmark(self->memory, compared));
-    return compared != NULL;
+    else if (compared->rejections.count)
+        add_project(self, compared);
+    return true;
 }
 
 static void add_absence(gatherer *self, const char *title, const char *why, bool skipped)
@@ -87,6 +102,9 @@ static void add_ctest_folder(gatherer *self, const char *folder)
         else if (!add_file(self, fullest(self, path), marker->run_id))
             add_absence(self, marker->test, self->error->text, false);
     }
+    const char *project = path_join(self->memory, folder, PROJECT_COMPARISON);
+    if (file_exists(project) && !add_file(self, project, NULL))
+        add_absence(self, PROJECT_COMPARISON, self->error->text, false);
     strings steps = text_split(self->memory, folder, "/");
     bool plain = steps.count > 1 && text_is(steps.at[steps.count - 1], "myelin-results");
     for (size_t i = first; i < self->into->parts.count && steps.count; i++)

@@ -39,6 +39,13 @@ void report_github(const report_target *to, const report *self)
     static const char *const levels[] = {"error", "warning"};
     pool *memory = to->memory;
     size_t counts[COUNT(levels)] = {0}, left_out = 0;
+    EACH (each, self->weakenings) {
+        if (counts[1]++ >= MOST_EACH)
+            left_out++;
+        else
+            fprintf(to->out, "::warning title=This change weakens the gate::%s\n",
+                    escaped(memory, report_weakening(memory, each), false));
+    }
     EACH (part, self->parts) {
         EACH (said, part->remarks) {
             size_t level = said->level != REMARK_PROBLEM || part->standing != STANDING_FAILED;

@@ -126,6 +126,14 @@ void report_html(const report_target *to, const report *self)
             "<title>myelin: %s</title>\n<style>%s</style></head>\n<body><h1 class=\"%s\">myelin: "
             "<b>%s</b></h1>\n",
             headline, style, tones[report_standing(self)], headline);
+    if (self->weakenings.count) {
+        fprintf(to->out, "<section class=\"%s\"><h2>This change <b>weakens the gate</b></h2>\n",
+                tones[STANDING_WARNING]);
+        EACH (each, self->weakenings)
+            fprintf(to->out, "<p>%s</p>\n",
+                    escape_xml(to->memory, report_weakening(to->memory, each)));
+        fputs("</section>\n", to->out);
+    }
     EACH (part, self->parts)
         print_part(to, self, part);
     fputs("</body></html>\n", to->out);

@@ -35,6 +35,16 @@ void report_junit(const report_target *to, const report *self)
 {
     pool *memory = to->memory;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"myelin\">\n", to->out);
+    if (self->weakenings.count) {
+        /* In a strict run, it is the verdict of their result that fails. */
+        fprintf(to->out,
+                "  <testsuite name=\"weakenings\" tests=\"%zu\" failures=\"0\" skipped=\"0\">\n",
+                self->weakenings.count);
+        EACH (each, self->weakenings)
+            print_test(to, "weakenings", each->subject, 0, STANDING_WARNING,
+                       report_weakening(memory, each));
+        fputs("  </testsuite>\n", to->out);
+    }
     EACH (part, self->parts) {
         size_t counts[STANDING_PASSED + 1] = {0};
         counts[part->standing]++;

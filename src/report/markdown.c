@@ -74,6 +74,22 @@ static void print_part(page *self, const report_part *part, size_t share)
             rows, plural(rows), remarks, plural(remarks));
 }
 
+static void print_weakenings(page *self, weakenings found)
+{
+    pool *memory = self->to->memory;
+    size_t left_out = 0;
+    self->allowed = BYTE_LIMIT / 4;
+    fits(self,
+         pool_format(memory, "\n## %s This change weakens the gate\n\n", signs[STANDING_WARNING]));
+    EACH (each, found)
+        left_out +=
+            !fits(self, pool_format(memory, "- %s\n",
+                                    escape_markdown(memory, report_weakening(memory, each))));
+    if (left_out)
+        self->used += (size_t)fprintf(
+            self->to->out, "\n%zu more are left out; the HTML report has them.\n", left_out);
+}
+
 void report_markdown(const report_target *to, const report *self)
 {
     pool *memory = to->memory;
@@ -81,6 +97,8 @@ void report_markdown(const report_target *to, const report *self)
                   (size_t)fprintf(to->out, "# %s myelin: %s\n", signs[report_standing(self)],
                                   report_headline(memory, self)),
                   0};
+    if (self->weakenings.count)
+        print_weakenings(&sheet, self->weakenings);
     for (size_t i = 0; i < self->parts.count; i++) {
         const report_part *part = &self->parts.at[i];
         sheet.allowed = BYTE_LIMIT - LEAST_SHARE;

@@ -1,5 +1,6 @@
 #include "report/model.h"
 
+#include "util/names.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -85,4 +86,22 @@ const char *remark_label(remark_level level)
 {
     static const char *const labels[] = {"problem", "warning", "note"};
     return labels[level];
+}
+
+void report_add_weakenings(pool *memory, report *self, weakenings found)
+{
+    names *known = names_new(memory);
+    if (found.count)
+        EACH (each, self->weakenings)
+            names_add(known, report_weakening(memory, each), "");
+    EACH (each, found)
+        if (!names_get(known, report_weakening(memory, each)))
+            PUSH(memory, self->weakenings, *each);
+}
+
+const char *report_weakening(pool *memory, const weakening *found)
+{
+    return pool_format(memory, "%s: %s (%saccepted%s%s)", found->subject, found->change,
+                       found->accepted ? "" : "not ", found->reason ? ": " : "",
+                       found->reason ? found->reason : "");
 }

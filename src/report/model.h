@@ -45,7 +45,14 @@ typedef struct {
 
 typedef struct {
     LIST(report_part) parts;
+    weakenings weakenings; /* of the parts and of their projects; every format shows these first */
 } report;
+
+/* Adds those that the report does not have yet. */
+void report_add_weakenings(pool *memory, report *self, weakenings found);
+
+/* "s/hot: the case is gone (accepted: it moved)". */
+NEVER_NULL const char *report_weakening(pool *memory, const weakening *found);
 
 /* Sets the two, and the standing that follows from them. */
 void report_settle(report_part *part, outcome decided, outcome effect);

@@ -25,6 +25,12 @@ static const struct {
     {"duplicate_baseline_name", "the baseline has it twice"},
     {"duplicate_current_name", "this run has it twice"},
     {"no_comparable_cases", "no case could be compared"},
+    {"base_unusable", "nothing shows that the change leaves the gate as it was"},
+    {"stale_build", "the build is behind its sources"},
+    {"weakened_gate", "the change loosens its own gate; if that is meant, add the line "
+                      "`Myelin-Accept: <name> <reason>` to a commit's message"},
+    {"slower_beyond_doubt", "it is noisy, but slower by more than the noise and the budget"},
+    {"nothing_compared", "a strict run has to compare something"},
 };
 
 static const char *value_text(pool *memory, const cJSON *value)

@@ -108,6 +108,10 @@ static void print_part(const report_target *to, const report *self, const report
 
 void report_text(const report_target *to, const report *self)
 {
+    EACH (each, self->weakenings)
+        wrap(to, (size_t)fprintf(to->out, "weakened: "), 4, report_weakening(to->memory, each));
+    if (self->weakenings.count)
+        fputc('\n', to->out);
     EACH (part, self->parts) {
         print_part(to, self, part);
         if (self->parts.count > 1)

@@ -48,7 +48,8 @@ outcome comparison_decide(const comparison *self)
 {
     if (unreadable_baseline(self) || comparison_count(self, VERDICT_UNFIT))
         return OUTCOME_ERROR;
-    if (self->cases.count && comparison_count(self, VERDICT_SKIPPED) == self->cases.count)
+    if (self->cases.count && comparison_count(self, VERDICT_SKIPPED) == self->cases.count &&
+        (self->within_budget || !self->strict))
         return OUTCOME_SKIPPED;
     if (!self->within_budget)
         return OUTCOME_FAILED;

@@ -5,6 +5,8 @@
 #include "results/result.h"
 
 #define COMPARISON_SUFFIX ".comparison.json"
+/* What a ctest run found about the project as a whole. No benchmark can have this name. */
+#define PROJECT_COMPARISON "@project" COMPARISON_SUFFIX
 
 /* Worst first. Four are classes, stored under `cases`; the others are stored under `unclassed`. */
 typedef enum {
@@ -85,6 +87,16 @@ typedef struct {
     bool passed;
 } limit;
 
+/* One way in which the change loosened the gate beside its base. */
+typedef struct {
+    const char *subject; /* a benchmark, benchmark/case or gate.<set>.<gate> */
+    const char *change;
+    bool accepted;
+    const char *reason; /* why it is accepted or is not; may be null */
+} weakening;
+
+typedef LIST(weakening) weakenings;
+
 typedef struct {
     const char *benchmark, *machine, *run_id; /* the last two may be null */
     const char *baseline;                     /* null when there was none */
@@ -92,7 +104,7 @@ typedef struct {
     double baseline_age_days; /* of a stored one, when the current run was made */
     bool same_program;
     budget budget;
-    bool paired, enforced, gate_passed;
+    bool paired, enforced, strict, gate_passed;
     bool within_budget;  /* what gate_passed would be if enforced */
     outcome outcome;     /* whether or not it is enforced */
     double paired_cases; /* how many both sides had, which sets the evidence needed to fail */
@@ -100,6 +112,7 @@ typedef struct {
     LIST(rejection) rejections;
     LIST(limit) limits;
     differences changes; /* of a paired run: flags, features and variants that are under test */
+    weakenings weakenings;
     strings warnings, notes;
 } comparison;
 

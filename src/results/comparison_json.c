@@ -79,6 +79,14 @@ static const field rejection_fields[] = {
     {0},
 };
 
+static const field weakening_fields[] = {
+    FIELD("subject", TEXT, weakening, subject),
+    FIELD("change", TEXT, weakening, change),
+    FIELD("accepted", TRUTH, weakening, accepted),
+    FIELD("reason", TEXT, weakening, reason),
+    {0},
+};
+
 static const field limit_fields[] = {
     FIELD("name", TEXT, limit, name),
     FIELD("ceiling_us", NUMBER, limit, ceiling_us),
@@ -109,6 +117,7 @@ static const field top_fields[] = {
     FIELD("notes", TEXTS, comparison, notes),
     FIELD("paired", TRUTH, comparison, paired),
     FIELD("enforced", TRUTH, comparison, enforced),
+    FIELD("strict", TRUTH, comparison, strict),
     FIELD("gate_passed", TRUTH, comparison, gate_passed),
     FIELD("within_budget", TRUTH, comparison, within_budget),
     {0},
@@ -192,6 +201,9 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
     EACH (row, self->limits)
         fields_write(json_put_object(limits, NULL), limit_fields, row);
     write_differences(json_put_array(document, "changes"), self->changes);
+    cJSON *loosened = json_put_array(document, "weakenings");
+    EACH (each, self->weakenings)
+        fields_write(json_put_object(loosened, NULL), weakening_fields, each);
     cJSON *metrics = json_put_array(document, "metrics");
     EACH (row, self->metrics) {
         cJSON *object = fields_write(json_put_object(metrics, NULL), metric_fields, row);
@@ -267,6 +279,8 @@ static bool check_shape(const cJSON *document, const char *path, fault *error)
                                 {"limits", cJSON_Array, false},   {0}};
     static const shape named[] = {{"name", cJSON_String, true}, {0}};
     static const shape reasoned[] = {{"reason", cJSON_String, true}, {0}};
+    static const shape loosened[] = {
+        {"subject", cJSON_String, true}, {"change", cJSON_String, true}, {0}};
     static const shape of_metric[] = {{"case", cJSON_String, true},
                                       {"metric", cJSON_String, true},
                                       {"unit", cJSON_String, true},
@@ -277,6 +291,7 @@ static bool check_shape(const cJSON *document, const char *path, fault *error)
            shape_check_each(document, "unclassed", named, path, error) &&
            shape_check_each(document, "metrics", of_metric, path, error) &&
            shape_check_each(document, "limits", named, path, error) &&
+           shape_check_each(document, "weakenings", loosened, path, error) &&
            shape_check_each(document, "rejections", reasoned, path, error);
 }
 
@@ -303,6 +318,11 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
         limit row = {0};
         fields_read(memory, object, limit_fields, &row);
         PUSH(memory, self->limits, row);
+    }
+    JSON_EACH (object, json_get(document, "weakenings")) {
+        weakening read = {0};
+        fields_read(memory, object, weakening_fields, &read);
+        PUSH(memory, self->weakenings, read);
     }
     self->changes = read_differences(memory, json_get(document, "changes"));
     /* Release 0.1 stored no outcome. */

@@ -2,6 +2,7 @@
 
 #include "linux/host.h"
 #include "results/document.h"
+#include "util/contents.h"
 #include "util/globs.h"
 #include "util/json_shape.h"
 #include "util/paths.h"
@@ -45,30 +46,13 @@ bool provenance_load(pool *memory, const char *program, strings loaded, provenan
     return true;
 }
 
-/* FNV-1a. It tells builds apart; it is no defence against a forger. */
-static bool hash_file(const char *path, uint64_t *hash)
-{
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return false;
-    unsigned char bytes[65536];
-    uint64_t state = *hash;
-    for (size_t got; (got = fread(bytes, 1, sizeof bytes, in));)
-        for (size_t i = 0; i < got; i++)
-            state = (state ^ bytes[i]) * UINT64_C(0x100000001b3);
-    *hash = state;
-    bool whole = !ferror(in);
-    fclose(in);
-    return whole;
-}
-
 /* One hash over the program and its libraries, or null if one can't be read. */
 static const char *provenance_hash(pool *memory, const provenance *self)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    bool readable = hash_file(self->program, &hash);
+    uint64_t hash = HASH_START;
+    bool readable = contents_hash(self->program, &hash);
     EACH (library, self->libraries)
-        readable = readable && hash_file(*library, &hash);
+        readable = readable && contents_hash(*library, &hash);
     return readable ? pool_format(memory, "fnv1a64:%016" PRIx64, hash) : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "results/run_folder.h"
 
 #include "linux/host.h"
+#include "results/comparison.h"
 #include "results/document.h"
 #include "results/mask.h"
 #include "util/folders.h"
@@ -19,6 +20,8 @@ bool run_folder_begin(pool *memory, const char *folder, fault *error)
     EACH (marker, markers)
         if (!file_remove(*marker, error))
             return false;
+    if (!file_remove(path_join(memory, folder, PROJECT_COMPARISON), error))
+        return false;
     const char *id = pool_format(memory, "%s-%ld\n", host_timestamp(memory), (long)getpid());
     return file_write(path_join(memory, folder, ID_FILE), id, error);
 }
@@ -41,6 +44,7 @@ bool run_folder_mark(pool *memory, const char *folder, test_marker *marker, faul
     json_put_text(document, "run_id", marker->run_id);
     json_put_text(document, "excuse", marker->excuse);
     json_put_bool(document, "skipped", marker->skipped);
+    json_put_bool(document, "left_out", marker->is_left_out);
     const char *path =
         path_join(memory, folder, pool_format(memory, "%s" MARKER_SUFFIX, marker->test));
     return file_write(path, json_print(memory, masked(document)), error);
@@ -54,11 +58,11 @@ test_markers run_folder_markers(pool *memory, const char *folder)
     EACH (path, paths) {
         fault unreadable;
         const cJSON *document = json_load(memory, *path, &unreadable);
-        test_marker marker = {json_text(document, "test"), json_text(document, "result"),
-                              json_text(document, "run_id"), json_text(document, "excuse"),
-                              json_true(document, "skipped")};
+        test_marker marker = {json_text(document, "test"),    json_text(document, "result"),
+                              json_text(document, "run_id"),  json_text(document, "excuse"),
+                              json_true(document, "skipped"), json_true(document, "left_out")};
         if (!marker.test || !marker.result)
-            marker = (test_marker){path_name(*path), "", id, "its marker is damaged", false};
+            marker = (test_marker){path_name(*path), "", id, "its marker is damaged", false, false};
         if (text_is(marker.run_id, id))
             PUSH(memory, markers, marker);
     }

@@ -16,6 +16,7 @@ typedef struct {
     const char *run_id;
     const char *excuse; /* why it left none, if it lived to say; may be null */
     bool skipped;       /* the excuse is no failure */
+    bool is_left_out;   /* it was skipped because a shard has none of its cases */
 } test_marker;
 
 /* Writes the marker, with the folder's run id, which it starts if there is none. */

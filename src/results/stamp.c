@@ -13,19 +13,6 @@
 
 #define GIT_TIMEOUT_US 120e6
 
-/* Without "." and "..", for files that may not have been built yet. */
-static const char *normalised(pool *memory, const char *path)
-{
-    strings parts = text_split(memory, path, "/"), kept = {0};
-    EACH (part, parts) {
-        if (text_is(*part, "..") && kept.count)
-            kept.count--;
-        else if (!text_is(*part, "."))
-            PUSH(memory, kept, *part);
-    }
-    return text_join(memory, kept, "/");
-}
-
 static void describe_git(pool *memory, const char *folder, cJSON *document)
 {
     const char *commit = child_output(
@@ -76,7 +63,7 @@ static void add_command(pool *memory, const cJSON *entry, const names *roles, bu
     const char *role = NULL;
     for (size_t i = 1; i < words.count; i++)
         if (text_is(words.at[i - 1], "-o"))
-            role = names_get(roles, normalised(scratch, path_join(scratch, folder, words.at[i])));
+            role = names_get(roles, path_normal(scratch, path_join(scratch, folder, words.at[i])));
     if (role) {
         const char *language = language_of(file, words);
         strings flags = flags_effective(memory, words, folders);
@@ -106,7 +93,7 @@ static bool read_commands(pool *memory, const cmake_record *spec, build_folders 
     EACH (role, kinds) {
         strings objects = record_all(spec, pool_format(memory, "%s_object", *role));
         EACH (object, objects)
-            names_add(roles, normalised(memory, *object), *role);
+            names_add(roles, path_normal(memory, *object), *role);
     }
     JSON_EACH (entry, commands)
         add_command(memory, entry, roles, folders, seen);

@@ -1,7 +1,7 @@
 #include "revision/base.h"
 
 #include "results/flags.h"
-#include "results/record.h"
+#include "revision/lend.h"
 #include "util/files.h"
 #include "util/folders.h"
 #include "util/paths.h"
@@ -9,25 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* Where cmake/MyelinAddBenchmark.cmake describes each benchmark. A base may come from any release,
- * so this place and the keys in these files never change. */
-#define RECORDS "CMakeFiles/myelin/benchmarks"
-
-/* A null `record->memory` means that the build has no such benchmark. */
-static bool load_record(pool *memory, const char *build, const char *name, const char *config,
-                        cmake_record *record, fault *error)
-{
-    *record = (cmake_record){0};
-    const char *folder = pool_format(memory, "%s/" RECORDS "/%s", build, name);
-    const char *own = pool_format(memory, "%s/%s.txt", folder, config ? config : "");
-    if (!folder_exists(folder))
-        return true;
-    if (!file_exists(own) && !file_exists(own = path_join(memory, folder, "single-config.txt")))
-        return FAIL_IN(error, build, "has no configuration '%s'", config ? config : "");
-    return record_load(memory, own, record, error);
-}
 
 /* ctest runs a test in another folder, and leaves PWD as the user's shell set it. */
 static const char *build_folder_named(pool *memory, const base_request *request, const char *source)
@@ -41,31 +22,57 @@ static const char *build_folder_named(pool *memory, const base_request *request,
     return NULL;
 }
 
-static bool open_merge_base(current_build *current, const char *against, base_build *self,
-                            fault *error)
+/* After a failure of `self->build`, moves on to the next ancestor that configures. If there is
+ * none, the error is the merge base's own. */
+static bool step_back(base_build *self, fault *error)
+{
+    current_build *current = self->build.current;
+    repository git = self->build.git;
+    if (self->build.is_broken && !self->why_back)
+        self->why_back = pool_copy(current->memory, error->text);
+    while (self->build.is_broken) {
+        fault none;
+        const char *parent =
+            self->steps_back++ < MOST_ANCESTORS
+                ? git_commit(&git, pool_format(current->memory, "%s^", self->build.commit), &none)
+                : NULL;
+        bool is_open = parent && build_of_commit(current, &git, parent, &self->build, error);
+        if (!parent || (is_open && !self->build.trees.build))
+            return FAIL(error, "%s\nNor does an ancestor, of the %d at most that are tried.",
+                        self->why_back, MOST_ANCESTORS);
+        if (is_open) {
+            self->label =
+                pool_format(current->memory, "%s (%.12s, %zu commit%s before the merge base)",
+                            self->against, parent, self->steps_back, plural(self->steps_back));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool open_merge_base(current_build *current, base_build *self, fault *error)
 {
     pool *memory = current->memory;
     repository git;
-    strings changed = {0};
     if (!git_open(memory, current->source, &git, error))
-        return FAIL(error, "'%s' is not a build folder, and it can't be a revision: %s", against,
-                    error->text);
-    const char *commit = git_merge_base(&git, against, error);
-    if (!commit || !git_changed_files(&git, commit, &changed, error))
+        return FAIL(error, "'%s' is not a build folder, and it can't be a revision: %s",
+                    self->against, error->text);
+    if (!(self->start = git_merge_base(&git, self->against, error)))
         return false;
-    self->label = pool_format(memory, "%s (merge base %.12s)", against, commit);
-    if (!text_is(commit, git.head) || changed.count)
-        return build_of_commit(current, &git, commit, &self->build, error);
+    self->label = pool_format(memory, "%s (merge base %.12s)", self->against, self->start);
+    if (!text_is(self->start, git.head) || git.edited.count)
+        return build_of_commit(current, &git, self->start, &self->build, error) ||
+               step_back(self, error);
     self->excuse = pool_format(memory,
                                "the merge base with %s is HEAD and no tracked file has "
                                "changed, so there is nothing to compare",
-                               against);
+                               self->against);
     return true;
 }
 
 bool base_open(pool *memory, const base_request *request, base_build *self, fault *error)
 {
-    *self = (base_build){0};
+    *self = (base_build){.against = request->against};
     current_build *current = pool_alloc(memory, 1, sizeof *current);
     if (!current_build_load(memory, request->build, request->config,
                             flags_split(memory, request->arguments ? request->arguments : ""),
@@ -73,81 +80,146 @@ bool base_open(pool *memory, const base_request *request, base_build *self, faul
         return false;
     self->label = build_folder_named(memory, request, current->source);
     if (!self->label)
-        return open_merge_base(current, request->against, self, error);
-    self->build = build_in_folder(current, self->label);
+        return open_merge_base(current, self, error);
+    self->build = trees_of_folder(current, self->label);
     return true;
 }
 
-static bool uses_other_built_files(const cmake_record *record, const char *build)
+const char *base_messages(const base_build *self, fault *error)
 {
-    strings words = record_all(record, "word");
+    const other_build *build = &self->build;
+    if (self->start)
+        return git_messages(build->current->memory, build->git.top, self->start, "HEAD", error);
+    repository other;
+    fault none;
+    const char *messages =
+        git_open(build->current->memory, build->trees.source, &other, &none)
+            ? git_messages(other.memory, build->from.source, other.head, "HEAD", &none)
+            : NULL;
+    return messages ? messages : "";
+}
+
+static bool load(const other_build *build, const char *kind, const char *name, cmake_record *record,
+                 fault *error)
+{
+    return records_load(build->current->memory, build->trees.build, kind, name,
+                        build->current->config, record, error);
+}
+
+/* Anything else that it turns out to need is built when the base is first run. */
+static bool build_benchmark(other_build *build, const cmake_record *old,
+                            const cmake_record *current, fault *error)
+{
+    const char *target = record_get(old, "target"), *folder = build->current->folder;
+    cmake_record project = records_project(build->current->memory, folder, build->current->config);
+    strings words = record_all(current, "word");
+    bool needs_more = record_get(&project, "module") != NULL;
     EACH (word, words)
-        if (strstr(*word, build))
-            return true;
-    return !record_get(record, "target");
+        needs_more |= strstr(*word, folder) != NULL;
+    if (!build_target(build, target, error))
+        return false;
+    return !needs_more || build_target(build, NULL, error) || build->is_broken;
 }
 
-static bool describe(const other_build *build, const cmake_record *old, const cmake_record *current,
-                     strings command, base_side *found, fault *error)
+static bool find_program(base_side *found, const char *name, fault *error)
 {
-    pool *memory = build->current->memory;
-    const char *program = record_get(old, "program"), *own = record_get(current, "program");
-    if (program && !file_exists(program))
-        return FAIL_IN(error, program, "the base's program does not exist; build %s first",
-                       build->trees.build);
-    EACH (word, command)
-        PUSH(memory, found->command,
-             program && text_is(*word, own) ? program : build_move_paths(build, *word));
-    for (char **entry = environ; *entry; entry++) {
-        const char *moved = build_move_paths(build, *entry);
-        if (!text_is(moved, *entry) && !text_starts(*entry, "PWD=") &&
-            !text_starts(*entry, "OLDPWD="))
-            PUSH(memory, found->environment, moved);
-    }
-    found->contract = record_get(old, "contract");
-    found->defines = record_all(old, "define");
+    other_build *build = &found->base.build;
+    cmake_record old;
+    do {
+        if (!load(build, "benchmarks", name, &old, error))
+            return false;
+        if (!found->terms.memory) {
+            found->terms = old;
+            found->terms_trees = build->trees;
+        }
+        found->has_it = old.memory != NULL;
+        if (!found->has_it)
+            return true;
+        if (build_benchmark(build, &old, &found->current, error)) {
+            const char *program = found->old.program = record_get(&old, "program");
+            return !program || file_exists(program) ||
+                   FAIL_IN(error, program, "the base's program does not exist; build %s first",
+                           build->trees.build);
+        }
+    } while (step_back(&found->base, error));
+    return false;
+}
+
+static bool find_side(pool *memory, const base_request *request, const char *name, base_side *found,
+                      fault *error)
+{
+    *found = (base_side){0};
+    if (!base_open(memory, request, &found->base, error))
+        return false;
+    other_build *build = found->old.build = &found->base.build;
+    if (!build->trees.build)
+        return true;
+    if (!build->commit && !records_names(memory, build->trees.build, "benchmarks").count)
+        return FAIL_IN(error, build->trees.build,
+                       "has no benchmark of myelin's at all; is it a build of this project?");
+    if (!records_load(memory, request->build, "benchmarks", name, request->config, &found->current,
+                      error) ||
+        !find_program(found, name, error))
+        return false;
+    found->warnings = build_warnings(build);
+    if (found->base.why_back)
+        PUSH(memory, found->warnings,
+             pool_format(memory,
+                         "the merge base %.12s does not build, so this is a comparison with "
+                         "%.12s, the nearest ancestor that does",
+                         found->base.start, build->commit));
     return true;
 }
 
-static bool find_side(pool *memory, const base_request *request, const char *name, strings command,
-                      base_side *found, fault *error)
+bool base_find(pool *memory, const base_request *request, const char *name, base_side *found,
+               fault *error)
 {
-    base_build base;
-    cmake_record old, current;
-    if (!base_open(memory, request, &base, error))
-        return false;
-    *found = (base_side){.label = base.label, .excuse = base.excuse};
-    const char *folder = base.build.trees.build;
-    if (!folder)
-        return true;
-    if (!base.build.commit && !folder_exists(path_join(memory, folder, RECORDS)))
-        return FAIL_IN(error, folder,
-                       "has no benchmark of myelin's at all; is it a build of this project?");
-    if (!load_record(memory, request->build, name, request->config, &current, error) ||
-        !load_record(memory, folder, name, request->config, &old, error))
-        return false;
-    return !old.memory || ((!uses_other_built_files(&current, request->build) ||
-                            build_target(&base.build, NULL, error)) &&
-                           build_target(&base.build, record_get(&old, "target"), error) &&
-                           describe(&base.build, &old, &current, command, found, error));
+    return find_side(memory, request, name, found, error) ||
+           FAIL(error, "MYELIN_AGAINST: %s", error->text);
 }
 
-bool base_find(pool *memory, const base_request *request, const char *name, strings command,
-               base_side *found, fault *error)
+static bool borrow(const base_side *side, const char *name, bool new_code, old_program *old,
+                   fault *error)
 {
-    return find_side(memory, request, name, command, found, error) ||
-           FAIL(error, "MYELIN_AGAINST: %s", error->text);
+    const other_build *base = &side->base.build;
+    cmake_record borrowed;
+    *old = (old_program){.build = pool_alloc(base->current->memory, 1, sizeof *old->build)};
+    if (!lend_open(base, new_code, old->build, error) ||
+        !load(old->build, "borrowed", name, &borrowed, error))
+        return false;
+    if (!borrowed.memory && record_get(&side->current, "target"))
+        return FAIL(error, "the base has a target of that name, which is no program");
+    old->program = record_get(&borrowed, "program");
+    return build_benchmark(old->build, &borrowed, &side->current, error);
+}
+
+bool base_borrow(const base_side *side, const char *name, old_program *old, bool *is_proof,
+                 fault *error)
+{
+    const other_build *base = &side->base.build;
+    if (!base->trees.build)
+        return FAIL(error, "the base has no such project");
+    if (!base->commit)
+        return FAIL(error, "a build folder is used as it is");
+    fault second;
+    *is_proof = borrow(side, name, false, old, error);
+    return *is_proof || (lend_has_new_code(base) && borrow(side, name, true, old, &second));
 }
 
 void base_prepare(const base_request *request)
 {
     pool *memory = pool_new();
-    strings folders = folder_list(memory, path_join(memory, request->build, RECORDS), "");
-    EACH (folder, folders) {
+    build_forget_failures(memory, request->build);
+    strings benchmarks = records_names(memory, request->build, "benchmarks");
+    EACH (name, benchmarks) {
         pool *scratch = pool_new();
         base_side found;
+        old_program old;
+        bool is_proof = false;
         fault ignored;
-        base_find(scratch, request, path_name(*folder), (strings){0}, &found, &ignored);
+        if (base_find(scratch, request, *name, &found, &ignored) && found.base.build.commit &&
+            (!found.has_it || lend_has_new_cases(&found.base.build)))
+            base_borrow(&found, *name, &old, &is_proof, &ignored);
         pool_free(scratch);
     }
     pool_free(memory);

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "revision/build.h"
+#include "revision/records.h"
+
+/* How many first parents of the merge base are tried when it does not build. */
+enum { MOST_ANCESTORS = 10 };
 
 typedef struct {
     const char *against;   /* a build folder or a revision */
@@ -11,24 +15,44 @@ typedef struct {
 } base_request;
 
 typedef struct {
+    const char *against;
     const char *label;  /* for reports */
     const char *excuse; /* why there is no point in a comparison, or null */
-    other_build build;  /* configured, unless there is an excuse */
+    const char *start;  /* the merge base, or null for a build folder */
+    other_build build;  /* the nearest that configures, unless there is an excuse */
+    size_t steps_back;
+    const char *why_back; /* what is wrong with the merge base, or null */
 } base_build;
 
 bool base_open(pool *memory, const base_request *request, base_build *self, fault *error);
 
+/* The messages of the commits that the change adds. Empty where a build folder has no history. */
+const char *base_messages(const base_build *self, fault *error);
+
+/* An old program, and the build that it belongs to. */
 typedef struct {
-    const char *label, *excuse; /* as above */
-    strings command;            /* empty when the base lacks the benchmark */
-    strings environment;
-    const char *contract; /* the base's own, or null */
-    strings defines;
+    other_build *build;  /* null for one that the user named */
+    const char *program; /* takes the place of the current one; null for a plain command */
+} old_program;
+
+typedef struct {
+    base_build base;
+    bool has_it; /* the base has the benchmark */
+    old_program old;
+    cmake_record terms;    /* the nearest base's record of it; its `memory` may be null */
+    tree_pair terms_trees; /* whose paths that record has */
+    cmake_record current;  /* and the current build's */
+    strings warnings;
 } base_side;
 
-/* Builds what is needed, unless it has been. `command` is the current side's. */
-bool base_find(pool *memory, const base_request *request, const char *name, strings command,
-               base_side *found, fault *error);
+/* Builds what is needed, unless it has been. */
+bool base_find(pool *memory, const base_request *request, const char *name, base_side *found,
+               fault *error);
+
+/* Today's benchmark, built against the base's code. `is_proof` is false when it needed the change's
+ * new files too. The error says why that is not possible. */
+bool base_borrow(const base_side *side, const char *name, old_program *old, bool *is_proof,
+                 fault *error);
 
 /* Builds the base of every benchmark ahead of time. Each one's test reports its own errors. */
 void base_prepare(const base_request *request);

@@ -1,244 +1,294 @@
 #include "revision/build.h"
 
-#include "linux/child.h"
 #include "linux/cpu.h"
-#include "revision/fetched.h"
+#include "revision/checkout.h"
+#include "revision/inference.h"
+#include "revision/origin.h"
+#include "util/contents.h"
+#include "util/files.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-#define BUILD_TIMEOUT_US 86400e6
-/* Marks of finished steps. A tool that is killed can leave half a file that Make takes for whole,
- * so the second is absent while one runs. */
-#define EXPORTED "exported"
-#define CONFIGURED "myelin-configured"
+/* Files in a commit's folder. A tool that is killed can leave half a file that Make takes for
+ * whole, so the first is absent while one runs. */
+#define CONFIGURED "configured"
+#define WITHHELD "withheld"
+#define SHARED "shared"
+#define UNTRACED "untraced"
+#define LEFTOVERS "leftovers"
 
-enum { KEPT_COMMITS = 3, SHOWN_LINES = 20 };
+enum { KEPT_COMMITS = 3 };
 
-static bool run_cmake(const other_build *self, strings arguments, const char *step,
-                      const char *advice, fault *error)
+static const char *in_folder(const other_build *self, const char *name)
 {
-    pool *memory = self->current->memory;
-    const char *cmake = cache_value(self->current->settings, "CMAKE_COMMAND"),
-               *log = pool_format(memory, "%s/%s.log", self->folder, step);
-    child_plan plan = {.folder = self->trees.source,
-                       .environment = git_clean_environment(memory),
-                       .reads = READ_BOTH};
-    PUSH(memory, plan.command, cmake ? cmake : "cmake");
-    strings_append(memory, &plan.command, arguments);
-    child_result result;
-    if (!child_run(memory, &plan, BUILD_TIMEOUT_US, &result, error) ||
-        !file_write(log, result.output.bytes, error))
-        return false;
-    strings lines = text_split(memory, result.output.bytes, "\n"), shown = {0};
-    for (size_t i = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0; i < lines.count; i++)
-        PUSH(memory, shown, pool_format(memory, "%.300s", lines.at[i]));
-    return !result.status ||
-           FAIL(error, "the base %.12s does not %s; %s. The log is %s, and it ends:\n%s",
-                self->commit, step, advice, log, text_join(memory, shown, "\n"));
-}
-
-/* The top of the working tree as CMake spells it, which may be through a link. */
-static tree_pair current_trees(const other_build *self)
-{
-    const char *home = self->current->source;
-    strings steps = text_split(self->current->memory, self->git.prefix, "/");
-    for (size_t i = 0; i < steps.count; i++)
-        home = path_folder(self->current->memory, home);
-    return (tree_pair){file_same(home, self->git.top) ? home : self->git.top,
-                       self->current->folder};
-}
-
-/* Without the project's options when `defaults` is null, and otherwise without those that are at
- * their value in it. */
-static bool arguments_for(const other_build *self, tree_pair trees, const cmake_cache *defaults,
-                          strings *arguments, fault *error)
-{
-    pool *memory = self->current->memory;
-    cmake_cache settings = self->current->settings;
-    strings_append(memory, arguments,
-                   STRINGS("--no-warn-unused-cli", "-S",
-                           path_join(memory, trees.source, self->git.prefix), "-B", trees.build,
-                           "-G", cache_value(settings, "CMAKE_GENERATOR")));
-    tree_pair from = current_trees(self);
-    EACH (entry, settings) {
-        const char *argument = cache_argument(memory, entry, from, trees);
-        if (argument &&
-            !(cache_is_option(entry) &&
-              (!defaults || text_is(cache_value(*defaults, entry->name), entry->value))))
-            PUSH(memory, *arguments, argument);
-    }
-    return fetched_arguments(memory, settings, self->git.top, trees.source, arguments, error);
-}
-
-/* Only options that the user has changed may be copied, or a new default would be given to the
- * commit as well. The cache does not say which those are, so the current CMake files are configured
- * once with none: in a copy, since configuring can write to the source tree. */
-static bool find_defaults(const other_build *self, cmake_cache *defaults, fault *error)
-{
-    pool *memory = self->current->memory;
-    strings changed = {0}, edited = {0}, arguments = {0};
-    bool has_options = false;
-    if (!git_changed_files(&self->git, self->commit, &changed, error))
-        return false;
-    EACH (file, changed)
-        if (is_cmake_file(*file))
-            PUSH(memory, edited, *file);
-    EACH (entry, self->current->settings)
-        has_options |= cache_is_option(entry);
-    if (!edited.count || !has_options)
-        return true;
-    const char *folder = path_join(memory, self->folder, "defaults");
-    tree_pair trees = {path_join(memory, folder, "source"), path_join(memory, folder, "build")};
-    if (!git_export(&self->git, self->git.head, trees.source, error))
-        return false;
-    EACH (file, edited) {
-        const char *text = file_text(memory, path_join(memory, self->git.top, *file));
-        if (text && !file_write(path_join(memory, trees.source, *file), text, error))
-            return false;
-    }
-    if (!arguments_for(self, trees, NULL, &arguments, error))
-        return false;
-    /* Even a failed attempt leaves the options that it reached in its cache. */
-    fault ignored;
-    run_cmake(self, arguments, "configure", "", &ignored);
-    cache_load(memory, trees.build, defaults, &ignored);
-    folder_remove(folder);
-    return true;
-}
-
-static void forget_old_commits(pool *memory, const char *root)
-{
-    strings folders = folder_list(memory, root, "");
-    const char *oldest = NULL;
-    struct stat info, least = {0};
-    EACH (folder, folders) {
-        if (stat(*folder, &info) == 0 && (!oldest || info.st_mtime < least.st_mtime)) {
-            oldest = *folder;
-            least = info;
-        }
-    }
-    /* Its mark goes first, so that a half-removed export is never used. */
-    fault ignored;
-    if (oldest && folders.count >= KEPT_COMMITS &&
-        file_remove(path_join(memory, oldest, EXPORTED), &ignored))
-        folder_remove(oldest);
+    return path_join(self->current->memory, self->folder, name);
 }
 
 /* What a commit's configuration follows from, besides the commit. */
-static const char *signature(const current_build *current)
+static const char *signature(const other_build *self)
 {
-    strings parts = {0};
-    EACH (entry, current->settings)
-        if (!text_is(entry->type, "INTERNAL") && !text_is(entry->type, "STATIC"))
-            PUSH(current->memory, parts,
-                 pool_format(current->memory, "%s=%s", entry->name, entry->value));
-    strings_append(current->memory, &parts, current->extra);
-    return text_join(current->memory, parts, "\n");
+    pool *memory = self->current->memory;
+    return pool_format(
+        memory, "%s\n%s\n%s\n%s", cache_value(self->current->settings, "CMAKE_GENERATOR"),
+        choices_signature(memory, self->current->chosen),
+        text_join(memory, self->current->extra, "\n"), self->lent ? self->lent->signature : "");
 }
 
-bool current_build_load(pool *memory, const char *folder, const char *config, strings extra,
-                        current_build *self, fault *error)
+static const char *failure_note(const other_build *self, const char *step)
 {
-    *self = (current_build){.memory = memory, .folder = folder, .config = config, .extra = extra};
-    if (!cache_load(memory, folder, &self->settings, error))
+    pool *memory = self->current->memory;
+    return pool_format(memory, "%s/.failed/%.12s-%s-%s-%s", self->current->root, self->commit,
+                       self->lent ? self->lent->name : "", step,
+                       self->current->config ? self->current->config : "");
+}
+
+static bool has_failed(other_build *self, const char *step, fault *error)
+{
+    const char *note = file_text(self->current->memory, failure_note(self, step)),
+               *own = signature(self);
+    self->is_broken = note && text_starts(note, own);
+    return self->is_broken && !FAIL(error, "%s", note + strlen(own));
+}
+
+static bool note_failure(const other_build *self, const char *step, const fault *error)
+{
+    fault ignored;
+    if (self->is_broken)
+        file_write(failure_note(self, step),
+                   pool_format(self->current->memory, "%s%s", signature(self), error->text),
+                   &ignored);
+    return false;
+}
+
+void build_forget_failures(pool *memory, const char *build)
+{
+    folder_remove(path_join(memory, build, BASE_FOLDER "/.failed"));
+}
+
+static bool run_step(other_build *self, cmake_step *step, const char *advice, fault *error)
+{
+    bool passed = checkout_run_cmake(self, step, error);
+    strings leaks = origin_of_build(self, step->uses).leaks;
+    self->is_broken = step->has_run && !passed && !leaks.count;
+    if (leaks.count)
+        return origin_refuse(self, leaks, "build", error);
+    if (self->is_broken)
+        return FAIL(error, "the base %.12s does not %s; %s. %s", self->commit, step->name, advice,
+                    error->text);
+    return passed && (step->is_traced || file_write(in_folder(self, UNTRACED), "", error));
+}
+
+static bool export(other_build *self, bool shares_code, fault *error)
+{
+    pool *memory = self->current->memory;
+    strings doubtful;
+    bool made = file_remove(in_folder(self, CONFIGURED), error) &&
+                checkout_make(self, shares_code, &doubtful, error) &&
+                (!doubtful.count || file_write(in_folder(self, shares_code ? SHARED : WITHHELD),
+                                               text_some(memory, doubtful, 5), error));
+    if (!self->lent)
+        return made;
+    EACH (name, self->lent->files)
+        made = made && checkout_take(self, *name, error);
+    EACH (name, self->lent->emptied)
+        made = made && file_write(path_join(memory, self->trees.source, *name),
+                                  "typedef int myelin_empty;\n", error);
+    return made;
+}
+
+static bool has_project(const other_build *self)
+{
+    return file_exists(pool_format(self->current->memory, "%s/%sCMakeLists.txt", self->trees.source,
+                                   self->git.prefix));
+}
+
+static bool run_configure(other_build *self, const choices *chosen, fault *error)
+{
+    pool *memory = self->current->memory;
+    cmake_step step = {.name = "configure"};
+    if (!choices_arguments(chosen, self, &step.arguments, &step.environment, error))
         return false;
-    self->source = cache_value(self->settings, "CMAKE_HOME_DIRECTORY");
-    return (self->source && cache_value(self->settings, "CMAKE_GENERATOR")) ||
-           FAIL_IN(error, folder, "has an incomplete CMakeCache.txt; run CMake again");
+    strings_append(memory, &step.arguments, self->current->extra);
+    if (self->lent)
+        strings_append(memory, &step.arguments, self->lent->arguments);
+    return run_step(self, &step,
+                    "give it what it needs in MYELIN_AGAINST_CMAKE_ARGS, or name another base",
+                    error);
 }
 
-static bool configure(const other_build *self, const char *mark, fault *error)
+/* Takes one more configuration, to learn the commit's own defaults. */
+static bool find_leftovers(other_build *self, const char **found, fault *error)
 {
-    const current_build *current = self->current;
+    pool *memory = self->current->memory;
+    choices declared = *self->current->chosen;
+    bool is_possible = false;
+    EACH (entry, declared.inferred)
+        is_possible |= entry->overrides;
+    if (!is_possible || self->lent)
+        return true;
     cmake_cache defaults = {0};
-    strings arguments = {0};
-    if (!file_remove(mark, error))
+    fault ignored;
+    declared.inferred = (cmake_cache){0};
+    if (!export(self, false, error))
         return false;
-    folder_remove(self->trees.build);
-    if (!find_defaults(self, &defaults, error) ||
-        !arguments_for(self, self->trees, &defaults, &arguments, error))
-        return false;
-    strings_append(current->memory, &arguments, current->extra);
-    return run_cmake(self, arguments, "configure",
-                     "give it what it needs in MYELIN_AGAINST_CMAKE_ARGS, or name another base",
-                     error) &&
-           file_write(mark, signature(current), error);
+    if (has_project(self))
+        run_configure(self, &declared, &ignored);
+    cache_load(memory, self->trees.build, &defaults, &ignored);
+    strings entries = inference_leftovers(self->current->chosen, self, defaults);
+    *found = entries.count ? text_some(memory, entries, 5) : NULL;
+    return true;
+}
+
+static bool configure(other_build *self, bool shares_code, fault *error)
+{
+    const char *leftovers = NULL;
+    return find_leftovers(self, &leftovers, error) && export(self, shares_code, error) &&
+           (!has_project(self) || run_configure(self, self->current->chosen, error)) &&
+           (!leftovers || file_write(in_folder(self, LEFTOVERS), leftovers, error)) &&
+           file_write(in_folder(self, CONFIGURED), signature(self), error);
+}
+
+/* Untracked code may be a dependency after all. That is the last thing to try. */
+static bool may_need_code(const other_build *self)
+{
+    return self->is_broken && !self->lent && file_exists(in_folder(self, WITHHELD));
+}
+
+static bool open_build(other_build *self, fault *error)
+{
+    if (!text_is(file_text(self->current->memory, in_folder(self, CONFIGURED)), signature(self))) {
+        if (has_failed(self, "", error))
+            return false;
+        bool shares_code = self->lent && file_exists(in_folder(self, "../" SHARED));
+        if (!configure(self, shares_code, error) &&
+            !(may_need_code(self) && configure(self, true, error)))
+            return note_failure(self, "", error);
+    }
+    if (!has_project(self))
+        self->trees.build = NULL;
+    return true;
+}
+
+static void forget_old_commits(const current_build *current)
+{
+    for (;;) {
+        strings folders = folder_list(current->memory, current->root, "");
+        const char *oldest = NULL;
+        EACH (folder, folders)
+            if (!strings_have(current->in_use, *folder) &&
+                (!oldest || contents_state(*folder).written_ns < contents_state(oldest).written_ns))
+                oldest = *folder;
+        /* Its mark goes first, so that a half-removed export is never used. */
+        fault ignored;
+        if (!oldest || folders.count < KEPT_COMMITS ||
+            !file_remove(path_join(current->memory, oldest, CONFIGURED), &ignored))
+            return;
+        folder_remove(oldest);
+        if (folder_exists(oldest))
+            return;
+    }
 }
 
 bool build_of_commit(current_build *current, const repository *git, const char *commit,
                      other_build *self, fault *error)
 {
     pool *memory = current->memory;
-    const char *root = path_join(memory, current->folder, "myelin-base"),
-               *folder = pool_format(memory, "%s/%.12s", root, commit);
-    *self = (other_build){current,
-                          {path_join(memory, folder, "source"), path_join(memory, folder, "build")},
-                          *git,
-                          commit,
-                          folder};
-    const char *exported = path_join(memory, folder, EXPORTED),
-               *configured = path_join(memory, self->trees.build, CONFIGURED);
-    if (!current->is_locked && (!file_write(path_join(memory, root, ".gitignore"), "*\n", error) ||
-                                !file_lock(memory, path_join(memory, root, ".lock"), error)))
+    const char *ignore = path_join(memory, current->root, ".gitignore");
+    *self = trees_of_commit(current, git, commit,
+                            pool_format(memory, "%s/%.12s", current->root, commit));
+    if (!current->is_locked &&
+        ((!file_exists(ignore) && !file_write(ignore, "*\n", error)) ||
+         !file_lock(memory, path_join(memory, current->root, ".lock"), error)))
         return false;
     current->is_locked = true;
-    if (!file_exists(exported)) {
-        forget_old_commits(memory, root);
-        if (!file_remove(configured, error) ||
-            !git_export(git, commit, self->trees.source, error) || !file_write(exported, "", error))
+    PUSH(memory, current->in_use, self->folder);
+    if (!git_changed_files(git, commit, &self->changed, error))
+        return false;
+    if (!current->chosen) {
+        choices *chosen = pool_alloc(memory, 1, sizeof *chosen);
+        *chosen = choices_load(current);
+        if (!inference_run(self, chosen, error))
             return false;
+        current->chosen = chosen;
     }
-    if (!file_exists(pool_format(memory, "%s/%sCMakeLists.txt", self->trees.source, git->prefix))) {
-        self->trees.build = NULL;
-        return true;
-    }
-    return text_is(file_text(memory, configured), signature(current)) ||
-           configure(self, configured, error);
+    if (!folder_exists(self->folder))
+        forget_old_commits(current);
+    return open_build(self, error);
 }
 
-other_build build_in_folder(const current_build *current, const char *folder)
+bool build_with_loan(const other_build *plain, const loan *lent, other_build *self, fault *error)
 {
-    return (other_build){.current = current, .trees.build = folder};
+    *self =
+        trees_of_commit(plain->current, &plain->git, plain->commit, in_folder(plain, lent->name));
+    self->changed = plain->changed;
+    self->lent = lent;
+    return open_build(self, error);
 }
 
-bool build_target(const other_build *self, const char *target, fault *error)
+static bool run_build(other_build *self, const char *target, fault *error)
 {
     pool *memory = self->current->memory;
     const char *config = self->current->config;
-    target = target ? target : "all";
-    const char *done = pool_format(memory, "%s/myelin-built/%s-%s", self->trees.build, target,
-                                   config ? config : "");
-    if (!self->commit || file_exists(done))
-        return true;
-    const char *jobs = pool_format(memory, "%g", cpu_usable(memory).cores),
-               *configured = path_join(memory, self->trees.build, CONFIGURED);
-    bool built =
-        file_remove(configured, error) &&
-        run_cmake(self,
-                  STRINGS("--build", self->trees.build, "--parallel", jobs, "--target", target,
-                          config ? "--config" : NULL, config),
-                  "build",
-                  "merge or rebase onto a commit that does, or build one yourself and name its "
-                  "folder in MYELIN_AGAINST",
-                  error);
-    return file_write(configured, signature(self->current), error) && built &&
-           file_write(done, "", error);
+    bool is_ninja = strstr(cache_value(self->current->settings, "CMAKE_GENERATOR"), "Ninja");
+    cmake_step step = {.name = "build"};
+    strings_append(memory, &step.arguments,
+                   STRINGS("--build", self->trees.build, "--parallel",
+                           pool_format(memory, "%g", cpu_usable(memory).cores), "--target", target,
+                           config ? "--config" : NULL, config));
+    /* What is broken may be nothing that a benchmark needs. */
+    if (text_is(target, "all"))
+        strings_append(memory, &step.arguments, STRINGS("--", "-k", is_ninja ? "0" : NULL));
+    if (!file_remove(in_folder(self, CONFIGURED), error))
+        return false;
+    bool built = run_step(self, &step,
+                          "merge or rebase onto a commit that does, or build one yourself and name "
+                          "its folder in MYELIN_AGAINST",
+                          error);
+    /* After any other failure, its files can't be trusted. */
+    return (built || self->is_broken) &&
+           file_write(in_folder(self, CONFIGURED), signature(self), error) && built;
 }
 
-const char *build_move_paths(const other_build *self, const char *text)
+bool build_target(other_build *self, const char *target, fault *error)
+{
+    if (!self->commit)
+        return true;
+    const char *config = self->current->config, *name = target ? target : "all",
+               *done = pool_format(self->current->memory, "%s/built/%s-%s", self->folder, name,
+                                   config ? config : "");
+    if (file_exists(done))
+        return true;
+    if (has_failed(self, name, error))
+        return false;
+    if (run_build(self, name, error) ||
+        (target && may_need_code(self) && configure(self, true, error) &&
+         run_build(self, name, error)))
+        return file_write(done, "", error);
+    return note_failure(self, name, error);
+}
+
+strings build_warnings(const other_build *self)
 {
     pool *memory = self->current->memory;
-    const char *build = self->current->folder, *start = strstr(text, build);
-    if (!start || !strchr("/:", start[strlen(build)]))
-        return text;
-    const char *rest = start + strlen(build), *next = rest + strcspn(rest, ":");
-    const char *moved = pool_format(memory, "%s%.*s", self->trees.build, (int)(next - rest), rest);
-    return pool_format(memory, "%.*s%s%s", (int)(start - text), text,
-                       file_exists(moved) ? moved
-                                          : pool_slice(memory, start, (size_t)(next - start)),
-                       build_move_paths(self, next));
+    strings warnings = {0};
+    const char *shared = self->commit ? file_text(memory, in_folder(self, SHARED)) : NULL;
+    if (shared)
+        PUSH(memory, warnings,
+             pool_format(memory,
+                         "the base does not build without code that git does not track, so both "
+                         "sides have %s",
+                         shared));
+    if (self->commit && file_exists(in_folder(self, UNTRACED)))
+        PUSH(memory, warnings,
+             "this system allows no ptrace, so nothing shows that the base was built from its own "
+             "files alone");
+    return warnings;
+}
+
+const char *build_leftovers(const other_build *self)
+{
+    return self->commit ? file_text(self->current->memory, in_folder(self, LEFTOVERS)) : NULL;
 }

@@ -1,40 +1,33 @@
-/* Another build of the user's project: any commit, exported and built under <build>/myelin-base/
- * with the current build's settings, or a build folder that is used as it is. */
+/* Configures and builds any commit of the user's project under <build>/myelin-base/, from what the
+ * user chose for the current build. Every step is traced, and fails if it used the current code. */
 #pragma once
 
-#include "revision/cache.h"
-#include "revision/git.h"
+#include "revision/trees.h"
 
-/* The user's own build. */
-typedef struct {
-    pool *memory;
-    const char *folder, *source;
-    const char *config;   /* may be null */
-    cmake_cache settings; /* its cache */
-    strings extra;        /* further arguments for configuring a commit */
-    bool is_locked;
-} current_build;
-
-bool current_build_load(pool *memory, const char *folder, const char *config, strings extra,
-                        current_build *self, fault *error);
-
-typedef struct {
-    const current_build *current;
-    tree_pair trees; /* `build` is null when the commit has no such project */
-    /* Unset for a build folder: */
-    repository git;
-    const char *commit, *folder;
-} other_build;
+/* What a commit gets from the current tree, so that today's benchmarks build against its code. */
+typedef struct loan {
+    const char *name;       /* of the folder that it gets beside the commit's own */
+    strings files, emptied; /* from the top */
+    strings arguments;      /* for configuring */
+    const char *signature;  /* changes with any of that */
+} loan;
 
 /* Exports and configures `commit`, unless that has been done. Holds a lock until the current
  * build's pool is freed, so that two ctests don't build at once. */
 bool build_of_commit(current_build *current, const repository *git, const char *commit,
                      other_build *self, fault *error);
 
-other_build build_in_folder(const current_build *current, const char *folder);
+/* The same commit as `plain`, with a loan. */
+bool build_with_loan(const other_build *plain, const loan *lent, other_build *self, fault *error);
 
 /* Builds a commit's target once; a null one means all. A build folder is left alone. */
-bool build_target(const other_build *self, const char *target, fault *error);
+bool build_target(other_build *self, const char *target, fault *error);
 
-/* `text` with each path into the current build made the other's, where that has such a file. */
-NEVER_NULL const char *build_move_paths(const other_build *self, const char *text);
+/* Within one ctest run, a step that has failed is not tried again. This starts a new one. */
+void build_forget_failures(pool *memory, const char *build);
+
+/* What a report has to say about how the commit was built. */
+strings build_warnings(const other_build *self);
+
+/* The entries of the current cache that are left over from the old code, or null. */
+const char *build_leftovers(const other_build *self);

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define OVERRIDES "//overrides"
+
 bool cache_load(pool *memory, const char *build, cmake_cache *self, fault *error)
 {
     buffer content;
@@ -28,28 +30,37 @@ bool cache_load(pool *memory, const char *build, cmake_cache *self, fault *error
             value = pool_slice(memory, value + 1, strlen(value) - 2);
         PUSH(memory, *self,
              (cache_entry){pool_slice(memory, name, (size_t)(end - name)),
-                           pool_slice(memory, type + 1, (size_t)(equals - type - 1)), value});
+                           pool_slice(memory, type + 1, (size_t)(equals - type - 1)), value,
+                           each > lines.at && text_is(each[-1], OVERRIDES)});
     }
     return true;
 }
 
-const char *cache_value(cmake_cache self, const char *name)
+const char *cache_text(pool *memory, cmake_cache self)
+{
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    EACH (entry, self)
+        fprintf(out, "%s\"%s\":%s='%s'\n", entry->overrides ? OVERRIDES "\n" : "", entry->name,
+                entry->type, entry->value);
+    return text_close(memory, &builder);
+}
+
+const cache_entry *cache_find(cmake_cache self, const char *name)
 {
     EACH (entry, self)
         if (text_is(entry->name, name))
-            return entry->value;
+            return entry;
     return NULL;
 }
 
-bool cache_is_option(const cache_entry *entry)
+const char *cache_value(cmake_cache self, const char *name)
 {
-    return (text_is(entry->type, "BOOL") || text_is(entry->type, "STRING")) &&
-           !any_glob_matches(STRINGS("CMAKE_*", "CPACK_*", "CTEST_*", "FETCHCONTENT_*", "MYELIN_*"),
-                             entry->name);
+    const cache_entry *entry = cache_find(self, name);
+    return entry ? entry->value : NULL;
 }
 
-/* Toolchain files and installed dependencies often lie in the build folder, and are only read. */
-static bool is_input(pool *memory, const cache_entry *entry)
+bool cache_is_input(pool *memory, const cache_entry *entry)
 {
     return text_is(entry->type, "FILEPATH") ||
            any_glob_matches(STRINGS("CMAKE_TOOLCHAIN_FILE", "CMAKE_*_COMPILER", "CMAKE_PREFIX_PATH",
@@ -60,7 +71,7 @@ static bool is_input(pool *memory, const cache_entry *entry)
 }
 
 /* Replaces whole folder names only, in one pass, since the new trees lie inside the old. */
-static const char *move_paths(pool *memory, const char *text, tree_pair from, tree_pair to)
+const char *cache_replace_trees(pool *memory, const char *text, tree_pair from, tree_pair to)
 {
     text_builder builder;
     FILE *out = text_open(&builder);
@@ -71,7 +82,7 @@ static const char *move_paths(pool *memory, const char *text, tree_pair from, tr
     while (*text) {
         size_t i = 0;
         while (i < COUNT(old) &&
-               !(text_starts(text, old[i]) && strchr("/;:=\"' ", text[strlen(old[i])])))
+               !(text_starts(text, old[i]) && strchr("/;:=,\"' ", text[strlen(old[i])])))
             i++;
         if (i < COUNT(old))
             fputs(fresh[i], out);
@@ -85,29 +96,32 @@ static const char *move_paths(pool *memory, const char *text, tree_pair from, tr
 static const char *move_item(pool *memory, const cache_entry *entry, const char *item,
                              tree_pair from, tree_pair to)
 {
-    const char *moved = move_paths(memory, item, from, to);
+    const char *moved = cache_replace_trees(memory, item, from, to);
     /* Wherever the current build writes, the base must write elsewhere. */
     if (any_glob_matches(STRINGS("*_OUTPUT_DIRECTORY*", "*_OUTPUT_PATH", "FETCHCONTENT_BASE_DIR"),
                          entry->name))
         return *item == '/' && text_is(moved, item) ? path_join(memory, to.build, entry->name)
                                                     : moved;
     if (path_inside(item, from.build) && !text_is(from.build, from.source))
-        return is_input(memory, entry) ? item : moved;
+        return cache_is_input(memory, entry) ? item : moved;
     /* What git does not track is not in the export, and is shared. */
     return file_exists(item) && !file_exists(moved) ? item : moved;
 }
 
+const char *cache_move(pool *memory, const cache_entry *entry, tree_pair from, tree_pair to)
+{
+    if (!strchr(entry->value, '/'))
+        return entry->value;
+    strings items = text_split(memory, entry->value, ";");
+    EACH (item, items)
+        *item = move_item(memory, entry, *item, from, to);
+    return text_join(memory, items, ";");
+}
+
 const char *cache_argument(pool *memory, const cache_entry *entry, tree_pair from, tree_pair to)
 {
-    if (text_is(entry->type, "INTERNAL") || text_is(entry->type, "STATIC") ||
-        text_ends(entry->value, "-NOTFOUND"))
-        return NULL;
-    const char *value = entry->value;
-    if (strchr(value, '/')) {
-        strings items = text_split(memory, value, ";");
-        EACH (item, items)
-            *item = move_item(memory, entry, *item, from, to);
-        value = text_join(memory, items, ";");
-    }
-    return pool_format(memory, "-D%s:%s=%s", entry->name, entry->type, value);
+    const char *value = cache_move(memory, entry, from, to);
+    return text_is(entry->type, "UNINITIALIZED")
+               ? pool_format(memory, "-D%s=%s", entry->name, value)
+               : pool_format(memory, "-D%s:%s=%s", entry->name, entry->type, value);
 }

@@ -46,7 +46,7 @@ bool fetched_arguments(pool *memory, cmake_cache current, const char *top, const
     if (!folder)
         return true;
     if (!declarations_in(memory, top, &now, error) ||
-        !declarations_in(memory, other_top, &then, error))
+        (other_top && !declarations_in(memory, other_top, &then, error)))
         return false;
     EACH (entry, current) {
         if (!text_starts(entry->name, OVERRIDE) || *entry->value)
@@ -54,8 +54,9 @@ bool fetched_arguments(pool *memory, cmake_cache current, const char *top, const
         const char *name = text_lower(pool_copy(memory, entry->name + strlen(OVERRIDE)));
         const char *declared = declaration_of(memory, now, name),
                    *sources = pool_format(memory, "%s/%s-src", folder, name);
-        if (*declared && !strchr(declared, '$') &&
-            text_is(declared, declaration_of(memory, then, name)) && folder_exists(sources))
+        bool is_same = !other_top || (*declared && !strchr(declared, '$') &&
+                                      text_is(declared, declaration_of(memory, then, name)));
+        if (is_same && folder_exists(sources))
             PUSH(memory, *arguments, pool_format(memory, "-D%s:PATH=%s", entry->name, sources));
     }
     return true;

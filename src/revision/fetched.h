@@ -4,6 +4,6 @@
 #include "revision/cache.h"
 
 /* Appends -DFETCHCONTENT_SOURCE_DIR_<NAME>=... for each dependency that both checkouts declare in
- * the same words and with no variable. */
+ * the same words and with no variable. A null `other_top` is a copy of the current one. */
 bool fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *other_top,
                        strings *arguments, fault *error);

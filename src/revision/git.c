@@ -13,9 +13,9 @@
 strings git_clean_environment(pool *memory)
 {
     strings names = {0};
-    strings_append(
-        memory, &names,
-        STRINGS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "MYELIN_AGAINST"));
+    strings_append(memory, &names,
+                   STRINGS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX",
+                           "MYELIN_AGAINST", "MAKEFLAGS"));
     return names;
 }
 
@@ -57,45 +57,68 @@ static bool git_list(pool *memory, const char *folder, strings arguments, string
     return true;
 }
 
-bool is_cmake_file(const char *path)
-{
-    return text_is(path_name(path), "CMakeLists.txt") || text_ends(path, ".cmake");
-}
-
 bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error)
 {
     return git_list(memory, top, STRINGS("ls-files", "-z", "--", "*CMakeLists.txt", "*.cmake"),
                     files, error);
 }
 
-/* `git status` leaves the index alone when asked to, which `git diff` does not. */
 bool git_changed_files(const repository *self, const char *commit, strings *changed, fault *error)
 {
-    strings edited = {0};
+    strings_append(self->memory, changed, self->edited);
+    return text_is(commit, self->head) ||
+           git_list(self->memory, self->top,
+                    STRINGS("diff-tree", "-r", "-z", "--name-only", commit, "HEAD"), changed,
+                    error);
+}
+
+bool git_untracked(const repository *self, bool with_ignored, strings *names, fault *error)
+{
+    size_t first = names->count;
     if (!git_list(self->memory, self->top,
-                  STRINGS("diff-tree", "-r", "-z", "--name-only", commit, "HEAD"), changed,
-                  error) ||
-        !git_list(self->memory, self->top,
-                  STRINGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"),
-                  &edited, error))
+                  STRINGS("ls-files", "-z", "--others",
+                          with_ignored ? "--directory" : "--exclude-standard"),
+                  names, error))
         return false;
-    EACH (line, edited)
-        PUSH(self->memory, *changed, *line + strlen("XY "));
+    for (size_t i = first; i < names->count; i++)
+        if (text_ends(names->at[i], "/"))
+            names->at[i] = pool_slice(self->memory, names->at[i], strlen(names->at[i]) - 1);
     return true;
 }
 
+const char *git_messages(pool *memory, const char *folder, const char *from, const char *to,
+                         fault *error)
+{
+    return git_text(memory, folder,
+                    STRINGS("log", "--no-show-signature", "--format=%B", "--end-of-options",
+                            pool_format(memory, "%s..%s", from, to), "--"),
+                    error);
+}
+
+/* `git status` leaves the index alone when asked to, which `git diff` does not. */
 bool git_open(pool *memory, const char *source, repository *self, fault *error)
 {
-    const char *shallow = NULL;
     *self = (repository){.memory = memory};
-    bool opened =
-        (self->top = git_text(memory, source, STRINGS("rev-parse", "--show-toplevel"), error)) &&
-        (self->prefix = git_text(memory, source, STRINGS("rev-parse", "--show-prefix"), error)) &&
-        (self->head = git_text(memory, source, STRINGS("rev-parse", "HEAD"), error)) &&
-        (shallow =
-             git_text(memory, source, STRINGS("rev-parse", "--is-shallow-repository"), error));
-    self->is_shallow = text_is(shallow, "true");
-    return opened;
+    const char *answer = git_text(
+        memory, source,
+        STRINGS("rev-parse", "HEAD", "--is-shallow-repository", "--show-toplevel", "--show-prefix"),
+        error);
+    strings lines = text_split(memory, answer ? answer : "", "\n");
+    if (lines.count < 3)
+        return answer && FAIL_IN(error, source, "is not in a working tree");
+    *self = (repository){memory,
+                         lines.at[2],
+                         lines.count > 3 ? lines.at[3] : "",
+                         lines.at[0],
+                         text_is(lines.at[1], "true"),
+                         {0}};
+    if (!git_list(memory, self->top,
+                  STRINGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"),
+                  &self->edited, error))
+        return false;
+    EACH (line, self->edited)
+        *line += strlen("XY ");
+    return true;
 }
 
 const char *git_commit(const repository *self, const char *name, fault *error)

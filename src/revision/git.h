@@ -10,6 +10,7 @@ typedef struct {
     const char *prefix; /* from there to the project; may be empty */
     const char *head;
     bool is_shallow;
+    strings edited; /* the tracked files that differ from HEAD, from `top` */
 } repository;
 
 bool git_open(pool *memory, const char *source, repository *self, fault *error);
@@ -23,12 +24,19 @@ const char *git_merge_base(const repository *self, const char *name, fault *erro
 /* The tracked files that now differ from `commit`, from `top`. */
 bool git_changed_files(const repository *self, const char *commit, strings *changed, fault *error);
 
+/* Appends the files that git does not track. With the ignored ones, a folder stands for all in it.
+ */
+bool git_untracked(const repository *self, bool with_ignored, strings *names, fault *error);
+
+/* The messages of the commits that `to` has and `from` lacks, or null. */
+const char *git_messages(pool *memory, const char *folder, const char *from, const char *to,
+                         fault *error);
+
 /* Makes `folder` a checkout of `commit`, submodules included, that borrows the user's objects. */
 bool git_export(const repository *self, const char *commit, const char *folder, fault *error);
 
 /* The tracked CMake files of the checkout at `top`. */
 bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error);
-bool is_cmake_file(const char *path);
 
 /* What a child must not inherit: inside a hook, these point git at the user's index. */
 strings git_clean_environment(pool *memory);

@@ -3,6 +3,7 @@
 #include "measure/alone.h"
 #include "measure/metrics.h"
 #include "results/unmask.h"
+#include "run/freshness.h"
 #include "run/paired.h"
 #include "util/text.h"
 
@@ -12,7 +13,7 @@ bench_program *benchmark_open(pool *memory, const benchmark_request *request, fa
     *watch = (gpu_watch){.memory = memory, .required = request->requires_gpu};
     if (!metrics_check(memory, request->terms, error))
         return NULL;
-    program_request wanted = {request->driver, {.command = request->command}, request->name, false};
+    program_request wanted = {request->driver, {.command = request->command}, request->name, NULL};
     bench_program *program = program_open(watch, wanted, request->terms, &request->chosen, error);
     return program && cases_check_rules(memory, request->terms, program_case_names(program), error)
                ? program
@@ -50,17 +51,26 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         if (!alone_smoke(program, error))
             return false;
         *done = (benchmark_run){.result = result_of(request, program, head)};
-        done->compared = compare_with_nothing(memory, request->name, done->result);
+        contract *plain = contract_defaults(memory);
+        plain->top.strict.on = request->terms->top.strict.on && !request->cmake;
+        done->compared = compare_runs(memory, &(compare_request){.terms = plain,
+                                                                 .name = request->name,
+                                                                 .runs[NEW] = done->result,
+                                                                 .is_whole_run = true});
         return true;
     }
 
-    compare_request asked = {
-        .terms = request->terms, .name = request->name, .chosen = request->chosen};
-    strings warnings = {0};
+    compare_request asked = {.terms = request->terms,
+                             .name = request->name,
+                             .chosen = request->chosen,
+                             .is_whole_run = !request->cmake};
+    strings used = {0};
     if ((request->base &&
-         !run_beside_base(request->base, program, request->progress, &asked, &warnings, error)) ||
+         !run_beside_base(request->base, program, request->progress, &asked, &used, error)) ||
         !alone_measure(program, request->progress, error))
         return false;
+    if (request->cmake)
+        freshness_check(request->cmake, request->base, program, used, &asked);
     metrics_measure(program, request->terms);
     asked.runs[NEW] = result_of(request, program, head);
     if (!request->base) {
@@ -77,7 +87,6 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         asked.runs[NEW] = result_of(request, program, head);
         compared = compare_runs(memory, &asked);
     }
-    strings_append(memory, &compared->warnings, warnings);
     *done = (benchmark_run){asked.runs[NEW], compared, asked.baseline.file};
     return true;
 }

@@ -12,7 +12,8 @@ typedef struct {
     strings command;
     selection chosen;
     baseline_store store;
-    const base_side *base; /* makes it a paired run; may be null */
+    const base_side *base;     /* makes it a paired run; may be null */
+    const base_request *cmake; /* the build that it belongs to; null unless ctest runs it */
     bool requires_gpu, is_smoke;
     progress_hook *progress;
 } benchmark_request;

@@ -2,13 +2,29 @@
 
 #include "measure/metrics.h"
 #include "measure/paired.h"
+#include "run/audit.h"
+#include "run/terms.h"
+#include "util/contents.h"
+#include "util/paths.h"
 #include "util/text.h"
 
+#include <string.h>
+
+typedef struct {
+    pool *memory;
+    const base_side *side;
+    bench_program *current;
+    progress_hook *progress;
+    compare_request *asked;
+    strings *used;
+} pairing;
+
 /* Code that both sides share would cancel out, and hide the very change that is under test. */
-static bool check_apart(const bench_program *old, const bench_program *current, fault *error)
+static bool check_apart(const bench_program *old, const bench_program *current, bool uses_own_code,
+                        fault *error)
 {
     /* A command may be an interpreter, whose arguments name the two builds. */
-    bool same = file_same(old->built.program, current->built.program);
+    bool same = !uses_own_code && file_same(old->built.program, current->built.program);
     for (size_t i = 1; !current->found.is_certain && i < current->plan.command.count; i++)
         same = same && text_is(old->plan.command.at[i], current->plan.command.at[i]);
     if (same)
@@ -25,39 +41,29 @@ static bool check_apart(const bench_program *old, const bench_program *current, 
     return true;
 }
 
-/* Only its `accept` entries matter. Without them, an entry that was merged long ago would let a new
- * slowdown through; but a change that has none must be able to mend the contract. */
-static bool load_base_terms(pool *memory, const base_side *base, compare_request *asked,
-                            strings *warnings, fault *error)
+static void add_new(pool *memory, strings *list, strings more)
 {
-    contract_request wanted = {
-        .path = base->contract, .defines = base->defines, .uses = USE_VERDICT};
-    if ((asked->base_terms = contract_load(memory, &wanted, error)))
-        return true;
-    EACH (rule, asked->terms->rules)
-        if (rule->settings.accept.relative.given)
-            return FAIL(error,
-                        "the base's contract can't be read, so the `accept` entry of '%s' may have "
-                        "expired: %s",
-                        rule->pattern, error->text);
-    PUSH(memory, *warnings,
-         pool_format(memory, "the base's contract can't be read: %s", error->text));
-    return true;
+    EACH (text, more)
+        if (!strings_have(*list, *text))
+            PUSH(memory, *list, *text);
 }
 
-bool run_beside_base(const base_side *base, bench_program *current, progress_hook *progress,
-                     compare_request *asked, strings *warnings, fault *error)
+static bench_program *open_old(const pairing *self, const old_program *from, fault *error)
 {
-    pool *memory = current->memory;
-    asked->base_label = base->label;
-    if (!base->command.count)
-        return true;
-    if (!load_base_terms(memory, base, asked, warnings, error))
-        return false;
-    program_request wanted = {current->driver,
-                              {.command = base->command, .environment = base->environment},
-                              asked->name,
-                              true};
+    bench_program *current = self->current;
+    compare_request *asked = self->asked;
+    audited_base audited = {0};
+    if (!from->build) {
+        strings_append(self->memory, &audited.plan.command, current->plan.command);
+        audited.plan.command.at[0] = from->program;
+    } else if (!audit_base(from, record_get(&self->side->current, "program"), current, asked,
+                           &audited, error)) {
+        return NULL;
+    }
+    add_new(self->memory, &asked->warnings, audited.warnings);
+    add_new(self->memory, &asked->notes, audited.notes);
+    add_new(self->memory, self->used, audited.products);
+    program_request wanted = {current->driver, audited.plan, asked->name, current};
     bench_program *old = program_open(current->watch, wanted, asked->terms, &asked->chosen, error);
     if (!old && current->driver->rest) {
         /* A program that takes the GPU as it starts may need the other to have ended. */
@@ -65,12 +71,126 @@ bool run_beside_base(const base_side *base, bench_program *current, progress_hoo
         old = program_open(current->watch, wanted, asked->terms, &asked->chosen, error);
     }
     if (!old)
-        return FAIL(error, "the base does not start: %s", error->text);
-    if (!check_apart(old, current, error) ||
-        !paired_measure(
-            &(paired_request){{old, current}, asked->terms, asked->base_terms, progress}, error))
-        return false;
+        fault_set(error, (place){0}, "the base does not start: %s", error->text);
+    return old && check_apart(old, current, audited.uses_own_code, error) ? old : NULL;
+}
+
+static run_result *measure(const pairing *self, bench_program *old, size_t total, fault *error)
+{
+    const compare_request *asked = self->asked;
+    if (!paired_measure(
+            &(paired_request){
+                {old, self->current}, asked->terms, asked->base_terms, self->progress, total},
+            error))
+        return NULL;
     metrics_measure(old, asked->terms);
-    asked->runs[OLD] = program_result(old, provenance_head(memory, &old->built));
-    return true;
+    return program_result(old, provenance_head(self->memory, &old->built));
+}
+
+/* Then a verdict may be about the benchmark, and not about the code that it measures. */
+static void remark_on_sources(const pairing *self, const bench_program *old)
+{
+    pool *memory = self->memory;
+    const other_build *build = self->side->old.build;
+    names *seen = names_new(memory);
+    strings edited = {0};
+    EACH (listed, self->current->found.cases) {
+        const char *file = listed->source.file;
+        if (!file || !names_add(seen, file, file))
+            continue;
+        const char *name = provenance_source(memory, &self->current->built, file),
+                   *root = json_text(old->built.built, "source_root");
+        twin_paths twin = {.own = root && *name != '/' ? path_join(memory, root, name) : NULL};
+        if (build && !twin.own)
+            trees_twin(build, file, &twin);
+        if (twin.own && file_exists(twin.own) && file_exists(file) &&
+            !contents_equal(twin.own, file))
+            PUSH(memory, edited, name);
+    }
+    if (edited.count)
+        PUSH(
+            memory, self->asked->warnings,
+            pool_format(
+                memory,
+                "the benchmark's own source changed, so the sides may measure different things: %s",
+                text_some(memory, edited, 5)));
+}
+
+static strings cases_lacking(const pairing *self, const bench_program *old)
+{
+    const names *known = names_of(self->memory, old ? program_case_names(old) : (strings){0});
+    strings lacking = {0};
+    EACH (each, self->current->cases)
+        if (!names_get(known, each->which.name))
+            PUSH(self->memory, lacking, each->which.name);
+    return lacking;
+}
+
+/* Today's benchmark against the base's code, with only the cases that the base lacks. Null, with a
+ * note that says why, if there is none. */
+static bench_program *open_borrowed(const pairing *self, strings lacking)
+{
+    pool *memory = self->memory;
+    compare_request *asked = self->asked;
+    const char *listed = text_some(memory, lacking, 5);
+    old_program from;
+    bool is_proof = false;
+    fault why;
+    bench_program *old = base_borrow(self->side, asked->name, &from, &is_proof, &why)
+                             ? open_old(self, &from, &why)
+                             : NULL;
+    if (!old) {
+        PUSH(memory, asked->notes,
+             pool_format(memory,
+                         "the base lacks %s, and today's benchmark can't be run on its code: %.*s",
+                         listed, (int)strcspn(why.text, "\n"),
+                         text_replace(memory, why.text, ", and it ends:", "")));
+        return NULL;
+    }
+    const names *wanted = names_of(memory, lacking);
+    size_t kept = 0;
+    EACH (each, old->cases)
+        if (names_get(wanted, each->which.name))
+            old->cases.at[kept++] = *each;
+    old->cases.count = kept;
+    old->filtered_out = (strings){0};
+    asked->unproven = is_proof ? NULL : wanted;
+    if (kept)
+        PUSH(memory, asked->notes,
+             pool_format(memory,
+                         "the base lacks %s, so today's benchmark was built against its code",
+                         listed));
+    program_rest(old);
+    return old;
+}
+
+bool run_beside_base(const base_side *side, bench_program *current, progress_hook *progress,
+                     compare_request *asked, strings *used, fault *error)
+{
+    pool *memory = current->memory;
+    pairing self = {memory, side, current, progress, asked, used};
+    asked->base_label = side->base.label;
+    asked->base_lacks_it = !side->has_it;
+    strings_append(memory, &asked->warnings, side->warnings);
+    bench_program *old = NULL, *borrowed = NULL;
+    if (!terms_load_base(memory, side, asked, error) ||
+        (side->has_it && !(old = open_old(&self, &side->old, error))))
+        return false;
+    strings lacking = cases_lacking(&self, old);
+    if (lacking.count && side->old.build && old)
+        program_rest(old);
+    if (lacking.count && side->old.build)
+        borrowed = open_borrowed(&self, lacking);
+    size_t total = current->cases.count - lacking.count + (borrowed ? borrowed->cases.count : 0);
+    run_result *result = NULL, *more = NULL;
+    if ((old && !(result = measure(&self, old, total, error))) ||
+        (borrowed && !(more = measure(&self, borrowed, total, error))))
+        return false;
+    if (result && more)
+        EACH (each, more->cases)
+            PUSH(memory, result->cases, *each);
+    asked->runs[OLD] = result ? result : more;
+    if (old)
+        remark_on_sources(&self, old);
+    return !old || terms_find_weakenings(side, old, current, asked, error);
 }

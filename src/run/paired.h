@@ -5,7 +5,7 @@
 #include "measure/program.h"
 #include "revision/base.h"
 
-/* Measures the cases that both have, and fills in the old side of `asked`, whose contract, name and
- * selection it uses. */
-bool run_beside_base(const base_side *base, bench_program *current, progress_hook *progress,
-                     compare_request *asked, strings *warnings, fault *error);
+/* Measures the cases that can be paired, and fills in the old side of `asked`, whose contract, name
+ * and selection it uses. `used` gets the files of the current build that the benchmark uses. */
+bool run_beside_base(const base_side *side, bench_program *current, progress_hook *progress,
+                     compare_request *asked, strings *used, fault *error);

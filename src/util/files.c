@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -158,6 +159,40 @@ bool file_remove(const char *path, fault *error)
     if (unlink(path) == 0 || errno == ENOENT)
         return true;
     return FAIL_IN(error, path, "cannot replace: %s", strerror(errno));
+}
+
+static bool make_room(const char *path, fault *error)
+{
+    pool *scratch = pool_new();
+    bool ready = folder_make(path_folder(scratch, path), error) && file_remove(path, error);
+    pool_free(scratch);
+    return ready;
+}
+
+bool file_copy(const char *from, const char *path, fault *error)
+{
+    if (!make_room(path, error))
+        return false;
+    struct stat info;
+    int in = open(from, O_RDONLY | O_CLOEXEC),
+        out = in >= 0 && fstat(in, &info) == 0
+                  ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, info.st_mode & 0777)
+                  : -1;
+    ssize_t sent = out < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(out, in, NULL, 64 * MIB);
+    bool copied = !sent || FAIL_IN(error, from, "cannot copy to %s: %s", path, strerror(errno));
+    if (in >= 0)
+        close(in);
+    if (out >= 0)
+        close(out);
+    return copied;
+}
+
+bool file_link(const char *target, const char *path, fault *error)
+{
+    return make_room(path, error) &&
+           (symlink(target, path) == 0 || FAIL_IN(error, path, "cannot link: %s", strerror(errno)));
 }
 
 bool file_spares(const char *output, strings inputs, fault *error)

@@ -34,6 +34,10 @@ void files_sweep(const char *folder);
 /* Without stdio. False with errno set, also when a signal interrupts it. */
 bool write_all(int descriptor, const char *text);
 
+/* Each replaces `path`, even a link, and creates missing folders. A copy keeps the mode. */
+bool file_copy(const char *from, const char *path, fault *error);
+bool file_link(const char *target, const char *path, fault *error);
+
 /* Succeeds when the file is already gone. */
 bool file_remove(const char *path, fault *error);
 

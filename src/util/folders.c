@@ -55,17 +55,26 @@ void folder_remove(const char *path)
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-strings folder_list(pool *memory, const char *folder, const char *suffix)
+strings folder_entries(pool *memory, const char *folder)
 {
     strings paths = {0};
     DIR *listing = opendir(folder);
     if (!listing)
         return paths;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (entry->d_name[0] != '.' && text_ends(entry->d_name, suffix))
+        if (!text_is(entry->d_name, ".") && !text_is(entry->d_name, ".."))
             PUSH(memory, paths, path_join(memory, folder, entry->d_name));
     closedir(listing);
     strings_sort_unique(&paths);
+    return paths;
+}
+
+strings folder_list(pool *memory, const char *folder, const char *suffix)
+{
+    strings all = folder_entries(memory, folder), paths = {0};
+    EACH (path, all)
+        if (*path_name(*path) != '.' && text_ends(path_name(*path), suffix))
+            PUSH(memory, paths, *path);
     return paths;
 }
 

@@ -15,5 +15,8 @@ void folder_remove(const char *path);
 /* Sorted paths of the entries whose names end in `suffix`, hidden ones left out. */
 strings folder_list(pool *memory, const char *folder, const char *suffix);
 
+/* The same with every entry, hidden or not. */
+strings folder_entries(pool *memory, const char *folder);
+
 /* Where PATH finds `name`, or null. */
 const char *folders_find_program(pool *memory, const char *name);

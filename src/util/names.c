@@ -46,3 +46,11 @@ void *names_get(const names *map, const char *name)
     binding *const *found = tfind(&wanted, &map->tree, by_name);
     return found ? (void *)(*found)->value : NULL;
 }
+
+names *names_of(pool *memory, strings list)
+{
+    names *set = names_new(memory);
+    EACH (name, list)
+        names_add(set, *name, *name);
+    return set;
+}

@@ -38,3 +38,15 @@ const char *path_inside(const char *path, const char *folder)
     const char *rest = path + strlen(folder);
     return *rest == '/' ? rest + 1 : *rest ? NULL : rest;
 }
+
+const char *path_normal(pool *memory, const char *path)
+{
+    strings parts = text_split(memory, path, "/"), kept = {0};
+    EACH (part, parts) {
+        if (text_is(*part, ".."))
+            kept.count -= kept.count > 0;
+        else if (!text_is(*part, "."))
+            PUSH(memory, kept, *part);
+    }
+    return pool_format(memory, "/%s", text_join(memory, kept, "/"));
+}

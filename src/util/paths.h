@@ -13,3 +13,6 @@ const char *path_real(pool *memory, const char *path);
 
 /* What follows "`folder`/" in `path`, "" for the folder itself, or null when outside it. */
 const char *path_inside(const char *path, const char *folder);
+
+/* An absolute path without "." and "..", for a file that need not exist. */
+NEVER_NULL const char *path_normal(pool *memory, const char *path);

@@ -3,14 +3,6 @@ source "$(dirname "$0")/consumer.bash"
 export MYELIN_BENCH_ENFORCE_BUDGET=1
 comparison=build/myelin-results/speed.comparison.json
 
-uses() {
-  project C 'find_package(Myelin REQUIRED)' "$@" 'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work CONTRACT c.yaml)'
-  (cd src && contract 'budget: {relative: 60%}')
-}
-
-# against BASE CODE
-against() { MYELIN_AGAINST=$1 bench "$2" "${@:3}"; }
-
 snapshot() { find "$1" -type f -printf '%p %s %T@\n' | sort; }
 
 test_a_revision_is_built_once_from_its_merge_base_and_the_repository_is_untouched() {
@@ -83,21 +75,6 @@ test_submodules_subfolders_fetched_sources_and_several_configurations() {
   rm -rf fetched
   against v1 8 -C Release
   says "hash: slower by"
-}
-
-test_new_and_removed_benchmarks_and_cases_fail_nothing() {
-  uses 'add_library(work work.c)'
-  sed 1,2d src/bench.c >case
-  sed s/hash/leaving/ case >>src/bench.c
-  commit src
-  sed -i s/leaving/arriving/ src/bench.c
-  echo 'myelin_add_benchmark(fresh SOURCES bench.c LIBRARIES work)' >>src/CMakeLists.txt
-  configure
-  build
-  against main 0
-  holds $comparison '[.unclassed[] | [.name, .state]] == [["arriving", "new"], ["leaving", "removed"]]'
-  report
-  says "the base has no such benchmark"
 }
 
 test_a_build_folder_is_used_as_it_is() {

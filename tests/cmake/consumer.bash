@@ -45,6 +45,15 @@ commit() {
 
 report() { expect 0 cat build/myelin-results/report.md; }
 
+# uses LINE...: a project whose benchmark `speed` links the library `work`, which a line makes.
+uses() {
+  project C 'find_package(Myelin REQUIRED)' "$@" 'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work CONTRACT c.yaml)'
+  (cd src && contract 'budget: {relative: 60%}')
+}
+
+# against BASE CODE [ARG...]
+against() { MYELIN_AGAINST=$1 bench "$2" "${@:3}"; }
+
 # Reads lines of CALL|MESSAGE.
 each_is_refused() {
   local call message

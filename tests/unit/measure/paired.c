@@ -21,8 +21,11 @@ static const comparison *paired(const driver *used, script old, script current, 
     old.letter = 'O';
     current.letter = 'N';
     bench_program *sides[] = {mock_open(used, old, terms), mock_open(used, current, terms)};
-    assert_ok(paired_measure(&(paired_request){{sides[OLD], sides[NEW]}, terms}, &err) &&
-              alone_measure(sides[NEW], NULL, &err));
+    assert_ok(
+        paired_measure(
+            &(paired_request){{sides[OLD], sides[NEW]}, terms, .total = sides[NEW]->cases.count},
+            &err) &&
+        alone_measure(sides[NEW], NULL, &err));
     return compare_runs(mem, &(compare_request){.terms = terms,
                                                 .name = "mock",
                                                 .base_label = "base",

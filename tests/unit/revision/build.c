@@ -19,7 +19,8 @@ Test(build, any_commit_gives_any_target_and_the_paths_to_its_files)
              "add_custom_target(kernel ${CMAKE_COMMAND} -E copy ${CMAKE_SOURCE_DIR}/k k.ptx)\n");
     shell("export GIT_CONFIG_GLOBAL=/dev/null; cd p; git init -q; for n in 1 2 3; do printf $n >k; "
           "git add .;"
-          "git -c user.name=t -c user.email=t@example.invalid commit -qm $n; done; cmake -B ../b");
+          "git -c user.name=t -c user.email=t@example.invalid commit -qm $n; done; cmake -B ../b; "
+          "cmake --build ../b -t kernel");
     current_build current;
     repository git;
     assert_ok(current_build_load(mem, path_real(mem, "b"), NULL, (strings){0}, &current, &err) &&
@@ -29,9 +30,9 @@ Test(build, any_commit_gives_any_target_and_the_paths_to_its_files)
         other_build other;
         const char *commit = git_commit(&git, pool_format(mem, "HEAD~%d", back), &err);
         assert_ok(commit && build_of_commit(&current, &git, commit, &other, &err));
-        cr_assert_str_eq(build_move_paths(&other, own), own);
+        cr_assert_str_eq(trees_move(&other, own, false), own);
         assert_ok(build_target(&other, "kernel", &err));
-        cr_assert_str_eq(file_text(mem, build_move_paths(&other, own)), back == 1 ? "2" : "1");
+        cr_assert_str_eq(file_text(mem, trees_move(&other, own, false)), back == 1 ? "2" : "1");
         assert_refused(build_target(&other, "absent", &err), "does not build");
     }
 }

@@ -22,7 +22,6 @@ Test(cache, paths_move_to_the_base_unless_they_are_shared_inputs)
         {"CMAKE_PREFIX_PATH:STRING=@/s/untracked;@/s/b/deps", "@/s/untracked;@/s/b/deps"},
         {"Foo_DIR:PATH=@/s/b/deps", "@/s/b/deps"},
         {"CMAKE_C_FLAGS:STRING='-I@/s/include -I@/s2 '", "-I@/s/b/base/s/include -I@/s2 "},
-        {"CMAKE_HOME_DIRECTORY:INTERNAL=@/s", NULL},
     };
     tree_pair from = {path_join(mem, top, "s"), path_join(mem, top, "s/b")},
               to = {path_join(mem, top, "s/b/base/s"), path_join(mem, top, "s/b/base/b")};
@@ -32,8 +31,7 @@ Test(cache, paths_move_to_the_base_unless_they_are_shared_inputs)
                  pool_format(mem, "//a: b=c\n%s\n", text_replace(mem, cases[i][0], "@", top)));
         assert_ok(cache_load(mem, ".", &cache, &err));
         const char *argument = cache_argument(mem, cache.at, from, to);
-        const char *value =
-            argument ? text_replace(mem, strchr(argument, '=') + 1, top, "@") : NULL;
+        const char *value = text_replace(mem, strchr(argument, '=') + 1, top, "@");
         cr_assert(cache.count == 1 && text_is(value, cases[i][1]), "%s became %s", cases[i][0],
                   value);
     }

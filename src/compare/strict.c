@@ -1,0 +1,46 @@
+#include "compare/strict.h"
+
+#include "common/number.h"
+#include "util/text.h"
+
+enum { FIFTH = 1, NINETY_FIFTH = 5, QUANTILES = 7 };
+
+static void reject_if_slower(pool *memory, comparison *result, const compared_case *row)
+{
+    doubles before = row->side[OLD].quantiles, after = row->side[NEW].quantiles;
+    if (before.count != QUANTILES || after.count != QUANTILES)
+        return;
+    double old = before.at[NINETY_FIFTH], current = after.at[FIFTH];
+    if (current > old * (1 + row->budget.relative) && current - old > row->budget.absolute)
+        PUSH(memory, result->rejections,
+             (rejection){.reason = "slower_beyond_doubt",
+                         .case_name = row->name,
+                         .detail = pool_format(
+                             memory, "its 5th percentile is %s, and the old 95th was %s",
+                             myelin_time_label(current).text, myelin_time_label(old).text)});
+}
+
+bool strict_has_compared(const comparison *result)
+{
+    EACH (row, result->cases)
+        if (verdict_is_class(row->verdict))
+            return true;
+    return comparison_binding_limits(result);
+}
+
+void strict_reject(pool *memory, comparison *result, bool is_whole_run)
+{
+    strings subjects = {0};
+    EACH (each, result->weakenings)
+        if (!each->accepted)
+            PUSH(memory, subjects, each->subject);
+    strings_sort_unique(&subjects);
+    if (subjects.count)
+        PUSH(memory, result->rejections,
+             (rejection){.reason = "weakened_gate", .detail = text_some(memory, subjects, 8)});
+    EACH (row, result->cases)
+        if (row->verdict == VERDICT_NOISY)
+            reject_if_slower(memory, result, row);
+    if (is_whole_run && !strict_has_compared(result))
+        PUSH(memory, result->rejections, (rejection){.reason = "nothing_compared"});
+}

@@ -1,0 +1,157 @@
+#include "contract/looser.h"
+
+#include "util/text.h"
+
+typedef struct {
+    pool *memory;
+    strings changes;
+} findings;
+
+static double amount(const key *described, const setting *value)
+{
+    return described->kind == KEY_SWITCH                                   ? value->on
+           : described->kind == KEY_WHOLE || described->kind == KEY_CHOICE ? (double)value->whole
+                                                                           : value->number;
+}
+
+static const char *shown(pool *memory, const key *described, const setting *value)
+{
+    if (described->kind == KEY_RANGE)
+        return pool_format(memory, "[%g, %g]", value->number, value->high);
+    if (described->kind == KEY_FRACTION)
+        return pool_format(memory, "%g%%", value->number * 100);
+    if (described->kind == KEY_SWITCH)
+        return value->on ? "true" : "false";
+    if (described->kind == KEY_CHOICE)
+        return described->choices[value->whole];
+    if (described->kind == KEY_TIME || (described->kind == KEY_CEILING && !value->on))
+        return pool_format(memory, "%gus", value->number);
+    if (described->kind == KEY_WHOLE || described->kind == KEY_SIZE)
+        return pool_format(memory, "%.0f", amount(described, value));
+    return value->item && value->item->text ? value->item->text : "its default";
+}
+
+static void note_items(findings *self, const char *name, const char *verb, strings these,
+                       strings those)
+{
+    strings only = {0};
+    EACH (item, these)
+        if (!strings_have(those, *item))
+            PUSH(self->memory, only, *item);
+    if (only.count)
+        PUSH(self->memory, self->changes,
+             pool_format(self->memory, "%s %s %s", name, verb, text_some(self->memory, only, 8)));
+}
+
+static bool is_looser(pool *memory, const key *described, const setting *old,
+                      const setting *current)
+{
+    if (described->kind == KEY_RANGE)
+        return current->number < old->number || current->high > old->high;
+    if (described->loosens == WHEN_CHANGED ||
+        (described->kind == KEY_CEILING && old->on != current->on))
+        return !text_is(shown(memory, described, old), shown(memory, described, current));
+    return described->loosens == WHEN_RAISED ? amount(described, current) > amount(described, old)
+                                             : amount(described, current) < amount(described, old);
+}
+
+static void compare_value(findings *self, const key *described, const char *name,
+                          const setting *old, const setting *current)
+{
+    pool *memory = self->memory;
+    /* A key with no default sets no limit until it is given. */
+    bool is_limit = !described->fallback && described->kind != KEY_RANGE;
+    if (described->kind == KEY_TEXTS && described->loosens == WHEN_RAISED)
+        note_items(self, name, "now has", current->list, old->list);
+    else if (described->kind == KEY_TEXTS)
+        note_items(self, name, "no longer has", old->list, current->list);
+    else if (is_limit && old->given && !current->given)
+        PUSH(memory, self->changes, pool_format(memory, "%s is gone", name));
+    else if ((!is_limit || old->given) && is_looser(memory, described, old, current))
+        PUSH(memory, self->changes,
+             pool_format(memory, "%s went from %s to %s", name, shown(memory, described, old),
+                         shown(memory, described, current)));
+}
+
+static void compare_section(findings *self, const key *keys, const char *prefix, const void *old,
+                            const void *current)
+{
+    for (; keys->name; keys++) {
+        const char *name = pool_format(self->memory, "%s%s", prefix, keys->name);
+        const void *before = (const char *)old + keys->offset,
+                   *after = (const char *)current + keys->offset;
+        if (keys->kind == KEY_SECTION)
+            compare_section(self, keys->keys, pool_format(self->memory, "%s.", name), before,
+                            after);
+        else if (keys->loosens)
+            compare_value(self, keys, name, before, after);
+    }
+}
+
+strings looser_top(pool *memory, const contract *old, const contract *current)
+{
+    findings self = {.memory = memory};
+    top_settings now = current->written;
+    /* These two are compared for each case, which may have its own. */
+    now.run = old->written.run;
+    now.budget = old->written.budget;
+    now.enforce.on |= now.strict.on;
+    compare_section(&self, top_keys, "", &old->written, &now);
+    return self.changes;
+}
+
+static case_settings as_written(const contract *terms, const char *name)
+{
+    contract plain = *terms;
+    plain.top = terms->written;
+    plain.overrides = (top_settings){0};
+    case_settings settings = case_settings_for(&plain, name);
+    if (!settings.budget.absolute.given)
+        settings.budget.absolute.number = 0;
+    return settings;
+}
+
+strings looser_case(pool *memory, const contract *old, const char *old_name,
+                    const contract *current, const char *name)
+{
+    findings self = {.memory = memory};
+    case_settings before = as_written(old, old_name), after = as_written(current, name);
+    compare_section(&self, case_keys, "", &before, &after);
+    metric_budgets were = case_metrics(memory, old, old_name),
+                   are = case_metrics(memory, current, name);
+    EACH (asked, were) {
+        metric_settings now = {0};
+        EACH (kept, are)
+            if (text_is(kept->name, asked->name))
+                now = kept->settings;
+        compare_section(&self, metric_keys, pool_format(memory, "metrics.%s.", asked->name),
+                        &asked->settings, &now);
+    }
+    return self.changes;
+}
+
+strings looser_gate(pool *memory, const gate *old, const gate *current)
+{
+    findings self = {.memory = memory};
+    if (old->kind != current->kind) {
+        PUSH(memory, self.changes,
+             pool_format(memory, "kind went from %s to %s", gate_kind_names[old->kind],
+                         gate_kind_names[current->kind]));
+        return self.changes;
+    }
+    compare_section(&self, gate_keys[old->kind], "", &old->settings, &current->settings);
+    if (old->kind != GATE_NDJSON)
+        return self.changes;
+    EACH (range, old->entries) {
+        const char *name = pool_format(memory, "ranges.%s", range->name);
+        const gate_entry *now = NULL;
+        EACH (kept, current->entries)
+            if (text_is(kept->name, range->name))
+                now = kept;
+        if (now)
+            compare_value(&self, &(key){.kind = KEY_RANGE}, name, &range->value, &now->value);
+        else
+            PUSH(memory, self.changes, pool_format(memory, "%s is gone", name));
+    }
+    return self.changes;
+}

@@ -1,0 +1,39 @@
+/* Lists the files that a child and all its descendants use. Only the calls that name a file stop
+ * them, but that is still too slow for a run that is timed. */
+#pragma once
+
+#include "util/pool.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *log; /* is added to; its folder must exist */
+    strings folders; /* files outside these are left out */
+    /* A link in this folder is removed before it is overwritten, which spares the file that it
+     * points to. May be null. */
+    const char *own;
+    bool looks; /* also list the files that are only asked about */
+} trace_plan;
+
+/* For a child that is about to exec. It returns in a new process, which the caller's then watches,
+ * and ends as that one does. */
+void trace_begin(const trace_plan *plan);
+
+typedef enum {
+    USE_EXECUTE = 'x',
+    USE_READ = 'r',
+    USE_WRITE = 'w',
+    USE_LIST = 'd',
+    USE_LOOK = 'l'
+} use_kind;
+
+/* It was tried, whether or not the file was there. */
+typedef struct {
+    use_kind kind;
+    const char *path, *real; /* both absolute; the second has links resolved */
+} file_use;
+
+typedef LIST(file_use) file_uses;
+
+/* False when the system allowed no tracing. */
+bool trace_load(pool *memory, const char *log, file_uses *uses);

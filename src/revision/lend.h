@@ -1,0 +1,18 @@
+/* Builds today's benchmark against a commit's code, for the cases that the commit lacks. */
+#pragma once
+
+#include "revision/build.h"
+
+/* The current files that make up benchmarks and are not under test, from the top of the checkout:
+ * those that define cases, and their neighbours in a folder that is named for benchmarks. */
+strings lend_files(const other_build *base);
+
+/* True if a case may have been added to one of them, or renamed. */
+bool lend_has_new_cases(const other_build *base);
+
+/* With `new_code`, the commit also gets the code files that the change adds. They may be what the
+ * benchmark measures, so such a build can show a slowdown, but not the lack of one. */
+bool lend_open(const other_build *base, bool new_code, other_build *self, fault *error);
+
+/* True if there are any such files. */
+bool lend_has_new_code(const other_build *base);

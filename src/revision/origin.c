@@ -1,0 +1,155 @@
+#include "revision/origin.h"
+
+#include "revision/choices.h"
+#include "revision/code.h"
+#include "util/contents.h"
+#include "util/files.h"
+#include "util/folders.h"
+#include "util/names.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <string.h>
+
+typedef struct {
+    const other_build *base;
+    pool *memory;
+    bool is_run;
+    const names *changed;
+    names *written;
+    origins found;
+} judge;
+
+/* Outside dependencies: what was fetched, and what the user named and no side builds. */
+static bool is_dependency(const judge *self, const twin_paths *twin)
+{
+    const current_build *current = self->base->current;
+    const char *fetched = cache_value(current->settings, "FETCHCONTENT_BASE_DIR"),
+               *inside = fetched ? path_inside(twin->current, fetched) : NULL;
+    if (inside && strstr(inside, "-src/"))
+        return true;
+    if (!current->chosen)
+        return false;
+    EACH (entry, current->chosen->declared) {
+        strings items = text_split(self->memory, entry->value, ";");
+        EACH (item, items)
+            if (path_inside(twin->current, *item) && !path_inside(current->folder, *item) &&
+                cache_is_input(self->memory, entry))
+                return true;
+    }
+    return false;
+}
+
+static bool is_changed(const judge *self, const twin_paths *twin)
+{
+    if (!twin->name)
+        return false;
+    return self->base->commit ? names_get(self->changed, twin->name) != NULL
+                              : file_exists(twin->own) && !contents_equal(twin->own, twin->current);
+}
+
+static bool is_of_a_tool(const twin_paths *twin)
+{
+    return code_is_myelin(twin->current) ||
+           (twin->name && (text_starts(twin->name, ".git/") || strstr(twin->name, "/.git/")));
+}
+
+static bool is_leak(const judge *self, const twin_paths *twin, bool is_code)
+{
+    if (file_exists(twin->own))
+        return (is_code || twin->is_built || !self->is_run) &&
+               !file_same(twin->own, twin->current) && !contents_equal(twin->own, twin->current);
+    if (is_changed(self, twin))
+        return is_code || !self->is_run;
+    return is_code && !is_dependency(self, twin) && !(twin->name && *twin->name == '.') &&
+           contents_state(twin->current).written_ns >= self->base->current->born_ns;
+}
+
+static void judge_current(judge *self, const twin_paths *twin, use_kind kind)
+{
+    if (!file_exists(twin->current) || folder_exists(twin->current))
+        return;
+    if (kind != USE_READ && kind != USE_EXECUTE)
+        return;
+    bool is_code = kind == USE_EXECUTE || code_is(twin->current);
+    if (is_leak(self, twin, is_code))
+        PUSH(self->memory, self->found.leaks, twin->current);
+    else if (!is_code && is_changed(self, twin))
+        PUSH(self->memory, self->found.touched, twin->current);
+    else if (twin->is_built && !file_exists(twin->own))
+        PUSH(self->memory, self->found.borrowed, twin->current);
+}
+
+static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
+{
+    origins *found = &self->found;
+    if (!file_exists(twin->own)) {
+        if (file_exists(twin->current))
+            PUSH(self->memory, found->missing, twin->current);
+    } else if (folder_exists(twin->own)) {
+        if (kind == USE_LIST && !twin->is_built)
+            PUSH(self->memory, found->listed, twin->current);
+    } else if (kind == USE_LOOK) {
+        return;
+    } else if (kind == USE_EXECUTE || code_is(twin->own)) {
+        found->uses_own_code = true;
+        if (code_is_binary(twin->current))
+            PUSH(self->memory, found->products, twin->current);
+    } else if (twin->is_built) {
+        if (file_exists(twin->current) &&
+            contents_state(twin->own).size != contents_state(twin->current).size)
+            PUSH(self->memory, found->resized, twin->current);
+    } else if (is_changed(self, twin)) {
+        PUSH(self->memory, found->touched, twin->current);
+        if (file_exists(twin->current) && !file_same(twin->own, twin->current))
+            PUSH(self->memory, found->behind, twin->current);
+    }
+}
+
+static origins judge_all(const other_build *base, file_uses uses, bool is_run)
+{
+    pool *memory = base->current->memory;
+    judge self = {.base = base,
+                  .memory = memory,
+                  .is_run = is_run,
+                  .changed = names_of(memory, base->changed),
+                  .written = names_new(memory)};
+    EACH (use, uses) {
+        twin_paths asked, real;
+        if (use->kind == USE_WRITE)
+            names_add(self.written, use->real, use);
+        if (names_get(self.written, use->real))
+            continue;
+        bool is_known = trees_twin(base, use->path, &asked) && !is_of_a_tool(&asked);
+        if (is_known && asked.is_own && is_run)
+            judge_own(&self, &asked, use->kind);
+        /* A link may lead from anywhere into the current side. */
+        if (trees_twin(base, use->real, &real) && !real.is_own && !is_of_a_tool(&real))
+            judge_current(&self, &real, use->kind);
+    }
+    origins *found = &self.found;
+    strings *lists[] = {&found->leaks, &found->missing, &found->touched, &found->resized,
+                        &found->products};
+    for (size_t i = 0; i < COUNT(lists); i++)
+        strings_sort_unique(lists[i]);
+    return self.found;
+}
+
+origins origin_of_build(const other_build *base, file_uses uses)
+{
+    return judge_all(base, uses, false);
+}
+
+origins origin_of_run(const other_build *base, file_uses uses)
+{
+    return judge_all(base, uses, true);
+}
+
+bool origin_refuse(const other_build *base, strings leaks, const char *doing, fault *error)
+{
+    return FAIL(error,
+                "the base is not the old code: its %s used %s, from the current tree or build. "
+                "Name the project's files through CMake's variables and targets, so that the base "
+                "gets its own",
+                doing, text_some(base->current->memory, leaks, 3));
+}

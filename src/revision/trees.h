@@ -1,0 +1,65 @@
+/* The user's build, another one beside it, and how a path in one maps to the other. */
+#pragma once
+
+#include "revision/cache.h"
+#include "revision/git.h"
+
+#include <stdint.h>
+
+#define BASE_FOLDER "myelin-base"
+
+typedef struct {
+    pool *memory;
+    const char *folder, *source;
+    const char *config;   /* may be null */
+    cmake_cache settings; /* its cache */
+    strings extra;        /* further arguments for configuring a commit */
+    int64_t born_ns;      /* when it was first configured; what is older was not made by it */
+
+    const char *root; /* <folder>/myelin-base */
+    bool is_locked;
+    strings in_use;               /* the folders under `root` that must not be cleared away */
+    const struct choices *chosen; /* null until a commit is opened */
+} current_build;
+
+bool current_build_load(pool *memory, const char *folder, const char *config, strings extra,
+                        current_build *self, fault *error);
+
+/* A commit, exported under the current build's `root`, or a build folder that is used as it is. */
+typedef struct {
+    current_build *current;
+    tree_pair from, real_from;   /* the current trees, as CMake spells them and without links */
+    tree_pair trees, real_trees; /* its own; `trees.build` is null when it has no such project */
+
+    /* Unset for a build folder: */
+    repository git;
+    const char *commit, *folder;
+    /* The folder that holds both current trees, and its image. The image has the same shape, so a
+     * relative path from one tree to the other means the same in it. */
+    const char *common, *mirror;
+    strings changed;         /* the tracked files that now differ from the commit */
+    const struct loan *lent; /* what it gets from the current tree, or null */
+    bool is_current;         /* it is a copy of the current sources */
+    bool is_broken;          /* its last failure was one of its own code */
+} other_build;
+
+other_build trees_of_commit(current_build *current, const repository *git, const char *commit,
+                            const char *folder);
+other_build trees_of_folder(current_build *current, const char *folder);
+
+typedef struct {
+    bool is_own;               /* it lies in the other build's trees, and not in the current ones */
+    const char *own, *current; /* the path on each side; neither need exist */
+    bool is_built;             /* it lies in a build folder */
+    const char *name;          /* from the top of the checkout, or null */
+} twin_paths;
+
+/* False for an absolute path that belongs to neither side. */
+bool trees_twin(const other_build *self, const char *path, twin_paths *found);
+
+/* `text` with each path to built files and to code made the other's, where that has such a file.
+ * With `folders`, a folder of the source tree is too. */
+NEVER_NULL const char *trees_move(const other_build *self, const char *text, bool folders);
+
+/* The folders of both sides, for a trace. */
+strings trees_watched(const other_build *self);

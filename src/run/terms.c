@@ -1,0 +1,111 @@
+#include "run/terms.h"
+
+#include "compare/weakenings.h"
+#include "util/text.h"
+
+const contract *terms_of_record(pool *memory, const cmake_record *record, unsigned uses,
+                                fault *error)
+{
+    contract_request wanted = {.path = record_get(record, "contract"),
+                               .defines = record_all(record, "define"),
+                               .uses = uses};
+    return contract_load(memory, &wanted, error);
+}
+
+/* Without it, an `accept` entry that was merged long ago would let a new slowdown through; but a
+ * change that has none must be able to mend the contract. */
+bool terms_load_base(pool *memory, const base_side *side, compare_request *asked, fault *error)
+{
+    if (!side->terms.memory ||
+        (asked->base_terms = terms_of_record(memory, &side->terms, USE_RUN | USE_VERDICT, error)) ||
+        (asked->base_terms = terms_of_record(memory, &side->terms, USE_VERDICT, error)))
+        return true;
+    EACH (rule, asked->terms->rules)
+        if (rule->settings.accept.relative.given)
+            return FAIL(error,
+                        "the base's contract can't be read, so the `accept` entry of '%s' may have "
+                        "expired: %s",
+                        rule->pattern, error->text);
+    PUSH(memory, asked->warnings,
+         pool_format(memory, "the base's contract can't be read: %s", error->text));
+    return true;
+}
+
+/* By hand, the two programs' provenance says which commits they are. */
+static const char *messages_of(const base_side *side, const bench_program *old,
+                               const bench_program *current, fault *error)
+{
+    if (side->old.build)
+        return base_messages(&side->base, error);
+    const char *from = json_text(json_get(old->built.built, "git"), "commit"),
+               *to = json_text(json_get(current->built.built, "git"), "commit"),
+               *root = json_text(current->built.built, "source_root");
+    fault none;
+    const char *messages =
+        from && to && root ? git_messages(current->memory, root, from, to, &none) : NULL;
+    return messages ? messages : "";
+}
+
+static strings newly_skipped(const bench_program *old, const bench_program *current)
+{
+    names *measured = names_new(current->memory);
+    strings skipped = {0};
+    EACH (each, old->cases)
+        if (each->result.ending == CASE_MEASURED)
+            names_add(measured, each->which.name, each);
+    EACH (each, current->cases)
+        if (each->result.ending == CASE_SKIPPED && names_get(measured, each->which.name))
+            PUSH(current->memory, skipped, each->which.name);
+    return skipped;
+}
+
+/* The current arguments drive both sides, so fewer cases or less work would not show. */
+static void remark_on_words(const base_side *side, compare_request *asked)
+{
+    const other_build *build = side->old.build;
+    if (!build || !text_is(record_get(&side->terms, "version"), "2"))
+        return;
+    pool *memory = build->current->memory;
+    const char *now = text_join(memory, record_all(&side->current, "word"), " "),
+               *then = cache_replace_trees(memory,
+                                           text_join(memory, record_all(&side->terms, "word"), " "),
+                                           side->terms_trees, build->from);
+    if (!text_is(now, then))
+        PUSH(memory, asked->warnings,
+             pool_format(memory,
+                         "the benchmark's command or environment changed from '%s' to '%s', and "
+                         "both sides ran with the new one",
+                         then, now));
+}
+
+bool terms_find_weakenings(const base_side *side, const bench_program *old,
+                           const bench_program *current, compare_request *asked, fault *error)
+{
+    pool *memory = current->memory;
+    demands sides[] = {{asked->base_terms ? asked->base_terms : asked->terms, asked->chosen, {0}},
+                       {asked->terms, asked->chosen, program_case_names(current)}};
+    sides[OLD].chosen.narrow = NULL;
+    if (text_is(record_get(&side->terms, "version"), "2"))
+        sides[OLD].chosen = (selection){record_all(&side->terms, "filter"),
+                                        record_all(&side->terms, "exclude"), NULL};
+    strings functions = {0};
+    swept_cases swept = {0};
+    EACH (listed, old->found.cases)
+        PUSH(memory, functions, listed->name);
+    if (!cases_sweep(memory, sides[OLD].terms, functions, &swept, error))
+        return false;
+    size_t selected = 0;
+    EACH (each, swept) {
+        PUSH(memory, sides[OLD].cases, each->name);
+        selected += selection_has(&sides[OLD].chosen, each->name);
+    }
+    remark_on_words(side, asked);
+    weakenings found =
+        weakenings_of_benchmark(memory, asked->name, sides, newly_skipped(old, current));
+    const char *messages = found.count ? messages_of(side, old, current, error) : "";
+    if (!messages)
+        return false;
+    weakenings_accept(memory, found, messages);
+    asked->weakenings = weakenings_merge(memory, found, asked->name, selected);
+    return true;
+}

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# A build is held to the content of its sources.
+source "$(dirname "$0")/consumer.bash"
+export MYELIN_BENCH_ENFORCE_BUDGET=1
+
+is_stale() {
+  bench 8
+  says stale_build "$@"
+}
+
+follows_the_content_with() {
+  uses 'add_library(work SHARED work.c)'
+  (cd src && contract 'cases: {hash: {ceiling: 1s}}')
+  configure -G "$1"
+  build
+  bench 0
+  touch src/*
+  bench 0
+
+  echo >>src/chain.h
+  is_stale "chain.h has changed since speed was built" "build again"
+  build -t work
+  bench 0
+
+  build
+  touch -r src/work.c time
+  set_work 50000
+  touch -r time src/work.c
+  build
+  is_stale "work.c has changed" "touch it"
+  touch src/work.c
+  build
+  bench 0
+
+  echo 'target_compile_options(work PRIVATE -O0)' >>src/CMakeLists.txt
+  is_stale "CMakeLists.txt has changed"
+  expect 0 cmake build
+  is_stale flags
+  build
+  bench 0
+}
+
+test_with_ninja() {
+  follows_the_content_with Ninja
+}
+
+test_with_make() {
+  follows_the_content_with "Unix Makefiles"
+}
+
+test_a_generated_file_that_stays_the_same_is_no_false_alarm() {
+  uses "add_custom_command(OUTPUT made.c COMMAND \${CMAKE_COMMAND} -E copy_if_different \${CMAKE_SOURCE_DIR}/work.c made.c DEPENDS work.c note.txt)" \
+    'add_library(work made.c)' 'target_include_directories(work PRIVATE .)'
+  (cd src && contract 'cases: {hash: {ceiling: 1s}}')
+  echo a >src/note.txt
+  configure
+  build
+  echo b >src/note.txt
+  build
+  bench 0
+  set_work 50000
+  is_stale "work.c has changed"
+}
+
+run_tests "$@"
