@@ -1,7 +1,8 @@
-# Runs in a base, at the end of its top directory, and adds the current build's benchmarks to it. A
+# Runs in a base, after its project() call, and adds the current build's benchmarks to it. A
 # target that the base has stays its own. One that it lacks is made as MyelinLend.cmake describes
 # it, from the base's files.
 
+include_guard(GLOBAL)
 cmake_policy(VERSION 3.22...4.4)
 
 macro(_myelin_lent result target property)
@@ -130,7 +131,11 @@ function(_myelin_borrow_myelin)
   endforeach()
 endfunction()
 
+# Runs at the end of the top directory.
 function(_myelin_borrow_benchmarks)
+  # The base may have no myelin, or an older one.
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Myelin.cmake")
+  _myelin_borrow_myelin()
   _myelin_lent(benchmarks "*" benchmarks)
   _myelin_lent(targets "*" targets)
   foreach(name target IN ZIP_LISTS benchmarks targets)
@@ -151,12 +156,13 @@ endfunction()
 _myelin_lent(_myelin_build "*" build)
 include("${_myelin_build}/CMakeFiles/myelin/lend/targets.cmake")
 _myelin_lent(_myelin_languages "*" languages)
+# A base that turns CUDA on by itself may first want to choose the architectures.
+if(MYELIN_BORROWER_HAS_CUDA)
+  list(REMOVE_ITEM _myelin_languages CUDA)
+endif()
 foreach(_myelin_language IN LISTS _myelin_languages)
   if(_myelin_language MATCHES "^(C|CXX|CUDA)$" AND NOT CMAKE_${_myelin_language}_COMPILER_LOADED)
     enable_language(${_myelin_language})
   endif()
 endforeach()
-# The base may have no myelin, or an older one.
-include("${CMAKE_CURRENT_LIST_DIR}/Myelin.cmake")
-_myelin_borrow_myelin()
-_myelin_borrow_benchmarks()
+cmake_language(DEFER CALL _myelin_borrow_benchmarks)

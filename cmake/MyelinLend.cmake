@@ -98,9 +98,9 @@ function(_myelin_write_loan)
   endforeach()
   _myelin_describe_property(text "*" include
                             "$<TARGET_PROPERTY:Myelin::harness,INTERFACE_INCLUDE_DIRECTORIES>")
-  set(half "")
-  _myelin_bracket(half "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/MyelinBorrow.cmake")
-  _myelin_generate_record(lend "include_guard(GLOBAL)\n${text}cmake_language(DEFER CALL include${half})\n")
+  string(APPEND text "include(")
+  _myelin_bracket(text "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/MyelinBorrow.cmake")
+  _myelin_generate_record(lend "${text})\n")
 endfunction()
 
 function(_myelin_lend name target)

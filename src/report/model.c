@@ -40,13 +40,21 @@ static size_t count_parts(const report *self, standing which)
     return count;
 }
 
+static size_t count_unaccepted(const report *self)
+{
+    size_t count = 0;
+    EACH (each, self->weakenings)
+        count += !each->accepted;
+    return count;
+}
+
 standing report_standing(const report *self)
 {
-    return count_parts(self, STANDING_FAILED)         ? STANDING_FAILED
-           : count_parts(self, STANDING_WARNING)      ? STANDING_WARNING
-           : count_parts(self, STANDING_NOT_COMPARED) ? STANDING_NOT_COMPARED
-           : count_parts(self, STANDING_PASSED)       ? STANDING_PASSED
-                                                      : STANDING_SKIPPED;
+    return count_parts(self, STANDING_FAILED)                              ? STANDING_FAILED
+           : count_parts(self, STANDING_WARNING) || count_unaccepted(self) ? STANDING_WARNING
+           : count_parts(self, STANDING_NOT_COMPARED)                      ? STANDING_NOT_COMPARED
+           : count_parts(self, STANDING_PASSED)                            ? STANDING_PASSED
+                                                                           : STANDING_SKIPPED;
 }
 
 const char *report_headline(pool *memory, const report *self)
@@ -54,6 +62,9 @@ const char *report_headline(pool *memory, const report *self)
     static const char *const words[] = {"failed", "to look at", "not compared", "skipped",
                                         "passed"};
     strings counts = {0};
+    size_t weakened = count_unaccepted(self);
+    if (weakened)
+        PUSH(memory, counts, pool_format(memory, "%zu weakening%s", weakened, plural(weakened)));
     for (standing which = STANDING_FAILED; which <= STANDING_PASSED; which++)
         if (count_parts(self, which))
             PUSH(memory, counts,

@@ -75,6 +75,8 @@ static bool run_step(other_build *self, cmake_step *step, const char *advice, fa
     self->is_broken = step->has_run && !passed && !leaks.count;
     if (leaks.count)
         return origin_refuse(self, leaks, "build", error);
+    if (self->is_broken && self->lent)
+        return FAIL(error, "it does not %s. %s", step->name, error->text);
     if (self->is_broken)
         return FAIL(error, "the base %.12s does not %s; %s. %s", self->commit, step->name, advice,
                     error->text);

@@ -135,5 +135,5 @@ bool checkout_run_cmake(const other_build *self, cmake_step *step, fault *error)
     for (size_t i = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0; i < lines.count; i++)
         PUSH(memory, shown, pool_format(memory, "%.300s", lines.at[i]));
     return !result.status ||
-           FAIL(error, "The log is %s, and it ends:\n%s", log, text_join(memory, shown, "\n"));
+           FAIL(error, "The log is %s\nIt ends:\n%s", log, text_join(memory, shown, "\n"));
 }

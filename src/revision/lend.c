@@ -162,6 +162,9 @@ bool lend_open(const other_build *base, bool new_code, other_build *self, fault 
             memory, &lent->arguments,
             STRINGS(pool_format(memory, "-DCMAKE_PROJECT_%s_INCLUDE=%s",
                                 cache_value(settings, "CMAKE_PROJECT_NAME"), script),
+                    cache_value(settings, "CMAKE_CUDA_FLAGS_RELEASE")
+                        ? "-DMYELIN_BORROWER_HAS_CUDA=ON"
+                        : "-DMYELIN_BORROWER_HAS_CUDA=OFF",
                     pool_format(memory, "-DMYELIN_LENDER_TOP=%s", base->from.source),
                     pool_format(memory, "-DMYELIN_BORROWER_TOP=%s", borrower.trees.source)));
     uint64_t hash = HASH_START;

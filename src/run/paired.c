@@ -143,8 +143,7 @@ static bench_program *open_borrowed(const pairing *self, strings lacking)
         PUSH(memory, asked->notes,
              pool_format(memory,
                          "the base lacks %s, and today's benchmark can't be run on its code: %.*s",
-                         listed, (int)strcspn(why.text, "\n"),
-                         text_replace(memory, why.text, ", and it ends:", "")));
+                         listed, (int)strcspn(why.text, "\n"), why.text));
         return NULL;
     }
     const names *wanted = names_of(memory, lacking);

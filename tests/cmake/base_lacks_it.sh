@@ -16,7 +16,7 @@ test_a_renamed_case_and_a_new_benchmark_are_compared() {
   configure
   build
   against main 0
-  holds $comparison '[.cases[] | [.name, .class]] == [["arriving", "pass"], ["hash", "pass"]] and .paired_cases == 2
+  holds $comparison '([.cases[] | [.name, .class]] | sort) == [["arriving", "pass"], ["hash", "pass"]] and .paired_cases == 2
     and [.unclassed[] | [.name, .state]] == [["leaving", "removed"]]'
   holds build/myelin-results/fresh.comparison.json '.outcome == "passed" and .changes == []'
   set_work 50000

@@ -22,8 +22,10 @@ test_a_wider_budget_is_shown_first_and_needs_a_trailer() {
   local format
   for format in text markdown html junit csv github; do
     expect 0 myelin report $results --format $format
-    [[ $(flat) == *"60% to 900%"* && $(flat) != *pass*"60% to 900%"* ]] || fail "$format does not start with it"
+    [[ $(flat) == *"60% to 900%"* && $(flat) != *"paired against"*"60% to 900%"* ]] || fail "$format does not start with it"
   done
+  report
+  says "myelin: 1 weakening, 1 passed"
   strictly 8
   says weakened_gate
   git -C src commit -qam $'wider\n\nMyelin-Accept: speed/hash\nMyelin-Accept: other* not this one'
