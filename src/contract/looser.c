@@ -1,5 +1,6 @@
 #include "contract/looser.h"
 
+#include "common/number.h"
 #include "util/text.h"
 
 typedef struct {
@@ -25,7 +26,7 @@ static const char *shown(pool *memory, const key *described, const setting *valu
     if (described->kind == KEY_CHOICE)
         return described->choices[value->whole];
     if (described->kind == KEY_TIME || (described->kind == KEY_CEILING && !value->on))
-        return pool_format(memory, "%gus", value->number);
+        return pool_copy(memory, myelin_time_label(value->number).text);
     if (described->kind == KEY_WHOLE || described->kind == KEY_SIZE)
         return pool_format(memory, "%.0f", amount(described, value));
     return value->item && value->item->text ? value->item->text : "its default";

@@ -218,7 +218,8 @@ void base_prepare(const base_request *request)
         bool is_proof = false;
         fault ignored;
         if (base_find(scratch, request, *name, &found, &ignored) && found.base.build.commit &&
-            (!found.has_it || lend_has_new_cases(&found.base.build)))
+            (!found.has_it || lend_has_new_cases(&found.base.build) ||
+             lend_may_reveal(&found.base.build, *name)))
             base_borrow(&found, *name, &old, &is_proof, &ignored);
         pool_free(scratch);
     }

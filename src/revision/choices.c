@@ -175,7 +175,8 @@ bool choices_arguments(const choices *self, const other_build *build, strings *a
     EACH (entry, self->declared)
         PUSH(memory, given, *entry);
     EACH (entry, self->inferred)
-        PUSH(memory, given, *entry);
+        if (!text_is(entry->type, "INTERNAL"))
+            PUSH(memory, given, *entry);
     EACH (entry, given)
         PUSH(memory, *arguments, cache_argument(memory, entry, build->from, build->trees));
     pass_environment(self, build, environment);

@@ -9,6 +9,7 @@
 #include "util/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MOST_ROUNDS = 4 };
 
@@ -78,6 +79,28 @@ static bool learn(const other_build *copy, cmake_cache result, choices *chosen, 
     return fresh.count > 0;
 }
 
+static bool is_answer(const char *value)
+{
+    return strings_have(STRINGS("", "0", "1", "TRUE", "FALSE"), value);
+}
+
+/* The result of a feature check, which the cache keeps even when the check has changed. */
+static bool is_check(const cache_entry *entry)
+{
+    return text_is(entry->type, "INTERNAL") && !text_starts(entry->name, "CMAKE_") &&
+           !strchr(entry->name, '-') && is_answer(entry->value);
+}
+
+static void note_checks(const other_build *copy, cmake_cache result, choices *chosen)
+{
+    EACH (entry, copy->current->settings) {
+        const char *fresh = cache_value(result, entry->name);
+        if (is_check(entry) && is_answer(fresh) && !text_is(fresh, entry->value))
+            PUSH(copy->current->memory, chosen->inferred,
+                 (cache_entry){entry->name, entry->type, entry->value, true});
+    }
+}
+
 static bool probe(const other_build *beside, choices *chosen, fault *error)
 {
     pool *memory = beside->current->memory;
@@ -88,12 +111,13 @@ static bool probe(const other_build *beside, choices *chosen, fault *error)
     bool going = checkout_make(&copy, true, &doubtful, error);
     EACH (name, copy.git.edited)
         going = going && checkout_take(&copy, *name, error);
-    cmake_cache result;
+    cmake_cache result = {0};
     for (size_t round = 0; going && round < MOST_ROUNDS; round++) {
         going = try_choices(&copy, chosen, &result, error);
         if (going && !learn(&copy, result, chosen, &tried))
             break;
     }
+    note_checks(&copy, result, chosen);
     folder_remove(copy.folder);
     return going;
 }
@@ -107,7 +131,7 @@ static const char *key_of(const other_build *beside, const choices *chosen)
             contents_hash(path_join(memory, beside->git.top, *name), &hash);
     cmake_cache settings = {0};
     EACH (entry, beside->current->settings)
-        if (is_setting(entry))
+        if (is_setting(entry) || is_check(entry))
             PUSH(memory, settings, *entry);
     return pool_format(memory, "%s %016" PRIx64 "\n%s\n%s", beside->commit, hash,
                        choices_signature(memory, chosen), cache_text(memory, settings));

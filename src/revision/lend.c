@@ -25,6 +25,11 @@ static const char *case_lines(pool *memory, const char *path)
     return text_join(memory, kept, "\n");
 }
 
+static bool is_header(const char *path)
+{
+    return strstr(path_name(path), ".h") || text_ends(path, ".cuh");
+}
+
 static bool is_for_benchmarks(pool *memory, const char *folder)
 {
     const char *name = text_lower(pool_copy(memory, path_name(folder)));
@@ -80,8 +85,7 @@ strings lend_files(const other_build *base)
     EACH (name, others) {
         const char *path = path_join(memory, base->from.source, *name);
         /* A header may define cases too. */
-        bool is_lent =
-            strstr(path_name(*name), ".h") && *case_lines(memory, path) && !code_is_myelin(path);
+        bool is_lent = is_header(path) && *case_lines(memory, path) && !code_is_myelin(path);
         EACH (folder, folders)
             is_lent |= path_inside(*name, *folder) && file_exists(path) && !code_is_cmake(path);
         if (is_lent)
@@ -95,11 +99,28 @@ bool lend_has_new_cases(const other_build *base)
 {
     pool *memory = base->current->memory;
     EACH (name, base->changed)
-        if (strchr("ch", *(strrchr(*name, '.') ? strrchr(*name, '.') + 1 : "-")) &&
-            !text_is(case_lines(memory, path_join(memory, base->from.source, *name)),
+        if (!text_is(case_lines(memory, path_join(memory, base->from.source, *name)),
                      case_lines(memory, path_join(memory, base->trees.source, *name))))
             return true;
     return false;
+}
+
+bool lend_may_reveal(const other_build *base, const char *benchmark)
+{
+    pool *memory = base->current->memory;
+    if (!base->commit || base->changed.count < 2)
+        return false;
+    const names *lent = names_of(memory, lend_files(base));
+    strings sources = sources_of(base, benchmark);
+    bool edits_it = false, edits_more = false;
+    EACH (name, base->changed) {
+        const char *path = path_join(memory, base->from.source, *name);
+        if (names_get(lent, *name))
+            edits_it |= strings_have(sources, path) || is_header(path);
+        else
+            edits_more |= code_is(path) || folder_exists(path);
+    }
+    return edits_it && edits_more;
 }
 
 static void add_code(pool *memory, const other_build *base, const char *name, strings *files)

@@ -10,6 +10,9 @@ strings lend_files(const other_build *base);
 /* True if a case may have been added to one of them, or renamed. */
 bool lend_has_new_cases(const other_build *base);
 
+/* True if the change edits this benchmark and other code too, so that one could hide the other. */
+bool lend_may_reveal(const other_build *base, const char *benchmark);
+
 /* With `new_code`, the commit also gets the code files that the change adds. They may be what the
  * benchmark measures, so such a build can show a slowdown, but not the lack of one. */
 bool lend_open(const other_build *base, bool new_code, other_build *self, fault *error);

@@ -2,7 +2,7 @@
  * come from any release, so these places and keys never change, and any key may be missing.
  *
  *   benchmarks/<name>  version, contract, define, program, target, word; from version 2 also
- *                      mode, filter, exclude, label, muted, override
+ *                      mode, argument, filter, exclude, label, muted, override
  *   gates/<name>       contract, define, label
  *   borrowed/<name>    program, target
  *   project            product ("<target> <file>"), module

@@ -3,6 +3,7 @@
 #include "measure/alone.h"
 #include "measure/metrics.h"
 #include "results/unmask.h"
+#include "revision/lend.h"
 #include "run/freshness.h"
 #include "run/paired.h"
 #include "util/text.h"
@@ -42,6 +43,56 @@ static const run_result *result_of(const benchmark_request *request, const bench
     return result;
 }
 
+static void smoke_verdict(const benchmark_request *request, pool *memory, benchmark_run *done)
+{
+    contract *plain = contract_defaults(memory);
+    /* Under ctest, it is the project that fails for comparing nothing. */
+    plain->top.strict.on = request->terms->top.strict.on && !request->cmake;
+    done->compared = compare_runs(memory, &(compare_request){.terms = plain,
+                                                             .name = request->name,
+                                                             .runs[NEW] = done->result,
+                                                             .is_whole_run = true});
+}
+
+/* A benchmark that now does less work would hide slower code, so a pass is confirmed with today's
+ * benchmark on both sides. Only a failure there replaces the first result. */
+static bool confirm_pass(const benchmark_request *request, bench_program *first,
+                         compare_request asked, benchmark_run *done, fault *error)
+{
+    pool *memory = first->memory;
+    const base_side *side = request->base;
+    if (!side || !side->has_it || !side->old.build || !done->compared->within_budget ||
+        !lend_may_reveal(side->old.build, request->name))
+        return true;
+    program_rest(first);
+    program_request wanted = {request->driver, {.command = request->command}, request->name, NULL};
+    bench_program *program =
+        program_open(first->watch, wanted, request->terms, &request->chosen, error);
+    if (!program)
+        return false;
+    size_t notes = asked.notes.count;
+    if (!run_on_base_code(side, program, request->progress, &asked)) {
+        for (size_t i = notes; i < asked.notes.count; i++)
+            PUSH(memory, done->compared->notes, asked.notes.at[i]);
+        return true;
+    }
+    if (!alone_measure(program, request->progress, error))
+        return false;
+    metrics_measure(program, request->terms);
+    asked.runs[NEW] = result_of(request, program, provenance_head(memory, &program->built));
+    asked.unproven = NULL;
+    PUSH(
+        memory, asked.notes,
+        "this is today's benchmark on both sides; beside the base's own, which differs, it passed");
+    comparison *compared = compare_runs(memory, &asked);
+    if (comparison_count(compared, VERDICT_FAIL))
+        *done = (benchmark_run){asked.runs[NEW], compared, NULL};
+    else
+        PUSH(memory, done->compared->notes,
+             "with today's benchmark on both sides, no case failed either");
+    return true;
+}
+
 bool benchmark_measure(const benchmark_request *request, bench_program *program,
                        benchmark_run *done, fault *error)
 {
@@ -51,12 +102,7 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         if (!alone_smoke(program, error))
             return false;
         *done = (benchmark_run){.result = result_of(request, program, head)};
-        contract *plain = contract_defaults(memory);
-        plain->top.strict.on = request->terms->top.strict.on && !request->cmake;
-        done->compared = compare_runs(memory, &(compare_request){.terms = plain,
-                                                                 .name = request->name,
-                                                                 .runs[NEW] = done->result,
-                                                                 .is_whole_run = true});
+        smoke_verdict(request, memory, done);
         return true;
     }
 
@@ -88,5 +134,5 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         compared = compare_runs(memory, &asked);
     }
     *done = (benchmark_run){asked.runs[NEW], compared, asked.baseline.file};
-    return true;
+    return confirm_pass(request, program, asked, done, error);
 }

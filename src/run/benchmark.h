@@ -23,7 +23,7 @@ bench_program *benchmark_open(pool *memory, const benchmark_request *request, fa
 
 typedef struct {
     const run_result *result;
-    const comparison *compared;
+    comparison *compared;
     const char *baseline_file; /* where one was looked for, or null */
 } benchmark_run;
 

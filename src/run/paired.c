@@ -193,3 +193,22 @@ bool run_beside_base(const base_side *side, bench_program *current, progress_hoo
         remark_on_sources(&self, old);
     return !old || terms_find_weakenings(side, old, current, asked, error);
 }
+
+bool run_on_base_code(const base_side *side, bench_program *current, progress_hook *progress,
+                      compare_request *asked)
+{
+    strings used = {0};
+    pairing self = {current->memory, side, current, progress, asked, &used};
+    old_program from;
+    bool is_proof = false;
+    fault why;
+    bench_program *old = base_borrow(side, asked->name, &from, &is_proof, &why)
+                             ? open_old(&self, &from, &why)
+                             : NULL;
+    asked->runs[OLD] = old ? measure(&self, old, current->cases.count, &why) : NULL;
+    if (!asked->runs[OLD])
+        PUSH(self.memory, asked->notes,
+             pool_format(self.memory, "today's benchmark can't be run on the base's code: %.*s",
+                         (int)strcspn(why.text, "\n"), why.text));
+    return asked->runs[OLD] != NULL;
+}

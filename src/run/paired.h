@@ -9,3 +9,8 @@
  * and selection it uses. `used` gets the files of the current build that the benchmark uses. */
 bool run_beside_base(const base_side *side, bench_program *current, progress_hook *progress,
                      compare_request *asked, strings *used, fault *error);
+
+/* The same with today's benchmark on both sides, built against each side's code. False, with a note
+ * in `asked`, if that can't be done. */
+bool run_on_base_code(const base_side *side, bench_program *current, progress_hook *progress,
+                      compare_request *asked);

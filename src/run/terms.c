@@ -59,7 +59,31 @@ static strings newly_skipped(const bench_program *old, const bench_program *curr
     return skipped;
 }
 
-/* The current arguments drive both sides, so fewer cases or less work would not show. */
+/* Arguments can choose cases, as --benchmark_filter does, so the base is asked with its own. */
+static const bench_program *with_own_arguments(const base_side *side, const bench_program *old,
+                                               const compare_request *asked)
+{
+    strings now = record_all(&side->current, "argument"),
+            then = record_all(&side->terms, "argument");
+    if (!text_is(record_get(&side->terms, "version"), "2") ||
+        old->plan.command.count <= now.count ||
+        text_is(text_join(old->memory, now, "\n"), text_join(old->memory, then, "\n")))
+        return old;
+    child_plan plan = old->plan;
+    plan.command = (strings){0};
+    strings_append(old->memory, &plan.command,
+                   (strings){old->plan.command.at, old->plan.command.count - now.count, 0});
+    strings_append(old->memory, &plan.command, then);
+    fault ignored;
+    bench_program *own =
+        program_open(old->watch, (program_request){old->driver, plan, asked->name, old},
+                     asked->terms, &asked->chosen, &ignored);
+    if (own)
+        program_rest(own);
+    return own ? own : old;
+}
+
+/* The current arguments drive both sides, so less work would not show. */
 static void remark_on_words(const base_side *side, compare_request *asked)
 {
     const other_build *build = side->old.build;
@@ -90,7 +114,8 @@ bool terms_find_weakenings(const base_side *side, const bench_program *old,
                                         record_all(&side->terms, "exclude"), NULL};
     strings functions = {0};
     swept_cases swept = {0};
-    EACH (listed, old->found.cases)
+    const bench_program *as_it_ran = with_own_arguments(side, old, asked);
+    EACH (listed, as_it_ran->found.cases)
         PUSH(memory, functions, listed->name);
     if (!cases_sweep(memory, sides[OLD].terms, functions, &swept, error))
         return false;

@@ -78,6 +78,20 @@ test_a_default_that_the_cache_has_kept_is_a_stale_build() {
   against main 0
 }
 
+test_so_is_the_result_of_a_check() {
+  stepping 'include(CheckIncludeFile)' 'check_include_file(stdio.h HAVE_IT)' \
+    "add_compile_definitions(STEPS=\$<IF:\$<BOOL:\${HAVE_IT}>,10000,50000>)"
+  commit src
+  configure
+  sed -i s/stdio/absent/ src/CMakeLists.txt
+  build
+  against main 8
+  says stale_build HAVE_IT=1
+  configure -UHAVE_IT
+  is_caught
+  never_says stale_build
+}
+
 test_untracked_input_is_shared_and_untracked_code_is_the_changes() {
   uses "if(NOT EXISTS \${CMAKE_SOURCE_DIR}/corpus/a)" 'message(FATAL_ERROR "no corpus")' 'endif()' \
     "file(WRITE \${CMAKE_SOURCE_DIR}/made.txt \${CMAKE_BINARY_DIR})" \

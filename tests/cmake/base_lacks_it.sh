@@ -64,6 +64,23 @@ test_a_case_of_new_code_is_new_and_has_no_tick() {
   holds build/myelin-results/fresh.comparison.json '.outcome == "not_compared" and (.unclassed[0].reason | test("new files"))'
 }
 
+test_a_benchmark_that_does_less_hides_no_slowdown() {
+  uses 'add_library(work work.c)'
+  sed -i 's/value = work(value);/for (int i = 0; i < 5; i++) &/' src/bench.c
+  commit src
+  sed -i 's/i < 5/i < 1/' src/bench.c
+  echo >>src/work.c
+  configure
+  build
+  against main 0
+  report
+  says "with today's benchmark on both sides, no case failed either"
+  set_work 50000
+  build
+  against main 8
+  says "hash: slower by" "this is today's benchmark on both sides"
+}
+
 test_was_pairs_a_rename_stored_or_paired() {
   uses 'add_library(work work.c)'
   echo 'cases: {hash: {dims: {start: [1, 2]}}}' >>src/c.yaml

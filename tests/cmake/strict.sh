@@ -22,7 +22,7 @@ test_a_wider_budget_is_shown_first_and_needs_a_trailer() {
   local format
   for format in text markdown html junit csv github; do
     expect 0 myelin report $results --format $format
-    [[ $(flat) == *"60% to 900%"* && $(flat) != *"paired against"*"60% to 900%"* ]] || fail "$format does not start with it"
+    [[ $(flat) == *"went from 60%"* && $(flat) != *"paired against"*"went from 60%"* ]] || fail "$format does not start with it"
   done
   report
   says "myelin: 1 weakening, 1 passed"
@@ -62,6 +62,21 @@ test_a_filter_is_a_weakening_and_a_shard_is_not() {
   build
   strictly 8
   says "other/second: a narrower filter leaves the case out"
+}
+
+test_arguments_that_choose_fewer_cases_are_a_weakening() {
+  project CXX 'find_package(Myelin REQUIRED)' 'find_package(benchmark REQUIRED)' \
+    'myelin_add_benchmark(speed SOURCES g.cpp LIBRARIES benchmark::benchmark_main HARNESS google CONTRACT c.yaml ARGS --benchmark_filter=.)'
+  (cd src && contract 'budget: {relative: 900%}')
+  printf '%s\n' '#include <benchmark/benchmark.h>' \
+    'static void run(benchmark::State &state) { for (auto each : state) benchmark::DoNotOptimize(each); }' \
+    'BENCHMARK(run)->Arg(1)->Arg(2);' >src/g.cpp
+  branch
+  sed -i s/filter=./filter=1/ src/CMakeLists.txt
+  configure
+  build
+  strictly 8
+  says "speed/run/2: the case is gone" "changed from '--benchmark_filter=.' to '--benchmark_filter=1'"
 }
 
 test_what_no_test_can_see_fails_the_report() {
