@@ -233,3 +233,9 @@ bool git_export(const repository *self, const char *commit, const char *folder, 
     folder_remove(folder);
     return export_from(self->memory, self->top, commit, folder, error);
 }
+
+bool git_restore(pool *memory, const char *folder, const char *name)
+{
+    fault none;
+    return git_text(memory, folder, STRINGS("checkout-index", "--force", "--", name), &none);
+}

@@ -10,6 +10,7 @@
 #include "util/text.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
     const other_build *base;
@@ -86,6 +87,8 @@ static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
     if (!file_exists(twin->own)) {
         if (file_exists(twin->current))
             PUSH(self->memory, found->missing, twin->current);
+        else if (is_changed(self, twin) && lstat(twin->own, &(struct stat){0}) == 0)
+            PUSH(self->memory, found->lost, twin->current);
     } else if (folder_exists(twin->own)) {
         if (kind == USE_LIST && !twin->is_built)
             PUSH(self->memory, found->listed, twin->current);

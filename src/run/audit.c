@@ -178,6 +178,10 @@ static bool mend(const auditor *self, const origins *found, bool *mended, fault 
     EACH (folder, found->listed)
         *mended |= align_folder(self, *folder) > 0;
     twin_paths twin;
+    EACH (file, found->lost)
+        if (trees_twin(self->build, *file, &twin))
+            *mended |= git_restore(self->memory, self->build->trees.source, twin.name) &&
+                       file_exists(twin.own);
     EACH (file, found->behind)
         if (trees_twin(self->build, *file, &twin) && !(*mended = file_link(*file, twin.own, error)))
             return false;

@@ -150,8 +150,9 @@ static bool has_verdict(pool *memory, const char *folder, const test_marker *mar
     const cJSON *document = document_load(memory, path, &absent);
     const comparison *compared =
         document ? comparison_from_json(memory, document, path, &absent) : NULL;
-    /* A test that met an error has failed already. */
-    return (marker->excuse && !marker->skipped) || (compared && strict_has_compared(compared));
+    /* A test that has failed says enough by itself. */
+    return (marker->excuse && !marker->skipped) ||
+           (compared && (!compared->gate_passed || strict_has_compared(compared)));
 }
 
 /* Null if something was compared, or if only other tests were asked for. */

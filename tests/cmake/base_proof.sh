@@ -118,6 +118,12 @@ END
   against main 0
   report
   says "the benchmark's own source changed" bench.c
+
+  git -C src mv steps.txt moved.txt
+  sed -i s/steps.txt/moved.txt/ src/CMakeLists.txt
+  build
+  against main 8
+  says "hash: slower by"
 }
 
 run_tests "$@"
