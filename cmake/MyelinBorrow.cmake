@@ -82,6 +82,8 @@ function(_myelin_borrow_target target)
     else()
       add_library(${target} ${kind} EXCLUDE_FROM_ALL "${empty}")
     endif()
+    # The base may make an error of a warning that today's directory does not ask for.
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS -w)
   endif()
   foreach(property IN LISTS properties)
     _myelin_borrow_values(values ${target} ${property})

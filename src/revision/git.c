@@ -239,3 +239,24 @@ bool git_restore(pool *memory, const char *folder, const char *name)
     fault none;
     return git_text(memory, folder, STRINGS("checkout-index", "--force", "--", name), &none);
 }
+
+const char *git_submodule_left_behind(const repository *self, const char *commit)
+{
+    pool *memory = self->memory;
+    fault none; /* either commit may lack it */
+    EACH (name, self->edited) {
+        const char *folder = path_join(memory, self->top, *name);
+        if (!file_exists(path_join(memory, folder, ".git")))
+            continue;
+        const char *there = git_text(memory, folder, STRINGS("rev-parse", "HEAD"), &none),
+                   *old = git_text(
+                       memory, self->top,
+                       STRINGS("rev-parse", pool_format(memory, "%s:%s", commit, *name)), &none),
+                   *now =
+                       git_text(memory, self->top,
+                                STRINGS("rev-parse", pool_format(memory, "HEAD:%s", *name)), &none);
+        if (now && text_is(there, old) && !text_is(there, now))
+            return *name;
+    }
+    return NULL;
+}

@@ -24,6 +24,10 @@ const char *git_merge_base(const repository *self, const char *name, fault *erro
 /* The tracked files that now differ from `commit`, from `top`. */
 bool git_changed_files(const repository *self, const char *commit, strings *changed, fault *error);
 
+/* A submodule that HEAD moves on from `commit`, and that is still checked out as it was there; or
+ * null. */
+const char *git_submodule_left_behind(const repository *self, const char *commit);
+
 /* Appends the files that git does not track. With the ignored ones, a folder stands for all in it.
  */
 bool git_untracked(const repository *self, bool with_ignored, strings *names, fault *error);

@@ -143,7 +143,7 @@ static void read_rules(const reader *self, const char *path, names *rules)
     make_rule *rule = NULL;
     EACH (line, lines) {
         const char *colon =
-            strchr("\t#.", **line) && !text_starts(*line, "../") ? NULL : strstr(*line, ": ");
+            strchr("\t#.", **line) && !text_starts(*line, "../") ? NULL : strchr(*line, ':');
         if (rule && **line == '\t' && strstr(*line, "--blue --bold"))
             rule->is_custom = true;
         strings outputs =
@@ -173,6 +173,19 @@ static void follow_rules(const reader *self, const char *output, names *rules)
     }
 }
 
+/* A target may depend on another with no file between them. Makefile2 has those rules. */
+static void follow_targets(const reader *self, const char *target, names *rules)
+{
+    pool *memory = self->memory;
+    make_rule *whole = names_get(rules, path_join(memory, target, "all"));
+    if (!whole || whole->is_seen)
+        return;
+    whole->is_seen = true;
+    follow_rules(self, path_join(memory, target, "build"), rules);
+    EACH (other, whole->inputs)
+        follow_targets(self, path_folder(memory, absolute(self, *other)), rules);
+}
+
 static bool read_make(const reader *self, const char *file, fault *error)
 {
     pool *memory = self->memory;
@@ -185,7 +198,13 @@ static bool read_make(const reader *self, const char *file, fault *error)
     strings lines = text_split(memory, folders.bytes, "\n");
     EACH (folder, lines)
         read_rules(self, path_join(memory, *folder, "build.make"), rules);
+    read_rules(self, absolute(self, "CMakeFiles/Makefile2"), rules);
     follow_rules(self, file, rules);
+    EACH (folder, lines) {
+        const make_rule *made = names_get(rules, path_join(memory, *folder, "build"));
+        if (made && made->inputs.count && text_is(absolute(self, made->inputs.at[0]), file))
+            follow_targets(self, *folder, rules);
+    }
     const char *inputs = strstr(listing.bytes, "set(CMAKE_MAKEFILE_DEPENDS");
     lines = text_split(memory, inputs ? inputs : "", "\n");
     for (size_t i = 1; i < lines.count && strchr(lines.at[i], '"'); i++)

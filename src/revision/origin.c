@@ -103,7 +103,8 @@ static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
             contents_state(twin->own).size != contents_state(twin->current).size)
             PUSH(self->memory, found->resized, twin->current);
     } else if (is_changed(self, twin)) {
-        PUSH(self->memory, found->touched, twin->current);
+        strings *list = file_exists(twin->current) ? &found->touched : &found->removed;
+        PUSH(self->memory, *list, twin->current);
         if (file_exists(twin->current) && !file_same(twin->own, twin->current))
             PUSH(self->memory, found->behind, twin->current);
     }

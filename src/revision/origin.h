@@ -12,6 +12,7 @@ typedef struct {
     strings borrowed; /* data of the current build that it read, having none of its own */
     strings listed;   /* source folders of which the base listed its own */
     strings touched;  /* input data that the change touched */
+    strings removed;  /* and that it removed, which only the base reads */
     strings behind;   /* of those, the ones of which the base read its old version */
     strings resized;  /* generated data of which the base has its own, of another size */
     strings products; /* built code, of which the base used its own */

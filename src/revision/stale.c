@@ -4,6 +4,7 @@
 #include "revision/records.h"
 #include "util/contents.h"
 #include "util/files.h"
+#include "util/folders.h"
 #include "util/globs.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -115,7 +116,8 @@ static bool is_behind(checker *self, const build_edge *edge, bool is_built)
  * no part of a change. */
 static bool matters(const checker *self, const build_edge *edge)
 {
-    return !glob_matches("*.so*", path_name(edge->input)) &&
+    return !folder_exists(edge->output) && !folder_exists(edge->input) &&
+           !glob_matches("*.so*", path_name(edge->input)) &&
            !any_glob_matches(
                STRINGS("/usr/include/*", "/usr/lib*", "/usr/share/*", "/usr/bin/*", "/lib*"),
                edge->input) &&

@@ -229,6 +229,7 @@ bool audit_base(const old_program *old, const char *program, bench_program *curr
            old->build->commit || !found.behind.count
                ? "the change touched input, and both sides read the new version"
                : "the sides read different versions of their input");
+    remark(&self, &result->warnings, found.removed, "the base reads input that the change removed");
     remark(&self, &result->notes, found.resized,
            "each side reads its own generated files, and these differ in size");
     return true;

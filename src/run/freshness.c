@@ -61,6 +61,13 @@ void freshness_check(const base_request *where, const base_side *side, const ben
     EACH (file, files)
         if (checked && !asked->stale)
             checked = stale_check(&build, *file, false, &asked->stale, &error);
+    const char *submodule = side && side->base.start
+                                ? git_submodule_left_behind(&side->base.build.git, side->base.start)
+                                : NULL;
+    if (submodule)
+        asked->stale = pool_format(
+            memory, "the submodule %s is still at the base's commit; run `git submodule update`",
+            submodule);
     if (side && side->old.build && !asked->stale)
         check_cache(memory, side->old.build, asked);
     if (checked)

@@ -75,6 +75,9 @@ test_submodules_subfolders_fetched_sources_and_several_configurations() {
   rm -rf fetched
   against v1 8 -C Release
   says "hash: slower by"
+  git -C top/module checkout -q HEAD~
+  against v1 8 -C Release
+  says "the submodule module is still at the base's commit"
 }
 
 test_a_build_folder_is_used_as_it_is() {

@@ -26,13 +26,13 @@ test_a_renamed_case_and_a_new_benchmark_are_compared() {
 }
 
 test_the_change_that_adopts_myelin_is_compared() {
-  project C 'add_library(work work.c)' 'add_library(project::work ALIAS work)'
+  project C 'set(CMAKE_CXX_FLAGS "-std=c++98 -Werror -Wmissing-declarations")' 'add_library(work work.c)' 'add_library(project::work ALIAS work)'
   mv src/bench.c .
   commit src
   mkdir src/bench
   { echo '#include "helper.h"' && sed 's/^uint64_t work.*/WORK/' bench.c; } >src/bench/speed.cpp
-  printf '#include <stdint.h>\n#define WORK extern "C" uint64_t work(uint64_t);\n' >src/bench/helper.h
-  printf '%s\n' 'find_package(Myelin REQUIRED)' 'find_package(Threads REQUIRED)' \
+  printf '#include <stdint.h>\n#define WORK extern "C" HERE work(uint64_t) -> uint64_t;\n' >src/bench/helper.h
+  printf '%s\n' 'set(CMAKE_CXX_FLAGS -DHERE=auto)' 'find_package(Myelin REQUIRED)' 'find_package(Threads REQUIRED)' \
     'myelin_add_benchmark(speed SOURCES speed.cpp LIBRARIES project::work Threads::Threads)' >src/bench/CMakeLists.txt
   printf '%s\n' 'enable_language(CXX)' 'add_subdirectory(bench)' >>src/CMakeLists.txt
   set_work 50000

@@ -101,7 +101,7 @@ MYELIN_BENCHMARK(hash, b)
     int steps = 0;
     fscanf(fopen(INPUT, "r"), "%d", &steps);
     while (myelin_next(b))
-        chain(1, steps);
+        myelin_keep(&(uint64_t){chain(1, steps)});
 }
 END
   echo 10000 >src/steps.txt
@@ -123,7 +123,7 @@ END
   sed -i s/steps.txt/moved.txt/ src/CMakeLists.txt
   build
   against main 8
-  says "hash: slower by"
+  says "hash: slower by" "the base reads input that the change removed: steps.txt"
 }
 
 run_tests "$@"

@@ -48,6 +48,22 @@ test_with_make() {
   follows_the_content_with "Unix Makefiles"
 }
 
+test_a_target_that_the_program_only_depends_on_counts() {
+  uses 'add_library(work work.c)' 'add_custom_command(OUTPUT table COMMAND touch table DEPENDS note.txt)' \
+    'add_custom_target(tables DEPENDS table)' 'add_dependencies(work tables)'
+  (cd src && contract 'cases: {hash: {ceiling: 1s}}')
+  local generator
+  for generator in Ninja "Unix Makefiles"; do
+    rm -rf build
+    echo a >src/note.txt
+    configure -G "$generator"
+    build
+    bench 0
+    echo b >src/note.txt
+    is_stale "note.txt has changed"
+  done
+}
+
 test_a_generated_file_that_stays_the_same_is_no_false_alarm() {
   uses "add_custom_command(OUTPUT made.c COMMAND \${CMAKE_COMMAND} -E copy_if_different \${CMAKE_SOURCE_DIR}/work.c made.c DEPENDS work.c note.txt)" \
     'add_library(work made.c)' 'target_include_directories(work PRIVATE .)'
