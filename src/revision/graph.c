@@ -9,8 +9,6 @@
 #include <string.h>
 
 #define NINJA_TIMEOUT_US 600e6
-/* CMake rewrites it each time that it runs. */
-#define LAST_RUN "CMakeFiles/cmake.check_cache"
 
 typedef struct {
     const current_build *build;
@@ -124,7 +122,7 @@ static bool read_ninja(const reader *self, const char *file, fault *error)
         !(self->graph->commands = ask_ninja(self, "commands", STRINGS(target), error)))
         return false;
     read_drawing(self, made, NULL, &objects);
-    read_drawing(self, configured, LAST_RUN, &objects);
+    read_drawing(self, configured, CMAKE_LAST_RUN, &objects);
     return read_headers(self, objects, error);
 }
 
@@ -208,7 +206,7 @@ static bool read_make(const reader *self, const char *file, fault *error)
     const char *inputs = strstr(listing.bytes, "set(CMAKE_MAKEFILE_DEPENDS");
     lines = text_split(memory, inputs ? inputs : "", "\n");
     for (size_t i = 1; i < lines.count && strchr(lines.at[i], '"'); i++)
-        add_edge(self, LAST_RUN, quoted(memory, lines.at[i], "\""), false);
+        add_edge(self, CMAKE_LAST_RUN, quoted(memory, lines.at[i], "\""), false);
     return true;
 }
 

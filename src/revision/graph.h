@@ -3,6 +3,9 @@
 
 #include "revision/trees.h"
 
+/* CMake rewrites it each time that it runs, so it is the output of all that CMake reads. */
+#define CMAKE_LAST_RUN "CMakeFiles/cmake.check_cache"
+
 typedef struct {
     const char *output, *input; /* absolute */
     /* A command of the project's own, which need not rewrite an output that would stay the same. */

@@ -124,31 +124,42 @@ static bool matters(const checker *self, const build_edge *edge)
            !path_inside(edge->input, self->build->root);
 }
 
+static const char *describe(checker *self, const build_edge *edge, const char *file)
+{
+    bool is_newer = look_at(self, edge->input)->state.written_ns >
+                    look_at(self, edge->output)->state.written_ns;
+    return pool_format(
+        self->memory, "%s has changed since %s was built from it; %s", edge->input, path_name(file),
+        is_newer ? "build again"
+                 : "its time is so old that the build passes it over, so touch it and build again");
+}
+
 static const char *find_stale(checker *self, const build_graph *graph, const char *file,
                               bool is_built)
 {
-    bool any_remade = false;
+    bool any_remade = false, cmake_changed = false, has_external = false;
     self->now.commands = contents_hash_text(graph->commands);
     look_at(self, graph->described);
     EACH (edge, graph->edges) {
         if (!matters(self, edge))
             continue;
         if (is_behind(self, edge, is_built))
-            return pool_format(self->memory, "%s has changed since %s was built from it; %s",
-                               edge->input, path_name(file),
-                               look_at(self, edge->input)->state.written_ns >
-                                       look_at(self, edge->output)->state.written_ns
-                                   ? "build again"
-                                   : "its time is so old that the build passes it over, so touch "
-                                     "it and build again");
-        any_remade |= !text_ends(edge->output, ".check_cache") && was_remade(self, edge->output);
+            return describe(self, edge, file);
+        if (text_ends(edge->output, CMAKE_LAST_RUN))
+            cmake_changed |= !is_as_it_was(self, edge->input);
+        else
+            any_remade |= was_remade(self, edge->output);
+        has_external |= strstr(edge->output, "-stamp/") != NULL;
     }
-    return is_built || any_remade || !self->old.entries.count ||
-                   self->old.commands == self->now.commands
-               ? NULL
-               : pool_format(self->memory,
-                             "the flags of %s have changed since it was built; build again",
-                             path_name(file));
+    if (is_built || any_remade || !self->old.entries.count)
+        return NULL;
+    /* An ExternalProject looks for its own changes at every build, so no file shows them. */
+    return self->old.commands != self->now.commands || (has_external && cmake_changed)
+               ? pool_format(
+                     self->memory,
+                     "the flags or dependencies of %s have changed since it was built; build again",
+                     path_name(file))
+               : NULL;
 }
 
 bool stale_check(const current_build *build, const char *file, bool is_built, const char **how,

@@ -95,4 +95,16 @@ test_a_loop_that_was_optimised_away_is_named() {
   says "optimised away: optimised_away; pass its result to myelin_keep()"
 }
 
+test_a_strict_run_by_hand_needs_a_verdict_and_an_unweakened_contract() {
+  cp "$PROGRAMS/steady" old
+  contract 'budget: {relative: 500%}'
+  mv c.yaml old.yaml
+  contract 'budget: {relative: 900%}'
+  expect 0 myelin run --strict --contract c.yaml --against ./old -- "$PROGRAMS/steady"
+  expect 1 myelin run --strict --contract c.yaml --against ./old --against-contract old.yaml -- "$PROGRAMS/steady"
+  says "budget.relative went from 500% to 900%" weakened_gate
+  MYELIN_STRICT=yes expect 2 myelin run --smoke -- "$PROGRAMS/steady"
+  says nothing_compared
+}
+
 run_tests "$@"

@@ -27,6 +27,19 @@ test_a_slower_google_benchmark_fails_the_pull_request() {
   says "::warning file=google.cpp"
 }
 
+test_an_enforced_action_needs_more_than_smoke_and_a_strict_one_a_benchmark() {
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(nap COMMAND true)' 'myelin_add_gates(k CONTRACT c.yaml)'
+  (cd src && contract 'gates: {g: {kind: ndjson, file: stream, lines: 1, fields: [a]}}' && echo '{"a": 1}' >stream)
+  configure -DMYELIN_BENCHMARKS=SMOKE
+  INPUT_ENFORCE=false action 0
+  action 1
+  says "every benchmark was a smoke run"
+  configure -DMYELIN_BENCHMARKS=OFF
+  action 0
+  INPUT_STRICT=true INPUT_LABEL=gate action 1
+  says "all benchmarks are turned off"
+}
+
 test_the_summary_mentions_a_test_that_never_started() {
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(nap COMMAND true)' \
     'myelin_add_benchmark(lost COMMAND true)' 'set_tests_properties(bench.lost PROPERTIES REQUIRED_FILES gone)'

@@ -64,6 +64,25 @@ test_a_target_that_the_program_only_depends_on_counts() {
   done
 }
 
+test_so_does_an_external_project() {
+  mkdir outer
+  commit outer
+  git -C outer tag old
+  commit outer
+  uses 'add_library(work work.c)' 'include(ExternalProject)' \
+    "ExternalProject_Add(outer GIT_REPOSITORY \"$PWD/outer\" GIT_TAG old CONFIGURE_COMMAND true BUILD_COMMAND true INSTALL_COMMAND true)" \
+    'add_dependencies(work outer)'
+  (cd src && contract 'cases: {hash: {ceiling: 1s}}')
+  configure -G "Unix Makefiles"
+  build
+  bench 0
+  sed -i 's/GIT_TAG old/GIT_TAG main/' src/CMakeLists.txt
+  expect 0 cmake build
+  is_stale dependencies
+  build -t speed
+  bench 0
+}
+
 test_a_generated_file_that_stays_the_same_is_no_false_alarm() {
   uses "add_custom_command(OUTPUT made.c COMMAND \${CMAKE_COMMAND} -E copy_if_different \${CMAKE_SOURCE_DIR}/work.c made.c DEPENDS work.c note.txt)" \
     'add_library(work made.c)' 'target_include_directories(work PRIVATE .)'

@@ -120,3 +120,15 @@ Test(compare, warns_of_what_it_cannot_see)
     assert_has(text_join(mem, enforced("budget: {absolute: 20us}", ONE, ONE)->warnings, "\n"),
                "hides a doubling: a");
 }
+
+Test(compare, a_strict_run_fails_on_a_noisy_case_only_when_it_is_slower_beyond_doubt)
+{
+    const char *old = "'cases': [{'name': 'a', 'samples_us': [10, 10, 10, 20, 20, 30, 30, 30]}]",
+               *near = "'cases': [{'name': 'a', 'samples_us': [32, 32, 32, 60, 60, 90, 90, 90]}]",
+               *far = "'cases': [{'name': 'a', 'samples_us': [34, 34, 34, 60, 60, 90, 90, 90]}]";
+    cr_assert_eq(enforced("", old, far)->outcome, OUTCOME_UNDECIDED);
+    cr_assert_eq(enforced("strict: true", old, near)->outcome, OUTCOME_UNDECIDED);
+    const comparison *got = enforced("strict: true", old, far);
+    cr_assert(got->outcome == OUTCOME_FAILED && got->cases.at->verdict == VERDICT_NOISY);
+    cr_assert_str_eq(got->rejections.at->reason, "slower_beyond_doubt");
+}
