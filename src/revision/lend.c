@@ -32,8 +32,13 @@ static bool is_header(const char *path)
 
 static bool is_for_benchmarks(pool *memory, const char *folder)
 {
-    const char *name = text_lower(pool_copy(memory, path_name(folder)));
-    return strstr(name, "bench") || text_starts(name, "perf");
+    strings words = text_split(memory, text_lower(pool_copy(memory, path_name(folder))), "-_. "),
+            known = STRINGS("bench", "benches", "benchmark*", "gbench*", "microbench*", "nvbench*",
+                            "perf", "performance", "perftest*");
+    EACH (word, words)
+        if (any_glob_matches(known, *word))
+            return true;
+    return false;
 }
 
 /* The program's own sources, as its provenance file has them. */
@@ -66,9 +71,10 @@ strings lend_files(const other_build *base)
 {
     pool *memory = base->current->memory;
     strings benchmarks = records_names(memory, base->current->folder, "benchmarks"), files = {0},
-            folders = {0};
+            folders = {0}, compiled = {0};
     EACH (benchmark, benchmarks) {
         strings sources = sources_of(base, *benchmark);
+        strings_append(memory, &compiled, sources);
         EACH (source, sources) {
             twin_paths twin;
             if (!trees_twin(base, *source, &twin) || !twin.name || !*case_lines(memory, *source))
@@ -86,8 +92,13 @@ strings lend_files(const other_build *base)
         const char *path = path_join(memory, base->from.source, *name);
         /* A header may define cases too. */
         bool is_lent = is_header(path) && *case_lines(memory, path) && !code_is_myelin(path);
+        /* A library may lie beside its benchmarks, and the base must keep its own. */
+        bool is_library = any_glob_matches(STRINGS("*.c", "*.cc", "*.c??", "*.cu"), path) &&
+                          code_is(path) && !is_header(path) && !strings_have(compiled, path) &&
+                          file_exists(path_join(memory, base->trees.source, *name));
         EACH (folder, folders)
-            is_lent |= path_inside(*name, *folder) && file_exists(path) && !code_is_cmake(path);
+            is_lent |= path_inside(*name, *folder) && file_exists(path) && !code_is_cmake(path) &&
+                       !is_library;
         if (is_lent)
             PUSH(memory, files, *name);
     }

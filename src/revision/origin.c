@@ -90,7 +90,7 @@ static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
         else if (is_changed(self, twin) && lstat(twin->own, &(struct stat){0}) == 0)
             PUSH(self->memory, found->lost, twin->current);
     } else if (folder_exists(twin->own)) {
-        if (kind == USE_LIST && !twin->is_built)
+        if (kind == USE_LIST && twin->name && !twin->is_built)
             PUSH(self->memory, found->listed, twin->current);
     } else if (kind == USE_LOOK) {
         return;
@@ -108,6 +108,16 @@ static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
         if (file_exists(twin->current) && !file_same(twin->own, twin->current))
             PUSH(self->memory, found->behind, twin->current);
     }
+}
+
+/* Python reads a module's compiled copy in place of the module. */
+static const char *source_of(pool *memory, const char *path)
+{
+    const char *folder = path_folder(memory, path), *name = path_name(path);
+    return text_is(path_name(folder), "__pycache__") && text_ends(name, ".pyc")
+               ? pool_format(memory, "%s/%.*s.py", path_folder(memory, folder),
+                             (int)strcspn(name, "."), name)
+               : path;
 }
 
 static origins judge_all(const other_build *base, file_uses uses, bool is_run)
@@ -128,7 +138,8 @@ static origins judge_all(const other_build *base, file_uses uses, bool is_run)
         if (is_known && asked.is_own && is_run)
             judge_own(&self, &asked, use->kind);
         /* A link may lead from anywhere into the current side. */
-        if (trees_twin(base, use->real, &real) && !real.is_own && !is_of_a_tool(&real))
+        if (trees_twin(base, source_of(memory, use->real), &real) && !real.is_own &&
+            !is_of_a_tool(&real))
             judge_current(&self, &real, use->kind);
     }
     origins *found = &self.found;

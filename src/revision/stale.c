@@ -97,10 +97,17 @@ static bool was_remade(checker *self, const char *path)
     return !old || old->state.written_ns != look_at(self, path)->state.written_ns;
 }
 
+/* A time in the future, as from an archive or a shared disk, would be newer than every build. */
+static bool is_after(const entry *input, const entry *output)
+{
+    return input->state.written_ns > output->state.written_ns &&
+           input->state.changed_ns > output->state.written_ns;
+}
+
 static bool is_behind(checker *self, const build_edge *edge, bool is_built)
 {
     const entry *output = look_at(self, edge->output), *input = look_at(self, edge->input);
-    bool is_newer = input->state.written_ns > output->state.written_ns;
+    bool is_newer = is_after(input, output);
     if (output->state.size < 0 || input->state.size < 0 ||
         (is_as_it_was(self, edge->input) && is_as_it_was(self, edge->output)))
         return false;
@@ -117,17 +124,16 @@ static bool is_behind(checker *self, const build_edge *edge, bool is_built)
 static bool matters(const checker *self, const build_edge *edge)
 {
     return !folder_exists(edge->output) && !folder_exists(edge->input) &&
-           !glob_matches("*.so*", path_name(edge->input)) &&
-           !any_glob_matches(
-               STRINGS("/usr/include/*", "/usr/lib*", "/usr/share/*", "/usr/bin/*", "/lib*"),
-               edge->input) &&
+           !any_glob_matches(STRINGS("*.so", "*.so.*"), path_name(edge->input)) &&
+           !any_glob_matches(STRINGS("/usr/include/*", "/usr/lib*", "/usr/share/*", "/usr/bin/*",
+                                     "/lib/*", "/lib64/*"),
+                             edge->input) &&
            !path_inside(edge->input, self->build->root);
 }
 
 static const char *describe(checker *self, const build_edge *edge, const char *file)
 {
-    bool is_newer = look_at(self, edge->input)->state.written_ns >
-                    look_at(self, edge->output)->state.written_ns;
+    bool is_newer = is_after(look_at(self, edge->input), look_at(self, edge->output));
     return pool_format(
         self->memory, "%s has changed since %s was built from it; %s", edge->input, path_name(file),
         is_newer ? "build again"

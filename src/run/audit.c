@@ -73,6 +73,11 @@ static const char *key_of(const auditor *self, const child_plan *plan)
     strings parts = {0};
     strings_append(memory, &parts, plan->command);
     strings_append(memory, &parts, plan->environment);
+    PUSH(memory, parts, plan->folder ? plan->folder : "");
+    for (char **entry = environ; *entry; entry++)
+        if (!text_is(trees_move(self->build, *entry, true), *entry) &&
+            !text_starts(*entry, "PWD=") && !text_starts(*entry, "OLDPWD="))
+            PUSH(memory, parts, *entry);
     EACH (each, self->current->cases)
         PUSH(memory, parts, each->which.name);
     PUSH(memory, parts,
@@ -148,8 +153,13 @@ static bool make_twin(const auditor *self, const char *file, bool *mended, fault
 /* The data in a folder that the base lists becomes what the current side finds there. */
 static size_t align_folder(const auditor *self, const char *folder)
 {
-    size_t count = checkout_share(self->build, folder);
+    size_t count = 0;
     fault ignored;
+    twin_paths twin;
+    strings entries = folder_entries(self->memory, folder);
+    EACH (entry, entries)
+        if (trees_twin(self->build, *entry, &twin) && !file_exists(twin.own))
+            count += checkout_share(self->build, *entry);
     EACH (name, self->build->changed) {
         const char *path = path_join(self->memory, self->build->from.source, *name),
                    *own = path_join(self->memory, self->build->trees.source, *name);

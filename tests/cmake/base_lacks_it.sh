@@ -25,6 +25,20 @@ test_a_renamed_case_and_a_new_benchmark_are_compared() {
   says "arriving: slower by" "the base lacks arriving, so today's benchmark was built against its code"
 }
 
+test_a_library_beside_its_benchmarks_is_not_lent() {
+  uses 'add_library(work bench/work.c)'
+  mkdir src/bench
+  mv src/{work.c,chain.h,bench.c} src/bench
+  sed -i 's|SOURCES bench.c|SOURCES bench/bench.c|' src/CMakeLists.txt
+  commit src
+  sed -i s/hash/renamed/ src/bench/bench.c
+  sed -i s/10000/50000/ src/bench/work.c
+  configure
+  build
+  against main 8
+  says "renamed: slower by"
+}
+
 test_the_change_that_adopts_myelin_is_compared() {
   project C 'set(CMAKE_CXX_FLAGS "-std=c++98 -Werror -Wmissing-declarations")' 'add_library(work work.c)' 'add_library(project::work ALIAS work)'
   mv src/bench.c .
