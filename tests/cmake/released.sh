@@ -46,7 +46,7 @@ test_a_build_folder_of_0_1_is_a_base() {
 
 test_the_names_that_came_after_0_1() {
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(owned GPU SOURCES owned.c CONTRACT c.yaml)' 'myelin_add_gates(k CONTRACT c.yaml)'
-  (cd src && contract 'metrics: {code_size: {relative: 1%}}' 'gates: {device: {kind: memory_temperature, gpus: 2}}')
+  (cd src && contract 'strict: false' 'cases: {owned: {was: shared}}' 'metrics: {code_size: {relative: 1%}}' 'gates: {device: {kind: memory_temperature, gpus: 2}}')
   cat >src/owned.c <<'END'
 #include <myelin.h>
 MYELIN_BENCHMARK(owned, b)
