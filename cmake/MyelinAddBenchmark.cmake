@@ -177,7 +177,11 @@ function(_myelin_add_benchmark_test program mode)
   endif()
   set_tests_properties(${test} PROPERTIES
     LABELS "${labels}" FIXTURES_REQUIRED myelin RUN_SERIAL ON SKIP_RETURN_CODE 77
-    WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}")
+    WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}"
+    TIMEOUT_AFTER_MATCH "86400;myelin: building the baseline's commit")
+  if(target)
+    add_dependencies(myelin-budgets ${target})
+  endif()
   if(has_GPU)
     _myelin_share_out_gpus(${test})
   endif()

@@ -1,5 +1,5 @@
 # What all of myelin's tests share: the results folder, the two fixtures, and the build targets
-# myelin-accept and myelin-report.
+# myelin-accept, myelin-report and myelin-budgets.
 
 function(_myelin_is_supported result)
   set(${result} TRUE PARENT_SCOPE)
@@ -42,6 +42,9 @@ function(_myelin_prepare_tests)
   set_tests_properties(myelin.report PROPERTIES FIXTURES_CLEANUP myelin)
   add_custom_target(myelin-accept COMMAND Myelin::myelin accept "${results}" VERBATIM USES_TERMINAL)
   add_custom_target(myelin-report COMMAND Myelin::myelin report "${results}" VERBATIM USES_TERMINAL)
+  add_custom_target(myelin-budgets COMMAND Myelin::myelin cmake-budgets "${CMAKE_CTEST_COMMAND}"
+                    --cmake-build "${CMAKE_BINARY_DIR}" --cmake-config "+$<CONFIG>"
+                    VERBATIM USES_TERMINAL)
 endfunction()
 
 # With a resource spec a GPU benchmark takes one device, and without one it stays RUN_SERIAL. Only

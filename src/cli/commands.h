@@ -12,4 +12,4 @@ command_function command_run, command_compare, command_accept, command_report;
 command_function command_check, command_ptx, command_monitor, command_probe, command_calibrate;
 
 /* Steps that myelin's CMake functions run. */
-command_function command_stamp, command_begin, command_end, command_list_gates;
+command_function command_stamp, command_budgets, command_begin, command_end, command_list_gates;

@@ -1,6 +1,7 @@
 #include "cli/ctest.h"
 
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/environment.h"
 #include "linux/child.h"
 #include "util/paths.h"
@@ -32,10 +33,18 @@ int test_end(pool *memory, const char *folder, test_marker *marker, int code, co
     return code;
 }
 
+void test_lift_timeout(void)
+{
+    console_end_progress();
+    /* The test's TIMEOUT_AFTER_MATCH looks for this line. */
+    puts("myelin: building the baseline's commit, to confirm a failure");
+    fflush(stdout);
+}
+
 base_request test_base_request(pool *memory, const options *given)
 {
     /* The configuration comes after a plus sign, because it may be empty. */
     return (base_request){given->build ? environment_text(memory, "MYELIN_AGAINST") : NULL,
                           environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"), given->build,
-                          given->config && given->config[1] ? given->config + 1 : NULL};
+                          given->config && given->config[1] ? given->config + 1 : NULL, false};
 }

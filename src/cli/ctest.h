@@ -8,6 +8,9 @@
 /* Its `build` is null outside ctest, and its `against` unless the run is paired. */
 base_request test_base_request(pool *memory, const options *given);
 
+/* What follows does not count against the test's timeout. */
+void test_lift_timeout(void);
+
 /* Otherwise a runner whose ctest was killed would go on, and write into the next run. */
 void test_end_with_ctest(void);
 

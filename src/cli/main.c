@@ -40,6 +40,7 @@ static const command commands[] = {
      "measure peak FLOP/s and memory bandwidth, and write a hardware profile"},
     {"ctest-gates", COMMAND_BUILD_STEP, command_list_gates, 1, 1, "CONTRACT", NULL},
     {"cmake-stamp", COMMAND_BUILD_STEP, command_stamp, 1, 1, "SPEC", NULL},
+    {"cmake-budgets", COMMAND_BUILD_STEP, command_budgets, 1, 1, "CTEST", NULL},
     {"ctest-begin", COMMAND_BUILD_STEP, command_begin, 1, 1, "DIR", NULL},
     {"ctest-end", COMMAND_BUILD_STEP, command_end, 1, 1, "DIR", NULL},
 };

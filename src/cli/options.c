@@ -64,6 +64,8 @@ static const option_spec specs[] = {
      "samples of each case (default 100)"},
     {"time-limit", 0, "TIME", COMMAND_RUN, SETTING, 0, "run.time_limit",
      "for each case (default 10s)"},
+    {"precision", 0, "SHARE", COMMAND_RUN, SETTING, 0, "run.precision",
+     "go on until each interval is this narrow"},
     {"seed", 0, "N", COMMAND_RUN, SETTING, 0, "run.seed",
      "what myelin_seed() returns (default 42)"},
     {"smoke", 0, NULL, COMMAND_RUN, FLAG, AT(smoke),
@@ -98,6 +100,7 @@ static const option_spec specs[] = {
     {"cmake-build", 0, "DIR", COMMAND_RUN | COMMAND_BUILD_STEP, TEXT, AT(build), NULL},
     {"cmake-config", 0, "+NAME", COMMAND_RUN | COMMAND_BUILD_STEP, TEXT, AT(config), NULL},
     {"default-baseline", 0, "DIR", COMMAND_RUN, TEXT, AT(default_baseline), NULL},
+    {"budgets", 0, NULL, COMMAND_RUN, FLAG, AT(budgets), NULL},
     {"help", 'h', NULL, ~0U, FLAG, AT(help), "show this"},
 };
 

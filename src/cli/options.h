@@ -26,7 +26,7 @@ typedef struct {
     const char *against, *against_contract;
     const char *results, *default_baseline, *build, *config;
     const char *arch, *block_size, *samples, *interval, *gpu, *device, *resources;
-    bool summary, help, json, list, force, smoke;
+    bool summary, help, json, list, force, smoke, budgets;
 } options;
 
 /* `argv[0]` is the command's name. */

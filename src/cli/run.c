@@ -9,6 +9,7 @@
 #include "report/escape.h"
 #include "results/run_folder.h"
 #include "run/benchmark.h"
+#include "run/budgets.h"
 #include "run/terms.h"
 #include "util/folders.h"
 #include "util/paths.h"
@@ -172,6 +173,23 @@ static int run(runner *self)
                : EXIT_TROUBLE;
 }
 
+static int print_budgets(const runner *self)
+{
+    pool *memory = self->memory;
+    const options *given = self->given;
+    benchmark_request request = self->request;
+    base_request where = test_base_request(memory, given);
+    request.cmake = where.build ? &where : NULL;
+    request.chosen.narrow = environment_text(memory, "MYELIN_FILTER");
+    bench_program *program = NULL;
+    if (!(request.terms = options_contract(memory, given, USE_RUN | USE_VERDICT, self->error)) ||
+        !(request.driver = driver_named(memory, given->harness, self->error)) ||
+        !(program = benchmark_open(memory, &request, self->error)))
+        return EXIT_TROUBLE;
+    const char *text = program->cases.count ? budgets_find(&request, program, self->error) : "";
+    return text && fputs(text, stdout) >= 0 ? EXIT_PASSED : EXIT_TROUBLE;
+}
+
 static int run_as_test(runner *self)
 {
     const char *folder = self->given->results;
@@ -202,6 +220,9 @@ int command_run(pool *memory, const options *given, fault *error)
                                .command = given->operands,
                                .chosen = given->chosen,
                                .is_smoke = given->smoke,
-                               .progress = console_progress()}};
+                               .progress = console_progress(),
+                               .before_building = test_lift_timeout}};
+    if (given->budgets)
+        return print_budgets(&self);
     return given->results ? run_as_test(&self) : run(&self);
 }

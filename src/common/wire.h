@@ -3,19 +3,24 @@
  * ones it knows, and the runner ignores facts it doesn't know, so additions need no new version.
  *
  *   runner                  harness
- *                           hello VERSION PID PROGRAM
+ *                           hello VERSION PID PROGRAM REVISION
  *                           case NAME FILE LINE            one per case
  *                           ready
  *   set NAME TEXT                                          overrides, for the next entry only
- *   enter NAME SEED CACHE   device WORD...                 only from myelin_use_cuda()
+ *   enter NAME SEED CACHE OFFSETS
+ *                           device WORD...                 only from myelin_use_cuda()
  *   go                                                     the device is locked
  *                           context                        and ready, so the case's own time begins
  *                           loop                           the body has reached myelin_next()
- *   batch ITERATIONS        time TIMED_NS WALL_NS          any number of times
+ *   batch ITERATIONS        time TIMED_NS WALL_NS LOST_NS  any number of times
  *   threads                 threads 0|1                    has anything else run beside the loop?
  *   pin CPU                 pinned CPU                     -1 asks for the current CPU, or refuses
  *   leave                   FACT...                        myelin_next() returns false
  *                           end ok|skipped|failed REASON
+ *
+ * A harness of REVISION 1 takes OFFSETS. Unless that is 0, its two low bytes say where in a page
+ * the body's heap and stack begin, in steps of 16 bytes, and LOST_NS is the part of a batch in
+ * which the thread was ready to run and had no CPU.
  *
  * `device` has UUID, NAME, MAJOR, MINOR, BYTES, the DRIVER's and RUNTIME's versions, and KHZ.
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
@@ -34,6 +39,7 @@
 
 enum {
     MYELIN_WIRE_VERSION = 1,
+    MYELIN_WIRE_REVISION = 1,
     MYELIN_WIRE_WORDS = 9,
     MYELIN_WIRE_TEXT = 4096, /* bytes in a word; the rest is dropped */
     MYELIN_WIRE_LINE = 32768,

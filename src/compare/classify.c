@@ -81,15 +81,17 @@ static verdict paired_rule(pool *memory, compared_case *row, size_t cases)
     paired_tally tally = paired_tally_start(row->budget.relative, row->budget.absolute, cases);
     EACH (estimate, row->estimates)
         paired_tally_add(memory, &tally, *estimate);
-    const paired_finding *found = &tally.finding;
-    row->relative_delta = expm1(found->change);
+    paired_finding found = paired_tally_verdict(&tally);
+    row->relative_delta = expm1(found.change);
     row->absolute_delta = row->relative_delta * row->side[OLD].median;
-    row->low = expm1(found->bounds.low);
-    row->high = isinf(found->bounds.high) ? NAN : expm1(found->bounds.high);
-    row->pairs = (double)found->pairs;
+    row->low = expm1(found.bounds.low);
+    row->high = isinf(found.bounds.high) ? NAN : expm1(found.bounds.high);
+    row->pairs = (double)found.pairs;
     row->total_delta = tally.fresh_sum / tally.old_sum - 1;
-    row->total_is_over = paired_tally_totals(&tally).decision == PAIRED_OVER;
-    return verdicts[found->decision];
+    row->is_by_total = paired_tally_is_by_total(&tally);
+    row->is_faster = tally.is_faster;
+    return row->short_look && found.decision != PAIRED_OVER ? VERDICT_PASS
+                                                            : verdicts[found.decision];
 }
 
 void classify(pool *memory, compared_case *row, double paired_cases)
@@ -108,6 +110,7 @@ bool classify_is_worse(const metric *of, double old, double current)
 
 bool classify_is_faster(const compared_case *row)
 {
-    return row->verdict == VERDICT_PASS && over(-row->relative_delta, row->budget.relative) &&
+    return row->verdict == VERDICT_PASS && (isnan(row->pairs) || row->is_faster) &&
+           over(-row->relative_delta, row->budget.relative) &&
            over(-row->absolute_delta, row->budget.absolute);
 }

@@ -3,6 +3,7 @@
 #include "compare/classify.h"
 #include "compare/limits.h"
 #include "compare/mismatch.h"
+#include "compare/modes.h"
 #include "compare/strict.h"
 #include "compare/warnings.h"
 #include "linux/host.h"
@@ -190,6 +191,35 @@ static void add_metric(comparer *self, const match *found, const metric_budget *
     PUSH(self->memory, self->result->metrics, row);
 }
 
+static void take_pairs(pool *memory, const case_result *const cases[SIDES], compared_case *row)
+{
+    const series *old = case_times(cases[OLD]), *current = case_times(cases[NEW]);
+    const conditions *how = &cases[NEW]->how;
+    row->estimates = series_pairs(memory, old, current, how->first_layout.value);
+    row->short_look = how->short_look == ANSWER_YES;
+    row->over_layouts = how->first_layout.known;
+    if (!row->over_layouts)
+        return;
+    pair_estimates all = series_pairs(memory, old, current, 1);
+    size_t linked = all.count - row->estimates.count;
+    if (linked)
+        row->linked_delta = expm1(
+            paired_combine(all.at, linked, pool_alloc(memory, linked, sizeof(double))).typical);
+}
+
+/* A stored failure stands unless the paired run has cleared it, or at least points that way. */
+static void take_confirmation(comparer *self, compared_case *row)
+{
+    const compared_case *paired =
+        self->request->confirmed ? names_get(self->request->confirmed, row->name) : NULL;
+    if (row->verdict != VERDICT_FAIL || !paired || !paired->estimates.count ||
+        (paired->verdict == VERDICT_NOISY && paired->relative_delta > row->budget.relative))
+        return;
+    double stored = row->relative_delta;
+    *row = *paired;
+    row->stored_delta = stored;
+}
+
 static void add_case(comparer *self, const match *found)
 {
     pool *memory = self->memory;
@@ -213,11 +243,18 @@ static void add_case(comparer *self, const match *found)
     row.verdict = screen(self, found, &row, settings.optional.on);
     bool is_comparable = row.verdict == VERDICT_PASS;
     if (is_comparable && self->result->paired) {
-        row.estimates = series_pairs(memory, times[OLD], times[NEW]);
+        take_pairs(memory, found->cases, &row);
         row.accepted = settings.accept.reason.text;
     }
     if (is_comparable)
         classify(memory, &row, self->result->paired_cases);
+    take_confirmation(self, &row);
+    const char *modes = is_comparable && !row.estimates.count &&
+                                (row.verdict == VERDICT_FAIL || classify_is_faster(&row))
+                            ? modes_describe(memory, times[OLD], times[NEW])
+                            : NULL;
+    if (modes)
+        PUSH(memory, self->result->notes, pool_format(memory, "%s: %s", row.name, modes));
     if (is_comparable && row.verdict != VERDICT_FAIL && self->request->unproven &&
         names_get(self->request->unproven, row.name)) {
         is_comparable = false;

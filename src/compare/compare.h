@@ -11,6 +11,7 @@ typedef struct {
     selection chosen;
     const run_result *runs[SIDES]; /* the old one is null when there is none */
     stored_baseline baseline;      /* where it was looked for */
+    const names *confirmed; /* the rows of a paired run against its commit, by name; may be null */
     /* In a paired run: */
     const char *base_label;
     const contract *base_terms; /* may be null */

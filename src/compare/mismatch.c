@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define OUR_FLAG "-falign-functions=64"
+
 /* The first glob that matches a field gives its rejection; a null one lets it differ. */
 static const struct {
     const char *field, *reason;
@@ -107,9 +109,33 @@ static const cJSON *feature_set(pool *memory, const run_result *run)
     return json_own(memory, json_new_strings(features));
 }
 
+/* Without the flag that myelin adds, which must never get a baseline rejected. */
+static const cJSON *users_flags(pool *memory, const cJSON *flags)
+{
+    strings lines = json_strings(memory, flags);
+    if (!lines.count)
+        return flags;
+    EACH (line, lines)
+        *line = text_replace(memory, text_replace(memory, *line, " -Xcompiler=" OUR_FLAG, ""),
+                             " " OUR_FLAG, "");
+    strings_sort_unique(&lines);
+    return json_own(memory, json_new_strings(lines));
+}
+
+bool mismatch_in_alignment(pool *memory, const run_result *const runs[SIDES])
+{
+    const cJSON *old = json_get(json_get(runs[OLD]->provenance, "toolchain"), "flags"),
+                *current = json_get(json_get(runs[NEW]->provenance, "toolchain"), "flags");
+    return !json_equal(old, current) &&
+           json_equal(users_flags(memory, old), users_flags(memory, current));
+}
+
 mismatches mismatch_runs(pool *memory, const run_result *const runs[SIDES], strings ignored)
 {
-    finder self = {.memory = memory, .ignored = ignored};
+    finder self = {.memory = memory};
+    strings_append(memory, &self.ignored, ignored);
+    if (mismatch_in_alignment(memory, runs))
+        PUSH(memory, self.ignored, "toolchain.flags");
     strings sections = STRINGS("toolchain", "device", "power_clock");
     EACH (section, sections)
         check_members(&self, *section, json_get(runs[OLD]->provenance, *section),

@@ -16,3 +16,6 @@ mismatches mismatch_cases(pool *memory, const case_result *const cases[SIDES], s
 
 /* Either text may be null. */
 difference mismatch_of_texts(pool *memory, const char *name, const char *old, const char *current);
+
+/* True if the flags differ, and only by MYELIN_ALIGN_FUNCTIONS. */
+bool mismatch_in_alignment(pool *memory, const run_result *const runs[SIDES]);

@@ -1,5 +1,7 @@
 #include "compare/warnings.h"
 
+#include "compare/mismatch.h"
+#include "contract/cases.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -39,6 +41,9 @@ static void warn_of_baseline(pool *memory, comparison *self, const run_result *c
 {
     static const char *const sides[SIDES] = {"baseline", "current run"};
     strings_append(memory, &self->warnings, runs[OLD]->warnings);
+    if (runs[OLD]->provenance && runs[NEW]->provenance && mismatch_in_alignment(memory, runs))
+        WARN("MYELIN_ALIGN_FUNCTIONS has changed since the baseline, which can move a time; accept "
+             "a new one");
     for (int side = OLD; side < SIDES; side++) {
         const cJSON *lock = provenance_of(runs[side], "power_clock", "locked_clock_mhz");
         if (lock && !provenance_of(runs[!side], "power_clock", "locked_clock_mhz"))
@@ -72,21 +77,54 @@ static void note_turns(pool *memory, comparison *self, const run_result *current
                      first->how.took_turns));
 }
 
+/* Says `text` of the cases that have a reason at `offset`, with the first one's. */
+static void remark_on_reasons(pool *memory, strings *said, const run_result *current, size_t offset,
+                              const char *text)
+{
+    strings cases = {0};
+    const char *first = NULL;
+    EACH (each, current->cases) {
+        const char *reason = *(const char *const *)((const char *)&each->how + offset);
+        if (reason)
+            PUSH(memory, cases, each->name);
+        first = first ? first : reason;
+    }
+    if (first)
+        PUSH(memory, *said,
+             pool_format(memory, "%s: %s, as %s", text_some(memory, cases, 5), text, first));
+}
+
 static void warn_of_pairs(pool *memory, comparison *self, const run_result *const runs[SIDES])
 {
     note_turns(memory, self, runs[NEW]);
+    remark_on_reasons(memory, &self->notes, runs[NEW], offsetof(conditions, ran_apart),
+                      "the sides ran one after the other, which is noisier");
+    remark_on_reasons(memory, &self->notes, runs[NEW], offsetof(conditions, not_relinked),
+                      "the verdict is of one link layout, which an unrelated edit can move by a "
+                      "few percent; the programs can't be relinked");
     bool may_be_layout = false;
-    EACH (row, self->cases) {
-        may_be_layout |= row->verdict == VERDICT_FAIL && row->relative_delta < LAYOUT_EFFECT;
-        if (row->total_is_over && row->verdict != VERDICT_FAIL)
-            WARN("%s: a typical iteration changed by %+.1f%%, but the total time by %+.1f%%, so "
-                 "some iterations have become much slower",
-                 row->name, 100 * row->relative_delta, 100 * row->total_delta);
-    }
+    EACH (row, self->cases)
+        may_be_layout |= row->verdict == VERDICT_FAIL && row->relative_delta < LAYOUT_EFFECT &&
+                         !row->over_layouts;
     const cJSON *flags = provenance_of(runs[NEW], "toolchain", "flags");
     if (may_be_layout && flags && !strstr(json_show(memory, flags), "-falign-functions"))
         WARN("functions are not aligned, so an unrelated edit can cause a change of this size; "
              "turn MYELIN_ALIGN_FUNCTIONS on");
+}
+
+static void note_sameness(pool *memory, comparison *self)
+{
+    bool was_short = false;
+    EACH (row, self->cases)
+        was_short |= row->short_look && self->paired;
+    if (was_short)
+        PUSH(memory, self->notes,
+             "both sides are the same program, with all that they load and run, so the cases got "
+             "only a short look");
+    else if (self->same_program)
+        PUSH(memory, self->notes,
+             "both sides are the same program: it and the project libraries that it links are "
+             "identical");
 }
 
 static void warn_of_hidden_doublings(pool *memory, comparison *self)
@@ -114,6 +152,31 @@ static void warn_of_empty_loops(pool *memory, comparison *self)
              text_some(memory, empty, 5));
 }
 
+static void note_precision(pool *memory, comparison *self, const contract *terms,
+                           const run_result *current)
+{
+    names *rows = names_new(memory);
+    EACH (row, self->cases)
+        names_add(rows, row->name, row);
+    strings missed = {0};
+    EACH (each, current->cases) {
+        setting wanted = case_settings_for(terms, each->name).run.precision;
+        const compared_case *row = names_get(rows, each->name);
+        if (!wanted.given || !row || each->ending != CASE_MEASURED || current->is_smoke)
+            continue;
+        double width =
+            row->estimates.count ? row->high - row->low : series_uncertainty(case_times(each));
+        if (!(width <= wanted.number))
+            PUSH(memory, missed,
+                 isfinite(width) ? pool_format(memory, "%s (%.2g%%)", each->name, 100 * width)
+                                 : each->name);
+    }
+    if (missed.count)
+        PUSH(memory, self->notes,
+             pool_format(memory, "the time ran out before the interval was as narrow as asked: %s",
+                         text_some(memory, missed, 5)));
+}
+
 void warnings_add(pool *memory, comparison *self, const contract *terms,
                   const run_result *const runs[SIDES])
 {
@@ -124,12 +187,10 @@ void warnings_add(pool *memory, comparison *self, const contract *terms,
     if (text_is(cJSON_GetStringValue(provenance_of(runs[NEW], "toolchain", "opt_level")), "0"))
         WARN("the build is unoptimised, so its times say little; configure with "
              "-DCMAKE_BUILD_TYPE=Release");
-    if (self->same_program)
-        PUSH(memory, self->notes,
-             "both sides are the same program: it and the project libraries that it links are "
-             "identical");
+    note_sameness(memory, self);
     if (runs[OLD])
         (self->paired ? warn_of_pairs : warn_of_baseline)(memory, self, runs);
+    note_precision(memory, self, terms, runs[NEW]);
     warn_of_empty_loops(memory, self);
     warn_of_hidden_doublings(memory, self);
 }

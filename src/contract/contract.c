@@ -69,6 +69,10 @@ static bool read_rule(section_reader reader, unsigned uses, const yaml_member *m
         return FAIL_AT(reader.error, rule->settings.was.at,
                        "'was' goes under the name of one case or function, and '%s' is a glob",
                        rule->pattern);
+    if (rule->settings.run.suite_time_limit.given)
+        return FAIL_AT(
+            reader.error, rule->settings.run.suite_time_limit.at,
+            "'suite_time_limit' is for the whole benchmark, so it goes in the top 'run'");
     reader.in_use = uses & USE_RUN;
     if (rule->settings.dims.given)
         EACH (dim, rule->settings.dims.item->members)

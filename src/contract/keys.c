@@ -1,6 +1,7 @@
 #include "contract/keys.h"
 
 static const char *const pin_choices[] = {"auto", "true", "false", NULL};
+static const char *const layouts_choices[] = {"auto", "off", NULL};
 static const char *const scale_choices[] = {"none", "hardware", NULL};
 static const char *const cache_choices[] = {"cold", "warm", NULL};
 
@@ -13,6 +14,9 @@ const key run_keys[] = {
     {KEY(run_settings, seed, KEY_WHOLE), "42", .most = UINT64_MAX},
     {KEY(run_settings, pin, KEY_CHOICE), "auto", .choices = pin_choices},
     {KEY(run_settings, cache, KEY_CHOICE), "cold", .choices = cache_choices},
+    {KEY(run_settings, layouts, KEY_CHOICE), "auto", .choices = layouts_choices},
+    {KEY(run_settings, precision, KEY_FRACTION), .least = 1},
+    {KEY(run_settings, suite_time_limit, KEY_TIME), .least = 1, .loosens = WHEN_CAPPED},
     {0},
 };
 
@@ -29,6 +33,7 @@ static const key compare_keys[] = {
     {KEY(compare_settings, ignore, KEY_TEXTS), .loosens = WHEN_RAISED},
     {KEY(compare_settings, allow_new_cases, KEY_SWITCH), "false", .loosens = WHEN_RAISED},
     {KEY(compare_settings, fail_on_noisy, KEY_SWITCH), "false", .loosens = WHEN_LOWERED},
+    {KEY(compare_settings, confirm, KEY_SWITCH), "true"},
     {0},
 };
 

@@ -5,10 +5,12 @@
 
 enum { CACHE_COLD, CACHE_WARM };
 enum { SCALE_NONE, SCALE_HARDWARE };
+enum { LAYOUTS_AUTO, LAYOUTS_OFF };
 enum { PIN_AUTO, PIN_ALWAYS, PIN_NEVER };
 
 typedef struct {
     setting warmup, samples, processes, time_limit, timeout, seed, pin, cache;
+    setting layouts, precision, suite_time_limit;
 } run_settings;
 
 typedef struct {
@@ -16,7 +18,7 @@ typedef struct {
 } budget_settings;
 
 typedef struct {
-    setting ignore, allow_new_cases, fail_on_noisy;
+    setting ignore, allow_new_cases, fail_on_noisy, confirm;
 } compare_settings;
 
 typedef struct {

@@ -66,6 +66,11 @@ static void compare_value(findings *self, const key *described, const char *name
         note_items(self, name, "now has", current->list, old->list);
     else if (described->kind == KEY_TEXTS)
         note_items(self, name, "no longer has", old->list, current->list);
+    else if (described->loosens == WHEN_CAPPED && !old->given && current->given)
+        PUSH(memory, self->changes,
+             pool_format(memory, "%s is now %s", name, shown(memory, described, current)));
+    else if (described->loosens == WHEN_CAPPED && !current->given)
+        return;
     else if (is_limit && old->given && !current->given)
         PUSH(memory, self->changes, pool_format(memory, "%s is gone", name));
     else if ((!is_limit || old->given) && is_looser(memory, described, old, current))

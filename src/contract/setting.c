@@ -71,7 +71,8 @@ static bool parse(pool *memory, const key *described, const char *text, setting 
         return myelin_parse_uint(text, &value->whole) && value->whole >= described->least &&
                value->whole <= described->most;
     case KEY_FRACTION:
-        return parse_quantity(memory, text, fraction_units, &value->number);
+        return parse_quantity(memory, text, fraction_units, &value->number) &&
+               (value->number > 0 || !described->least);
     case KEY_TIME:
         return parse_quantity(memory, text, time_units, &value->number) &&
                (value->number > 0 || !described->least);
@@ -99,7 +100,8 @@ static const char *wanted(pool *memory, const key *described)
         return pool_format(memory, "a whole number from %" PRIu64 " to %" PRIu64, described->least,
                            described->most);
     case KEY_FRACTION:
-        return "a share such as 10% or 0.10";
+        return described->least ? "a share above zero, such as 1% or 0.01"
+                                : "a share such as 10% or 0.10";
     case KEY_TIME:
         return described->least ? "a time above zero with a unit (ns, us, ms, s or min)"
                                 : "a time with a unit (ns, us, ms, s or min)";

@@ -42,11 +42,12 @@ typedef struct key {
     size_t offset;
     const char *fallback;       /* the default, as a user would type it */
     const char *const *choices; /* null-terminated */
-    uint64_t least, most;       /* bounds of a WHOLE; `least` 1 makes a TIME positive */
+    uint64_t least, most;       /* bounds of a WHOLE; `least` 1 makes a TIME or FRACTION positive */
     const struct key *keys;
     bool required;
-    /* Which change asks less of the code. A list is raised by a new item. */
-    enum { NEVER, WHEN_RAISED, WHEN_LOWERED, WHEN_CHANGED } loosens;
+    /* Which change asks less of the code. A list is raised by a new item, and a cap loosens by
+     * being set or lowered. */
+    enum { NEVER, WHEN_RAISED, WHEN_LOWERED, WHEN_CHANGED, WHEN_CAPPED } loosens;
 } key;
 
 /* The first three members of a key that describes `type.member`. */

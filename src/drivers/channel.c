@@ -76,6 +76,7 @@ bool channel_read_greeting(channel *self, listing *found)
     if (found)
         *found = (listing){.program = pool_copy(self->memory, message.word[3]),
                            .is_certain = true,
+                           .takes_offsets = *message.word[4] != '\0',
                            .loaded = process_mapped_files(self->memory, (long)pid)};
     for (size_t count = 0; receive(self, &message); count++) {
         if (myelin_wire_is(&message, "ready"))
@@ -248,8 +249,8 @@ bool channel_enter(channel *self, gpu_watch *watch, const char *function, const 
         return false;
     EACH (dim, which->dims)
         myelin_wire_send(self->process.data, "set", "ss", dim->of->name, dim->value);
-    myelin_wire_send(self->process.data, "enter", "sus", function, settings->seed.whole,
-                     cache_word(self));
+    myelin_wire_send(self->process.data, "enter", "susu", function, settings->seed.whole,
+                     cache_word(self), (uint64_t)self->offsets);
     myelin_message reply;
     if (await(self, "loop", &reply))
         self->activity = "in its loop";
@@ -264,6 +265,8 @@ bool channel_batch(channel *self, uint64_t iterations, myelin_batch_time *time)
     myelin_wire_send(self->process.data, "batch", "u", iterations);
     if (!await(self, "time", &reply))
         return false;
+    if (!myelin_parse_uint(reply.word[3], &self->lost_ns))
+        self->lost_ns = 0;
     return (myelin_parse_uint(reply.word[1], &time->timed_ns) &&
             myelin_parse_uint(reply.word[2], &time->wall_ns)) ||
            broke_protocol(self);

@@ -17,6 +17,8 @@ typedef struct {
     const run_settings *settings;
     const char *activity;
     gpu_watch *watch;
+    uint16_t offsets; /* for the next entry */
+    uint64_t lost_ns; /* of the last batch */
     bool in_loop, on_gpu;
     bool has_context;   /* this process has used the GPU, in any entry */
     case_result result; /* how the entry ended, and what the body said */

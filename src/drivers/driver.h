@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const char *program; /* its real path */
     bool is_certain;     /* the process gave that path, so it is no wrapper or interpreter */
+    bool takes_offsets;  /* and reports the time that it loses to other programs */
     strings loaded;      /* the files that it has mapped */
     LIST(listed_case) cases;
 } listing;
@@ -44,6 +45,7 @@ typedef struct {
     bool was_hurried; /* its process was given up for want of patience */
     bool on_gpu;
     gpu_health health;
+    size_t joint_launches, doubts; /* the second counts those in which it may have slept */
     size_t launch; /* the last that it took samples from, where one launch runs many cases */
 
     bool threaded, pinned; /* by either */
@@ -61,7 +63,9 @@ typedef struct bench_program {
     bool is_smoke;           /* its times are not judged */
     bool is_base;            /* it may lack cases, and dimensions that the contract sets */
     double shared_start_us;  /* spent on starting processes that serve several cases */
-    double patience_us;      /* unless 0, a shorter timeout while it may be waiting for its twin */
+    double deadline_us;      /* of run.suite_time_limit, on the watch's clock; may be infinite */
+    uint16_t offsets;   /* where its heap and stack are to lie in this round, or 0 to leave them */
+    double patience_us; /* unless 0, a shorter timeout while it may be waiting for its twin */
     listing found;
     provenance built;
     LIST(program_case) cases; /* the selected ones */
@@ -96,6 +100,10 @@ typedef struct driver {
                   int cpu); /* false if it ended at once */
     bool (*leave)(bench_program *self, program_case *which, fault *error);
     void (*rest)(bench_program *self); /* ends a process that has stayed */
+    /* Runs both sides at once on one CPU, for up to `wanted` samples of about `sample_us`. Returns
+     * null, or why the case's times would mean nothing that way. */
+    const char *(*sample_both)(bench_program *const sides[SIDES], program_case *const which[SIDES],
+                               int first, size_t wanted, double sample_us);
     const loop_control *loop;
 } driver;
 

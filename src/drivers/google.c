@@ -3,7 +3,16 @@
 
 #include "util/text.h"
 
+#include <math.h>
 #include <string.h>
+
+#define RESULTS_OPTION "--benchmark_out="
+#define TIMER "google_real_time"
+#define MOST_OTHERS_SHARE 0.02
+
+/* A process that never sleeps still gives up the CPU as it ends. Now and then it waits for a lock
+ * of the kernel's too, so it takes a few launches to show that a case sleeps. */
+enum { USUAL_WAITS = 1, LEAST_DOUBTS = 3 };
 
 /* It does not say where a case is defined, so the program's sources are searched. */
 static void locate(pool *memory, strings sources, const strings *texts, listed_case *listed)
@@ -57,26 +66,96 @@ static const char *filter_for(pool *memory, const char *name)
     return text_close(memory, &builder);
 }
 
-static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
+static child_plan plan_for(const bench_program *self, program_case *which, size_t repetitions,
+                           double least_us)
 {
     const char *name = which->definition->name;
     which->threaded |= strstr(name, "/threads:") && !text_ends(name, "/threads:1");
-    case_result ended;
     /* Every version takes a bare number of seconds. */
-    strings options =
-        STRINGS(filter_for(self->memory, name),
-                pool_format(self->memory, "--benchmark_repetitions=%zu", wanted),
-                self->is_smoke ? "--benchmark_min_time=0" : "--benchmark_min_time=0.0005",
-                "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json");
+    return launch_plan(
+        self, STRINGS(filter_for(self->memory, name),
+                      pool_format(self->memory, "--benchmark_repetitions=%zu", repetitions),
+                      pool_format(self->memory, "--benchmark_min_time=%g", least_us / 1e6),
+                      "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json"));
+}
+
+static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
+{
+    case_result ended;
     const run_result *results =
-        launch_collect(self, scratch, launch_plan(self, options),
-                       "--benchmark_out=", which->run.timeout.number, &ended);
+        launch_collect(self, scratch, plan_for(self, which, wanted, self->is_smoke ? 0 : 500),
+                       RESULTS_OPTION, which->run.timeout.number, &ended);
     return results ? launch_pick(scratch, results, which) : ended;
+}
+
+/* Why its CPU time is not its time, or null. */
+static const char *objection(const joint_launch *done, const case_result *got)
+{
+    if (got->ending != CASE_MEASURED)
+        return "a side did not get through beside the other";
+    if (!got->cpu_times.count || !(got->cpu_times.at[0] > 0) || isnan(done->usage.others_share))
+        return "its CPU time is not known";
+    return done->usage.others_share > MOST_OTHERS_SHARE ? "it uses threads or other processes"
+                                                        : NULL;
+}
+
+static const char *take_together(pool *scratch, bench_program *const sides[SIDES],
+                                 program_case *const which[SIDES], joint_launch done[SIDES],
+                                 size_t wanted)
+{
+    case_result got[SIDES];
+    bool may_have_slept = false;
+    for (int side = OLD; side < SIDES; side++) {
+        got[side] = done[side].results ? launch_pick(scratch, done[side].results, which[side])
+                                       : done[side].ended;
+        const char *why = objection(&done[side], &got[side]);
+        which[side]->threaded |= done[side].usage.others_share > MOST_OTHERS_SHARE;
+        if (why)
+            return why;
+        may_have_slept |= done[side].usage.waits > USUAL_WAITS;
+    }
+    /* CPU time would leave a sleep out, so such a launch never counts. */
+    program_case *current = which[NEW];
+    current->doubts += may_have_slept;
+    if (current->doubts >= LEAST_DOUBTS && current->doubts * 4 > current->joint_launches)
+        return "it sleeps or waits";
+    for (int side = OLD; side < SIDES && current->joint_launches && !may_have_slept; side++) {
+        which[side]->processes++;
+        which[side]->pinned = true;
+        which[side]->result.how.shared_cpu = ANSWER_YES;
+        case_times(&got[side])->values = got[side].cpu_times;
+        launch_keep(sides[side], which[side], got[side], wanted, TIMER);
+    }
+    return NULL;
+}
+
+/* The scheduler does the alternating. The first launch is free to use every CPU, since a library
+ * that sees only one would start no threads, and it gives no samples. */
+static const char *sample_both(bench_program *const sides[SIDES], program_case *const which[SIDES],
+                               int first, size_t wanted, double sample_us)
+{
+    bool is_trial = !which[NEW]->joint_launches;
+    joint_launch done[SIDES];
+    for (int side = OLD; side < SIDES; side++)
+        done[side] = (joint_launch){
+            .program = sides[side],
+            .plan = plan_for(sides[side], which[side], is_trial ? 1 : wanted, sample_us)};
+    if (which[NEW]->threaded)
+        return "it uses threads";
+    if (strstr(which[NEW]->definition->name, "/manual_time"))
+        return "it keeps its own time";
+    pool *scratch = pool_new();
+    launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]}, RESULTS_OPTION,
+                    which[NEW]->run.timeout.number, !is_trial);
+    const char *why = take_together(scratch, sides, which, done, wanted);
+    which[NEW]->joint_launches++;
+    pool_free(scratch);
+    return why;
 }
 
 static size_t sample(bench_program *self, program_case *which, size_t wanted, int cpu)
 {
-    return launch_sample(self, which, wanted, cpu, launch, "google_real_time");
+    return launch_sample(self, which, wanted, cpu, launch, TIMER);
 }
 
 const driver google_driver = {
@@ -84,4 +163,5 @@ const driver google_driver = {
     .unusable_keys = (const char *const[]){"dims", "warmup", "seed", "cache", NULL},
     .list = list,
     .sample = sample,
+    .sample_both = sample_both,
 };

@@ -45,16 +45,51 @@ static case_result failure(pool *scratch, const char *reason, const char *output
     return made;
 }
 
+static bool has_succeeded(pool *scratch, bool ran, const child_result *result, const fault *error,
+                          case_result *ended)
+{
+    if (!ran || result->status)
+        *ended = failure(scratch, ran ? child_ending(scratch, result->status) : error->text,
+                         result->log);
+    return ran && !result->status;
+}
+
 bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result *result,
                 case_result *ended)
 {
     fault error;
     *result = (child_result){0};
     bool ran = child_run(scratch, &plan, timeout_us, result, &error);
-    if (!ran || result->status)
-        *ended =
-            failure(scratch, ran ? child_ending(scratch, result->status) : error.text, result->log);
-    return ran && !result->status;
+    return has_succeeded(scratch, ran, result, &error, ended);
+}
+
+/* A program keeps the path on its heap, so the path's length moves what it allocates later. */
+static size_t padding_for(const bench_program *self)
+{
+    return self->offsets % 1024;
+}
+
+static void ask_for_file(pool *scratch, child_plan *plan, const char *option, const char *path,
+                         size_t padding)
+{
+    strings command = {0};
+    char *slashes = memset(pool_alloc(scratch, padding + 1, 1), '/', *path == '/' ? padding : 0);
+    path = pool_format(scratch, "%s%s", slashes, path);
+    strings_append(scratch, &command, plan->command);
+    strings_append(scratch, &command,
+                   text_ends(option, "=") ? STRINGS(pool_format(scratch, "%s%s", option, path))
+                                          : STRINGS(option, path));
+    plan->command = command;
+}
+
+static const run_result *read_results(pool *scratch, const char *path, case_result *ended)
+{
+    fault error;
+    const run_result *results = manifest_load(scratch, path, &error);
+    if (!results)
+        *ended = failure(
+            scratch, pool_format(scratch, "its result file: %s", error.text + error.cause), NULL);
+    return results;
 }
 
 const run_result *launch_collect(const bench_program *self, pool *scratch, child_plan plan,
@@ -67,16 +102,40 @@ const run_result *launch_collect(const bench_program *self, pool *scratch, child
         return NULL;
     }
     const char *path = path_join(scratch, folder, "results.json");
-    strings_append(self->memory, &plan.command,
-                   text_ends(option, "=") ? STRINGS(pool_format(scratch, "%s%s", option, path))
-                                          : STRINGS(option, path));
+    ask_for_file(scratch, &plan, option, path, padding_for(self));
     child_result result;
-    const run_result *results = NULL;
-    if (launch_run(scratch, plan, timeout_us, &result, ended) &&
-        !(results = manifest_load(scratch, path, &error)))
-        *ended = failure(
-            scratch, pool_format(scratch, "its result file: %s", error.text + error.cause), NULL);
-    return results;
+    return launch_run(scratch, plan, timeout_us, &result, ended)
+               ? read_results(scratch, path, ended)
+               : NULL;
+}
+
+void launch_together(pool *scratch, joint_launch *const both[SIDES], const char *option,
+                     double timeout_us, bool pinned)
+{
+    fault errors[SIDES];
+    const char *folder = cleaner_scratch(&errors[0]), *paths[SIDES];
+    errors[1] = errors[0];
+    child processes[SIDES];
+    bool started[SIDES];
+    /* A child inherits the runner's affinity. */
+    if (pinned)
+        myelin_pin(CPU_CURRENT);
+    for (int i = 0; i < SIDES; i++) {
+        paths[i] = pool_format(scratch, "%s/results-%d.json", folder ? folder : "", i);
+        ask_for_file(scratch, &both[i]->plan, option, paths[i], padding_for(both[i]->program));
+        both[i]->plan.is_studied = true;
+        started[i] = folder && child_start(&processes[i], &both[i]->plan, &errors[i]);
+    }
+    myelin_unpin();
+    for (int i = 0; i < SIDES; i++) {
+        child_result result = {0};
+        bool ran = started[i] && child_collect(scratch, &processes[i], &both[i]->plan, timeout_us,
+                                               &result, &errors[i]);
+        both[i]->usage = result.usage;
+        both[i]->results = has_succeeded(scratch, ran, &result, &errors[i], &both[i]->ended)
+                               ? read_results(scratch, paths[i], &both[i]->ended)
+                               : NULL;
+    }
 }
 
 const case_result *launch_find(const run_result *results, const program_case *which)
@@ -111,7 +170,7 @@ static const char *kept_text(const bench_program *self, const char *text)
 }
 
 /* Of many samples it keeps some, evenly over the launch. An aggregate counts as one. */
-static size_t keep(const bench_program *self, program_case *which, case_result got, size_t wanted,
+size_t launch_keep(const bench_program *self, program_case *which, case_result got, size_t wanted,
                    const char *timer)
 {
     got.reason = kept_text(self, got.reason);
@@ -145,7 +204,7 @@ size_t launch_sample(bench_program *self, program_case *which, size_t wanted, in
     myelin_unpin();
     if (!which->processes++)
         which->threaded |= children_us() - used_us > 1.1 * (myelin_now_us() - began_us);
-    size_t count = keep(self, which, got, wanted, timer);
+    size_t count = launch_keep(self, which, got, wanted, timer);
     pool_free(scratch);
     return count;
 }

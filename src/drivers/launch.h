@@ -18,6 +18,23 @@ bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result 
 const run_result *launch_collect(const bench_program *self, pool *scratch, child_plan plan,
                                  const char *option, double timeout_us, case_result *ended);
 
+typedef struct {
+    const bench_program *program;
+    child_plan plan;
+    const run_result *results; /* or null, and then `ended` says why */
+    case_result ended;
+    child_usage usage;
+} joint_launch;
+
+/* launch_collect() for two programs at once, which start in the order given. They run on the
+ * runner's CPU if `pinned`. */
+void launch_together(pool *scratch, joint_launch *const both[SIDES], const char *option,
+                     double timeout_us, bool pinned);
+
+/* Keeps how `got` ended, and up to `wanted` of its samples. Returns how many. */
+size_t launch_keep(const bench_program *self, program_case *which, case_result got, size_t wanted,
+                   const char *timer);
+
 /* Null when the results lack the case. */
 const case_result *launch_find(const run_result *results, const program_case *which);
 

@@ -68,6 +68,10 @@ static bool enter_process(bench_program *self, const program_case *which, int cp
         }
         self->shared_start_us += process->start_us < COSTLY_START_US ? 0 : process->start_us;
     }
+    /* Only if both can, or the sides would be measured in different ways. */
+    bool both_can =
+        self->found.takes_offsets && self->other_side && self->other_side->found.takes_offsets;
+    process->offsets = both_can ? self->offsets : 0;
     return channel_enter(process, self->watch, which->definition->name, &which->which, &which->run,
                          cpu);
 }
@@ -107,6 +111,11 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
             break;
         gpu_watch_excuse(self->watch, tried_us);
     }
+    /* Time that went to other programs is left out, unless it may have fallen into a pause. */
+    uint64_t lost_ns = live(self)->lost_ns;
+    if (which->pinned && !which->threaded && !which->on_gpu &&
+        lost_ns > time.wall_ns - time.timed_ns && lost_ns < time.timed_ns)
+        time.timed_ns -= lost_ns;
     driver_keep_sample(self, which, (double)time.timed_ns / ((double)which->iterations * 1e3));
     return 1;
 }

@@ -4,6 +4,7 @@
 #include "common/number.h"
 #include "common/wire.h"
 #include "harness/entry.h"
+#include "harness/offsets.h"
 #include "harness/registry.h"
 #include "harness/threads.h"
 #include "linux/thread.h"
@@ -18,6 +19,8 @@
 typedef struct {
     int socket;
     int64_t others_ns; /* when the loop began */
+    uint64_t offsets;
+    myelin_usage usage; /* when the batch began */
     myelin_wire_reader reader;
 } server;
 
@@ -54,7 +57,8 @@ static uint64_t ask_runner(void *context, const myelin_batch_time *last)
 {
     server *self = context;
     if (last) {
-        myelin_wire_send(self->socket, "time", "uu", last->timed_ns, last->wall_ns);
+        myelin_wire_send(self->socket, "time", "uuu", last->timed_ns, last->wall_ns,
+                         self->offsets ? myelin_lost_since(self->usage, last->wall_ns) : 0);
     } else {
         self->others_ns = myelin_others_ns();
         myelin_wire_send(self->socket, "loop", "");
@@ -63,6 +67,8 @@ static uint64_t ask_runner(void *context, const myelin_batch_time *last)
     uint64_t iterations = 0;
     if (next_order(self, &order) && myelin_wire_is(&order, "batch"))
         myelin_parse_uint(order.word[1], &iterations);
+    if (self->offsets)
+        self->usage = myelin_usage_now();
     return iterations;
 }
 
@@ -119,10 +125,9 @@ static void send_ending(int socket, const myelin_entry *entry)
 static void greet(int socket, const struct myelin_case_ *cases, size_t count)
 {
     /* The runner may have started a wrapper such as taskset, so say which program this is. */
-    char *program = myelin_own_program();
-    myelin_wire_send(socket, "hello", "iis", (int64_t)MYELIN_WIRE_VERSION, (int64_t)getpid(),
-                     program ? program : "");
-    free(program);
+    const char *program = myelin_own_program();
+    myelin_wire_send(socket, "hello", "iisi", (int64_t)MYELIN_WIRE_VERSION, (int64_t)getpid(),
+                     program ? program : "", (int64_t)MYELIN_WIRE_REVISION);
     for (size_t i = 0; i < count; i++)
         myelin_wire_send(socket, "case", "ssi", cases[i].name, cases[i].file,
                          (int64_t)cases[i].line);
@@ -150,8 +155,10 @@ int myelin_serve(int socket, bool lists_cases)
         size_t index = 0;
         while (index < count && strcmp(cases[index].name, order.word[1]) != 0)
             index++;
+        if (!myelin_parse_uint(order.word[4], &self.offsets))
+            self.offsets = 0;
         if (index < count && myelin_parse_uint(order.word[2], &entry.seed))
-            myelin_entry_run(&entry, &cases[index]);
+            myelin_run_at_offsets(&entry, &cases[index], self.offsets);
         else
             myelin_fail_(&entry, "this process has no such case");
         myelin_unpin();

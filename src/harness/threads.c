@@ -32,3 +32,18 @@ bool myelin_threaded_since(int64_t others_ns)
             return false;
     return true;
 }
+
+myelin_usage myelin_usage_now(void)
+{
+    struct rusage own = {0};
+    getrusage(RUSAGE_SELF, &own);
+    return (myelin_usage){myelin_clock_ns(CLOCK_THREAD_CPUTIME_ID), own.ru_nvcsw};
+}
+
+uint64_t myelin_lost_since(myelin_usage before, uint64_t wall_ns)
+{
+    myelin_usage now = myelin_usage_now();
+    uint64_t used_ns = now.cpu_ns - before.cpu_ns;
+    /* Some sandboxes count no waits, though every order is waited for. */
+    return now.waits && now.waits == before.waits && used_ns < wall_ns ? wall_ns - used_ns : 0;
+}

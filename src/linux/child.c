@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -75,7 +76,7 @@ static void close_end(int *descriptor)
 
 bool child_start(child *self, const child_plan *plan, fault *error)
 {
-    *self = (child){.data = -1, .log = -1, .exit = -1};
+    *self = (child){.data = -1, .log = -1, .exit = -1, .is_studied = plan->is_studied};
     if (!cleaner_start(error))
         return false;
     int data[2] = {-1, -1}, log[2] = {-1, -1}, excuse[2] = {-1, -1};
@@ -163,6 +164,28 @@ ssize_t child_read(child *self, char *bytes, size_t size, double deadline_us)
     }
 }
 
+/* The main thread's own time can be read only until the process is reaped. */
+static double main_thread_us(pid_t pid)
+{
+    pool *scratch = pool_new();
+    const char *text = file_text(scratch, pool_format(scratch, "/proc/%d/schedstat", (int)pid));
+    double time_ns = text ? strtod(text, NULL) : 0;
+    pool_free(scratch);
+    return time_ns > 0 ? time_ns / 1e3 : NAN;
+}
+
+static void reap(child *self)
+{
+    double main_us = self->is_studied ? main_thread_us(self->pid) : NAN;
+    struct rusage used = {0};
+    while (wait4(self->pid, &self->status, 0, &used) < 0 && errno == EINTR)
+        continue;
+    double all_us = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e6 +
+                    (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
+    self->usage = (child_usage){used.ru_nvcsw, 1 - main_us / all_us};
+    self->pid = 0;
+}
+
 bool child_finish(child *self, double deadline_us)
 {
     bool in_time = true;
@@ -178,9 +201,7 @@ bool child_finish(child *self, double deadline_us)
         kill(-self->pid, SIGKILL);
         kill(self->pid, SIGKILL);
         cleaner_forget(self->pid);
-        while (waitpid(self->pid, &self->status, 0) < 0 && errno == EINTR)
-            continue;
-        self->pid = 0;
+        reap(self);
         close_end(&self->exit);
         await_output(self, -1, 0);
     }
@@ -218,8 +239,13 @@ bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_re
                fault *error)
 {
     child process;
-    if (!child_start(&process, plan, error))
-        return false;
+    return child_start(&process, plan, error) &&
+           child_collect(memory, &process, plan, timeout_us, result, error);
+}
+
+bool child_collect(pool *memory, child *process, const child_plan *plan, double timeout_us,
+                   child_result *result, fault *error)
+{
     double deadline_us = myelin_now_us() + timeout_us;
     text_builder builder;
     FILE *out = text_open(&builder);
@@ -227,7 +253,7 @@ bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_re
     size_t total = 0;
     ssize_t got = 0;
     while (total <= OUTPUT_LIMIT && myelin_now_us() < deadline_us &&
-           (got = child_read(&process, bytes, sizeof bytes,
+           (got = child_read(process, bytes, sizeof bytes,
                              fmin(deadline_us, myelin_now_us() + LOOK_UP_US))) != CHILD_ENDED) {
         size_t size = got > 0 ? (size_t)got : 0;
         total += fwrite(bytes, 1, size, out);
@@ -235,9 +261,11 @@ bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_re
             deadline_us = myelin_now_us() + timeout_us;
     }
     bool in_time =
-        child_finish(&process, got == CHILD_ENDED ? deadline_us : 0) && got == CHILD_ENDED;
-    *result = (child_result){
-        {text_close(memory, &builder), total}, child_tail(memory, &process), process.status};
+        child_finish(process, got == CHILD_ENDED ? deadline_us : 0) && got == CHILD_ENDED;
+    *result = (child_result){{text_close(memory, &builder), total},
+                             child_tail(memory, process),
+                             process->status,
+                             process->usage};
     if (total > OUTPUT_LIMIT)
         return FAIL_LIMIT(error, ((place){plan->command.at[0], 0, 0}),
                           "printed more than the limit of %zu MiB", OUTPUT_LIMIT / MIB);

@@ -19,13 +19,22 @@ typedef struct {
     bool (*watch)(void *context, const char *bytes, size_t size);
     void *context;
     const trace_plan *trace; /* may be null */
+    bool is_studied;         /* `usage` is wanted */
 } child_plan;
+
+/* Neither figure depends on how busy the machine is. */
+typedef struct {
+    long waits;          /* how often it gave up the CPU of its own accord */
+    double others_share; /* of its CPU time, that other threads and children took; NaN if unknown */
+} child_usage;
 
 typedef struct {
     pid_t pid; /* 0 once it has been reaped */
     int data, log;
     int exit;   /* readable once it has ended, even if a child of its own holds the others open */
     int status; /* as from waitpid() */
+    bool is_studied;
+    child_usage usage;
     size_t tail_size;
     char tail[2048];
 } child;
@@ -54,11 +63,16 @@ typedef struct {
     buffer output;
     const char *log; /* as child_tail() */
     int status;      /* 0 for success */
+    child_usage usage;
 } child_result;
 
 /* Runs a command to its end. Fails if it can't start, overruns, or prints more than 256 MiB. */
 bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_result *result,
                fault *error);
+
+/* The same for a child that has been started with `plan`, so that several can run at once. */
+bool child_collect(pool *memory, child *process, const child_plan *plan, double timeout_us,
+                   child_result *result, fault *error);
 
 /* Has this process sent `number` when its parent ends. */
 void child_signal_when_orphaned(int number);

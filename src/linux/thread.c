@@ -1,5 +1,6 @@
 #include "linux/thread.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -41,7 +42,9 @@ bool myelin_has_other_threads(void)
     return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
 }
 
-char *myelin_own_program(void)
+const char *myelin_own_program(void)
 {
-    return realpath("/proc/self/exe", NULL);
+    /* Not on the heap, or the length of the path would move everything that a body allocates. */
+    static char path[PATH_MAX];
+    return realpath("/proc/self/exe", path);
 }

@@ -12,5 +12,5 @@ void myelin_unpin(void);
 
 bool myelin_has_other_threads(void);
 
-/* The real path of the running program, for free(), or null. */
-char *myelin_own_program(void);
+/* The real path of the running program, or null. */
+const char *myelin_own_program(void);

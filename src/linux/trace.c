@@ -215,3 +215,9 @@ bool trace_load(pool *memory, const char *log, file_uses *uses)
     }
     return true;
 }
+
+bool trace_is_of_the_system(const file_use *use)
+{
+    return path_inside(use->real, "/proc") || path_inside(use->real, "/sys") ||
+           (path_inside(use->real, "/dev") && !path_inside(use->real, "/dev/shm"));
+}

@@ -37,3 +37,6 @@ typedef LIST(file_use) file_uses;
 
 /* False when the system allowed no tracing. */
 bool trace_load(pool *memory, const char *log, file_uses *uses);
+
+/* True for the kernel's own files, which hold no code or input. */
+bool trace_is_of_the_system(const file_use *use);

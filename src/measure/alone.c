@@ -3,7 +3,6 @@
 #include "common/clock.h"
 
 #include <math.h>
-#include <time.h>
 
 #define SECOND_LOOK_US 2e6
 
@@ -101,20 +100,16 @@ static void end_round(bench_program *self, quotas all)
     }
 }
 
-static void wait_until(double time_us)
-{
-    uint64_t time_ns = (uint64_t)(time_us * 1e3);
-    struct timespec until = {(time_t)(time_ns / 1000000000), (long)(time_ns % 1000000000)};
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
-
 static bool take_rounds(bench_program *self, quotas all, double span_us, progress_hook *progress,
                         fault *error)
 {
     size_t rounds = 0;
-    EACH (due, all)
-        if (due->turns_left > rounds)
-            rounds = due->turns_left;
+    double left_us = fmax(0, self->deadline_us - program_now_us(self));
+    span_us = fmin(span_us, left_us / 2);
+    EACH (due, all) {
+        rounds = due->turns_left > rounds ? due->turns_left : rounds;
+        due->limit_us = fmin(due->limit_us, due->which->spent_us + left_us / (double)all.count);
+    }
     double began_us = myelin_now_us();
     for (size_t round = 0; round < rounds; round++) {
         EACH (due, all)
@@ -123,7 +118,8 @@ static bool take_rounds(bench_program *self, quotas all, double span_us, progres
             if (!is_open(due))
                 continue;
             if (span_us > 0)
-                wait_until(began_us + span_us * (double)(round + 1) / (double)rounds);
+                program_pause(began_us + span_us * (double)(round + 1) / (double)rounds -
+                              myelin_now_us());
             if (progress)
                 progress(due->which->which.name, round * all.count + (size_t)(due - all.at),
                          rounds * all.count);
@@ -139,13 +135,35 @@ static bool take_rounds(bench_program *self, quotas all, double span_us, progres
     return true;
 }
 
+static bool wants_precision(const bench_program *self, const program_case *which)
+{
+    const setting *wanted = &which->run.precision;
+    return wanted->given && !which->paired && which->result.ending == CASE_MEASURED &&
+           program_samples(which) && which->spent_us < which->run.time_limit.number &&
+           program_now_us(self) < self->deadline_us &&
+           !(series_uncertainty(case_times(&which->result)) <= wanted->number);
+}
+
 bool alone_measure(bench_program *self, progress_hook *progress, fault *error)
 {
     quotas all = {0};
     EACH (which, self->cases)
         if (!which->paired)
             PUSH(self->memory, all, quota_for(which, 1));
-    return take_rounds(self, all, 0, progress, error);
+    while (all.count) {
+        if (!take_rounds(self, all, 0, progress, error))
+            return false;
+        all = (quotas){0};
+        EACH (which, self->cases)
+            if (wants_precision(self, which))
+                PUSH(self->memory, all,
+                     (quota){.which = which,
+                             .samples = program_samples(which) + which->run.samples.whole,
+                             .turns_left =
+                                 smaller(which->run.processes.whole, which->run.samples.whole),
+                             .limit_us = which->run.time_limit.number});
+    }
+    return true;
 }
 
 bool alone_look_again(bench_program *self, const names *suspects, progress_hook *progress,

@@ -13,6 +13,13 @@
 #define THREADED_BATCH_NS 4e6
 /* Beside a batch this long, refilling even a large cache hardly shows. */
 #define REFILL_IS_NOTHING_NS 20e6
+/* How long each side of the first long pair runs. Later ones grow, so that a cost with a period of
+ * its own is not always cut at the same place. */
+#define LONG_US 40e3
+#define LONG_GROWTH 1.15
+#define MOST_GROWTH 4
+/* Of sides that share a CPU. The scheduler switches between them every few milliseconds. */
+#define SHARED_SAMPLE_US 1e3
 #define WARM_ENOUGH 1.04
 /* A side that takes this many times longer than all that came before it in the pair, and at least
  * this long, is waiting for something that its twin holds. */
@@ -22,10 +29,10 @@
 enum {
     PROBES = 3,
     PROBE_BATCHES = 7,
-    /* Batches a side in one pair. A case that looks slower is best served by many short pairs; one
-     * that looks fine gets the longest, in which a cost paid once in many iterations can show. */
+    /* Batches a side in one pair. Each process has its bias, so many short pairs serve best. */
     FEWEST_ROUNDS = 3,
     SHORT_ROUNDS = 8,
+    USUAL_ROUNDS = 16,
     MOST_ROUNDS = 80,
     /* A slow case's pairs are shortened until this many fit into its time limit. */
     PAIRS_IN_LIMIT = 30,
@@ -172,16 +179,30 @@ static bool run_batch(paired_case *self, int side, bool counts)
     return counts ? sample(self, side, 1, CPU_NONE) > 0 : going;
 }
 
+bool pair_is_long(const paired_case *self)
+{
+    const driver *used = self->programs[NEW]->driver;
+    const program_case *current = self->side[NEW];
+    return self->tally.typical.decision == PAIRED_WITHIN && !current->on_gpu &&
+           (used->loop || (used->sample_both && !current->result.how.ran_apart)) &&
+           (!self->tally.totals.count || paired_tally_leans_over(&self->tally));
+}
+
+static double long_us(const paired_case *self)
+{
+    return LONG_US * fmin(MOST_GROWTH, pow(LONG_GROWTH, (double)self->tally.totals.count));
+}
+
 static size_t rounds_for(const paired_case *self, double set_up_us)
 {
     /* Counted in batches of the usual length. After a costly set-up, more of them are cheap. */
-    bool looks_fine =
-        self->tally.changes.count && self->tally.finding.change <= self->tally.threshold;
-    double wanted_us =
-        fmax((looks_fine ? MOST_ROUNDS : SHORT_ROUNDS) * 2 * BATCH_NS / 1e3, set_up_us / 2);
+    double wanted_us = fmax(USUAL_ROUNDS * SIDES * BATCH_NS / 1e3, set_up_us / 2);
     double rounds = fmax(SHORT_ROUNDS, fmin(wanted_us / self->round_us, MOST_ROUNDS));
     double affordable = self->side[NEW]->run.time_limit.number / PAIRS_IN_LIMIT / self->round_us;
-    return (size_t)fmax(FEWEST_ROUNDS, fmin(rounds, affordable));
+    rounds = fmax(FEWEST_ROUNDS, fmin(rounds, affordable));
+    if (pair_is_long(self))
+        rounds = fmax(2 * rounds, SIDES * long_us(self) / fmax(self->round_us, BATCH_NS / 1e3));
+    return (size_t)rounds;
 }
 
 static void alternate(paired_case *self, double set_up_us)
@@ -197,9 +218,44 @@ static void alternate(paired_case *self, double set_up_us)
         loop(self)->freeze(self->programs[side], false);
 }
 
-/* A program that can't be made to alternate batches gets one short turn on each side. */
+/* What was measured in another way is no evidence. */
+static void forget_pairs(paired_case *self)
+{
+    for (int side = OLD; side < SIDES; side++) {
+        series_drop_from(case_times(&self->side[side]->result), self->first_pair);
+        self->side[side]->result.how.shared_cpu = ANSWER_UNKNOWN;
+    }
+    self->tally = paired_tally_start(self->tally.relative_budget, self->tally.absolute_budget,
+                                     self->tally.cases);
+}
+
+/* False once it has turned out that the sides can't share a CPU. */
+static bool launch_at_once(paired_case *self)
+{
+    const driver *used = self->programs[NEW]->driver;
+    program_case *current = self->side[NEW];
+    conditions *how = &current->result.how;
+    if (!used->sample_both || current->run.pin.whole == PIN_NEVER)
+        return false;
+    bool is_long = pair_is_long(self),
+         is_slow = self->tally.changes.count && self->tally.old_time > LONG_US / 10;
+    for (size_t samples = program_samples(current);
+         !how->ran_apart && samples == program_samples(current);) {
+        how->ran_apart = used->sample_both(self->programs, self->side, pair_toss(self->coin),
+                                           is_long || is_slow ? 1 : SHORT_ROUNDS,
+                                           is_long ? long_us(self) : SHARED_SAMPLE_US);
+        if (how->ran_apart)
+            forget_pairs(self);
+    }
+    return !how->ran_apart;
+}
+
+/* A program that can't be made to alternate batches shares a CPU with its twin, or else gets one
+ * short turn on each side. */
 static bool launch_pair(paired_case *self, fault *error)
 {
+    if (launch_at_once(self))
+        return true;
     int first = pair_toss(self->coin), cpu = myelin_current_cpu();
     size_t wanted = self->programs[NEW]->driver->runs_all               ? MOST_ROUNDS
                     : self->tally.old_time * 1e3 < REFILL_IS_NOTHING_NS ? SHORT_ROUNDS / 2
@@ -239,7 +295,7 @@ static void start_taking_turns(paired_case *self)
     for (int side = OLD; side < SIDES; side++) {
         program_case *which = self->side[side];
         program_rest(self->programs[side]);
-        series_drop_pair(case_times(&which->result), which->pair);
+        series_drop_from(case_times(&which->result), which->pair);
         which->result.how.took_turns = why;
         which->result.ending = CASE_MEASURED;
         which->has_ended_once = which->pinned = false;

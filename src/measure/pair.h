@@ -8,6 +8,7 @@ typedef struct {
     program_case *side[SIDES];
     unsigned short *coin; /* for erand48() */
     paired_tally tally;
+    size_t first_pair; /* of those in the tally */
     bool done;
     double began_us;            /* of the live pair */
     double spent_us, shared_us; /* the second is its share of making contexts */
@@ -25,6 +26,10 @@ int pair_toss(unsigned short *coin);
 /* Takes the next pair. A process that starts slowly serves all `open` cases, which share its cost.
  */
 bool pair_take(paired_case *self, size_t open, fault *error);
+
+/* True if the next pair is a long one, in which a cost that is paid once in many iterations can
+ * show. Those come once the typical time has passed. */
+bool pair_is_long(const paired_case *self);
 
 /* True once a pair has shown that the sides can't run beside each other. */
 bool pair_takes_turns(const paired_case *self);

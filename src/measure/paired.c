@@ -1,33 +1,36 @@
 #include "measure/paired.h"
 
 #include "common/clock.h"
-#include "measure/pair.h"
+#include "measure/accidents.h"
+#include "measure/stopping.h"
 
 #include <math.h>
 
-/* How long a passing case goes on while its total times hint at a slowdown. */
-enum { MOST_TOTALS = 16 };
-/* Making contexts does not count against a time limit until a case has had this many pairs, which
- * are enough for a verdict although one of them disagrees. */
-enum { ASSURED_PAIRS = 16 };
+enum {
+    /* The same accidents on both sides cancel, unless a side has one of its own on top. So a case
+     * that is still open after this many units gets them drawn for each side. */
+    ALIKE_UNITS = 16,
+    /* An undecided case goes on to fresh layouts after this many pairs. */
+    SCREENING_PAIRS = 16,
+    MOST_PAIRS_A_LAYOUT = 5,
+    FEWEST_SURVEYED = 12,
+};
 
-typedef LIST(paired_case) paired_cases;
+typedef struct {
+    const paired_request *request;
+    pool *memory;
+    paired_cases all;
+    unsigned short coin[3];
+    child_plan plans[SIDES]; /* as they were given */
+    size_t pair;             /* the number of the latest unit */
+    double began_us;
+    bool over_layouts;
+    const char *broke; /* why no more layouts could be made, or null */
+} course;
 
-static bool has_enough(paired_case *self)
+static double now_us(const course *self)
 {
-    paired_tally *tally = &self->tally;
-    const program_case *current = self->side[NEW];
-    double shared_us = tally->changes.count < ASSURED_PAIRS ? 0 : self->shared_us;
-    bool late = self->spent_us + shared_us >= current->run.time_limit.number;
-    if (program_samples(current) < current->min_samples)
-        return false;
-    /* While every pair is over budget the verdict is a few pairs away, and a slow case must not get
-     * away with a regression for want of them. */
-    if (tally->finding.decision == PAIRED_UNDECIDED)
-        return late && tally->changes.at[0] <= tally->threshold;
-    paired_finding totals = paired_tally_totals(tally);
-    return late || tally->finding.decision == PAIRED_OVER || totals.decision == PAIRED_OVER ||
-           totals.change <= tally->threshold || totals.pairs >= MOST_TOTALS;
+    return program_now_us(self->request->sides[NEW]);
 }
 
 static bool is_sound(const paired_case *self)
@@ -36,54 +39,92 @@ static bool is_sound(const paired_case *self)
            self->side[NEW]->result.ending == CASE_MEASURED;
 }
 
-static bool is_open(const paired_case *self)
+static bool is_due(const paired_case *self)
 {
-    return !self->done && is_sound(self);
+    return self->side[NEW]->is_open && !self->done && is_sound(self);
 }
 
-/* Returns how many cases are open. Every round is one pair of each. */
-static size_t start_round(paired_cases all, size_t pair)
+static bool wants_layouts(const course *self, const paired_case *each)
 {
-    size_t open = 0;
-    EACH (each, all) {
-        open += is_open(each);
-        for (int side = OLD; side < SIDES; side++) {
-            each->side[side]->is_open = is_open(each);
-            each->side[side]->pair = is_open(each) ? pair : 0;
-        }
+    const program_case *current = each->side[NEW];
+    return self->request->layouts && !self->over_layouts && is_sound(each) && !current->on_gpu &&
+           !self->request->sides[NEW]->driver->runs_all &&
+           current->run.layouts.whole == LAYOUTS_AUTO &&
+           current->result.how.short_look != ANSWER_YES &&
+           (self->request->survey || stopping_is_close(each));
+}
+
+static bool gets_layouts(const course *self, const paired_case *each)
+{
+    return wants_layouts(self, each) && !self->request->layouts->objection(self->request->layouts);
+}
+
+static bool has_enough(const course *self, paired_case *each)
+{
+    const paired_tally *tally = &each->tally;
+    program_case *current = each->side[NEW];
+    bool is_ready = program_samples(current) >= current->min_samples;
+    if (self->request->survey)
+        return gets_layouts(self, each) || tally->changes.count >= self->request->survey ||
+               (tally->changes.count >= FEWEST_SURVEYED && stopping_is_late(each));
+    if (self->request->is_same && is_ready && tally->typical.change <= tally->threshold &&
+        !current->run.precision.given) {
+        current->result.how.short_look = ANSWER_YES;
+        return true;
     }
+    if (paired_tally_verdict(tally).decision != PAIRED_UNDECIDED)
+        return stopping_has_enough(each, !gets_layouts(self, each));
+    return (is_ready && tally->changes.count >= SCREENING_PAIRS && gets_layouts(self, each)) ||
+           stopping_has_enough(each, true);
+}
+
+/* Returns how many cases take part. A round is one unit of each. */
+static size_t start_round(course *self)
+{
+    EACH (each, self->all)
+        each->done |= !is_sound(each);
+    stopping_choose(self->memory, self->all, self->request->sides[NEW]->deadline_us - now_us(self));
+    size_t open = 0;
+    double pause_us = 0;
+    self->pair++;
+    EACH (each, self->all) {
+        bool is_open = each->side[OLD]->is_open = each->side[NEW]->is_open;
+        each->side[OLD]->pair = each->side[NEW]->pair = is_open ? self->pair : 0;
+        open += is_open;
+        if (is_open && !self->request->is_same)
+            pause_us = fmax(pause_us, stopping_pause_us(each));
+    }
+    program_pause(self->began_us + pause_us - now_us(self));
     return open;
 }
 
-static void settle_pair(paired_case *self)
+static void note_health(paired_case *self)
 {
-    pool *memory = self->programs[NEW]->memory;
-    program_case *old = self->side[OLD], *current = self->side[NEW];
-    pair_estimate estimate;
-    if (is_sound(self) &&
-        series_last_pair(memory, case_times(&old->result), case_times(&current->result),
-                         current->pair, &estimate)) {
-        paired_tally_add(memory, &self->tally, estimate);
-        self->done = has_enough(self);
-    }
-    self->rounds = 0;
+    program_case *current = self->side[NEW];
     if (!current->health.unfit)
-        current->health.unfit = program_unfit(self->programs[OLD], old);
+        current->health.unfit = program_unfit(self->programs[OLD], self->side[OLD]);
     self->done |= program_unfit(self->programs[NEW], current) != NULL;
 }
 
-static bool take_pairs(const paired_request *request, paired_cases all, size_t open, fault *error)
+/* One long pair is enough for a layout. */
+static bool takes_part(const paired_case *each, size_t repeat)
 {
-    EACH (each, all) {
-        if (!is_open(each))
+    return is_due(each) && !(repeat && pair_is_long(each));
+}
+
+static bool take_pairs(const course *self, size_t open, size_t repeat, fault *error)
+{
+    const paired_request *request = self->request;
+    EACH (each, self->all) {
+        if (!takes_part(each, repeat))
             continue;
         if (request->progress)
-            request->progress(each->side[NEW]->which.name, all.count - open, all.count);
+            request->progress(each->side[NEW]->which.name, self->all.count - open, self->all.count);
         if (pair_takes_turns(each))
             continue;
         if (!pair_take(each, open, error))
             return false;
-        settle_pair(each);
+        note_health(each);
     }
     program_rest(request->sides[OLD]);
     program_rest(request->sides[NEW]);
@@ -91,63 +132,155 @@ static bool take_pairs(const paired_request *request, paired_cases all, size_t o
 }
 
 /* One side's process serves every case that takes turns, and ends before the other's starts. */
-static bool take_turns(const paired_request *request, paired_cases all, int first, fault *error)
+static bool take_turns(course *self, size_t repeat, fault *error)
 {
+    int first = pair_toss(self->coin);
     for (int turn = 0; turn < SIDES; turn++) {
         int side = turn ? !first : first;
-        EACH (each, all)
-            if (pair_takes_turns(each) && (turn ? each->rounds : is_open(each)) &&
+        EACH (each, self->all)
+            if (pair_takes_turns(each) && (turn ? each->rounds : takes_part(each, repeat)) &&
                 !pair_take_turn(each, side, error))
                 return false;
-        program_rest(request->sides[side]);
+        program_rest(self->request->sides[side]);
     }
-    EACH (each, all)
+    EACH (each, self->all) {
         if (each->rounds)
-            settle_pair(each);
+            note_health(each);
+        each->rounds = 0;
+    }
     return true;
 }
 
-static paired_cases match_cases(pool *memory, const paired_request *request, unsigned short *coin)
+static void end_round(const course *self, double shared_us)
 {
-    paired_cases matched = {0};
-    names *in_base = names_new(memory);
+    EACH (each, self->all) {
+        if (!each->side[NEW]->is_open || !is_sound(each))
+            continue;
+        each->shared_us += shared_us;
+        pair_estimates found = series_pairs(self->memory, case_times(&each->side[OLD]->result),
+                                            case_times(&each->side[NEW]->result), self->pair);
+        EACH (estimate, found)
+            paired_tally_add(self->memory, &each->tally, *estimate);
+        each->done |= found.count && has_enough(self, each);
+    }
+}
+
+static bool take_rounds(course *self, fault *error)
+{
+    const paired_request *request = self->request;
+    for (size_t unit = 1, open; (open = start_round(self)); unit++) {
+        child_plan plans[] = {self->plans[OLD], self->plans[NEW]};
+        double began_us = now_us(self);
+        fault why;
+        if (self->over_layouts && !request->layouts->next(request->layouts, plans, &why)) {
+            self->broke = pool_copy(self->memory, why.text);
+            return true;
+        }
+        /* More pairs are cheap beside the links. */
+        double link_us = self->over_layouts ? now_us(self) - began_us : 0;
+        for (size_t repeat = 0; !repeat || (repeat < MOST_PAIRS_A_LAYOUT &&
+                                            now_us(self) < began_us + 1.5 * link_us && link_us > 0);
+             repeat++) {
+            accidents_vary(request->sides, plans, unit <= ALIKE_UNITS && !request->survey,
+                           self->coin);
+            if (!take_pairs(self, open, repeat, error) || !take_turns(self, repeat, error))
+                return false;
+        }
+        end_round(self, (link_us + gpu_watch_end_round(request->sides[NEW]->watch)) / (double)open);
+    }
+    return true;
+}
+
+/* A case as the programs that were given left it. */
+typedef struct {
+    paired_case *which;
+    program_case side[SIDES];
+} screened;
+
+/* Then the verdict on the programs as they were linked stands. */
+static void give_up_layouts(const screened *before, const char *why)
+{
+    paired_case *each = before->which;
+    for (int side = OLD; side < SIDES; side++) {
+        series_drop_from(case_times(&each->side[side]->result), each->first_pair);
+        *each->side[side] = before->side[side];
+    }
+    each->side[NEW]->result.how.not_relinked = why;
+}
+
+static bool confirm_over_layouts(course *self, fault *error)
+{
+    relinker *layouts = self->request->layouts;
+    LIST(screened) close = {0};
+    EACH (each, self->all) {
+        conditions *how = &each->side[NEW]->result.how;
+        each->done = true;
+        if (!wants_layouts(self, each) || (how->not_relinked = layouts->objection(layouts)))
+            continue;
+        PUSH(self->memory, close, (screened){each, {*each->side[OLD], *each->side[NEW]}});
+        each->first_pair = self->pair + 1;
+        each->done = false;
+        each->spent_us = each->shared_us = 0;
+        each->tally = paired_tally_start(each->tally.relative_budget, each->tally.absolute_budget,
+                                         each->tally.cases);
+        how->first_layout = (whole){true, each->first_pair};
+    }
+    self->over_layouts = true;
+    if (!take_rounds(self, error))
+        return false;
+    EACH (before, close) {
+        const paired_case *each = before->which;
+        if (!is_sound(each))
+            give_up_layouts(before, "the case does not run in a relinked program");
+        else if (!each->done && paired_tally_verdict(&each->tally).decision == PAIRED_UNDECIDED)
+            give_up_layouts(before, self->broke ? self->broke : "run.suite_time_limit has run out");
+    }
+    return true;
+}
+
+static void match_cases(course *self)
+{
+    const paired_request *request = self->request;
+    names *in_base = names_new(self->memory);
     EACH (old, request->sides[OLD]->cases)
         names_add(in_base, old->which.name, old);
     EACH (current, request->sides[NEW]->cases) {
         program_case *old = names_get(in_base, current->which.name);
-        if (old)
-            PUSH(memory, matched,
-                 (paired_case){request->sides, {old, current}, coin, .round_us = INFINITY});
-    }
-    EACH (each, matched) {
         budget_settings allowed =
-            case_settings_paired(request->terms, request->base_terms, each->side[NEW]->which.name)
-                .budget;
-        each->tally =
-            paired_tally_start(allowed.relative.number, allowed.absolute.number, request->total);
+            case_settings_paired(request->terms, request->base_terms, current->which.name).budget;
+        if (old)
+            PUSH(self->memory, self->all,
+                 (paired_case){request->sides,
+                               {old, current},
+                               self->coin,
+                               paired_tally_start(allowed.relative.number, allowed.absolute.number,
+                                                  request->total),
+                               .first_pair = 1,
+                               .round_us = INFINITY});
     }
-    return matched;
 }
 
 bool paired_measure(const paired_request *request, fault *error)
 {
+    bench_program *const *sides = request->sides;
     uint64_t now = myelin_now_ns();
-    unsigned short coin[] = {(unsigned short)now, (unsigned short)(now >> 16),
-                             (unsigned short)(now >> 32)};
-    request->sides[OLD]->other_side = request->sides[NEW];
-    request->sides[NEW]->other_side = request->sides[OLD];
-    paired_cases all = match_cases(request->sides[NEW]->memory, request, coin);
-    gpu_watch *watch = request->sides[NEW]->watch;
-    for (size_t pair = 1, open; (open = start_round(all, pair)); pair++) {
-        if (!take_pairs(request, all, open, error) ||
-            !take_turns(request, all, pair_toss(coin), error))
-            return false;
-        double shared_us = gpu_watch_end_round(watch) / (double)open;
-        EACH (each, all)
-            each->shared_us += shared_us;
+    course self = {
+        .request = request,
+        .memory = sides[NEW]->memory,
+        .coin = {(unsigned short)now, (unsigned short)(now >> 16), (unsigned short)(now >> 32)},
+        .plans = {sides[OLD]->plan, sides[NEW]->plan},
+        .began_us = program_now_us(sides[NEW])};
+    sides[OLD]->other_side = sides[NEW];
+    sides[NEW]->other_side = sides[OLD];
+    match_cases(&self);
+    if (!take_rounds(&self, error) || !confirm_over_layouts(&self, error))
+        return false;
+    gpu_watch_end(sides[NEW]->watch);
+    for (int side = OLD; side < SIDES; side++) {
+        sides[side]->plan = self.plans[side];
+        sides[side]->offsets = 0;
     }
-    gpu_watch_end(watch);
-    EACH (each, all) {
+    EACH (each, self.all) {
         program_case *current = each->side[NEW];
         current->paired = is_sound(each);
         if (!current->paired) {

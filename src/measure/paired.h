@@ -1,14 +1,26 @@
 /* Measures two programs in alternation, so that whatever the machine does, it does to both. The
- * unit of evidence is a fresh pair of processes, because each process has a bias of its own. */
+ * unit of evidence is a fresh pair of processes, because each process has a bias of its own. Each
+ * link layout has one too, so a close verdict is confirmed with a fresh layout as the unit. */
 #pragma once
 
 #include "measure/program.h"
+
+/* A source of layouts. */
+typedef struct relinker {
+    /* Why there can be none, or null. It is asked only when a case needs them. */
+    const char *(*objection)(struct relinker *self);
+    /* Makes fresh programs, and changes the plans to start those. */
+    bool (*next)(struct relinker *self, child_plan plans[SIDES], fault *error);
+} relinker;
 
 typedef struct {
     bench_program *sides[SIDES];
     const contract *terms, *base_terms; /* the second may be null */
     progress_hook *progress;
-    size_t total; /* of the benchmark's paired cases, which several old programs may share */
+    size_t total;      /* of the benchmark's paired cases, which several old programs may share */
+    relinker *layouts; /* may be null */
+    bool is_same;      /* the sides are known to run the same code */
+    size_t survey;     /* unless 0, no verdict is sought: each case gets up to this many units */
 } paired_request;
 
 /* Cases that both sides can measure get pairs of samples; the new side's others are left with none.

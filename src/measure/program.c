@@ -2,6 +2,9 @@
 
 #include "util/text.h"
 
+#include <math.h>
+#include <time.h>
+
 static bool check_run_keys(const driver *used, const run_settings *run, fault *error)
 {
     for (const key *described = run_keys; described->name; described++) {
@@ -74,6 +77,8 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
                             .benchmark = request.benchmark,
                             .run = &terms->top.run,
                             .is_base = request.current != NULL};
+    const setting *cap = &self->run->suite_time_limit;
+    self->deadline_us = cap->given ? program_now_us(self) + cap->number : INFINITY;
     strings functions = {0};
     swept_cases swept = {0};
     if (!check_keys(self->driver, terms, error) || !self->driver->list(self, error) ||
@@ -99,6 +104,16 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
                             .health = gpu_health_start()});
     }
     return self;
+}
+
+void program_keep_cases(bench_program *self, const names *wanted)
+{
+    size_t kept = 0;
+    EACH (each, self->cases)
+        if (names_get(wanted, each->which.name))
+            self->cases.at[kept++] = *each;
+    self->cases.count = kept;
+    self->filtered_out = (strings){0};
 }
 
 strings program_case_names(const bench_program *self)
@@ -129,6 +144,14 @@ void program_rest(bench_program *self)
 double program_now_us(const bench_program *self)
 {
     return gpu_watch_now_us(self->watch);
+}
+
+void program_pause(double time_us)
+{
+    uint64_t time_ns = time_us > 0 ? (uint64_t)(time_us * 1e3) : 0;
+    if (time_ns)
+        nanosleep(&(struct timespec){(time_t)(time_ns / 1000000000), (long)(time_ns % 1000000000)},
+                  NULL);
 }
 
 size_t program_samples(const program_case *which)

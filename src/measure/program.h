@@ -17,6 +17,9 @@ typedef struct {
 bench_program *program_open(gpu_watch *watch, program_request request, const contract *terms,
                             const selection *chosen, fault *error);
 
+/* Forgets the other cases. */
+void program_keep_cases(bench_program *self, const names *wanted);
+
 /* Every case's name, selected or not. */
 strings program_case_names(const bench_program *self);
 
@@ -30,6 +33,9 @@ void program_rest(bench_program *self);
 
 /* The clock that cases are charged by. */
 double program_now_us(const bench_program *self);
+
+/* Sleeps, unless the time is below zero. */
+void program_pause(double time_us);
 
 size_t program_samples(const program_case *which);
 

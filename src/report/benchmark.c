@@ -30,7 +30,7 @@ static const char *interval_text(pool *memory, const compared_case *row)
     if (isnan(row->pairs))
         return "";
     if (isnan(row->high))
-        return "unbounded";
+        return row->short_look ? "same program" : "unbounded";
     return row->low > -1 ? pool_format(memory, "%s to %s", change_text(memory, row->low),
                                        change_text(memory, row->high))
                          : pool_format(memory, "at most %s", change_text(memory, row->high));
@@ -104,14 +104,39 @@ static const char *shortage_text(pool *memory, const compared_case *row)
                        old->count, current->count, row->budget.min_samples);
 }
 
+static const char *evidence_text(pool *memory, const report_row *shown)
+{
+    const compared_case *row = shown->compared;
+    if (row->short_look && row->verdict == VERDICT_PASS)
+        return pool_format(memory, "%s (the same program)", shown->change);
+    return pool_format(memory, "%s%s (%s, from %g %s%s%s)", shown->change,
+                       row->is_by_total ? " in total, as some iterations have become much slower"
+                                        : "",
+                       shown->interval, row->pairs, row->over_layouts ? "link layout" : "pair",
+                       row->pairs == 1 ? "" : "s", row->over_layouts ? "" : " of processes");
+}
+
+/* What a first look showed, if the verdict is not what that would suggest. */
+static const char *overruled_text(pool *memory, const report_row *shown)
+{
+    const compared_case *row = shown->compared;
+    if (!isnan(row->stored_delta))
+        return pool_format(
+            memory, "%s against the stored baseline, but %s paired with the baseline's commit",
+            change_text(memory, row->stored_delta), evidence_text(memory, shown));
+    return row->linked_delta > row->budget.relative
+               ? pool_format(memory, "%s as it happens to be linked, but %s",
+                             change_text(memory, row->linked_delta), evidence_text(memory, shown))
+               : NULL;
+}
+
 static remark remark_on_pairs(pool *memory, const report_row *shown)
 {
     const compared_case *row = shown->compared;
-    const char *budget_words = budget_text(memory, &row->budget);
+    const char *budget_words = budget_text(memory, &row->budget),
+               *change = evidence_text(memory, shown);
     if (row->accepted)
         budget_words = pool_format(memory, "%s (accepted: %s)", budget_words, row->accepted);
-    const char *change = pool_format(memory, "%s (%s, from %g pair%s of processes)", shown->change,
-                                     shown->interval, row->pairs, row->pairs == 1 ? "" : "s");
     if (row->verdict == VERDICT_FAIL)
         return (remark){
             .level = REMARK_PROBLEM,
@@ -128,7 +153,7 @@ static remark remark_on_pairs(pool *memory, const report_row *shown)
     return (remark){.level = REMARK_NOTE,
                     .text = row->accepted ? pool_format(memory, "%s is within the budget of %s",
                                                         shown->change, budget_words)
-                                          : NULL};
+                                          : overruled_text(memory, shown)};
 }
 
 static void remark_on_row(pool *memory, report_part *part, const report_row *shown)

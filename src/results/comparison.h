@@ -52,7 +52,12 @@ typedef struct {
     /* Of a paired run. The deltas above are then its estimate, not a ratio of the medians. */
     double low, high; /* bounds of relative_delta */
     double pairs, total_delta;
-    bool total_is_over;       /* confidently, whatever the verdict */
+    bool is_by_total;    /* the deltas and bounds are of the total time, and not the typical one */
+    bool is_faster;      /* on as much evidence as a failure takes */
+    bool short_look;     /* the sides are the same, so it passes unless its pairs show otherwise */
+    bool over_layouts;   /* each pair stands for a fresh link layout */
+    double linked_delta; /* and then, the estimate for the programs as they were linked */
+    double stored_delta; /* that a stored baseline showed, when a paired run has decided instead */
     pair_estimates estimates; /* in the order taken */
     const char *accepted;     /* the reason of the `accept` entry that set the budget, or null */
 } compared_case;

@@ -42,6 +42,12 @@ static const field paired_fields[] = {
     FIELD("pairs", NUMBER, compared_case, pairs),
     FIELD("total_relative_delta", NUMBER, compared_case, total_delta),
     FIELD("accepted", TEXT, compared_case, accepted),
+    FIELD("by_total", TRUTH, compared_case, is_by_total),
+    FIELD("faster", TRUTH, compared_case, is_faster),
+    FIELD("short_look", TRUTH, compared_case, short_look),
+    FIELD("over_layouts", TRUTH, compared_case, over_layouts),
+    OPTIONAL_FIELD("linked_relative_delta", NUMBER, compared_case, linked_delta),
+    OPTIONAL_FIELD("stored_relative_delta", NUMBER, compared_case, stored_delta),
     {0},
 };
 
@@ -179,7 +185,7 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
         cJSON *object =
             fields_write(json_put_object(is_class ? classed : unclassed, NULL), case_fields, row);
         json_put_text(object, is_class ? "class" : "state", verdict_name(row->verdict));
-        if (self->paired)
+        if (self->paired || row->estimates.count)
             write_paired(object, row);
         if (!budgets_equal(&row->budget, &self->budget))
             fields_write(json_put_object(object, "budget"), budget_fields, &row->budget);

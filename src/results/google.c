@@ -53,7 +53,8 @@ static const char *shown_with(pool *memory, const cJSON *row)
 static void take_row(pool *memory, const cJSON *row, const char *aggregate, case_result *into)
 {
     series *times = case_times(into);
-    double time_us = json_number(row, "real_time") * microseconds_in(json_text(row, "time_unit"));
+    double unit_us = microseconds_in(json_text(row, "time_unit")),
+           time_us = json_number(row, "real_time") * unit_us;
     if (json_true(row, "error_occurred")) {
         into->ending = CASE_FAILED;
         into->reason = json_text(row, "error_message");
@@ -64,6 +65,7 @@ static void take_row(pool *memory, const cJSON *row, const char *aggregate, case
         if (!times->values.count)
             into->label = shown_with(memory, row);
         PUSH(memory, times->values, time_us);
+        PUSH(memory, into->cpu_times, json_number(row, "cpu_time") * unit_us);
     } else if (text_is(aggregate, "median") || isnan(times->summary.median)) {
         times->summary.median = time_us >= 0 ? time_us : NAN;
         uint64_t repetitions = 0;

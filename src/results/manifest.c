@@ -48,6 +48,11 @@ static const field measured_fields[] = {
     OPTIONAL_FIELD("unfit", TEXT, case_result, how.unfit),
     OPTIONAL_FIELD("untimed_work", TEXT, case_result, how.untimed_work),
     OPTIONAL_FIELD("took_turns", TEXT, case_result, how.took_turns),
+    OPTIONAL_FIELD("first_layout", WHOLE, case_result, how.first_layout),
+    OPTIONAL_FIELD("not_relinked", TEXT, case_result, how.not_relinked),
+    OPTIONAL_FIELD("short_look", ANSWER, case_result, how.short_look),
+    OPTIONAL_FIELD("shared_cpu", ANSWER, case_result, how.shared_cpu),
+    OPTIONAL_FIELD("ran_apart", TEXT, case_result, how.ran_apart),
     {0},
 };
 

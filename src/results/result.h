@@ -35,6 +35,13 @@ typedef struct {
     const char *unfit;        /* why the runner's state leaves the times no meaning */
     const char *untimed_work; /* why the times are not of the body's work */
     const char *took_turns;   /* what went wrong with both sides running together */
+
+    /* Of a paired case: */
+    whole first_layout;       /* the pairs from this one on are of fresh layouts, and decide */
+    const char *not_relinked; /* why it has none, though its verdict called for them */
+    answer short_look;        /* the sides are the same, so it was not measured to a decision */
+    answer shared_cpu;        /* the sides ran at once on one CPU, and their CPU times were taken */
+    const char *ran_apart;    /* why they could not, with a harness that allows it */
 } conditions;
 
 typedef struct {
@@ -48,6 +55,7 @@ typedef struct {
     workload work;
     conditions how;
     LIST(series) series; /* time first */
+    doubles cpu_times;   /* beside the times, if another harness gives them; never stored */
     const cJSON *stored; /* what it was read from, so that writing it loses no key */
 } case_result;
 

@@ -23,9 +23,9 @@ void series_add(pool *memory, series *self, size_t process, size_t pair, double 
     PUSH(memory, self->values, value);
 }
 
-void series_drop_pair(series *self, size_t pair)
+void series_drop_from(series *self, size_t pair)
 {
-    while (self->blocks.count && self->blocks.at[self->blocks.count - 1].pair == pair)
+    while (self->blocks.count && self->blocks.at[self->blocks.count - 1].pair >= pair)
         self->values.count = self->blocks.at[--self->blocks.count].first;
 }
 
@@ -38,6 +38,22 @@ void series_summarize(pool *memory, series *self)
     self->summary = myelin_summarize(self->sorted.at, self->count);
 }
 
+double series_uncertainty(const series *self)
+{
+    const double odds = 100;
+    pool *scratch = pool_new();
+    double *medians = pool_alloc(scratch, self->blocks.count + 1, sizeof *medians);
+    EACH (each, self->blocks) {
+        double *values = pool_alloc(scratch, each->count, sizeof *values);
+        memcpy(values, self->values.at + each->first, each->count * sizeof *values);
+        medians[each - self->blocks.at] = myelin_median(values, each->count);
+    }
+    double middle = myelin_median(medians, self->blocks.count);
+    interval bounds = sequential_interval(medians, self->blocks.count, odds, odds);
+    pool_free(scratch);
+    return (bounds.high - bounds.low) / middle;
+}
+
 static pair_estimate estimate_of(pool *memory, const series *old, const block *before,
                                  const series *current, const block *now)
 {
@@ -46,25 +62,26 @@ static pair_estimate estimate_of(pool *memory, const series *old, const block *b
                            pool_alloc(memory, count, sizeof(double)));
 }
 
-bool series_last_pair(pool *memory, const series *old, const series *current, size_t pair,
-                      pair_estimate *estimate)
-{
-    const block *before = last_block(old), *now = last_block(current);
-    bool has_both = before && now && before->pair == pair && now->pair == pair;
-    if (has_both)
-        *estimate = estimate_of(memory, old, before, current, now);
-    return has_both;
-}
-
-pair_estimates series_pairs(pool *memory, const series *old, const series *current)
+pair_estimates series_pairs(pool *memory, const series *old, const series *current, size_t first)
 {
     pair_estimates found = {0};
-    size_t next = 0;
+    size_t next = 0, shared = 0; /* the last `shared` estimates are of one pair */
     EACH (now, current->blocks) {
         while (next < old->blocks.count && old->blocks.at[next].pair < now->pair)
             next++;
-        if (now->pair && next < old->blocks.count && old->blocks.at[next].pair == now->pair)
+        if (now->pair && now->pair >= first && next < old->blocks.count &&
+            old->blocks.at[next].pair == now->pair) {
             PUSH(memory, found, estimate_of(memory, old, &old->blocks.at[next++], current, now));
+            shared++;
+        }
+        if (now < last_block(current) && now[1].pair == now->pair)
+            continue;
+        if (shared > 1) {
+            found.count -= shared - 1;
+            pair_estimate *all = &found.at[found.count - 1];
+            *all = paired_combine(all, shared, pool_alloc(memory, shared, sizeof(double)));
+        }
+        shared = 0;
     }
     return found;
 }

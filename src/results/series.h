@@ -16,7 +16,7 @@ typedef struct {
 extern const metric time_metric;
 
 /* Samples that one process gave in a row. A case numbers its processes and pairs from 1, and a pair
- * of 0 means that the process ran alone. */
+ * of 0 means that the process ran alone. Pairs that share a link layout share a number. */
 typedef struct {
     size_t process, pair;
     size_t first, count; /* in the series' values */
@@ -37,14 +37,14 @@ typedef struct {
 series series_of(const metric *of);
 void series_add(pool *memory, series *self, size_t process, size_t pair, double value);
 
-/* Takes back the last samples, if they are of `pair`. */
-void series_drop_pair(series *self, size_t pair);
+/* Takes back the last samples, as far as they are of `pair` or a later one. */
+void series_drop_from(series *self, size_t pair);
 
 void series_summarize(pool *memory, series *self);
 
-/* False unless the last blocks of both are of `pair`. */
-bool series_last_pair(pool *memory, const series *old, const series *current, size_t pair,
-                      pair_estimate *estimate);
+/* The width of an interval for the median of the processes' medians, as a share of that. It is
+ * infinite with too few processes. */
+double series_uncertainty(const series *self);
 
-/* One for each pair that both have, in order. */
-pair_estimates series_pairs(pool *memory, const series *old, const series *current);
+/* One for each pair from `first` on that both have, in order. */
+pair_estimates series_pairs(pool *memory, const series *old, const series *current, size_t first);

@@ -30,7 +30,7 @@ static bool step_back(base_build *self, fault *error)
     repository git = self->build.git;
     if (self->build.is_broken && !self->why_back)
         self->why_back = pool_copy(current->memory, error->text);
-    while (self->build.is_broken) {
+    while (self->build.is_broken && !self->is_exact) {
         fault none;
         const char *parent =
             self->steps_back++ < MOST_ANCESTORS
@@ -70,14 +70,26 @@ static bool open_merge_base(current_build *current, base_build *self, fault *err
     return true;
 }
 
+static bool open_commit(current_build *current, base_build *self, fault *error)
+{
+    repository git;
+    if (!git_open(current->memory, current->source, &git, error))
+        return false;
+    if (!(self->label = self->start = git_commit(&git, self->against, error)))
+        return FAIL(error, "git does not have the commit %.12s", self->against);
+    return build_of_commit(current, &git, self->start, &self->build, error);
+}
+
 bool base_open(pool *memory, const base_request *request, base_build *self, fault *error)
 {
-    *self = (base_build){.against = request->against};
+    *self = (base_build){.against = request->against, .is_exact = request->is_exact};
     current_build *current = pool_alloc(memory, 1, sizeof *current);
     if (!current_build_load(memory, request->build, request->config,
                             flags_split(memory, request->arguments ? request->arguments : ""),
                             current, error))
         return false;
+    if (request->is_exact)
+        return open_commit(current, self, error);
     self->label = build_folder_named(memory, request, current->source);
     if (!self->label)
         return open_merge_base(current, self, error);
@@ -175,7 +187,7 @@ bool base_find(pool *memory, const base_request *request, const char *name, base
                fault *error)
 {
     return find_side(memory, request, name, found, error) ||
-           FAIL(error, "MYELIN_AGAINST: %s", error->text);
+           (!request->is_exact && FAIL(error, "MYELIN_AGAINST: %s", error->text));
 }
 
 static bool borrow(const base_side *side, const char *name, bool new_code, old_program *old,

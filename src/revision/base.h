@@ -12,6 +12,7 @@ typedef struct {
     const char *arguments; /* MYELIN_AGAINST_CMAKE_ARGS, or null */
     const char *build;     /* the current build folder */
     const char *config;    /* may be null */
+    bool is_exact; /* `against` is a commit, and neither a merge base nor an ancestor will do */
 } base_request;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     const char *excuse; /* why there is no point in a comparison, or null */
     const char *start;  /* the merge base, or null for a build folder */
     other_build build;  /* the nearest that configures, unless there is an excuse */
+    bool is_exact;
     size_t steps_back;
     const char *why_back; /* what is wrong with the merge base, or null */
 } base_build;

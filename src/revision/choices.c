@@ -27,7 +27,7 @@ static strings decode_words(pool *memory, const char *digits)
 static const char *value_of(strings words, size_t *index, const char *option)
 {
     const char *word = words.at[*index];
-    if (!text_starts(word, option))
+    if (!word || !text_starts(word, option))
         return NULL;
     word += strlen(option);
     if (*word)

@@ -1,9 +1,9 @@
 #include "run/audit.h"
 
-#include "measure/alone.h"
 #include "revision/checkout.h"
 #include "revision/code.h"
 #include "revision/origin.h"
+#include "run/traced.h"
 #include "util/contents.h"
 #include "util/folders.h"
 #include "util/paths.h"
@@ -85,29 +85,6 @@ static const char *key_of(const auditor *self, const child_plan *plan)
     return pool_format(memory, "%016" PRIx64, contents_hash_text(text_join(memory, parts, "\n")));
 }
 
-/* How it ends is for the real run to report. True if every case got through. */
-static bool run_traced(const auditor *self, child_plan plan, const char *log)
-{
-    pool *scratch = pool_new();
-    gpu_watch *watch = pool_alloc(scratch, 1, sizeof *watch);
-    *watch = (gpu_watch){.memory = scratch};
-    const other_build *build = self->build;
-    trace_plan trace = {log, trees_watched(build),
-                        build->commit ? path_real(scratch, build->folder) : NULL, true};
-    plan.trace = &trace;
-    fault ignored;
-    program_rest(self->current);
-    program_request wanted = {self->current->driver, plan, self->asked->name, self->current};
-    bench_program *old =
-        program_open(watch, wanted, self->asked->terms, &self->asked->chosen, &ignored);
-    bool is_whole = old && alone_smoke(old, &ignored);
-    if (old)
-        EACH (each, old->cases)
-            is_whole &= each->result.ending != CASE_FAILED;
-    pool_free(scratch);
-    return is_whole;
-}
-
 static bool trace_at(const auditor *self, const child_plan *plan, reach far, bool afresh,
                      file_uses *uses)
 {
@@ -123,7 +100,10 @@ static bool trace_at(const auditor *self, const child_plan *plan, reach far, boo
     if (afresh || !self->build->commit || !text_is(file_text(memory, mark), cause)) {
         file_remove(mark, &ignored);
         file_remove(log, &ignored);
-        if (folder_make(folder, &ignored) && run_traced(self, *plan, log))
+        trace_plan trace = {log, trees_watched(self->build),
+                            self->build->commit ? path_real(memory, self->build->folder) : NULL,
+                            true};
+        if (folder_make(folder, &ignored) && traced_run(self->current, self->asked, *plan, trace))
             file_write(mark, cause, &ignored);
     }
     return trace_load(memory, log, uses);
@@ -235,6 +215,7 @@ bool audit_base(const old_program *old, const char *program, bench_program *curr
         return origin_refuse(old->build, found.leaks, "run", error);
     result->uses_own_code = found.uses_own_code;
     result->products = found.products;
+    result->has_new_input = found.touched.count > 0;
     remark(&self, &result->warnings, found.touched,
            old->build->commit || !found.behind.count
                ? "the change touched input, and both sides read the new version"

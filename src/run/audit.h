@@ -9,6 +9,7 @@
 typedef struct {
     child_plan plan;
     bool uses_own_code; /* even if its command line is the current side's */
+    bool has_new_input; /* the change touched input that both sides read */
     strings products;   /* the current build's programs and libraries that the benchmark uses */
     strings warnings, notes;
 } audited_base;

@@ -1,10 +1,13 @@
 #include "run/benchmark.h"
 
+#include "compare/classify.h"
 #include "measure/alone.h"
 #include "measure/metrics.h"
 #include "results/unmask.h"
 #include "revision/lend.h"
+#include "run/confirm.h"
 #include "run/freshness.h"
+#include "run/outside.h"
 #include "run/paired.h"
 #include "util/text.h"
 
@@ -21,13 +24,14 @@ bench_program *benchmark_open(pool *memory, const benchmark_request *request, fa
                : NULL;
 }
 
-/* The cases that are about to fail on times that one burst of load could explain, or null. */
+/* The cases that are about to fail, or to be called faster, on times that one burst of load could
+ * explain, or null. */
 static const names *suspects_in(pool *memory, const comparison *compared)
 {
     names *suspects = names_new(memory);
     bool any = false;
     EACH (row, compared->cases)
-        if (row->verdict == VERDICT_FAIL && !compared->paired)
+        if ((row->verdict == VERDICT_FAIL || classify_is_faster(row)) && !compared->paired)
             any |= names_add(suspects, row->name, row);
     EACH (row, compared->limits)
         if (!row->passed)
@@ -70,6 +74,7 @@ static bool confirm_pass(const benchmark_request *request, bench_program *first,
         program_open(first->watch, wanted, request->terms, &request->chosen, error);
     if (!program)
         return false;
+    program->deadline_us = first->deadline_us;
     size_t notes = asked.notes.count;
     if (!run_on_base_code(side, program, request->progress, &asked)) {
         for (size_t i = notes; i < asked.notes.count; i++)
@@ -117,6 +122,11 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         return false;
     if (request->cmake)
         freshness_check(request->cmake, request->base, program, used, &asked);
+    const base_request *cmake = request->base ? NULL : request->cmake;
+    if (cmake)
+        json_put(
+            head, OUTSIDE_KEY,
+            json_new_copy(outside_describe(program, cmake->build, cmake->build, cmake->config)));
     metrics_measure(program, request->terms);
     asked.runs[NEW] = result_of(request, program, head);
     if (!request->base) {
@@ -131,6 +141,10 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         if (!alone_look_again(program, suspects, request->progress, error))
             return false;
         asked.runs[NEW] = result_of(request, program, head);
+        compared = compare_runs(memory, &asked);
+    }
+    if (!request->base && comparison_count(compared, VERDICT_FAIL)) {
+        confirm_failures(request, program, compared, &asked);
         compared = compare_runs(memory, &asked);
     }
     *done = (benchmark_run){asked.runs[NEW], compared, asked.baseline.file};

@@ -16,6 +16,7 @@ typedef struct {
     const base_request *cmake; /* the build that it belongs to; null unless ctest runs it */
     bool requires_gpu, is_smoke;
     progress_hook *progress;
+    void (*before_building)(void); /* a baseline's commit; needed with `cmake` */
 } benchmark_request;
 
 /* Starts the program, and holds the contract to its cases. */

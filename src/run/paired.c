@@ -1,9 +1,11 @@
 #include "run/paired.h"
 
 #include "measure/metrics.h"
-#include "measure/paired.h"
+#include "measure/relink.h"
 #include "run/audit.h"
+#include "run/outside.h"
 #include "run/terms.h"
+#include "run/traced.h"
 #include "util/contents.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -17,6 +19,7 @@ typedef struct {
     progress_hook *progress;
     compare_request *asked;
     strings *used;
+    bool needs_old_input;
 } pairing;
 
 /* Code that both sides share would cancel out, and hide the very change that is under test. */
@@ -60,6 +63,10 @@ static bench_program *open_old(const pairing *self, const old_program *from, fau
                            &audited, error)) {
         return NULL;
     }
+    if (self->needs_old_input && audited.has_new_input) {
+        fault_set(error, (place){0}, "%s", audited.warnings.at[0]);
+        return NULL;
+    }
     add_new(self->memory, &asked->warnings, audited.warnings);
     add_new(self->memory, &asked->notes, audited.notes);
     add_new(self->memory, self->used, audited.products);
@@ -75,13 +82,22 @@ static bench_program *open_old(const pairing *self, const old_program *from, fau
     return old && check_apart(old, current, audited.uses_own_code, error) ? old : NULL;
 }
 
-static run_result *measure(const pairing *self, bench_program *old, size_t total, fault *error)
+/* `from` is null for a program that the user named. */
+static run_result *measure(const pairing *self, bench_program *old, const other_build *from,
+                           size_t total, fault *error)
 {
     const compare_request *asked = self->asked;
-    if (!paired_measure(
-            &(paired_request){
-                {old, self->current}, asked->terms, asked->base_terms, self->progress, total},
-            error))
+    relink_request linking = {
+        .sides = {old, self->current},
+        .builds = {from ? from->trees.build : NULL, from ? from->current->folder : NULL}};
+    paired_request request = {.sides = {old, self->current},
+                              .terms = asked->terms,
+                              .base_terms = asked->base_terms,
+                              .progress = self->progress,
+                              .total = total,
+                              .layouts = relink_open(linking),
+                              .is_same = traced_are_same(old, self->current, asked, from != NULL)};
+    if (!paired_measure(&request, error))
         return NULL;
     metrics_measure(old, asked->terms);
     return program_result(old, provenance_head(self->memory, &old->built));
@@ -128,16 +144,15 @@ static strings cases_lacking(const pairing *self, const bench_program *old)
 
 /* Today's benchmark against the base's code, with only the cases that the base lacks. Null, with a
  * note that says why, if there is none. */
-static bench_program *open_borrowed(const pairing *self, strings lacking)
+static bench_program *open_borrowed(const pairing *self, strings lacking, old_program *from)
 {
     pool *memory = self->memory;
     compare_request *asked = self->asked;
     const char *listed = text_some(memory, lacking, 5);
-    old_program from;
     bool is_proof = false;
     fault why;
-    bench_program *old = base_borrow(self->side, asked->name, &from, &is_proof, &why)
-                             ? open_old(self, &from, &why)
+    bench_program *old = base_borrow(self->side, asked->name, from, &is_proof, &why)
+                             ? open_old(self, from, &why)
                              : NULL;
     if (!old) {
         PUSH(memory, asked->notes,
@@ -147,14 +162,9 @@ static bench_program *open_borrowed(const pairing *self, strings lacking)
         return NULL;
     }
     const names *wanted = names_of(memory, lacking);
-    size_t kept = 0;
-    EACH (each, old->cases)
-        if (names_get(wanted, each->which.name))
-            old->cases.at[kept++] = *each;
-    old->cases.count = kept;
-    old->filtered_out = (strings){0};
+    program_keep_cases(old, wanted);
     asked->unproven = is_proof ? NULL : wanted;
-    if (kept)
+    if (old->cases.count)
         PUSH(memory, asked->notes,
              pool_format(memory,
                          "the base lacks %s, so today's benchmark was built against its code",
@@ -167,7 +177,7 @@ bool run_beside_base(const base_side *side, bench_program *current, progress_hoo
                      compare_request *asked, strings *used, fault *error)
 {
     pool *memory = current->memory;
-    pairing self = {memory, side, current, progress, asked, used};
+    pairing self = {memory, side, current, progress, asked, used, false};
     asked->base_label = side->base.label;
     asked->base_lacks_it = !side->has_it;
     strings_append(memory, &asked->warnings, side->warnings);
@@ -178,12 +188,13 @@ bool run_beside_base(const base_side *side, bench_program *current, progress_hoo
     strings lacking = cases_lacking(&self, old);
     if (lacking.count && side->old.build && old)
         program_rest(old);
+    old_program lent = {0};
     if (lacking.count && side->old.build)
-        borrowed = open_borrowed(&self, lacking);
+        borrowed = open_borrowed(&self, lacking, &lent);
     size_t total = current->cases.count - lacking.count + (borrowed ? borrowed->cases.count : 0);
     run_result *result = NULL, *more = NULL;
-    if ((old && !(result = measure(&self, old, total, error))) ||
-        (borrowed && !(more = measure(&self, borrowed, total, error))))
+    if ((old && !(result = measure(&self, old, side->old.build, total, error))) ||
+        (borrowed && !(more = measure(&self, borrowed, lent.build, total, error))))
         return false;
     if (result && more)
         EACH (each, more->cases)
@@ -198,17 +209,38 @@ bool run_on_base_code(const base_side *side, bench_program *current, progress_ho
                       compare_request *asked)
 {
     strings used = {0};
-    pairing self = {current->memory, side, current, progress, asked, &used};
+    pairing self = {current->memory, side, current, progress, asked, &used, false};
     old_program from;
     bool is_proof = false;
     fault why;
     bench_program *old = base_borrow(side, asked->name, &from, &is_proof, &why)
                              ? open_old(&self, &from, &why)
                              : NULL;
-    asked->runs[OLD] = old ? measure(&self, old, current->cases.count, &why) : NULL;
+    asked->runs[OLD] = old ? measure(&self, old, from.build, current->cases.count, &why) : NULL;
     if (!asked->runs[OLD])
         PUSH(self.memory, asked->notes,
              pool_format(self.memory, "today's benchmark can't be run on the base's code: %.*s",
                          (int)strcspn(why.text, "\n"), why.text));
     return asked->runs[OLD] != NULL;
+}
+
+bool run_beside_baseline(const base_side *side, bench_program *current, const run_result *baseline,
+                         progress_hook *progress, compare_request *asked, fault *error)
+{
+    pool *memory = current->memory;
+    strings used = {0};
+    pairing self = {memory, side, current, progress, asked, &used, true};
+    if (!side->has_it)
+        return FAIL(error, "the baseline's commit has no such benchmark");
+    bench_program *old = open_old(&self, &side->old, error);
+    if (!old)
+        return false;
+    const other_build *build = side->old.build;
+    strings changed = outside_changes(
+        memory, json_get(baseline->provenance, OUTSIDE_KEY),
+        outside_describe(old, build->trees.build, build->current->folder, build->current->config));
+    if (changed.count)
+        return FAIL(error, "outside libraries have changed since the baseline: %s",
+                    text_some(memory, changed, 5));
+    return (asked->runs[OLD] = measure(&self, old, build, current->cases.count, error)) != NULL;
 }

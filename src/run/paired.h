@@ -14,3 +14,8 @@ bool run_beside_base(const base_side *side, bench_program *current, progress_hoo
  * in `asked`, if that can't be done. */
 bool run_on_base_code(const base_side *side, bench_program *current, progress_hook *progress,
                       compare_request *asked);
+
+/* The same beside the commit of a stored baseline. Fails unless that builds into the baseline's
+ * program, and would read the baseline's input. */
+bool run_beside_baseline(const base_side *side, bench_program *current, const run_result *baseline,
+                         progress_hook *progress, compare_request *asked, fault *error);

@@ -35,6 +35,19 @@ bool contents_hash(const char *path, uint64_t *hash)
     return finish(in);
 }
 
+bool contents_hash_quickly(const char *path, uint64_t *hash)
+{
+    const int64_t large = 16 << 20;
+    int64_t size = contents_state(path).size;
+    if (size < large || !contents_start_with(path, "\177ELF"))
+        return contents_hash(path, hash);
+    FILE *in = open_regular(path);
+    unsigned char bytes[65536];
+    if (in)
+        *hash = hash_bytes(*hash ^ (uint64_t)size, bytes, fread(bytes, 1, sizeof bytes, in));
+    return finish(in);
+}
+
 uint64_t contents_hash_text(const char *text)
 {
     return hash_bytes(HASH_START, (const unsigned char *)text, strlen(text));

@@ -11,6 +11,9 @@
 /* Goes on from `*hash` with FNV-1a. It tells builds apart; it is no defence against a forger. */
 bool contents_hash(const char *path, uint64_t *hash);
 
+/* The same, but of a large ELF file only the size and the start count. Its build id is there. */
+bool contents_hash_quickly(const char *path, uint64_t *hash);
+
 uint64_t contents_hash_text(const char *text);
 
 /* False too when either can't be read. */

@@ -9,6 +9,8 @@ target_link_libraries(loops_myelin PRIVATE Myelin::bench)
 add_executable(loops_google loops_google.cpp)
 target_link_libraries(loops_google PRIVATE benchmark::benchmark_main)
 
+add_subdirectory(real)
+
 add_executable(noise ../programs/noise.c)
 # The tests may have a target named steady too.
 add_executable(perf_steady ../programs/steady.c)

@@ -1,0 +1,121 @@
+#include "measure/stopping.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* How far link layout moves real code, as a log ratio: often, and at the very most. */
+#define LAYOUT_REACH 0.03
+#define BEYOND_LAYOUT 1.1
+/* How far the machine's other work has been seen to move a true slowdown from one moment to the
+ * next. A pass by less than this takes its pairs over a longer span. */
+#define MOMENT_REACH 0.08
+#define SPAN_US 1e6
+
+enum {
+    FEWEST_PAIRS = 8, /* that can make a pass */
+    /* Making contexts and layouts does not count against a time limit until a case has had this
+     * many pairs, which are enough for a verdict although one of them disagrees. */
+    ASSURED_PAIRS = 16,
+    MOST_FOR_FASTER = 24,
+    MOST_PAST_LIMIT = 100,
+};
+
+bool stopping_is_late(const paired_case *self)
+{
+    double shared_us = self->tally.changes.count < ASSURED_PAIRS ? 0 : self->shared_us;
+    return self->spent_us + shared_us >= self->side[NEW]->run.time_limit.number;
+}
+
+static bool looks_faster(const paired_tally *tally)
+{
+    return tally->typical.change < -tally->threshold;
+}
+
+static bool is_precise(const paired_case *self, paired_finding found)
+{
+    const setting *wanted = &self->side[NEW]->run.precision;
+    return !wanted->given || expm1(found.bounds.high) - expm1(found.bounds.low) <= wanted->number;
+}
+
+bool stopping_has_enough(const paired_case *self, bool is_final)
+{
+    const paired_tally *tally = &self->tally;
+    paired_finding found = paired_tally_verdict(tally);
+    bool late = stopping_is_late(self);
+    if (program_samples(self->side[NEW]) < self->side[NEW]->min_samples)
+        return false;
+    /* A slow case must not get away with a regression for want of pairs. */
+    if (found.decision == PAIRED_UNDECIDED)
+        return late && (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally));
+    if (late || !is_final)
+        return true;
+    return !pair_is_long(self) && is_precise(self, found) &&
+           (!looks_faster(tally) || tally->is_faster || tally->changes.count >= MOST_FOR_FASTER);
+}
+
+bool stopping_is_close(const paired_case *self)
+{
+    const paired_tally *tally = &self->tally;
+    paired_finding found = paired_tally_verdict(tally);
+    if (self->side[NEW]->run.precision.given)
+        return true;
+    if (found.decision == PAIRED_UNDECIDED)
+        return !stopping_is_late(self);
+    if (fabs(found.change) > tally->threshold + BEYOND_LAYOUT)
+        return false;
+    return found.change > tally->threshold - LAYOUT_REACH || looks_faster(tally);
+}
+
+double stopping_pause_us(const paired_case *self)
+{
+    const paired_tally *tally = &self->tally;
+    double margin = tally->threshold - tally->typical.change;
+    if (tally->changes.count >= FEWEST_PAIRS || margin < 0 || margin > MOMENT_REACH)
+        return 0;
+    double span_us = fmin(SPAN_US, self->side[NEW]->run.time_limit.number / 2);
+    const setting *cap = &self->programs[NEW]->run->suite_time_limit;
+    span_us = cap->given ? fmin(span_us, cap->number / 4) : span_us;
+    return span_us * (double)tally->changes.count / (FEWEST_PAIRS - 1);
+}
+
+/* The time to its decision. One that looks slower goes first, as a false pass is the worst end. */
+static double cost_of(const paired_case *self)
+{
+    const paired_tally *tally = &self->tally;
+    if (!tally->changes.count)
+        return 0;
+    double cost_us =
+        paired_tally_pairs_needed(tally) * self->spent_us / (double)tally->changes.count;
+    return paired_tally_verdict(tally).change > tally->threshold ? cost_us / 8 : cost_us;
+}
+
+typedef struct {
+    paired_case *which;
+    double cost_us;
+} bid;
+
+static int cheapest_first(const void *left, const void *right)
+{
+    const bid *a = left, *b = right;
+    return (a->cost_us > b->cost_us) - (a->cost_us < b->cost_us);
+}
+
+void stopping_choose(pool *memory, paired_cases all, double left_us)
+{
+    LIST(bid) bids = {0};
+    EACH (each, all) {
+        program_case *current = each->side[NEW];
+        /* No limit leaves a case with too few samples to be reported. */
+        current->is_open =
+            !each->done && (isinf(left_us) || program_samples(current) < current->min_samples);
+        if (!each->done && !current->is_open)
+            PUSH(memory, bids, (bid){each, cost_of(each)});
+    }
+    if (bids.count)
+        qsort(bids.at, bids.count, sizeof *bids.at, cheapest_first);
+    EACH (each, bids) {
+        each->which->side[NEW]->is_open =
+            left_us > 0 && (each == bids.at || each->cost_us <= left_us);
+        left_us -= each->cost_us;
+    }
+}

@@ -1,0 +1,20 @@
+/* When a paired case has had enough, and which cases get the next pairs. */
+#pragma once
+
+#include "measure/pair.h"
+
+typedef LIST(paired_case) paired_cases;
+
+/* `is_final` unless fresh layouts are to follow. */
+bool stopping_has_enough(const paired_case *self, bool is_final);
+
+bool stopping_is_late(const paired_case *self);
+
+/* True if the verdict so far is one that a link layout could have brought about. */
+bool stopping_is_close(const paired_case *self);
+
+/* How long after the run began the case's next pair may be taken. */
+double stopping_pause_us(const paired_case *self);
+
+/* Marks, as `is_open` on the new side, the unfinished cases that `left_us` is best spent on. */
+void stopping_choose(pool *memory, paired_cases all, double left_us);

@@ -1,0 +1,15 @@
+/* One untimed iteration of every case, with the files that it uses written down. */
+#pragma once
+
+#include "compare/compare.h"
+#include "measure/program.h"
+
+/* Runs `plan`, which is the current side's or a base's. How it ends is for the real run to report.
+ * True if every case got through. */
+bool traced_run(bench_program *current, const compare_request *asked, child_plan plan,
+                trace_plan trace);
+
+/* True if both programs are the same, byte for byte, with all that they load, run and read. Those
+ * of two CMake builds may differ in what elf_same_code() allows. */
+bool traced_are_same(bench_program *old, bench_program *current, const compare_request *asked,
+                     bool are_builds);
