@@ -11,6 +11,9 @@
 
 #include <math.h>
 
+/* Fewer pairs than this were only a first look. */
+enum { FEWEST_TO_QUOTE = 8 };
+
 /* The cases of one name. */
 typedef struct {
     const case_result *cases[SIDES];
@@ -202,7 +205,7 @@ static void take_pairs(pool *memory, const case_result *const cases[SIDES], comp
         return;
     pair_estimates all = series_pairs(memory, old, current, 1);
     size_t linked = all.count - row->estimates.count;
-    if (linked)
+    if (linked >= FEWEST_TO_QUOTE)
         row->linked_delta = expm1(
             paired_combine(all.at, linked, pool_alloc(memory, linked, sizeof(double))).typical);
 }

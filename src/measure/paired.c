@@ -10,8 +10,6 @@ enum {
     /* The same accidents on both sides cancel, unless a side has one of its own on top. So a case
      * that is still open after this many units gets them drawn for each side. */
     ALIKE_UNITS = 16,
-    /* An undecided case goes on to fresh layouts after this many pairs. */
-    SCREENING_PAIRS = 16,
     MOST_PAIRS_A_LAYOUT = 5,
     FEWEST_SURVEYED = 12,
 };
@@ -39,6 +37,11 @@ static bool is_sound(const paired_case *self)
            self->side[NEW]->result.ending == CASE_MEASURED;
 }
 
+static bool is_decided(const paired_case *self)
+{
+    return paired_tally_verdict(&self->tally).decision != PAIRED_UNDECIDED;
+}
+
 static bool is_due(const paired_case *self)
 {
     return self->side[NEW]->is_open && !self->done && is_sound(self);
@@ -50,7 +53,7 @@ static bool wants_layouts(const course *self, const paired_case *each)
     return self->request->layouts && !self->over_layouts && is_sound(each) && !current->on_gpu &&
            !self->request->sides[NEW]->driver->runs_all &&
            current->run.layouts.whole == LAYOUTS_AUTO &&
-           current->result.how.short_look != ANSWER_YES &&
+           current->result.how.short_look != ANSWER_YES && !current->result.how.not_relinked &&
            (self->request->survey || stopping_is_close(each));
 }
 
@@ -63,19 +66,21 @@ static bool has_enough(const course *self, paired_case *each)
 {
     const paired_tally *tally = &each->tally;
     program_case *current = each->side[NEW];
-    bool is_ready = program_samples(current) >= current->min_samples;
-    if (self->request->survey)
-        return gets_layouts(self, each) || tally->changes.count >= self->request->survey ||
-               (tally->changes.count >= FEWEST_SURVEYED && stopping_is_late(each));
-    if (self->request->is_same && is_ready && tally->typical.change <= tally->threshold &&
-        !current->run.precision.given) {
+    if (program_samples(current) < current->min_samples)
+        return false;
+    bool may_be_short =
+        self->request->is_same && !current->run.precision.given && !self->over_layouts;
+    if (may_be_short && tally->typical.change <= tally->threshold) {
         current->result.how.short_look = ANSWER_YES;
         return true;
     }
-    if (paired_tally_verdict(tally).decision != PAIRED_UNDECIDED)
-        return stopping_has_enough(each, !gets_layouts(self, each));
-    return (is_ready && tally->changes.count >= SCREENING_PAIRS && gets_layouts(self, each)) ||
-           stopping_has_enough(each, true);
+    /* Programs that are the same and seem to differ need more pairs first, and no links. */
+    if ((!may_be_short || tally->typical.decision == PAIRED_OVER) && gets_layouts(self, each))
+        return true;
+    if (!self->request->survey)
+        return stopping_has_enough(each);
+    return tally->changes.count >= self->request->survey ||
+           (tally->changes.count >= FEWEST_SURVEYED && stopping_is_late(each));
 }
 
 /* Returns how many cases take part. A round is one unit of each. */
@@ -193,11 +198,11 @@ static bool take_rounds(course *self, fault *error)
 
 /* A case as the programs that were given left it. */
 typedef struct {
-    paired_case *which;
+    paired_case *which, was;
     program_case side[SIDES];
 } screened;
 
-/* Then the verdict on the programs as they were linked stands. */
+/* Then the programs decide as they were linked. */
 static void give_up_layouts(const screened *before, const char *why)
 {
     paired_case *each = before->which;
@@ -205,7 +210,9 @@ static void give_up_layouts(const screened *before, const char *why)
         series_drop_from(case_times(&each->side[side]->result), each->first_pair);
         *each->side[side] = before->side[side];
     }
+    *each = before->was;
     each->side[NEW]->result.how.not_relinked = why;
+    each->done = stopping_has_enough(each);
 }
 
 static bool confirm_over_layouts(course *self, fault *error)
@@ -217,7 +224,7 @@ static bool confirm_over_layouts(course *self, fault *error)
         each->done = true;
         if (!wants_layouts(self, each) || (how->not_relinked = layouts->objection(layouts)))
             continue;
-        PUSH(self->memory, close, (screened){each, {*each->side[OLD], *each->side[NEW]}});
+        PUSH(self->memory, close, (screened){each, *each, {*each->side[OLD], *each->side[NEW]}});
         each->first_pair = self->pair + 1;
         each->done = false;
         each->spent_us = each->shared_us = 0;
@@ -229,13 +236,18 @@ static bool confirm_over_layouts(course *self, fault *error)
     if (!take_rounds(self, error))
         return false;
     EACH (before, close) {
-        const paired_case *each = before->which;
+        paired_case *each = before->which;
+        bool was_cut = !each->done && !is_decided(each);
+        each->done = true;
         if (!is_sound(each))
             give_up_layouts(before, "the case does not run in a relinked program");
-        else if (!each->done && paired_tally_verdict(&each->tally).decision == PAIRED_UNDECIDED)
-            give_up_layouts(before, self->broke ? self->broke : "run.suite_time_limit has run out");
+        else if (was_cut && self->broke)
+            give_up_layouts(before, self->broke);
+        else if (was_cut && (is_decided(&before->was) || !each->tally.changes.count))
+            give_up_layouts(before, "run.suite_time_limit has run out");
     }
-    return true;
+    self->over_layouts = false;
+    return take_rounds(self, error);
 }
 
 static void match_cases(course *self)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* How far link layout moves real code, as a log ratio: often, and at the very most. */
-#define LAYOUT_REACH 0.03
+#define LAYOUT_REACH 0.06
 #define BEYOND_LAYOUT 1.1
 /* How far the machine's other work has been seen to move a true slowdown from one moment to the
  * next. A pass by less than this takes its pairs over a longer span. */
@@ -37,17 +37,15 @@ static bool is_precise(const paired_case *self, paired_finding found)
     return !wanted->given || expm1(found.bounds.high) - expm1(found.bounds.low) <= wanted->number;
 }
 
-bool stopping_has_enough(const paired_case *self, bool is_final)
+bool stopping_has_enough(const paired_case *self)
 {
     const paired_tally *tally = &self->tally;
     paired_finding found = paired_tally_verdict(tally);
     bool late = stopping_is_late(self);
-    if (program_samples(self->side[NEW]) < self->side[NEW]->min_samples)
-        return false;
     /* A slow case must not get away with a regression for want of pairs. */
     if (found.decision == PAIRED_UNDECIDED)
         return late && (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally));
-    if (late || !is_final)
+    if (late)
         return true;
     return !pair_is_long(self) && is_precise(self, found) &&
            (!looks_faster(tally) || tally->is_faster || tally->changes.count >= MOST_FOR_FASTER);
@@ -59,10 +57,12 @@ bool stopping_is_close(const paired_case *self)
     paired_finding found = paired_tally_verdict(tally);
     if (self->side[NEW]->run.precision.given)
         return true;
-    if (found.decision == PAIRED_UNDECIDED)
-        return !stopping_is_late(self);
     if (fabs(found.change) > tally->threshold + BEYOND_LAYOUT)
         return false;
+    if (tally->threshold < LAYOUT_REACH)
+        return true;
+    if (found.decision == PAIRED_UNDECIDED)
+        return tally->changes.count >= ASSURED_PAIRS && !stopping_is_late(self);
     return found.change > tally->threshold - LAYOUT_REACH || looks_faster(tally);
 }
 

@@ -5,12 +5,12 @@
 
 typedef LIST(paired_case) paired_cases;
 
-/* `is_final` unless fresh layouts are to follow. */
-bool stopping_has_enough(const paired_case *self, bool is_final);
+bool stopping_has_enough(const paired_case *self);
 
 bool stopping_is_late(const paired_case *self);
 
-/* True if the verdict so far is one that a link layout could have brought about. */
+/* True once it is known that a link layout could bring about the verdict. At a tight budget that is
+ * so from the first pair. */
 bool stopping_is_close(const paired_case *self);
 
 /* How long after the run began the case's next pair may be taken. */

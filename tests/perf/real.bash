@@ -1,0 +1,88 @@
+# shellcheck shell=bash
+# How often a verdict is right on real code, quiet and beside five busy processes. The two sides of
+# a trial are always different programs. SCALE multiplies the number of trials, in percent; ROWS is
+# a glob of the rows to run, and MACHINES may be "quiet" or "loaded".
+real=$PROGRAMS/real
+mapfile -t workloads < <("$MYELIN" run --list -- "$real/real-myelin-20-0")
+printf 'version: 1\ncases: {"*": {dims: {size: [1, 2, 3, 4, 5, 6, 7]}}}\n' >suite.yaml
+
+classes() { jq -r '.cases[].class'; }
+
+# paired HARNESS OLD NEW EDITS BUDGET [OPTION...]: the sides have two of the first EDITS edits.
+paired() {
+  local old=$((trial % $4))
+  local new=$(((old + 1 + trial * 7 / $4 % ($4 - 1)) % $4))
+  "$MYELIN" run --json --harness "$1" --budget-relative "$5%" "${@:6}" \
+    --against "$real/real-$1-$2-$old" -- "$real/real-$1-$3-$new" | classes
+}
+
+neutral() { paired myelin 20 20 16 2; }
+slower() { paired myelin 20 21 6 2 --filter "${workloads[trial % ${#workloads[@]}]}"; }
+suite() { paired myelin 20 20 16 5 --contract suite.yaml; }
+google_neutral() { paired google 20 20 6 5; }
+google_slower() { paired google 20 22 6 5; }
+twice_2() { paired myelin 25 26 6 2; }
+twice_5() { paired myelin 20 22 6 5; }
+
+moved() {
+  local shifts=(16 32 48 64)
+  "$MYELIN" run --json --budget-relative 2% --against "$real/moved-${shifts[trial % 4]}" \
+    -- "$real/moved-${shifts[(trial + 2) % 4]}" | classes
+}
+
+# The README's project and commands, with a fresh baseline for every tenth run.
+stored() {
+  if [[ ! -d demo ]]; then
+    mkdir demo
+    # shellcheck disable=SC2016
+    awk '/^`(CMakeLists.txt|speed.c)`:/ { gsub(/[`:]/, ""); file = "demo/" $0 }
+      /^```/ && file { if (inside) file = ""; inside = !inside; next } inside { print >file }' "$SOURCE/README.md"
+    git -C demo init -q
+    git -C demo add .
+    git -C demo -c user.name=perf -c user.email=perf@example.invalid commit -qm demo
+    cmake -S demo -B demo/build -DCMAKE_BUILD_TYPE=Release -DMyelin_DIR="$SOURCE/build/perf"
+    cmake --build demo/build
+  fi >/dev/null
+  if ((trial % 10 == 0)); then
+    rm -rf demo/myelin-baselines
+    ctest --test-dir demo/build -L bench
+    cmake --build demo/build --target myelin-accept
+  fi >/dev/null
+  ctest --test-dir demo/build -L bench >/dev/null
+  classes <demo/build/myelin-results/speed.comparison.json
+}
+
+# trials FUNCTION COUNT
+trials() {
+  local count=$((($2 * ${SCALE:-100} + 99) / 100)) trial
+  for ((trial = 0; trial < count; trial++)); do
+    seconds "$1" >&3
+    cat output
+  done >verdicts 3>durations
+  printf '| %s | %s | %s | %s | %s | %s | %s | %.1f s |\n' "$1" "$machine" $count "$(wc -l <verdicts)" \
+    "$(grep -c fail verdicts)" "$(grep -c noisy verdicts)" "$(grep -c pass verdicts)" "$(median <durations)"
+}
+
+printf '\n| Row | Machine | Runs | Cases | fail | undecided | pass | Median run |\n|---|---|--:|--:|--:|--:|--:|--:|\n'
+for machine in ${MACHINES:-quiet loaded}; do
+  neighbours=()
+  while [[ $machine == loaded ]] && ((${#neighbours[@]} < 5)); do
+    "$PROGRAMS/noise" 14400 &
+    neighbours+=($!)
+  done
+  while read -r name count; do
+    # shellcheck disable=SC2053
+    [[ $name != ${ROWS:-*} ]] || trials "$name" "$count" </dev/null
+  done <<'END'
+neutral 72
+moved 100
+slower 112
+suite 3
+google_neutral 2
+google_slower 2
+stored 50
+twice_2 15
+twice_5 15
+END
+  ((${#neighbours[@]} == 0)) || kill "${neighbours[@]}"
+done
