@@ -15,12 +15,12 @@
 #define REFILL_IS_NOTHING_NS 20e6
 /* How long each side of the first long pair runs. Later ones grow, so that a cost with a period of
  * its own is not always cut at the same place. */
-#define LONG_US 40e3
+#define LONG_US 30e3
 #define LONG_GROWTH 1.15
 #define MOST_GROWTH 4
 /* Of sides that share a CPU. The scheduler switches between them every few milliseconds. */
 #define SHARED_SAMPLE_US 1e3
-#define WARM_ENOUGH 1.04
+#define WARM_ENOUGH 1.08
 /* A side that takes this many times longer than all that came before it in the pair, and at least
  * this long, is waiting for something that its twin holds. */
 #define PATIENCE 10
@@ -111,10 +111,11 @@ static size_t find_rewarming(const paired_case *self)
         }
     }
     size_t needed = 0;
-    for (int side = OLD; side < SIDES; side++)
-        while (needed + 1 < PROBE_BATCHES &&
-               best[side][needed] > WARM_ENOUGH * best[side][PROBE_BATCHES - 1])
+    for (int side = OLD; side < SIDES; side++) {
+        const double *last = &best[side][PROBE_BATCHES - 1], warm = fmax(last[0], last[-1]);
+        while (best[side][needed] > WARM_ENOUGH * warm && needed + 1 < PROBE_BATCHES)
             needed++;
+    }
     return needed;
 }
 
@@ -174,7 +175,9 @@ static bool run_batch(paired_case *self, int side, bool counts)
     myelin_batch_time time;
     bool going = true;
     switch_to(self, side);
-    for (size_t i = 0; i < self->rewarming + !counts; i++)
+    /* In a long pair every call has to be timed, or the rare one might not be. */
+    size_t untimed = !counts ? self->rewarming + 1 : pair_is_long(self) ? 0 : self->rewarming;
+    for (size_t i = 0; i < untimed; i++)
         going = loop(self)->batch(self->programs[side], self->side[side]->iterations, &time);
     return counts ? sample(self, side, 1, CPU_NONE) > 0 : going;
 }
@@ -201,7 +204,9 @@ static size_t rounds_for(const paired_case *self, double set_up_us)
     double affordable = self->side[NEW]->run.time_limit.number / PAIRS_IN_LIMIT / self->round_us;
     rounds = fmax(FEWEST_ROUNDS, fmin(rounds, affordable));
     if (pair_is_long(self))
-        rounds = fmax(2 * rounds, SIDES * long_us(self) / fmax(self->round_us, BATCH_NS / 1e3));
+        rounds = fmax(2 * rounds,
+                      SIDES * long_us(self) /
+                          fmax(self->round_us / (double)(self->rewarming + 1), BATCH_NS / 1e3));
     return (size_t)rounds;
 }
 
