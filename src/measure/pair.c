@@ -186,7 +186,8 @@ bool pair_is_long(const paired_case *self)
 {
     const driver *used = self->programs[NEW]->driver;
     const program_case *current = self->side[NEW];
-    return self->tally.typical.decision == PAIRED_WITHIN && !current->on_gpu &&
+    return self->tally.typical.decision == PAIRED_WITHIN &&
+           self->tally.total.decision != PAIRED_OVER && !current->on_gpu &&
            (used->loop || (used->sample_both && !current->result.how.ran_apart)) &&
            (!self->tally.totals.count || paired_tally_leans_over(&self->tally));
 }
