@@ -5,6 +5,7 @@
 #include "util/text.h"
 
 #include <string.h>
+#include <unistd.h>
 
 strings process_mapped_files(pool *memory, long pid)
 {
@@ -51,4 +52,9 @@ process_identity process_identify(pool *memory, long pid)
         return (process_identity){0};
     return (process_identity){pool_slice(memory, open + 1, (size_t)(close - open - 1)),
                               fields.at[START_TIME]};
+}
+
+const char *process_path_of(pool *memory, int descriptor)
+{
+    return pool_format(memory, "/proc/%d/fd/%d", (int)getpid(), descriptor);
 }

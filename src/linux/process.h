@@ -10,6 +10,9 @@ strings process_mapped_files(pool *memory, long pid);
  * be linked dynamically, as any other program would be run. */
 strings process_linked_files(pool *memory, const char *program, strings environment);
 
+/* A path by which another process can open what the runner has open. */
+const char *process_path_of(pool *memory, int descriptor);
+
 typedef struct {
     const char *name;       /* null unless it is alive */
     const char *start_time; /* tells it from a later process with its id */

@@ -18,7 +18,7 @@
 typedef struct {
     link_command link;
     const char *output, *folder; /* the second is its side's, for libraries, maps and scripts */
-    code_pieces pieces;
+    link_map map;
     strings more; /* for the linker */
 } linked_file;
 
@@ -157,8 +157,8 @@ static bool prepare(layouts *self, fault *error)
             buffer map;
             if (!file_read(memory, beside(memory, file, ".map"), 1024 * MIB, &map, error))
                 return false;
-            file->pieces = layout_pieces(memory, map.bytes);
-            EACH (piece, file->pieces)
+            file->map = layout_read_map(memory, map.bytes);
+            EACH (piece, file->map.pieces)
                 if (side == OLD ||
                     (!self->request.is_survey && names_get(in_base, piece->identity)))
                     names_add(side == OLD ? in_base : self->shared, piece->identity, piece);
@@ -217,8 +217,8 @@ static bool next(relinker *outside, child_plan plans[SIDES], fault *error)
             strings_append(scratch, &more, file->more);
             strings_append(scratch, &more, STRINGS("-T", script));
             sound = sound && file_write(script,
-                                        layout_script(scratch, file->pieces, self->shared,
-                                                      self->seed, self->seed + 1 + (uint64_t)side),
+                                        layout_script(scratch, &file->map, self->shared, self->seed,
+                                                      self->seed + 1 + (uint64_t)side),
                                         error);
             PUSH(scratch, links[side],
                  link_plan(scratch, &file->link, file->output, file->folder, more));

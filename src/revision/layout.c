@@ -118,7 +118,7 @@ static int largest_first(const void *left, const void *right)
                               : strcmp(a->identity, b->identity);
 }
 
-code_pieces layout_pieces(pool *memory, const char *map)
+link_map layout_read_map(pool *memory, const char *map)
 {
     map_reader self = {.memory = memory};
     /* What comes before this was left out of the file. */
@@ -128,7 +128,7 @@ code_pieces layout_pieces(pool *memory, const char *map)
         qsort(self.pieces.at, self.pieces.count, sizeof *self.pieces.at, largest_first);
     if (self.pieces.count > MOST_PIECES)
         self.pieces.count = MOST_PIECES;
-    return self.pieces;
+    return (link_map){self.pieces, !gnu};
 }
 
 /* A number that depends on nothing but its arguments. The mixing is SplitMix64's. */
@@ -146,7 +146,7 @@ static unsigned gap(uint64_t drawn, unsigned most)
 }
 
 /* Each line starts with its piece's draw, so that sorting the lines shuffles them. */
-static void place(pool *memory, FILE *out, code_pieces pieces, uint64_t seed)
+static void put_shuffled(pool *memory, FILE *out, code_pieces pieces, uint64_t seed)
 {
     strings lines = {0};
     EACH (each, pieces) {
@@ -159,22 +159,39 @@ static void place(pool *memory, FILE *out, code_pieces pieces, uint64_t seed)
     fprintf(out, ". += %u;\n%s\n", gap(draw(seed, "start"), PAGE), text_join(memory, lines, "\n"));
 }
 
-const char *layout_script(pool *memory, code_pieces pieces, const names *shared,
+/* GNU ld takes a new section in front of one of its own. lld can't insert before a section that
+ * has been left empty, but lets a script replace one. */
+static void open_section(FILE *out, const link_map *map, const char *name)
+{
+    fprintf(out, map->is_lld ? "OVERWRITE_SECTIONS { %s : " : "SECTIONS { %s.layout : ", name);
+}
+
+static void close_section(FILE *out, const link_map *map, const char *name)
+{
+    fputs("} }\n", out);
+    if (!map->is_lld)
+        fprintf(out, "INSERT BEFORE %s;\n", name);
+}
+
+const char *layout_script(pool *memory, const link_map *map, const names *shared,
                           uint64_t shared_seed, uint64_t own_seed)
 {
     code_pieces alike = {0}, own = {0};
-    EACH (each, pieces)
+    EACH (each, map->pieces)
         PUSH(memory, *(names_get(shared, each->identity) ? &alike : &own), *each);
     text_builder builder;
     FILE *out = text_open(&builder);
-    fprintf(out, "SECTIONS { .text.layout : ALIGN(%d) {\n", PAGE);
-    place(memory, out, alike, shared_seed);
-    place(memory, out, own, own_seed);
-    fprintf(out, ". += %u; *(.text .text.*)\n} } INSERT BEFORE .text;\n",
-            gap(draw(own_seed, "rest"), PAGE));
+    open_section(out, map, ".text");
+    fprintf(out, "ALIGN(%d) {\n", PAGE);
+    put_shuffled(memory, out, alike, shared_seed);
+    put_shuffled(memory, out, own, own_seed);
+    fprintf(out, ". += %u; *(.text .text.*)\n", gap(draw(own_seed, "rest"), PAGE));
+    close_section(out, map, ".text");
     strings kinds = STRINGS(".rodata", ".data", ".bss");
-    EACH (kind, kinds)
-        fprintf(out, "SECTIONS { %s.layout : { . += %u; *(%s) } } INSERT BEFORE %s;\n", *kind,
-                STEP + gap(draw(own_seed, *kind), PAGE), *kind, *kind);
+    EACH (kind, kinds) {
+        open_section(out, map, *kind);
+        fprintf(out, "{ . += %u; *(%s) ", STEP + gap(draw(own_seed, *kind), PAGE), *kind);
+        close_section(out, map, *kind);
+    }
     return text_close(memory, &builder);
 }

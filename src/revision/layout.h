@@ -14,10 +14,15 @@ typedef struct {
 
 typedef LIST(code_piece) code_pieces;
 
-/* The largest ones in a map that either linker wrote. */
-code_pieces layout_pieces(pool *memory, const char *map);
+typedef struct {
+    code_pieces pieces; /* the largest ones */
+    bool is_lld;
+} link_map;
+
+/* From the text that either linker writes. */
+link_map layout_read_map(pool *memory, const char *map);
 
 /* The pieces whose identity is in `shared` are placed by `shared_seed`, and so alike in two builds.
  * The other code, and the data, are placed by `own_seed`. */
-NEVER_NULL const char *layout_script(pool *memory, code_pieces pieces, const names *shared,
+NEVER_NULL const char *layout_script(pool *memory, const link_map *map, const names *shared,
                                      uint64_t shared_seed, uint64_t own_seed);

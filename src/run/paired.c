@@ -96,7 +96,7 @@ static run_result *measure(const pairing *self, bench_program *old, const other_
                               .progress = self->progress,
                               .total = total,
                               .layouts = relink_open(linking),
-                              .is_same = traced_are_same(old, self->current, asked, from != NULL)};
+                              .is_same = traced_are_same(old, self->current, asked, from)};
     if (!paired_measure(&request, error))
         return NULL;
     metrics_measure(old, asked->terms);

@@ -1,6 +1,8 @@
 #include "run/traced.h"
 
+#include "linux/process.h"
 #include "measure/alone.h"
+#include "revision/twins.h"
 #include "util/contents.h"
 #include "util/elf.h"
 #include "util/folders.h"
@@ -11,7 +13,9 @@ bool traced_run(bench_program *current, const compare_request *asked, child_plan
 {
     pool *scratch = pool_new();
     gpu_watch *watch = pool_alloc(scratch, 1, sizeof *watch);
-    *watch = (gpu_watch){.memory = scratch};
+    /* A copy knows whether this run already holds the GPU's lock. */
+    *watch = *current->watch;
+    watch->memory = scratch;
     plan.trace = &trace;
     fault ignored;
     program_rest(current);
@@ -34,7 +38,7 @@ static strings files_read(bench_program *current, const compare_request *asked, 
     FILE *log = tmpfile();
     if (!log)
         return files;
-    trace_plan trace = {pool_format(memory, "/dev/fd/%d", fileno(log)), STRINGS(""), NULL, false};
+    trace_plan trace = {process_path_of(memory, fileno(log)), STRINGS(""), NULL, false};
     if (traced_run(current, asked, plan, trace))
         trace_load(memory, trace.log, &uses);
     fclose(log);
@@ -46,28 +50,32 @@ static strings files_read(bench_program *current, const compare_request *asked, 
     return files;
 }
 
-static bool are_alike(const char *old, const char *current, bool are_builds)
+static bool are_alike(const char *old, const char *current, const other_build *from)
 {
-    return file_same(old, current) || contents_equal(old, current) ||
-           (are_builds && elf_same_code(old, current));
+    if (file_same(old, current) || contents_equal(old, current))
+        return true;
+    uint64_t size = from ? elf_code_size(old) : 0;
+    return size && size == elf_code_size(current) &&
+           (elf_same_code(old, current) || twins_have_same_inputs(from, current));
 }
 
-static bool all_are_alike(strings old, strings current, bool are_builds)
+static bool all_are_alike(strings old, strings current, const other_build *from)
 {
     bool alike = old.count == current.count;
     for (size_t i = 0; alike && i < old.count; i++)
-        alike = are_alike(old.at[i], current.at[i], are_builds);
+        alike = are_alike(old.at[i], current.at[i], from);
     return alike;
 }
 
 bool traced_are_same(bench_program *old, bench_program *current, const compare_request *asked,
-                     bool are_builds)
+                     const other_build *from)
 {
-    if (!are_alike(old->built.program, current->built.program, are_builds) ||
-        !all_are_alike(old->built.libraries, current->built.libraries, are_builds))
+    if ((from && !json_equal(json_get(old->built.built, "toolchain"),
+                             json_get(current->built.built, "toolchain"))) ||
+        !are_alike(old->built.program, current->built.program, from) ||
+        !all_are_alike(old->built.libraries, current->built.libraries, from))
         return false;
     program_rest(old);
     strings before = files_read(current, asked, old->plan);
-    return before.count &&
-           all_are_alike(before, files_read(current, asked, current->plan), are_builds);
+    return before.count && all_are_alike(before, files_read(current, asked, current->plan), from);
 }

@@ -132,6 +132,17 @@ bool elf_same_code(const char *a, const char *b)
     return same;
 }
 
+uint64_t elf_code_size(const char *path)
+{
+    pool *scratch = pool_new();
+    sections all = sections_of(scratch, path);
+    uint64_t size = 0;
+    EACH (each, all)
+        size += each->head.sh_flags & SHF_EXECINSTR ? each->head.sh_size : 0;
+    pool_free(scratch);
+    return size;
+}
+
 bool elf_is_dynamic(const char *path)
 {
     pool *scratch = pool_new();
