@@ -27,8 +27,10 @@ target_link_libraries(answers PRIVATE myelin_core)
 
 enable_language(CXX)
 find_package(benchmark REQUIRED)
-add_executable(google programs/google.cpp)
-target_link_libraries(google PRIVATE benchmark::benchmark)
+foreach(program IN ITEMS google google_sides)
+  add_executable(${program} programs/${program}.cpp)
+  target_link_libraries(${program} PRIVATE benchmark::benchmark)
+endforeach()
 
 # Without these two options, Criterion lets a leak or an UBSan finding pass.
 set(environment

@@ -14,7 +14,8 @@ habits() {
 against() {
   [[ -e c.yaml ]] || contract
   cp "$PROGRAMS/gpu_habits" old
-  cp old "$2"
+  # A byte more, or the two would get only a short look.
+  { cat old && echo; } | install /dev/stdin "$2"
   expect "$1" myelin run --contract c.yaml --enforce-budget "${@:3}" --against ./old -- "./$2"
 }
 

@@ -14,6 +14,17 @@ test_a_google_program_is_relaunched_for_each_case() {
   expect 2 myelin run --harness google -- true
 }
 
+test_google_sides_share_a_cpu_only_where_cpu_time_is_their_time() {
+  cp "$PROGRAMS/google_sides" old
+  cp old new
+  echo >>new
+  expect 1 myelin run --harness google --enforce-budget --budget-relative 50% --against ./old -- ./new
+  says "the sides ran one after the other"
+  holds benchmark_results.comparison.json '[.cases[].class] == ["fail", "fail", "fail", "fail"]'
+  holds $manifest '[.cases[] | .ran_apart // .shared_cpu] ==
+    [true, "it sleeps or waits", "it uses threads or other processes", "it keeps its own time"]'
+}
+
 test_a_command_is_timed_and_fails_with_its_exit_code() {
   expect 0 myelin run --harness command --name nap --warmup 2 -n 8 -- sh -c 'echo >>runs; sleep 0.01'
   same "$(wc -l <runs)" 10

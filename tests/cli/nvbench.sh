@@ -8,6 +8,8 @@ set_up() {
   cp "$SOURCE/tests/fakes/nvbench" old
   cp old same
   cp old slower-104
+  # A byte more, or the sides would get only a short look.
+  echo | tee -a same >>slower-104
   contract 'run: {processes: 3}'
 }
 
@@ -70,6 +72,12 @@ test_no_state_pays_for_a_whole_launch() {
   same "$(launches | wc -l)" 16
   run 1 --enforce-budget --against ./old -- ./slower-104
   holds $comparison '[.cases[].class] == [range(6) | "fail"]'
+}
+
+test_a_copy_is_traced_under_the_lock_that_the_run_holds() {
+  set_up copy:1
+  cp old copy
+  expect 0 timeout 100 "$MYELIN" run --harness nvbench --enforce-budget --against ./old -- ./copy
 }
 
 test_the_hang_timeout_is_for_one_state() { # slow

@@ -6,14 +6,15 @@ comparison=benchmark_results.comparison.json
 # paired CODE [OPTION...]
 paired() {
   [[ -e old ]] || cp "$PROGRAMS/twofaced" old
-  [[ -e new ]] || cp "$PROGRAMS/twofaced" new
+  # A byte more, or the two would get only a short look.
+  [[ -e new ]] || { cp "$PROGRAMS/twofaced" new && echo >>new; }
   [[ -e c.yaml ]] || contract 'budget: {relative: 60%}'
   expect "$1" myelin run --contract c.yaml --enforce-budget "${@:2}" --against ./old -- ./new
 }
 
 test_a_slower_case_fails_alone_with_its_interval() {
   paired 1 --filter same --filter slower
-  says "slower: slower by +" "pairs of processes), over the budget of 60%" "same: kernel_variant: scalar -> avx2" "identical"
+  says "slower: slower by +" "pairs of processes), over the budget of 60%" "same: kernel_variant: scalar -> avx2"
   holds $comparison '.paired and .budget.min_absolute_us == 0 and [.cases[].class] == ["pass", "fail"]
     and (.cases[1] | .relative_interval[0] > 0.6 and .relative_interval[0] <= .relative_delta and .relative_delta <= .relative_interval[1])'
   holds benchmark_results.manifest.json '.cases[0] | .pinned and .processes >= 8'
@@ -55,9 +56,54 @@ test_a_case_that_one_side_cannot_run_is_named() {
   says "workload_metadata_mismatch" "input_dimensions.n: 200 -> 100"
 }
 
-test_a_rare_slow_call_gets_a_warning() {
-  paired 0 --filter rarely_slower
-  says "but the total time by"
+test_rare_calls_that_dominate_the_total_fail() {
+  paired 1 --filter rarely_slower
+  says "in total, as some iterations have become much slower"
+  holds $comparison '.cases[0].by_total'
+}
+
+test_copies_get_a_short_look_that_still_sees_a_slowdown() {
+  cp "$PROGRAMS/twofaced" new
+  paired 1 --filter same --filter slower
+  says "only a short look"
+  holds $comparison '[.cases[] | [.class, .short_look]] == [["pass", true], ["fail", false]] and .cases[0].pairs < 8'
+}
+
+test_equal_programs_that_read_different_files_are_not_the_same() {
+  mkdir a b
+  # shellcheck disable=SC2016
+  printf '#!/bin/sh\n. "${0%%/*}/pause"\n' | tee a/run >b/run
+  chmod +x a/run b/run
+  echo 'sleep 0.001' >a/pause
+  echo 'sleep 0.0011' >b/pause
+  expect 0 myelin run --harness command --budget-relative 200% --against a/run -- b/run
+  holds $comparison '.cases[0] | (.short_look | not) and .pairs >= 8'
+}
+
+test_the_heap_and_the_stack_move_from_pair_to_pair_and_alike_on_both_sides() {
+  paired 0 --filter placed --budget-relative 500%
+  same "$(head -n 8 old-places)" "$(head -n 8 new-places)"
+  local column
+  for column in 1 2; do
+    (($(cut -d ' ' -f $column new-places | sort -u | wc -l) >= 4)) || fail "column $column never moved"
+  done
+}
+
+test_a_close_failure_says_that_it_is_of_one_layout() {
+  paired 1 --filter slower --budget-relative 100%
+  says "the verdict is of one link layout" "new is not in a CMake build folder"
+}
+
+test_a_precision_is_reached_or_named() {
+  paired 0 --filter same --precision 30%
+  holds $comparison '.cases[0].relative_interval | .[1] - .[0] <= 0.3'
+  paired 0 --filter same --precision 1% --time-limit 1ns
+  says "the time ran out before the interval was as narrow as asked: same"
+  paired 2 --precision 0
+  says "a share above zero"
+  contract 'cases: {same: {run: {suite_time_limit: 1s}}}'
+  paired 2
+  says "c.yaml:2:" "is for the whole benchmark"
 }
 
 test_threads_are_not_pinned_and_the_waiting_side_is_stopped() {

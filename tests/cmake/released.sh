@@ -46,7 +46,8 @@ test_a_build_folder_of_0_1_is_a_base() {
 
 test_the_names_that_came_after_0_1() {
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(owned GPU SOURCES owned.c CONTRACT c.yaml)' 'myelin_add_gates(k CONTRACT c.yaml)'
-  (cd src && contract 'strict: false' 'cases: {owned: {was: shared}}' 'metrics: {code_size: {relative: 1%}}' 'gates: {device: {kind: memory_temperature, gpus: 2}}')
+  (cd src && contract 'run: {layouts: off, precision: 50%, suite_time_limit: 1min}' 'compare: {confirm: false}' \
+    'strict: false' 'cases: {owned: {was: shared}}' 'metrics: {code_size: {relative: 1%}}' 'gates: {device: {kind: memory_temperature, gpus: 2}}')
   cat >src/owned.c <<'END'
 #include <myelin.h>
 MYELIN_BENCHMARK(owned, b)
@@ -62,6 +63,8 @@ END
   expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
   holds $results/owned.manifest.json '.cases[0] | .timer == "cuda_events" and .metrics[0].values[0] > 0'
   holds $results/k.device.gate.json '.gpus == 2'
+  build --target myelin-budgets
+  says '"owned": {budget: {relative:'
 }
 
 test_every_public_name_is_in_some_consumer() {

@@ -61,6 +61,16 @@ MYELIN_BENCHMARK(rarely_slower, b)
     }
 }
 
+MYELIN_BENCHMARK(placed, b)
+{
+    char *block = malloc(8000);
+    FILE *file = fopen(is_new() ? "new-places" : "old-places", "a");
+    fprintf(file, "%zu %zu\n", (uintptr_t)block % 4096, (uintptr_t)&file % 4096);
+    fclose(file);
+    spin(b, 2000);
+    free(block);
+}
+
 MYELIN_BENCHMARK(resized, b)
 {
     spin(b, myelin_dim(b, "n", is_new() ? 100 : 200));

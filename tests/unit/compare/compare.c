@@ -132,3 +132,27 @@ Test(compare, a_strict_run_fails_on_a_noisy_case_only_when_it_is_slower_beyond_d
     cr_assert(got->outcome == OUTCOME_FAILED && got->cases.at->verdict == VERDICT_NOISY);
     cr_assert_str_eq(got->rejections.at->reason, "slower_beyond_doubt");
 }
+
+Test(compare, our_own_flag_gets_no_baseline_rejected)
+{
+    const char *plain = "'toolchain': {'flags': ['C: -O2']}, " ONE;
+    const comparison *got = enforced(
+        "", plain, "'toolchain': {'flags': ['C: -O2', 'C: -O2 -falign-functions=64']}, " ONE);
+    cr_assert(got->outcome == OUTCOME_PASSED &&
+              strstr(text_join(mem, got->warnings, " "), "MYELIN_ALIGN_FUNCTIONS has changed"));
+    got = enforced("", plain, "'toolchain': {'flags': ['C: -O3 -falign-functions=64']}, " ONE);
+    cr_assert_eq(got->outcome, OUTCOME_FAILED);
+}
+
+Test(compare, two_modes_are_noted_and_change_no_class)
+{
+    const char *old = "'cases': [{'name': 'a', 'samples_us': [50, 50, 50, 50, 50, 57, 57, 57]}]";
+    const comparison
+        *split = enforced(
+            "", old, "'cases': [{'name': 'a', 'samples_us': [50, 50, 50, 57, 57, 57, 57, 57]}]"),
+        *shifted = enforced(
+            "", ONE, "'cases': [{'name': 'a', 'samples_us': [30, 30, 30, 30, 30, 30, 30, 30]}]");
+    cr_assert(split->outcome == OUTCOME_FAILED &&
+              strstr(text_join(mem, split->notes, " "), "two modes, near 50"));
+    cr_assert(shifted->outcome == OUTCOME_FAILED && !shifted->notes.count);
+}

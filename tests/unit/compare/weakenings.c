@@ -36,6 +36,8 @@ Test(weakenings, each_is_found_one_way_only)
         {"", "budget: {absolute: 1us}", "budget.absolute went from 0"},
         {"", "cases: {'*': {budget: {min_samples: 2}}}", "budget.min_samples went from 8 to 2"},
         {"", "run: {time_limit: 1ms}", "run.time_limit"},
+        {"", "run: {suite_time_limit: 9s}", "run.suite_time_limit is now 9"},
+        {"run: {suite_time_limit: 9s}", "run: {suite_time_limit: 1s}", "run.suite_time_limit went"},
         {"", "cases: {a: {optional: yes}}", "optional went from false to true"},
         {"", "compare: {ignore: [device]}", "compare.ignore now has device"},
         {"", "compare: {allow_new_cases: true}", "allow_new_cases"},

@@ -117,8 +117,9 @@ bench_program *mock_open(const driver *used, script given, const contract *terms
     assert_ok(terms);
     watch.memory = mem;
     next_script = given;
+    static const char *command[] = {"./mock"};
     bench_program *program =
-        program_open(&watch, (program_request){.driver = used, .benchmark = "mock"}, terms,
+        program_open(&watch, (program_request){used, {.command = {command, 1}}, "mock"}, terms,
                      &(selection){0}, &err);
     assert_ok(program);
     return program;

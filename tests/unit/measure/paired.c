@@ -9,6 +9,9 @@ SUITE(paired_run);
 
 static const script steady = {.cases = "a", .iteration_us = 1000};
 
+/* None, unless a test sets it. */
+static relinker *layouts;
+
 static script taking(double iteration_us)
 {
     return (script){.cases = "a", .iteration_us = iteration_us};
@@ -21,11 +24,12 @@ static const comparison *paired(const driver *used, script old, script current, 
     old.letter = 'O';
     current.letter = 'N';
     bench_program *sides[] = {mock_open(used, old, terms), mock_open(used, current, terms)};
-    assert_ok(
-        paired_measure(
-            &(paired_request){{sides[OLD], sides[NEW]}, terms, .total = sides[NEW]->cases.count},
-            &err) &&
-        alone_measure(sides[NEW], NULL, &err));
+    assert_ok(paired_measure(&(paired_request){{sides[OLD], sides[NEW]},
+                                               terms,
+                                               .total = sides[NEW]->cases.count,
+                                               .layouts = layouts},
+                             &err) &&
+              alone_measure(sides[NEW], NULL, &err));
     return compare_runs(mem, &(compare_request){.terms = terms,
                                                 .name = "mock",
                                                 .base_label = "base",
@@ -47,7 +51,7 @@ Test(paired_run, the_sides_alternate_and_a_coin_decides_which_starts)
         cr_assert_eq(entries.at[i][2], many.cases[i / 2 % 8]);
         old_first += entries.at[i][1] == 'O';
     }
-    cr_assert(entries.count == (size_t)2 * 8 * 8 && old_first > 0 && old_first < entries.count / 2);
+    cr_assert(entries.count == (size_t)2 * 8 * 9 && old_first > 0 && old_first < entries.count / 2);
     cr_assert_str_eq(mock_log("ft"), "");
 }
 
@@ -57,7 +61,9 @@ Test(paired_run, a_clear_case_stops_after_eight_pairs_with_either_kind_of_driver
     for (size_t i = 0; i < COUNT(drivers); i++) {
         const comparison *same = paired(drivers[i], steady, steady, ""),
                          *slower = paired(drivers[i], steady, taking(1200), "");
-        cr_assert(same->outcome == OUTCOME_PASSED && same->cases.at->estimates.count == 8);
+        /* A driver that can time every call adds a long pair to a pass. */
+        cr_assert(same->outcome == OUTCOME_PASSED &&
+                  same->cases.at->estimates.count == (drivers[i]->loop ? 9 : 8));
         cr_assert(slower->outcome == OUTCOME_FAILED && slower->cases.at->estimates.count == 8);
         cr_assert_float_eq(slower->cases.at->relative_delta, 0.2, 1e-9);
     }
@@ -73,6 +79,84 @@ Test(paired_run, the_time_limit_leaves_a_case_undecided_but_not_a_clear_regressi
     cr_assert(got->outcome == OUTCOME_UNDECIDED && got->cases.at->pairs == 21);
     got = paired(&mock_driver, costly, slower, "run: {time_limit: 1s}");
     cr_assert(got->outcome == OUTCOME_FAILED && got->cases.at->pairs == 8);
+}
+
+Test(paired_run, a_slow_and_jittery_slowdown_is_followed_past_the_time_limit)
+{
+    script slower = taking(1400);
+    slower.factors = (double[]){1, 1.2, 1, 0.75, 0.9, 1.1, 1, 0};
+    const comparison *got = paired(&mock_driver, steady, slower, "run: {time_limit: 1ms}");
+    cr_assert(got->outcome == OUTCOME_FAILED && got->cases.at->pairs > 8);
+}
+
+Test(paired_run, faster_takes_as_much_evidence_as_slower)
+{
+    script wavering = taking(800);
+    wavering.factors = (double[]){1, 1.2, 1, 1, 1.2, 0};
+    const compared_case *clear = paired(&mock_driver, steady, taking(800), "")->cases.at,
+                        *unclear = paired(&mock_driver, steady, wavering, "")->cases.at;
+    cr_assert(classify_is_faster(clear));
+    cr_assert(unclear->verdict == VERDICT_PASS && unclear->relative_delta < -0.1 &&
+              !classify_is_faster(unclear));
+}
+
+Test(paired_run, the_suites_time_goes_to_the_cases_that_it_can_decide)
+{
+    script old = {.cases = "abc", .iteration_us = 1000, .set_up_us = 100e6}, current = old;
+    current.factors = (double[]){1, 1.3, 0};
+    /* Only c can be decided, and a third of the time would not be enough for that. */
+    const comparison *got = paired(&mock_driver, old, current,
+                                   "run: {time_limit: 9999s, suite_time_limit: 3700s}\n"
+                                   "cases: {c: {budget: {relative: 50%}}}");
+    cr_assert(got->cases.at[0].verdict == VERDICT_NOISY &&
+              got->cases.at[2].verdict == VERDICT_PASS);
+    cr_assert_leq(text_split(mem, mock_log("e"), " ").count, 38);
+}
+
+Test(paired_run, a_precision_takes_pairs_after_the_verdict)
+{
+    script wavering = steady;
+    wavering.factors = (double[]){1, 0.96, 1, 1.04, 1, 0};
+    const compared_case *plain = paired(&mock_driver, steady, wavering, "")->cases.at,
+                        *precise = paired(&mock_driver, steady, wavering, "run: {precision: 1%}")
+                                       ->cases.at;
+    cr_assert(plain->high - plain->low > 0.01 && precise->high - precise->low <= 0.01);
+}
+
+static size_t links_left;
+
+static const char *no_objection(relinker *self)
+{
+    return NULL;
+}
+
+static bool link_again(relinker *self, child_plan plans[SIDES], fault *error)
+{
+    return links_left-- > 0 || FAIL(error, "the disk is full");
+}
+
+Test(paired_run, only_a_close_verdict_gets_layouts_and_a_failed_link_excuses_nothing)
+{
+    layouts = &(relinker){no_objection, link_again};
+    const struct {
+        double iteration_us;
+        size_t links;
+        verdict wanted;
+        bool over_layouts;
+    } rows[] = {
+        {1000, 99, VERDICT_PASS, false}, {1080, 99, VERDICT_PASS, true},
+        {1200, 99, VERDICT_FAIL, true},  {9000, 99, VERDICT_FAIL, false},
+        {1200, 3, VERDICT_FAIL, false},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        links_left = rows[i].links;
+        const comparison *got = paired(&mock_driver, steady, taking(rows[i].iteration_us), "");
+        cr_assert(got->cases.at->verdict == rows[i].wanted &&
+                      got->cases.at->over_layouts == rows[i].over_layouts,
+                  "row %zu", i);
+        cr_assert_eq(strstr(text_join(mem, got->notes, " "), "the disk is full") != NULL,
+                     rows[i].links == 3);
+    }
 }
 
 Test(paired_run, the_waiting_side_is_frozen_only_if_it_has_threads_and_is_always_thawed)

@@ -1,0 +1,50 @@
+// Google Benchmark cases that take four times as long in a copy of this program named `new`.
+#include "chain.h"
+
+#include <benchmark/benchmark.h>
+
+#include <cerrno>
+#include <cstring>
+#include <thread>
+#include <unistd.h>
+
+static int factor()
+{
+    return strcmp(program_invocation_short_name, "new") == 0 ? 4 : 1;
+}
+
+static void compute(int64_t steps)
+{
+    static volatile uint64_t value;
+    value = chain(value, steps * factor());
+}
+
+static void computes(benchmark::State &state)
+{
+    for ([[maybe_unused]] auto iteration : state)
+        compute(10000);
+}
+BENCHMARK(computes);
+
+static void sleeps(benchmark::State &state)
+{
+    for ([[maybe_unused]] auto iteration : state)
+        usleep(500 * factor());
+}
+BENCHMARK(sleeps)->UseRealTime();
+
+static void delegates(benchmark::State &state)
+{
+    for ([[maybe_unused]] auto iteration : state)
+        std::thread(compute, 400000).join();
+}
+BENCHMARK(delegates)->Iterations(2);
+
+static void keeps_time(benchmark::State &state)
+{
+    for ([[maybe_unused]] auto iteration : state)
+        state.SetIterationTime(1e-3 * factor());
+}
+BENCHMARK(keeps_time)->UseManualTime();
+
+BENCHMARK_MAIN();
