@@ -177,8 +177,10 @@ const char *layout_script(pool *memory, const link_map *map, const names *shared
                           uint64_t shared_seed, uint64_t own_seed)
 {
     code_pieces alike = {0}, own = {0};
-    EACH (each, map->pieces)
-        PUSH(memory, *(names_get(shared, each->identity) ? &alike : &own), *each);
+    EACH (each, map->pieces) {
+        code_pieces *group = names_get(shared, each->identity) ? &alike : &own;
+        PUSH(memory, *group, *each);
+    }
     text_builder builder;
     FILE *out = text_open(&builder);
     open_section(out, map, ".text");

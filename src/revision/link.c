@@ -93,14 +93,19 @@ static bool ask_make(pool *memory, link_command *self)
     return false;
 }
 
-bool link_find(pool *memory, const char *file, const char *build, link_command *self, fault *error)
+static const char *build_around(pool *memory, const char *file)
 {
-    *self = (link_command){.file = file, .build = build};
-    for (const char *folder = file; !self->build && strchr(folder + 1, '/');) {
+    for (const char *folder = file; strchr(folder + 1, '/');) {
         folder = path_folder(memory, folder);
         if (file_exists(path_join(memory, folder, "CMakeCache.txt")))
-            self->build = folder;
+            return folder;
     }
+    return NULL;
+}
+
+bool link_find(pool *memory, const char *file, const char *build, link_command *self, fault *error)
+{
+    *self = (link_command){.file = file, .build = build ? build : build_around(memory, file)};
     cmake_cache settings;
     if (!self->build)
         return FAIL(error, "%s is not in a CMake build folder", path_name(file));

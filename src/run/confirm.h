@@ -2,7 +2,8 @@
  * doing. A paired run against the baseline's commit can tell. */
 #pragma once
 
-#include "run/benchmark.h"
+#include "compare/compare.h"
+#include "run/request.h"
 
 /* Sets `asked->confirmed` for the failed cases of `stored`, or adds a note that says why their
  * failure stands. */

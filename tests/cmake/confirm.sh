@@ -9,7 +9,7 @@ loaded_work() {
 }
 
 accept() {
-  configure "$@"
+  configure
   build
   bench 0
   build --target myelin-accept

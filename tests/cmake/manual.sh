@@ -45,7 +45,7 @@ test_getting_started() {
   # Beside other tests, a case could be noisy and so get no verdict.
   sed '/^budget:/s/}/, noisy_dispersion: 10000%}/' "$SOURCE/docs/getting-started.md" >../page
   follow <../page
-  says "ran, with nothing to compare" "count/size=65536: the median rose from" "count/size=262144: slower by"
+  says "ran, with nothing to compare" "got a paired run against its commit" "count/size=262144: slower by"
 }
 
 run_tests "$@"
