@@ -28,7 +28,8 @@ function(myelin_add_gates name)
 
   # Brackets, not quotes: generator expressions are expanded after this text is made.
   set(arguments "")
-  _myelin_bracket(arguments check --name "${name}" --results "${results}")
+  _myelin_bracket(arguments check --name "${name}" --results "${results}"
+                  --cmake-build "${CMAKE_BINARY_DIR}" --cmake-config "+$<CONFIG>")
   _myelin_quote_defines(arguments _myelin_bracket)
   set(settings "")
   _myelin_bracket(settings "${name}" "$<TARGET_FILE:Myelin::myelin>" "${arg_CONTRACT}" "${ptxas}"

@@ -17,7 +17,8 @@ function(myelin_add_ptx name)
   endif()
   _myelin_is_supported(supported)
   _myelin_find_nvcc(nvcc)
-  if(NOT supported OR NOT nvcc OR (has_TARGET AND NOT CMAKE_CUDA_COMPILER_LOADED))
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(NOT supported OR NOT nvcc OR (has_TARGET AND NOT "CUDA" IN_LIST languages))
     message(STATUS "${call}: there is no CUDA compiler, so gates on this PTX will skip")
     add_custom_target(${name})
     set(${name}_PTX MYELIN-NO-TOOLKIT PARENT_SCOPE)
@@ -47,14 +48,56 @@ function(myelin_add_ptx name)
       set(file "${folder}/${stem}-${index}.ptx")
     endif()
     list(APPEND files "${file}")
+  endforeach()
+  set(${name}_PTX "${files}" PARENT_SCOPE)
+
+  # ptxas takes flags that leave no trace in the PTX, so nvcc's command line is kept beside it.
+  set(recorder "${CMAKE_BINARY_DIR}/CMakeFiles/myelin/record-command.sh")
+  file(CONFIGURE OUTPUT "${recorder}" @ONLY CONTENT [[
+set -f
+for word; do [ "$last" != -o ] || output=$word; last=$word; done
+printf '%s\n' $NVCC_PREPEND_FLAGS "$@" $NVCC_APPEND_FLAGS >"$output.command" && exec "$@"
+]])
+  if(has_TARGET)
+    _myelin_ptx_beside("${arg_TARGET}")
+  else()
+    _myelin_ptx_targets()
+  endif()
+endfunction()
+
+# The target's folder may have flags of its own, and be the only one that enables CUDA.
+function(_myelin_ptx_beside target)
+  get_property(built TARGET ${target} PROPERTY BINARY_DIR)
+  foreach(config IN ITEMS "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(TOUPPER "CMAKE_CUDA_FLAGS_${config}" variable)
+    string(REGEX REPLACE "_$" "" variable "${variable}")
+    get_directory_property(${variable} DIRECTORY "${built}" DEFINITION ${variable})
+  endforeach()
+  if(built STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    _myelin_ptx_targets()
+    return()
+  endif()
+  set(inner "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/myelin/${name}.ptx")
+  file(CONFIGURE OUTPUT "${inner}/CMakeLists.txt" @ONLY CONTENT [[
+if(NOT CMAKE_CUDA_COMPILER_LOADED)
+  enable_language(CUDA)
+endif()
+_myelin_ptx_targets()
+]])
+  add_subdirectory("${inner}" "${inner}/build")
+endfunction()
+
+function(_myelin_ptx_targets)
+  set(index 0)
+  foreach(source file IN ZIP_LISTS sources files)
     if(CMAKE_CUDA_COMPILER_LOADED)
       _myelin_ptx_by_cmake(${name}-ptx${index} "${source}" "${file}")
     else()
       _myelin_ptx_by_nvcc(${name}-ptx${index} "${source}" "${file}")
     endif()
+    math(EXPR index "${index} + 1")
   endforeach()
   add_custom_target(${name} ALL DEPENDS ${files})
-  set(${name}_PTX "${files}" PARENT_SCOPE)
 endfunction()
 
 function(_myelin_find_nvcc result)
@@ -116,7 +159,8 @@ function(_myelin_inherit_cuda part target source)
       set_property(TARGET ${part} PROPERTY ${property} "${value}")
     endif()
   endforeach()
-  set_property(SOURCE "${source}" PROPERTY LANGUAGE CUDA)
+  get_property(flags SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY COMPILE_FLAGS)
+  set_source_files_properties("${source}" PROPERTIES LANGUAGE CUDA COMPILE_FLAGS "${flags}")
   # For the headers and sources that are generated on its behalf.
   add_dependencies(${part} ${target})
 endfunction()
@@ -127,6 +171,8 @@ function(_myelin_ptx_by_cmake part source file)
   string(REGEX REPLACE "^sm_(.*)" "\\1-virtual" architecture "${arg_ARCHITECTURE}")
   set_target_properties(${part} PROPERTIES
     CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES ${architecture} INTERPROCEDURAL_OPTIMIZATION OFF)
+  get_property(launcher TARGET ${part} PROPERTY CUDA_COMPILER_LAUNCHER)
+  set_property(TARGET ${part} PROPERTY CUDA_COMPILER_LAUNCHER /bin/sh "${recorder}" ${launcher})
   if(has_TARGET)
     _myelin_inherit_cuda(${part} "${arg_TARGET}" "${source}")
   endif()
@@ -142,6 +188,7 @@ function(_myelin_ptx_by_cmake part source file)
   endif()
   add_custom_command(OUTPUT "${file}"
     COMMAND "${CMAKE_COMMAND}" -E copy "$<TARGET_OBJECTS:${part}>" "${file}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "$<TARGET_OBJECTS:${part}>.command" "${file}.command"
     DEPENDS ${part} "$<TARGET_OBJECTS:${part}>" VERBATIM)
 endfunction()
 
@@ -155,7 +202,7 @@ function(_myelin_ptx_by_nvcc part source file)
   string(REPLACE " " "\\ " rule "${file}")
   add_custom_command(OUTPUT "${file}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND "${nvcc}" -ptx "-arch=${arg_ARCHITECTURE}" ${arg_OPTIONS}
+    COMMAND /bin/sh "${recorder}" "${nvcc}" -ptx "-arch=${arg_ARCHITECTURE}" ${arg_OPTIONS}
             "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
             "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
             -MD -MT "${rule}" -MF "${file}.d" "${source}" -o "${file}"

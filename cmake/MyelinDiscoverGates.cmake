@@ -15,7 +15,7 @@ function(_myelin_include_gates name stem config)
 endfunction()
 
 # Called by the code that `myelin ctest-gates` prints.
-function(_myelin_add_gate_test gate needs_device)
+function(_myelin_add_gate_test gate needs_device builds_base)
   set(test "gate.${name}.${gate}")
   cmake_language(EVAL CODE
     "add_test(\"\${test}\" \"\${runner}\" ${arguments} -- \"\${contract}\" \"\${gate}\")")
@@ -23,6 +23,9 @@ function(_myelin_add_gate_test gate needs_device)
   if(needs_device)
     list(APPEND labels gpu)
     set_tests_properties("${test}" PROPERTIES RESOURCE_LOCK myelin-gpu)
+  endif()
+  if(builds_base)
+    set_tests_properties("${test}" PROPERTIES TIMEOUT 86400)
   endif()
   set_tests_properties("${test}" PROPERTIES
     LABELS "${labels}" FIXTURES_REQUIRED myelin SKIP_RETURN_CODE 77)
@@ -39,8 +42,8 @@ function(_myelin_discover_gates name runner contract ptxas labels arguments)
   else()
     # These fail with the contract's error. There are two, so that neither `-L gpu` nor `-LE gpu`
     # can miss it.
-    _myelin_add_gate_test(contract OFF)
-    _myelin_add_gate_test(contract-gpu ON)
+    _myelin_add_gate_test(contract OFF OFF)
+    _myelin_add_gate_test(contract-gpu ON OFF)
   endif()
 endfunction()
 

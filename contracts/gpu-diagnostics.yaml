@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schema.json
 #
-# All four gates, on the CUDA kernels in kernels/. Only `device` needs a GPU.
+# Four gates, on the CUDA kernels in kernels/. Only `device` needs a GPU.
 version: 1
 
 gates:

@@ -63,7 +63,7 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
 endif()
 
 _myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision health drivers measure
-                ptx gates report run)
+                ptx kernels gates report run)
 add_library(myelin_core STATIC ${core_sources})
 _myelin_harnesses(harnesses)
 list(TRANSFORM harnesses REPLACE "(.+)" "DRIVER(\\1)")

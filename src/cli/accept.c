@@ -54,7 +54,8 @@ static bool record_gate(recorder *self, cJSON *document, const char *path, bool 
     if (!gate_result_from_json(self->memory, document, path, &result, &self->error))
         return false;
     const char *destination = gate_destination(self, &result, path);
-    if (in_folder && (!destination || !text_is(result.kind, "ptx") || result.status == GATE_SKIP))
+    if (in_folder &&
+        (!destination || !json_get(document, "resources_complete") || result.status == GATE_SKIP))
         return true;
     *file = destination;
     return destination && baseline_claim(self->written, destination, path, &self->error) &&
@@ -118,5 +119,5 @@ int command_accept(pool *memory, const options *given, fault *error)
                        plural(self.refused), self.recorded);
     return self.recorded ? EXIT_PASSED
                          : TROUBLE(error, "there are no results to record; run the benchmarks, or "
-                                          "a ptx gate that has a 'baseline'");
+                                          "a gate that has a 'baseline'");
 }

@@ -122,7 +122,8 @@ int command_list_gates(pool *memory, const options *given, fault *error)
     if (!terms)
         return EXIT_TROUBLE;
     EACH (listed, terms->gates)
-        printf("_myelin_add_gate_test(%s %s)\n", bracketed(memory, listed->name),
-               gate_needs_device(listed) ? "ON" : "OFF");
+        printf("_myelin_add_gate_test(%s %s %s)\n", bracketed(memory, listed->name),
+               gate_needs_device(listed) ? "ON" : "OFF",
+               listed->kind == GATE_KERNELS ? "ON" : "OFF");
     return EXIT_PASSED;
 }

@@ -4,13 +4,14 @@
 #include "cli/ctest.h"
 #include "cli/environment.h"
 #include "gates/gate.h"
-#include "report/escape.h"
-#include "report/gate.h"
 #include "results/document.h"
 #include "results/mask.h"
 #include "results/run_folder.h"
+#include "run/kernels.h"
 #include "util/paths.h"
 #include "util/text.h"
+
+enum { SHOWN_KERNELS = 40 };
 
 typedef struct {
     pool *memory;
@@ -18,6 +19,7 @@ typedef struct {
     fault *error;
     test_marker marker; /* used under ctest */
     bool require_gpu;
+    setting strict;
     cJSON *documents;
     size_t counts[OUTCOMES];
     fault last_trouble;
@@ -30,16 +32,6 @@ static const char *result_path(const checker *self, const char *name)
     const char *file = pool_format(self->memory, "%s%s%s" GATE_SUFFIX,
                                    given->name ? given->name : "", given->name ? "." : "", name);
     return folder ? path_join(self->memory, folder, file) : NULL;
-}
-
-static void show(pool *memory, const gate_result *result)
-{
-    if (json_true(result->details, "resources_complete"))
-        console_kernels(memory, json_get(result->details, "kernels"));
-    console_findings(memory, result->found);
-    report_part part = report_gate(memory, result);
-    puts(escape_plain(memory,
-                      pool_format(memory, "%s: %s (%s)", part.title, part.words, part.tally)));
 }
 
 /* Before any gate runs, so that no old result stays among the new ones. */
@@ -62,14 +54,21 @@ static bool clear_result(checker *self, const contract *terms, const gate *liste
 static bool check_one(checker *self, const contract *terms, const gate *listed)
 {
     gate_result result;
-    if (!gate_check(self->memory, terms, listed, self->require_gpu, &result, self->error))
+    gate used;
+    gate_context around = {self->require_gpu, .is_strict = self->strict.on || terms->top.strict.on};
+    base_request request = test_base_request(self->memory, self->given);
+    if (!contract_use_gate(self->memory, terms, listed, &used, self->error) ||
+        (used.kind == GATE_KERNELS && request.build &&
+         !kernels_prepare(self->memory, &request, self->given->name, &used, &around,
+                          self->error)) ||
+        !gate_check(self->memory, terms, &used, &around, &result, self->error))
         return false;
     result.suite = self->given->name;
     result.run_id = self->marker.run_id;
     cJSON *document = masked(gate_result_to_json(self->memory, &result));
     json_put(self->documents, NULL, json_new_copy(document));
     if (!self->given->json)
-        show(self->memory, &result);
+        console_gate(self->memory, &result, SHOWN_KERNELS);
     self->counts[gate_outcome(&result)]++;
     const char *path = result_path(self, listed->name);
     return !path || file_write(path, json_print(self->memory, document), self->error);
@@ -87,7 +86,8 @@ static int check(checker *self)
 {
     const options *given = self->given;
     const contract *terms = options_gates(self->memory, given, self->error);
-    if (!terms || !environment_requires_gpu(self->memory, &self->require_gpu, self->error))
+    if (!terms || !environment_requires_gpu(self->memory, &self->require_gpu, self->error) ||
+        !environment_switch(self->memory, "MYELIN_STRICT", &self->strict, self->error))
         return EXIT_TROUBLE;
     strings known = {0}, asked = {given->operands.at + 1, given->operands.count - 1, 0};
     EACH (listed, terms->gates)
@@ -123,8 +123,9 @@ static int check(checker *self)
     *self->error = self->last_trouble;
     return outcome_exit_code(self->counts[OUTCOME_ERROR]    ? OUTCOME_ERROR
                              : self->counts[OUTCOME_FAILED] ? OUTCOME_FAILED
-                             : self->counts[OUTCOME_PASSED] ? OUTCOME_PASSED
-                                                            : OUTCOME_SKIPPED);
+                             : self->counts[OUTCOME_PASSED] || self->counts[OUTCOME_NOT_COMPARED]
+                                 ? OUTCOME_PASSED
+                                 : OUTCOME_SKIPPED);
 }
 
 int command_check(pool *memory, const options *given, fault *error)

@@ -9,7 +9,8 @@
 typedef int command_function(pool *memory, const options *given, fault *error);
 
 command_function command_run, command_compare, command_accept, command_report;
-command_function command_check, command_ptx, command_monitor, command_probe, command_calibrate;
+command_function command_check, command_ptx, command_kernels, command_monitor, command_probe,
+    command_calibrate;
 
 /* Steps that myelin's CMake functions run. */
 command_function command_stamp, command_budgets, command_begin, command_end, command_list_gates;

@@ -72,6 +72,22 @@ void console_kernels(pool *memory, const cJSON *rows)
         puts(escape_plain(memory, *line));
 }
 
+void console_gate(pool *memory, const gate_result *result, size_t most_kernels)
+{
+    strings table = report_gate_table(memory, result, most_kernels);
+    EACH (line, table)
+        puts(escape_plain(memory, *line));
+    console_findings(memory, result->found);
+    EACH (each, result->improvements) {
+        fault located;
+        fault_set(&located, each->at, "improved: %s", each->message);
+        puts(escape_plain(memory, located.text));
+    }
+    puts(escape_plain(memory, pool_format(memory, "%s: %s (%s)", report_gate_title(memory, result),
+                                          report_gate_words(result),
+                                          result->summary ? result->summary : "")));
+}
+
 void console_findings(pool *memory, findings found)
 {
     EACH (each, found)

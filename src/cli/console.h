@@ -21,4 +21,7 @@ void console_findings(pool *memory, findings found);
 
 void console_kernels(pool *memory, const cJSON *rows);
 
+/* Its kernels, its findings and a line with its outcome. */
+void console_gate(pool *memory, const gate_result *result, size_t most_kernels);
+
 void console_show(pool *memory, report_part part);

@@ -15,13 +15,14 @@ typedef enum {
     COMMAND_PROBE = 1 << 7,
     COMMAND_CALIBRATE = 1 << 8,
     COMMAND_BUILD_STEP = 1 << 9,
+    COMMAND_KERNELS = 1 << 10,
 } command_bit;
 
 typedef struct {
     strings operands;
     contract_request contract;
     selection chosen;
-    strings ignored;
+    strings ignored, old_files, arches;
     const char *output, *baseline, *name, *harness, *to, *format;
     const char *against, *against_contract;
     const char *results, *default_baseline, *build, *config;

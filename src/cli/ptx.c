@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "ptx/ptxas.h"
 #include "ptx/survey.h"
+#include "ptx/toolkit.h"
 
 int command_ptx(pool *memory, const options *given, fault *error)
 {
@@ -11,7 +12,8 @@ int command_ptx(pool *memory, const options *given, fault *error)
     setting block_size;
     if (!options_value(memory, &block_key, given->block_size, &block_size, error))
         return EXIT_TROUBLE;
-    survey_request request = {given->operands, .compatible = true, .ptxas = ptxas_find(memory),
+    survey_request request = {given->operands, .compatible = true,
+                              .ptxas = toolkit_find(memory, "ptxas"),
                               .block_size = (double)block_size.whole};
     if (given->arch && !ptx_target_parse(given->arch, &request.arch))
         return TROUBLE(error, "--arch needs an architecture such as sm_90, not '%s'", given->arch);
@@ -25,6 +27,11 @@ int command_ptx(pool *memory, const options *given, fault *error)
         findings_add(memory, &survey.found, false, (place){0},
                      "only the built-in check ran, so resources are unknown: %s",
                      survey.excuse ? survey.excuse : "ptxas was not found on PATH");
+
+    if (survey.unlinked)
+        findings_add(memory, &survey.found, false, (place){0},
+                     "these files do not link, so their resources are not final: %s",
+                     survey.unlinked);
 
     gate_result result = {.name = "ptx",
                           .kind = "ptx",

@@ -5,8 +5,8 @@
 #include <ctype.h>
 #include <string.h>
 
-const char *const gate_kind_names[] = {"ptx", "layer_kernels", "ndjson", "memory_temperature",
-                                       NULL};
+const char *const gate_kind_names[] = {
+    "ptx", "layer_kernels", "ndjson", "memory_temperature", "kernels", NULL};
 static const char *const target_choices[] = {"exact", "compatible", NULL};
 static const char *const assembler_choices[] = {"required", "auto", "off", NULL};
 
@@ -21,14 +21,6 @@ static const char *const assembler_choices[] = {"required", "auto", "off", NULL}
         GATE_KEY(timeout, KEY_TIME), "60s", .least = 1                                             \
     }
 
-static const key limit_keys[] = {
-    {KEY(ptx_limits, registers, KEY_WHOLE), .least = 1, .most = 255, .loosens = WHEN_RAISED},
-    {KEY(ptx_limits, spill_bytes, KEY_SIZE), .loosens = WHEN_RAISED},
-    {KEY(ptx_limits, shared_bytes, KEY_SIZE), .loosens = WHEN_RAISED},
-    {KEY(ptx_limits, min_occupancy, KEY_FRACTION), .loosens = WHEN_LOWERED},
-    {0},
-};
-
 static const key ptx_keys[] = {
     KIND_KEY,
     {GATE_KEY(files, KEY_TEXTS), .required = true, .loosens = WHEN_LOWERED},
@@ -38,7 +30,7 @@ static const key ptx_keys[] = {
     {GATE_KEY(kernels, KEY_TEXTS), .loosens = WHEN_LOWERED},
     {GATE_KEY(exclude, KEY_TEXTS), .loosens = WHEN_RAISED},
     {GATE_KEY(block_size, KEY_WHOLE), "256", .least = 1, .most = 1024},
-    {GATE_KEY(limits, KEY_SECTION), .keys = limit_keys},
+    {GATE_KEY(limits, KEY_SECTION), .keys = ptx_limit_keys},
     {GATE_KEY(baseline, KEY_PATH), .loosens = WHEN_CHANGED},
     {0},
 };
@@ -53,6 +45,7 @@ static const key layer_keys[] = {
     {GATE_KEY(ptx, KEY_TEXTS)},
     {GATE_KEY(min_kernels, KEY_WHOLE), "1", .least = 1, .most = 1000000, .loosens = WHEN_LOWERED},
     {GATE_KEY(exempt, KEY_TEXTS), .loosens = WHEN_RAISED},
+    {GATE_KEY(require, KEY_TABLE)},
     {0},
 };
 
@@ -75,7 +68,23 @@ static const key memory_keys[] = {
     {0},
 };
 
-const key *const gate_keys[GATE_KINDS] = {ptx_keys, layer_keys, ndjson_keys, memory_keys};
+/* contract/looser.c compares `files` and `arch` in ways of their own. */
+static const key shipped_keys[] = {
+    KIND_KEY,
+    {GATE_KEY(files, KEY_TEXTS), .required = true},
+    {GATE_KEY(arch, KEY_TEXTS)},
+    {GATE_KEY(limits, KEY_SECTION), .keys = kernel_limit_keys},
+    {GATE_KEY(fail_on, KEY_TEXTS), .loosens = WHEN_LOWERED},
+    {GATE_KEY(warn_on, KEY_TEXTS), .loosens = WHEN_RAISED},
+    {GATE_KEY(exclude, KEY_TEXTS), .loosens = WHEN_RAISED},
+    {GATE_KEY(per_kernel, KEY_TABLE)},
+    {GATE_KEY(accept, KEY_SECTION), .keys = kernel_accept_keys},
+    {GATE_KEY(baseline, KEY_PATH), .loosens = WHEN_CHANGED},
+    {0},
+};
+
+const key *const gate_keys[GATE_KINDS] = {ptx_keys, layer_keys, ndjson_keys, memory_keys,
+                                          shipped_keys};
 
 bool gate_reads_lines(const gate *self)
 {
@@ -90,13 +99,11 @@ bool gate_needs_device(const gate *self)
 
 bool gate_has_limits(const gate *self)
 {
-    const ptx_limits *limits = &self->settings.limits;
-    return limits->registers.given || limits->spill_bytes.given || limits->shared_bytes.given ||
-           limits->min_occupancy.given;
+    return kernel_limits_given(&self->settings.limits);
 }
 
 static bool read_entries(const section_reader *reader, const setting *table, key_kind kind,
-                         gate *self)
+                         gate_entries *entries)
 {
     if (!table->given)
         return true;
@@ -105,7 +112,7 @@ static bool read_entries(const section_reader *reader, const setting *table, key
         if (!section_value(reader, &(key){.name = entry.name, .kind = kind}, member->value,
                            &entry.value))
             return false;
-        PUSH(reader->memory, self->entries, entry);
+        PUSH(reader->memory, *entries, entry);
     }
     return true;
 }
@@ -120,12 +127,11 @@ static bool check_combination(const gate *self, fault *error)
                        self->name);
     if (sources > 1)
         return FAIL_AT(error, given->command.at, "give 'file' or 'command', not both");
-    if (given->model.given && (given->layers.given || given->trace.given))
-        return FAIL_AT(error, given->model.at, "'model' can't go with '%s'",
-                       given->layers.given ? "layers" : "trace");
+    if (given->fail_on.whole & given->warn_on.whole)
+        return FAIL_AT(error, given->warn_on.at,
+                       "a check can't be in both 'fail_on' and 'warn_on'");
     if ((given->map.given || given->trace.given) && !given->layers.given && !given->model.given)
-        return FAIL_AT(error, self->at, "the gate '%s' needs 'layers'%s", self->name,
-                       given->map.given ? " or 'model'" : ", the names of ranges in the trace");
+        return FAIL_AT(error, self->at, "the gate '%s' needs 'layers' or 'model'", self->name);
     if (self->kind == GATE_NDJSON && sources && !given->lines.given)
         return FAIL_AT(error, self->at, "the gate '%s' needs 'lines'", self->name);
     if (given->assembler.whole == ASSEMBLER_OFF && (gate_has_limits(self) || given->baseline.given))
@@ -161,10 +167,16 @@ bool gate_read(const section_reader *reader, const char *name, place at, const y
         return false;
     self->kind = (gate_kind)self->settings.kind.whole;
     section_defaults(reader->memory, gate_keys[self->kind], &self->settings);
-    self->settings.temperature.high = 120;
+    gate_settings *given = &self->settings;
+    given->temperature.high = 120;
     return section_read(reader, gate_keys[self->kind], item,
                         pool_format(reader->memory, "the gate '%s'", name), &self->settings) &&
-           read_entries(reader, &self->settings.map, KEY_TEXTS, self) &&
-           read_entries(reader, &self->settings.ranges, KEY_RANGE, self) &&
+           read_entries(reader, &given->map, KEY_TEXTS, &self->entries) &&
+           read_entries(reader, &given->require, KEY_TEXTS, &self->required) &&
+           read_entries(reader, &given->ranges, KEY_RANGE, &self->entries) &&
+           kernel_rules_read(reader, &given->per_kernel, &self->rules) &&
+           kernel_checks_read(reader, "fail_on", &given->fail_on) &&
+           kernel_checks_read(reader, "warn_on", &given->warn_on) &&
+           kernel_checks_read(reader, "checks", &given->accept.checks) &&
            check_combination(self, reader->error);
 }

@@ -1,39 +1,40 @@
 /* The `gates` section of a contract. */
 #pragma once
 
-#include "contract/section.h"
+#include "contract/kernels.h"
 
 typedef enum {
     GATE_PTX,
     GATE_LAYER_KERNELS,
     GATE_NDJSON,
     GATE_MEMORY_TEMPERATURE,
+    GATE_KERNELS,
     GATE_KINDS
 } gate_kind;
 
 enum { TARGET_EXACT, TARGET_COMPATIBLE };
 enum { ASSEMBLER_REQUIRED, ASSEMBLER_AUTO, ASSEMBLER_OFF }; /* strictest first */
 
-typedef struct {
-    setting registers, spill_bytes, shared_bytes, min_occupancy;
-} ptx_limits;
-
 /* One struct serves every kind; a kind's table has the keys that it takes. */
 typedef struct {
     setting kind, file, command, timeout;
     setting files, arch, target, assembler, kernels, exclude, block_size, baseline;
-    ptx_limits limits;
-    setting layers, model, map, trace, ptx, min_kernels, exempt;
+    kernel_limits limits;
+    setting fail_on, warn_on, per_kernel;
+    kernel_accept accept;
+    setting layers, model, map, trace, ptx, min_kernels, exempt, require;
     setting lines, fields, ranges;
     setting tolerance, temperature, gpu, gpus;
 } gate_settings;
 
-/* An entry of `map` or `ranges`. */
+/* An entry of `map`, `require` or `ranges`. */
 typedef struct {
     const char *name;
     place at;
     setting value;
 } gate_entry;
+
+typedef LIST(gate_entry) gate_entries;
 
 typedef struct {
     const char *name;
@@ -41,7 +42,8 @@ typedef struct {
     const char *folder; /* the contract's */
     gate_kind kind;
     gate_settings settings;
-    LIST(gate_entry) entries;
+    gate_entries entries, required;
+    kernel_rules rules;
     const yaml_item *item;
 } gate;
 

@@ -1,7 +1,10 @@
 #include "contract/looser.h"
 
 #include "common/number.h"
+#include "util/globs.h"
 #include "util/text.h"
+
+#include <string.h>
 
 typedef struct {
     pool *memory;
@@ -136,6 +139,65 @@ strings looser_case(pool *memory, const contract *old, const char *old_name,
     return self.changes;
 }
 
+/* Without a library's version, and with the objects of a target as one. */
+static strings file_stems(pool *memory, strings files)
+{
+    strings stems = {0};
+    EACH (file, files) {
+        const char *end = strstr(*file, ".dir/") ? strstr(*file, ".dir/") : strstr(*file, ".so");
+        PUSH(memory, stems, end ? pool_slice(memory, *file, (size_t)(end - *file)) : *file);
+    }
+    strings_sort_unique(&stems);
+    return stems;
+}
+
+static kernel_settings settings_under(const gate *self, const char *pattern)
+{
+    kernel_settings found = {.limits = self->settings.limits};
+    EACH (rule, self->rules)
+        if (glob_matches(rule->pattern, pattern))
+            section_overlay(kernel_keys, &found, &rule->settings);
+    return found;
+}
+
+static void compare_kernels(findings *self, const gate *old, const gate *current)
+{
+    pool *memory = self->memory;
+    const setting *before = &old->settings.arch, *after = &current->settings.arch;
+    note_items(self, "files", "no longer has", file_stems(memory, old->settings.files.list),
+               file_stems(memory, current->settings.files.list));
+    note_items(self, "arch", "no longer has", before->list, after->list);
+    if (!before->list.count)
+        note_items(self, "arch", "is now only", after->list, before->list);
+    strings patterns = {0};
+    EACH (rule, old->rules)
+        PUSH(memory, patterns, rule->pattern);
+    EACH (rule, current->rules)
+        PUSH(memory, patterns, rule->pattern);
+    strings_sort_unique(&patterns);
+    EACH (pattern, patterns) {
+        kernel_settings was = settings_under(old, *pattern), is = settings_under(current, *pattern);
+        compare_section(self, kernel_keys, pool_format(memory, "per_kernel.%s.", *pattern), &was,
+                        &is);
+    }
+}
+
+static void compare_entries(findings *self, const char *table, const key *described,
+                            gate_entries old, gate_entries current)
+{
+    EACH (entry, old) {
+        const char *name = pool_format(self->memory, "%s.%s", table, entry->name);
+        const gate_entry *now = NULL;
+        EACH (kept, current)
+            if (text_is(kept->name, entry->name))
+                now = kept;
+        if (now)
+            compare_value(self, described, name, &entry->value, &now->value);
+        else
+            PUSH(self->memory, self->changes, pool_format(self->memory, "%s is gone", name));
+    }
+}
+
 strings looser_gate(pool *memory, const gate *old, const gate *current)
 {
     findings self = {.memory = memory};
@@ -146,18 +208,10 @@ strings looser_gate(pool *memory, const gate *old, const gate *current)
         return self.changes;
     }
     compare_section(&self, gate_keys[old->kind], "", &old->settings, &current->settings);
-    if (old->kind != GATE_NDJSON)
-        return self.changes;
-    EACH (range, old->entries) {
-        const char *name = pool_format(memory, "ranges.%s", range->name);
-        const gate_entry *now = NULL;
-        EACH (kept, current->entries)
-            if (text_is(kept->name, range->name))
-                now = kept;
-        if (now)
-            compare_value(&self, &(key){.kind = KEY_RANGE}, name, &range->value, &now->value);
-        else
-            PUSH(memory, self.changes, pool_format(memory, "%s is gone", name));
-    }
+    if (old->kind == GATE_KERNELS)
+        compare_kernels(&self, old, current);
+    if (old->kind == GATE_NDJSON)
+        compare_entries(&self, "ranges", &(key){.kind = KEY_RANGE}, old->entries, current->entries);
+    compare_entries(&self, "require", &(key){.kind = KEY_TEXTS}, old->required, current->required);
     return self.changes;
 }

@@ -1,179 +1,184 @@
 #include "gates/gate.h"
 
 #include "gates/layer_ptx.h"
+#include "gates/layer_sources.h"
+#include "ptx/kernel_name.h"
 #include "util/globs.h"
-#include "util/paths.h"
-#include "util/suggestion.h"
 #include "util/text.h"
 
-#include <math.h>
+#include <string.h>
 
-/* How reading a source ended. */
-typedef enum { READ, FOUND_FAULT, GAVE_UP } reading;
+enum { FEWEST_GROUPED = 3 };
 
-static reading absorbed(gate_run *run, place at)
+/* With * for each number, so that it is a key for all its repeats. */
+static const char *pattern_of(pool *memory, const char *name)
 {
-    return gate_absorb(run, at) ? FOUND_FAULT : GAVE_UP;
+    strings parts = text_split(memory, name, ".");
+    EACH (part, parts)
+        if (!(*part)[strspn(*part, "0123456789")])
+            *part = "*";
+    return text_join(memory, parts, ".");
 }
 
-static bool expand_all(gate_run *run, const setting *listed, strings *expanded)
+static const char *quoted(pool *memory, const char *text)
 {
-    EACH (pattern, listed->list)
-        if (!layers_expand(run->memory, *pattern, listed->at, expanded, run->error))
+    return json_print_line(memory, json_own(memory, json_new_text(text)));
+}
+
+static const char *cure_for(const gate_run *run, const layer *first, const char *entry)
+{
+    pool *memory = run->memory;
+    const gate_settings *given = &run->self->settings;
+    const char *cure =
+        given->map.given
+            ? pool_format(memory, "add its kernels to 'map', as %s: [...]", quoted(memory, entry))
+        : given->trace.given && !first->calls ? "see why no range has that name"
+                                              : "see whether it fell back to the CPU";
+    return first->tensor ? pool_format(memory,
+                                       "%s, or if the tensor '%s' is only a buffer or is used by "
+                                       "another layer, list %s under 'exempt'",
+                                       cure, first->tensor, quoted(memory, entry))
+                         : pool_format(memory, "%s, or list it under 'exempt'", cure);
+}
+
+static void report_bare(gate_run *run, layer_choice group, const char *pattern)
+{
+    const gate_settings *given = &run->self->settings;
+    unsigned long long needed = given->min_kernels.whole;
+    place at = group.at[0]->tensor   ? given->model.at
+               : given->layers.given ? given->layers.at
+                                     : run->self->at;
+    strings all = {0};
+    EACH (each, group)
+        PUSH(run->memory, all, (*each)->name);
+    if (group.count >= FEWEST_GROUPED && (given->map.given || group.at[0]->tensor))
+        gate_error(run, at, "%zu layers have fewer kernels than the %llu that each needs (%s); %s",
+                   group.count, needed, text_some(run->memory, all, 3),
+                   cure_for(run, group.at[0], pattern));
+    else
+        EACH (each, group)
+            gate_error(run, at, "the layer '%s' has %zu kernel%s and needs %llu; %s", (*each)->name,
+                       (*each)->count, plural((*each)->count), needed,
+                       cure_for(run, *each, (*each)->name));
+}
+
+static void check_counts(gate_run *run, layer_choice checked)
+{
+    pool *memory = run->memory;
+    names *groups = names_new(memory);
+    strings patterns = {0};
+    EACH (each, checked) {
+        if ((*each)->count >= run->self->settings.min_kernels.whole)
+            continue;
+        const char *pattern = pattern_of(memory, (*each)->name);
+        if (names_add(groups, pattern, pool_alloc(memory, 1, sizeof(layer_choice))))
+            PUSH(memory, patterns, pattern);
+        layer_choice *group = names_get(groups, pattern);
+        PUSH(memory, *group, *each);
+    }
+    EACH (pattern, patterns)
+        report_bare(run, *(layer_choice *)names_get(groups, *pattern), *pattern);
+}
+
+/* Returns false if no range is a layer. */
+static bool check_calls(gate_run *run, layer_choice checked)
+{
+    pool *memory = run->memory;
+    place at = run->self->settings.trace.at;
+    strings uneven = {0}, wrappers = {0},
+            known = STRINGS("Torch-Compiled Region*", "## Call CompiledFxGraph*",
+                            "CompiledFunction*", "TorchDynamo Cache Lookup", "Pregraph bytecode",
+                            "AOTDispatcher *", "OptimizedModule_*", "ProfilerStep#*");
+    EACH (each, checked) {
+        const layer *one = *each;
+        EACH (kernel, one->kernels)
+            if (kernel->occupancy <= 0)
+                gate_error(
+                    run, kernel->at,
+                    "%s, of the layer '%s', has zero occupancy: one block of it does not fit",
+                    kernel->name, one->name);
+        if (one->count && one->empty_calls)
+            PUSH(
+                memory, uneven,
+                pool_format(memory, "'%s' in %zu of %zu", one->name, one->empty_calls, one->calls));
+        if (one->calls && any_glob_matches(known, one->name))
+            PUSH(memory, wrappers, one->name);
+    }
+    if (uneven.count)
+        findings_add(
+            memory, &run->result.found, false, at,
+            "some calls of a layer launched no kernel, so it may fall back to the CPU at times: %s",
+            text_some(memory, uneven, 8));
+    if (wrappers.count)
+        findings_add(memory, &run->result.found, false, at,
+                     "these ranges are not layers, but wrappers that torch.compile or the profiler "
+                     "puts around many: %s; profile the model without torch.compile",
+                     text_some(memory, wrappers, 5));
+    return wrappers.count < checked.count;
+}
+
+static bool runs(pool *memory, const layer *which, const char *glob)
+{
+    EACH (kernel, which->kernels)
+        if (glob_matches(glob, kernel->name) ||
+            glob_matches(glob, kernel_plain_name(memory, kernel->name)))
+            return true;
+    return false;
+}
+
+static bool check_required(gate_run *run, layers model, const glob_set *exemptions)
+{
+    pool *memory = run->memory;
+    const names *index = layers_index(memory, model);
+    EACH (entry, run->self->required) {
+        layer_choice matched = {0};
+        if (!layer_sources_match(run, entry, "require", model, index, &matched))
             return false;
+        if (!entry->value.list.count)
+            gate_error(run, entry->at, "'%s' requires no kernel; list one, or take it out",
+                       entry->name);
+        EACH (glob, entry->value.list) {
+            strings lacking = {0}, has = {0};
+            EACH (each, matched) {
+                if (glob_set_matches(exemptions, (*each)->name) || runs(memory, *each, *glob))
+                    continue;
+                for (size_t i = 0; !lacking.count && i < (*each)->kernels.count; i++)
+                    PUSH(memory, has, kernel_plain_name(memory, (*each)->kernels.at[i].name));
+                PUSH(memory, lacking, (*each)->name);
+            }
+            strings_sort_unique(&has);
+            if (lacking.count)
+                gate_error(run, entry->at, "no kernel matches the required '%s' in %s; '%s' has %s",
+                           *glob, text_some(memory, lacking, 5), lacking.at[0],
+                           has.count ? text_some(memory, has, 5) : "none");
+        }
+    }
     return true;
 }
 
-/* `model` must not grow while the map is in use. */
-static names *index_of(pool *memory, layers model)
+static bool read_exemptions(gate_run *run, layers model, strings *exempt)
 {
-    names *by_name = names_new(memory);
-    EACH (each, model)
-        names_add(by_name, each->name, each);
-    return by_name;
-}
-
-static layers layers_named(pool *memory, strings wanted)
-{
-    layers model = {0};
-    names *seen = names_new(memory);
-    EACH (name, wanted)
-        if (names_add(seen, *name, *name))
-            PUSH(memory, model, (layer){.name = *name});
-    return model;
-}
-
-static void map_layer(pool *memory, layer *into, const gate_entry *entry)
-{
-    EACH (name, entry->value.list) {
-        bool known = !**name;
-        EACH (kernel, into->kernels)
-            known |= text_is(kernel->name, *name);
-        if (!known)
-            PUSH(memory, into->kernels, (layer_kernel){*name, NAN, entry->at});
-    }
-    into->count = into->kernels.count;
-}
-
-/* The layers that `glob` could match. */
-static layers candidates_for(const char *glob, layers model, const names *by_name)
-{
-    layer *exact = names_get(by_name, glob);
-    return is_glob(glob) ? model : (layers){exact, exact != NULL, 0};
-}
-
-static reading read_map(gate_run *run, strings wanted, layers *model)
-{
-    *model = layers_named(run->memory, wanted);
-    const names *by_name = index_of(run->memory, *model);
-    EACH (entry, run->self->entries) {
-        strings globs = {0};
-        if (!layers_expand(run->memory, entry->name, entry->at, &globs, run->error))
-            return GAVE_UP;
-        bool matched = false;
-        EACH (glob, globs) {
-            layers tried = candidates_for(*glob, *model, by_name);
-            EACH (each, tried) {
-                if (!glob_matches(*glob, each->name))
-                    continue;
-                map_layer(run->memory, each, entry);
-                matched = true;
-            }
+    pool *memory = run->memory;
+    const setting *listed = &run->self->settings.exempt;
+    const names *index = layers_index(memory, model);
+    strings idle = {0};
+    EACH (pattern, listed->list) {
+        size_t first = exempt->count;
+        bool is_used = false;
+        if (!layers_expand(memory, layers_range_name(*pattern), listed->at, exempt, run->error))
+            return false;
+        for (size_t i = first; i < exempt->count && !is_used; i++) {
+            layers tried = layers_candidates(exempt->at[i], model, index);
+            for (size_t k = 0; k < tried.count && !is_used; k++)
+                is_used = glob_matches(exempt->at[i], tried.at[k].name);
         }
-        if (!matched)
-            gate_error(run, entry->at, "the map key '%s' matches no layer%s", entry->name,
-                       suggestion(run->memory, entry->name, wanted));
+        if (!is_used)
+            PUSH(memory, idle, pool_format(memory, "'%s'", *pattern));
     }
-    return READ;
-}
-
-static reading read_observed(gate_run *run, strings wanted, layers *model)
-{
-    const gate_settings *given = &run->self->settings;
-    const char *source = given->file.text;
-    place at = given->file.given ? given->file.at : given->command.at;
-    child_result result = {0};
-    if (given->command.given) {
-        child_plan plan = gate_command(run, given->command.list);
-        source = pool_format(run->memory, "<output of %s>", path_name(given->command.list.at[0]));
-        if (!child_run(run->memory, &plan, given->timeout.number, &result, run->error))
-            return absorbed(run, at);
-    } else if (!file_read(run->memory, source, JSON_LIMIT, &result.output, run->error)) {
-        return absorbed(run, at);
-    }
-    if (result.status) {
-        gate_error(run, at, "%s %s%s%s", given->command.list.at[0],
-                   child_ending(run->memory, result.status), *result.log ? ": " : "", result.log);
-        return FOUND_FAULT;
-    }
-    if (!layers_of_json(run->memory, source, result.output, model, run->error))
-        return absorbed(run, at);
-    if (!given->layers.given && !given->model.given)
-        return READ;
-    /* A layer that the program left out has no kernels. */
-    const names *observed = index_of(run->memory, *model);
-    *model = layers_named(run->memory, wanted);
-    EACH (each, *model) {
-        const layer *seen = names_get(observed, each->name);
-        if (seen)
-            *each = *seen;
-    }
-    return READ;
-}
-
-static reading read_trace(gate_run *run, strings wanted, layers *model)
-{
-    const gate_settings *given = &run->self->settings;
-    EACH (glob, wanted)
-        *glob = layers_range_name(*glob);
-    if (!layers_of_trace(run->memory, given->trace.text, wanted, model, run->error))
-        return absorbed(run, given->trace.at);
-    const names *by_name = index_of(run->memory, *model);
-    EACH (glob, wanted) {
-        bool occurs = false;
-        layers tried = candidates_for(*glob, *model, by_name);
-        EACH (each, tried)
-            occurs = occurs || glob_matches(*glob, each->name);
-        if (!occurs)
-            gate_error(run, given->layers.at,
-                       "no range in the trace matches '%s'; ranges come from record_function(), or "
-                       "from modules under with_stack=True",
-                       *glob);
-    }
-    return model->count || !wanted.count ? READ : FOUND_FAULT;
-}
-
-static reading read_model(gate_run *run, layers *model)
-{
-    const gate_settings *given = &run->self->settings;
-    strings wanted = {0};
-    if (!expand_all(run, &given->layers, &wanted))
-        return GAVE_UP;
-    if (given->model.given && !layers_of_model(run->memory, given->model.text, &wanted, run->error))
-        return absorbed(run, given->model.at);
-    return (given->map.given     ? read_map
-            : given->trace.given ? read_trace
-                                 : read_observed)(run, wanted, model);
-}
-
-static void check_layer(gate_run *run, const layer *checked)
-{
-    const gate_settings *given = &run->self->settings;
-    place at = given->layers.given  ? given->layers.at
-               : given->model.given ? given->model.at
-                                    : run->self->at;
-    if (checked->count < given->min_kernels.whole)
-        gate_error(run, at,
-                   "the layer '%s' has %zu kernel%s and needs %llu; %s, or list it under 'exempt'",
-                   checked->name, checked->count, plural(checked->count),
-                   (unsigned long long)given->min_kernels.whole,
-                   given->map.given ? "add its kernels to 'map'"
-                                    : "see whether it fell back to the CPU");
-    EACH (kernel, checked->kernels)
-        if (kernel->occupancy <= 0)
-            gate_error(run, kernel->at,
-                       "%s, of the layer '%s', has zero occupancy: one block of it does not fit",
-                       kernel->name, checked->name);
+    if (idle.count)
+        findings_add(memory, &run->result.found, false, listed->at,
+                     "under 'exempt', no layer matches %s", text_some(memory, idle, 8));
+    return true;
 }
 
 static void describe_layer(cJSON *row, const layer *described, bool exempt)
@@ -181,6 +186,10 @@ static void describe_layer(cJSON *row, const layer *described, bool exempt)
     json_put_text(row, "name", described->name);
     json_put_bool(row, "exempt", exempt);
     json_put(row, "kernel_count", json_new_uint(described->count));
+    if (described->calls) {
+        json_put(row, "calls", json_new_uint(described->calls));
+        json_put(row, "empty_calls", json_new_uint(described->empty_calls));
+    }
     cJSON *kernels = json_put_array(row, "kernels");
     EACH (kernel, described->kernels) {
         cJSON *entry = json_put_object(kernels, NULL);
@@ -191,31 +200,41 @@ static void describe_layer(cJSON *row, const layer *described, bool exempt)
 
 bool check_layer_kernels(gate_run *run)
 {
+    pool *memory = run->memory;
     const gate_settings *given = &run->self->settings;
     strings exempt = {0};
     layers model = {0};
-    reading read = expand_all(run, &given->exempt, &exempt) ? read_model(run, &model) : GAVE_UP;
-    if (read != READ)
-        return read == FOUND_FAULT;
-    if (given->ptx.given && !layer_ptx_check(run, model))
+    source_reading read = layer_sources_read(run, &model);
+    if (read != SOURCE_READ)
+        return read == SOURCE_FOUND_FAULT;
+    if (!read_exemptions(run, model, &exempt) || (given->ptx.given && !layer_ptx_check(run, model)))
         return false;
 
-    size_t checked = 0;
-    glob_set exemptions = glob_set_of(run->memory, exempt);
+    layer_choice checked = {0};
+    glob_set exemptions = glob_set_of(memory, exempt);
     cJSON *rows = json_put_array(run->result.details, "layers");
     EACH (each, model) {
         bool is_exempt = glob_set_matches(&exemptions, each->name);
         describe_layer(json_put_object(rows, NULL), each, is_exempt);
         if (!is_exempt)
-            check_layer(run, each);
-        checked += !is_exempt;
+            PUSH(memory, checked, each);
     }
-    if (!checked)
+    check_counts(run, checked);
+    run->result.proves_nothing = !check_calls(run, checked);
+    if (!checked.count)
         gate_error(run, run->self->at,
                    model.count ? "every layer is exempt, so there is nothing to check"
                                : "the model has no layers, so there is nothing to check");
+    if (given->map.given && !given->ptx.list.count && !findings_errors(run->result.found)) {
+        run->result.proves_nothing = true;
+        findings_add(
+            memory, &run->result.found, false, given->map.at,
+            "this gate verified nothing about the kernels, which are only names in 'map'; add "
+            "'ptx' to check that they exist");
+    }
     if (run->result.status != GATE_SKIP)
-        run->result.summary = pool_format(run->memory, "%zu layer%s with kernels, %zu exempt",
-                                          checked, plural(checked), model.count - checked);
-    return true;
+        run->result.summary =
+            pool_format(memory, "%zu layer%s with kernels, %zu exempt", checked.count,
+                        plural(checked.count), model.count - checked.count);
+    return check_required(run, model, &exemptions);
 }

@@ -3,6 +3,7 @@
 #include "ptx/kernel_name.h"
 #include "ptx/ptxas.h"
 #include "ptx/survey.h"
+#include "ptx/toolkit.h"
 #include "util/paths.h"
 #include "util/suggestion.h"
 #include "util/text.h"
@@ -42,7 +43,7 @@ static void report_broken(gate_run *run, findings found)
 
 static void learn_occupancy(gate_run *run, ptx_survey *survey)
 {
-    const char *ptxas = ptxas_find(run->memory);
+    const char *ptxas = toolkit_find(run->memory, "ptxas");
     EACH (module, survey->modules) {
         bool knowable = false;
         EACH (function, module->functions)

@@ -2,9 +2,24 @@
 #include "gates/layers.h"
 
 #include "common/number.h"
+#include "util/globs.h"
 #include "util/text.h"
 
 #include <string.h>
+
+names *layers_index(pool *memory, layers all)
+{
+    names *by_name = names_new(memory);
+    EACH (each, all)
+        names_add(by_name, each->name, each);
+    return by_name;
+}
+
+layers layers_candidates(const char *glob, layers all, const names *index)
+{
+    layer *exact = names_get(index, glob);
+    return is_glob(glob) ? all : (layers){exact, exact != NULL, 0};
+}
 
 bool layers_within_limit(size_t count, place at, fault *error)
 {

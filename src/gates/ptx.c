@@ -3,6 +3,7 @@
 #include "gates/resources.h"
 #include "ptx/ptxas.h"
 #include "ptx/survey.h"
+#include "ptx/toolkit.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -35,6 +36,21 @@ static void explain_no_ptxas(gate_run *run, const ptx_survey *survey)
                      "only the built-in check ran: %s", why);
 }
 
+static void explain_unlinked(gate_run *run, const char *why)
+{
+    strings kernels = {0};
+    JSON_EACH (row, json_get(run->result.details, "kernels"))
+        if (json_true(row, "unlinked"))
+            PUSH(run->memory, kernels, json_text(row, "name"));
+    if (!kernels.count)
+        json_put_bool(run->result.details, "resources_complete", true);
+    else if (gate_has_limits(run->self) || run->self->settings.baseline.given)
+        gate_error(run, run->self->settings.files.at,
+                   "the resources of %s are not final, because these files do not link (%s); add "
+                   "the missing file, or use a 'kernels' gate on the linked program",
+                   text_some(run->memory, kernels, 5), why);
+}
+
 bool check_ptx(gate_run *run)
 {
     pool *memory = run->memory;
@@ -52,7 +68,7 @@ bool check_ptx(gate_run *run)
         gate_error(run, given->files.at, "'files' is empty, so there is nothing to check");
         return true;
     }
-    request.ptxas = given->assembler.whole == ASSEMBLER_OFF ? NULL : ptxas_find(memory);
+    request.ptxas = given->assembler.whole == ASSEMBLER_OFF ? NULL : toolkit_find(memory, "ptxas");
     ptx_survey survey;
     if (!ptx_survey_run(memory, &request, &survey, run->error))
         return false;
@@ -63,7 +79,7 @@ bool check_ptx(gate_run *run)
     json_put_text(details, "arch", request.arch.name);
     json_put_text(details, "check", request.ptxas && !survey.excuse ? "ptxas" : "built-in");
     json_put_text(details, "ptxas_version", version);
-    json_put_bool(details, "resources_complete", survey.assembled);
+    json_put_bool(details, "resources_complete", survey.assembled && !survey.unlinked);
     ptx_survey_rows(&survey, given->exclude.list, json_put_array(details, "kernels"));
     if (!survey.valid)
         return true;
@@ -79,6 +95,8 @@ bool check_ptx(gate_run *run)
         explain_no_ptxas(run, &survey);
         return true;
     }
+    if (survey.unlinked)
+        explain_unlinked(run, survey.unlinked);
     resources_check_limits(run);
     return !given->baseline.given || resources_check_baseline(run, request.arch);
 }

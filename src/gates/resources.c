@@ -1,6 +1,9 @@
 #include "gates/resources.h"
 
 #include "compare/classify.h"
+#include "kernels/checks.h"
+#include "kernels/pairing.h"
+#include "kernels/title.h"
 #include "ptx/kernel_name.h"
 #include "ptx/occupancy.h"
 #include "util/globs.h"
@@ -31,7 +34,7 @@ static const char *title_of(pool *memory, const cJSON *row)
 
 static void check_row(gate_run *run, const cJSON *row)
 {
-    const ptx_limits *limits = &run->self->settings.limits;
+    const kernel_limits *limits = &run->self->settings.limits;
     const char *title = title_of(run->memory, row);
     double registers = json_number(row, "registers"), spills = json_number(row, "spill_bytes"),
            shared = json_number(row, "shared_bytes");
@@ -46,6 +49,10 @@ static void check_row(gate_run *run, const cJSON *row)
                    "%s spills %g bytes, over the limit of %g; keep fewer values live, or allow it "
                    "more registers",
                    title, spills, limits->spill_bytes.number);
+    if (limits->local_bytes.given && json_number(row, "stack_bytes") > limits->local_bytes.number)
+        gate_error(run, place_of(row), "%s uses %g bytes of local memory, over the limit of %g; %s",
+                   title, json_number(row, "stack_bytes"), limits->local_bytes.number,
+                   checks_words(CHECK_LOCAL_MEMORY).cure);
     if (limits->shared_bytes.given && shared > limits->shared_bytes.number)
         gate_error(run, place_of(row), "%s uses %g bytes of shared memory, over the limit of %g",
                    title, shared, limits->shared_bytes.number);
@@ -85,12 +92,14 @@ static void compare_rows(gate_run *run, const cJSON *old, const cJSON *now, ptx_
                           json_number(now, "spill_bytes")))
         gate_error(run, place_of(now), "%s spills more than in the baseline: %g -> %g bytes; %s",
                    title, json_number(old, "spill_bytes"), json_number(now, "spill_bytes"), advice);
-    /* A new block_size in the contract is no change in the kernel. */
+    else if (json_number(now, "stack_bytes") > json_number(old, "stack_bytes"))
+        gate_error(run, place_of(now),
+                   "%s uses more local memory than in the baseline: %g -> %g bytes; %s", title,
+                   json_number(old, "stack_bytes"), json_number(now, "stack_bytes"), advice);
+    /* A new block_size in the contract is no change in the kernel, nor is declaring the size that
+     * the baseline had to guess. */
     kernel_demand before = {
-        json_number(json_true(old, "block_size_declared") || json_true(now, "block_size_declared")
-                        ? old
-                        : now,
-                    "block_size"),
+        json_number(json_true(old, "block_size_declared") ? old : now, "block_size"),
         json_number(old, "registers"), json_number(old, "shared_bytes"),
         json_number(old, "barriers")};
     double occupancy = occupancy_share(arch.number, before);
@@ -110,7 +119,7 @@ typedef struct {
 
 /* The same kernel by ever looser signs: it may have moved to another file, or changed its
  * parameters. */
-enum { BY_FILE, BY_SYMBOL, BY_NAME, WAYS };
+enum { BY_FILE, BY_SYMBOL, BY_NAME };
 
 static const char *sign_of(pool *memory, const cJSON *row, int way)
 {
@@ -151,49 +160,67 @@ static void pair_rows(gate_run *run, rows *old, rows *current, int way, ptx_targ
             PUSH(run->memory, *current, (*group)->rows.at[i]);
 }
 
-static const cJSON *load_baseline(gate_run *run, const char *path)
+/* The rows of kernels, each at its index. */
+static shipped_kernels kernels_of(pool *memory, rows all)
+{
+    shipped_kernels found = {0};
+    EACH (row, all) {
+        shipped_kernel *kernel = pool_alloc(memory, 1, sizeof *kernel);
+        *kernel = (shipped_kernel){.symbol = json_text(*row, "symbol"),
+                                   .arch = "",
+                                   .registers = json_number(*row, "registers"),
+                                   .local_bytes = json_number(*row, "stack_bytes")};
+        PUSH(memory, found, kernel);
+        kernel->index = found.count - 1;
+    }
+    return found;
+}
+
+/* The same for instantiations whose template has gained or lost parameters. */
+static void pair_instantiations(gate_run *run, rows *old, rows *current, ptx_target arch,
+                                const char *advice)
+{
+    shipped_kernels sides[] = {kernels_of(run->memory, *old), kernels_of(run->memory, *current)};
+    fault no_binutils;
+    if (!old->count || !current->count || !title_all(run->memory, sides, &no_binutils))
+        return;
+    pairing_by_name(sides[0], sides[1]);
+    rows unmatched[2] = {0};
+    EACH (each, sides[1]) {
+        const cJSON *row = current->at[(*each)->index];
+        if (!(*each)->was)
+            PUSH(run->memory, unmatched[1], row);
+        else if (!(*each)->is_guess)
+            compare_rows(run, old->at[(*each)->was->index], row, arch, advice);
+    }
+    EACH (each, sides[0])
+        if (!(*each)->lives_on)
+            PUSH(run->memory, unmatched[0], old->at[(*each)->index]);
+    *old = unmatched[0];
+    *current = unmatched[1];
+}
+
+bool resources_check_baseline(gate_run *run, ptx_target arch)
 {
     static const shape row_shape[] = {{"name", cJSON_String, true},
                                       {"symbol", cJSON_String, true},
                                       {"file", cJSON_String, true},
                                       {"spill_bytes", cJSON_Number, true},
                                       {0}};
-    cJSON *document = json_load(run->memory, path, run->error);
-    gate_result stored;
-    if (!document || !gate_result_from_json(run->memory, document, path, &stored, run->error) ||
-        !shape_check_each(document, "kernels", row_shape, path, run->error))
-        return NULL;
-    if (json_first(json_get(document, "kernels")))
-        return document;
-    fault_set(run->error, (place){path, 0, 0}, "holds no kernel resources; record it again");
-    return NULL;
-}
-
-bool resources_check_baseline(gate_run *run, ptx_target arch)
-{
     const gate_settings *given = &run->self->settings;
     const char *path = given->baseline.text,
-               *how = "with the myelin-accept target, or `myelin accept RESULT --contract FILE`";
-    if (!file_exists(path)) {
-        gate_error(run, given->baseline.at, "there is no baseline at %s; record this result %s",
-                   path, how);
-        return true;
-    }
-    const cJSON *stored = load_baseline(run, path);
-    if (!stored)
-        return false;
+               *advice = "if that is meant, record a new baseline " HOW_TO_RECORD;
+    bool is_missing = false;
+    const cJSON *stored = gate_load_baseline(run, &is_missing);
+    if (!stored || !shape_check_each(stored, "kernels", row_shape, path, run->error))
+        return is_missing;
+    if (!json_first(json_get(stored, "kernels")))
+        return FAIL_IN(run->error, path, "holds no kernel resources; record it again");
     if (!text_is(json_text(stored, "arch"), arch.name)) {
         gate_error(run, given->baseline.at, "the baseline is for %s, not %s; record a new one %s",
-                   json_show(run->memory, json_get(stored, "arch")), arch.name, how);
+                   json_show(run->memory, json_get(stored, "arch")), arch.name, HOW_TO_RECORD);
         return true;
     }
-    const cJSON *then = json_get(stored, "ptxas_version"),
-                *now = json_get(run->result.details, "ptxas_version");
-    if (!json_equal(then, now))
-        findings_add(
-            run->memory, &run->result.found, false, given->baseline.at,
-            "the baseline is from ptxas %s and this is %s, which by itself changes resources",
-            json_show(run->memory, then), json_show(run->memory, now));
     rows old = {0}, current = {0};
     JSON_EACH (row, json_get(stored, "kernels"))
         if (!any_glob_matches(given->exclude.list, json_text(row, "name")) &&
@@ -201,10 +228,10 @@ bool resources_check_baseline(gate_run *run, ptx_target arch)
             PUSH(run->memory, old, row);
     JSON_EACH (row, json_get(run->result.details, "kernels"))
         PUSH(run->memory, current, row);
-    const char *advice =
-        pool_format(run->memory, "if that is meant, record a new baseline %s", how);
-    for (int way = 0; way < WAYS; way++)
-        pair_rows(run, &old, &current, way, arch, advice);
+    pair_rows(run, &old, &current, BY_FILE, arch, advice);
+    pair_rows(run, &old, &current, BY_SYMBOL, arch, advice);
+    pair_instantiations(run, &old, &current, arch, advice);
+    pair_rows(run, &old, &current, BY_NAME, arch, advice);
     EACH (row, old)
         if (json_true(*row, "entry"))
             gate_error(run, given->baseline.at, "%s is in the baseline and gone from the PTX; %s",

@@ -1,11 +1,10 @@
-/* A model's layers, from the names of its tensors. */
-#include "gates/layers.h"
+#include "gates/tensors.h"
 
 #include "util/json.h"
+#include "util/names.h"
 #include "util/text.h"
 
-#include <errno.h>
-#include <string.h>
+#include <math.h>
 
 /* A little-endian 64-bit length, then that much JSON. The weights after it are never read. */
 static const cJSON *read_header(pool *memory, const char *path, FILE *in, fault *error)
@@ -19,7 +18,7 @@ static const cJSON *read_header(pool *memory, const char *path, FILE *in, fault 
         fault_set(error, (place){path, 0, 0}, "%s",
                   text_starts((const char *)prefix, "version ")
                       ? "is a Git LFS pointer; run `git lfs pull`"
-                  : whole ? "is not a safetensors file"
+                  : whole ? "is not a safetensors or GGUF file"
                           : "is empty or cut short");
         return NULL;
     }
@@ -35,25 +34,26 @@ static const cJSON *read_header(pool *memory, const char *path, FILE *in, fault 
     return NULL;
 }
 
-bool layers_of_model(pool *memory, const char *path, strings *found, fault *error)
+bool safetensors_read(pool *memory, const char *path, FILE *in, int64_t size, strings *tensors,
+                      fault *error)
 {
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return FAIL_IN(error, path, "cannot read: %s", strerror(errno));
-    bool is_index = text_ends(path, ".json");
-    const cJSON *document =
-        is_index ? json_load(memory, path, error) : read_header(memory, path, in, error);
-    fclose(in);
-    if (!document)
+    const cJSON *header = read_header(memory, path, in, error);
+    if (!header)
         return false;
-    const cJSON *tensors = is_index ? json_get(document, "weight_map") : document;
-    if (!cJSON_IsObject(tensors))
-        return FAIL_IN(error, path, "is not a safetensors index: it has no \"weight_map\"");
-    JSON_EACH (tensor, tensors) {
-        const char *name = tensor->string, *dot = strrchr(name, '.');
-        if (!text_is(name, "__metadata__"))
-            PUSH(memory, *found, dot ? pool_slice(memory, name, (size_t)(dot - name)) : name);
+    double start = (double)ftell(in), needed = start;
+    names *stored = names_new(memory);
+    JSON_EACH (tensor, header) {
+        if (text_is(tensor->string, "__metadata__"))
+            continue;
+        PUSH(memory, *tensors, tensor->string);
+        names_add(stored, tensor->string, tensor);
+        JSON_EACH (offset, json_get(tensor, "data_offsets"))
+            needed = fmax(needed, start + offset->valuedouble);
     }
-    strings_sort_unique(found);
-    return layers_within_limit(found->count, (place){path, 0, 0}, error);
+    /* save_model() stores tied weights once, and notes each other name with the one that it kept.
+     */
+    JSON_EACH (note, json_get(header, "__metadata__"))
+        if (note->string && cJSON_IsString(note) && names_get(stored, note->valuestring))
+            PUSH(memory, *tensors, note->string);
+    return needed <= (double)size || FAIL_IN(error, path, CUT_SHORT, needed, (double)size);
 }

@@ -1,5 +1,6 @@
 /* A kernel belongs to the ranges that contain its launch, on the launching thread. The two are
- * joined by args.correlation; "External id" is unreliable. */
+ * joined by args.correlation; "External id" is unreliable. backward() waits while autograd's own
+ * threads launch, so their kernels also belong to the ranges that are open on the other threads. */
 #include "gates/layers.h"
 
 #include "gates/trace_events.h"
@@ -14,6 +15,7 @@
 #include <strings.h>
 
 #define MODULE_PREFIX "nn.Module: "
+enum { MOST_AUTOGRAD_THREADS = 256 }; /* it has one for each device */
 
 typedef struct {
     const char *thread; /* interned, so compared by address */
@@ -45,6 +47,7 @@ typedef struct {
     LIST(traced_kernel) kernels;
     LIST(launch) launches;
     LIST(range) ranges;
+    strings autograd; /* threads */
 } trace;
 
 const char *layers_range_name(const char *name)
@@ -90,6 +93,13 @@ static bool take_event(const cJSON *event, void *context)
     const char *category = json_text(event, "cat"), *name = json_text(event, "name");
     const cJSON *args = json_get(event, "args");
     double correlation = json_number(args, "correlation");
+    const char *label = text_is(name, "thread_name") ? json_text(args, "name") : NULL;
+    if ((name && text_starts(name, "autograd::engine::evaluate_function")) ||
+        (label && strstr(label, "pt_autograd"))) {
+        const char *thread = moment_of(self, event).thread;
+        if (!strings_have(self->autograd, thread) && self->autograd.count < MOST_AUTOGRAD_THREADS)
+            PUSH(self->memory, self->autograd, thread);
+    }
     if (!category || !name || isnan(json_number(event, "ts")))
         return true;
     if (strcasecmp(category, "kernel") == 0 && !isnan(correlation)) {
@@ -168,14 +178,15 @@ static void add_kernel(pool *memory, layer *into, layer_kernel kernel)
 }
 
 /* One launch may start many kernels, as a graph's does. */
-static void attribute(const trace *self, const range *call, const cJSON *devices, const char *path)
+static size_t credit(const trace *self, const range *call, const char *thread, const cJSON *devices,
+                     const char *path)
 {
     layer *into = call->of;
-    size_t count = 0, first = lower_bound(&call->start, self->launches.at, self->launches.count,
-                                          sizeof(launch), by_moment);
+    size_t count = 0, first = lower_bound(&(moment){thread, call->start.time}, self->launches.at,
+                                          self->launches.count, sizeof(launch), by_moment);
     for (size_t i = first; i < self->launches.count; i++) {
         const launch *started = &self->launches.at[i];
-        if (started->when.thread != call->start.thread ||
+        if (started->when.thread != thread ||
             !(started->when.time <= call->start.time + call->duration))
             break;
         size_t k = lower_bound(&started->correlation, self->kernels.at, self->kernels.count,
@@ -187,6 +198,19 @@ static void attribute(const trace *self, const range *call, const cJSON *devices
                                       occupancy_of(&self->kernels.at[k], devices),
                                       {path, 0, 0}});
     }
+    return count;
+}
+
+static void attribute(const trace *self, const range *call, const cJSON *devices, const char *path)
+{
+    layer *into = call->of;
+    const char *own = call->start.thread;
+    size_t count = credit(self, call, own, devices, path);
+    EACH (thread, self->autograd)
+        if (*thread != own && strncmp(*thread, own, strcspn(own, "/") + 1) == 0)
+            count += credit(self, call, *thread, devices, path);
+    into->calls++;
+    into->empty_calls += !count;
     /* The profiler may have caught only part of a call, so the fullest one counts. */
     if (count > into->count)
         into->count = count;

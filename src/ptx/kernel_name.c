@@ -15,8 +15,7 @@ static bool is_unstable(const char *part)
     return text_starts(part, "_GLOBAL__N") || text_starts(part, "_INTERNAL_");
 }
 
-/* With -rdc, nvcc puts __nv_static_<length>_<hash of the file>_ before a static kernel. */
-static const char *without_static_prefix(const char *symbol)
+const char *kernel_bare_symbol(const char *symbol)
 {
     if (!text_starts(symbol, "__nv_static_"))
         return symbol;
@@ -68,7 +67,7 @@ static strings demangled_parts(pool *memory, const char *signature)
 
 const char *kernel_plain_name(pool *memory, const char *symbol)
 {
-    symbol = without_static_prefix(symbol);
+    symbol = kernel_bare_symbol(symbol);
     strings parts = {0}, kept = {0};
     if (text_starts(symbol, "_Z"))
         parts = mangled_parts(memory, symbol + 2);
@@ -84,7 +83,7 @@ const char *kernel_stable_symbol(pool *memory, const char *symbol)
 {
     text_builder builder;
     FILE *out = text_open(&builder);
-    for (const char *at = without_static_prefix(symbol); *at;) {
+    for (const char *at = kernel_bare_symbol(symbol); *at;) {
         /* Each such namespace has a length of two digits. */
         bool stamped =
             isdigit((unsigned char)at[0]) && isdigit((unsigned char)at[1]) && is_unstable(at + 2);

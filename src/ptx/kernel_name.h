@@ -10,3 +10,7 @@ NEVER_NULL const char *kernel_plain_name(pool *memory, const char *symbol);
 
 /* The symbol without the parts that change with a library's version or a file's path. */
 NEVER_NULL const char *kernel_stable_symbol(pool *memory, const char *symbol);
+
+/* With -rdc, nvcc puts __nv_static_<length>_<hash of the file>_ before a static kernel. This is the
+ * rest. */
+NEVER_NULL const char *kernel_bare_symbol(const char *symbol);

@@ -17,6 +17,7 @@ typedef struct {
     /* From ptxas, and NaN without it. A device function has only its stack and spills. */
     kernel_demand demand;
     double stack_bytes, spill_store_bytes, spill_load_bytes, occupancy;
+    bool is_unlinked; /* its file calls a function that no file defines, so these may be too low */
 } ptx_function;
 
 typedef struct {
@@ -26,12 +27,16 @@ typedef struct {
     size_t target_line;
     LIST(ptx_function) functions;
     findings found;
+    strings flags; /* what the build gives ptxas */
 } ptx_module;
+
+typedef LIST(ptx_module) ptx_modules;
 
 /* Checks the structure and knows no opcodes, so that it never fails PTX that ptxas accepts. */
 ptx_module ptx_scan(pool *memory, const char *path, buffer text);
 
-/* Fails only for a file past the limit; one that can't be read is a finding. */
+/* Fails only for a file past the limit; one that can't be read is a finding. The flags come from
+ * <path>.command, where myelin_add_ptx() keeps nvcc's command line, a word to a line. */
 bool ptx_load(pool *memory, const char *path, ptx_module *module, fault *error);
 
 /* By its symbol or its plain name. */

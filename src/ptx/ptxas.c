@@ -1,8 +1,7 @@
 #include "ptx/ptxas.h"
 
-#include "linux/child.h"
 #include "linux/cleaner.h"
-#include "util/folders.h"
+#include "ptx/toolkit.h"
 #include "util/names.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -12,23 +11,7 @@
 #include <string.h>
 
 #define VERSION_TIMEOUT_US 60e6
-#define ASSEMBLY_TIMEOUT_US 3600e6
 enum { MOST_FINDINGS = 20 };
-
-const char *ptxas_find(pool *memory)
-{
-    const char *chosen = getenv("MYELIN_PTXAS");
-    if (chosen && *chosen)
-        return chosen;
-    const char *found = folders_find_program(memory, "ptxas");
-    strings homes = STRINGS("CUDA_HOME", "CUDA_PATH");
-    EACH (name, homes) {
-        const char *home = getenv(*name);
-        if (!found && home && *home && file_exists(path_join(memory, home, "bin/ptxas")))
-            found = path_join(memory, home, "bin/ptxas");
-    }
-    return found;
-}
 
 const char *ptxas_version(pool *memory, const char *ptxas)
 {
@@ -123,42 +106,101 @@ ptxas_answer ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_m
     return said;
 }
 
-static ptxas_answer run(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
-                        bool relocatable)
+static ptxas_answer run(pool *memory, const char *ptxas, ptx_module *module, const char *arch,
+                        const char *output, bool relocatable)
+{
+    const char *input = pool_format(memory, "%s%s", *module->path == '-' ? "./" : "", module->path);
+    child_plan plan = {.reads = READ_BOTH};
+    PUSH(memory, plan.command, ptxas);
+    strings_append(memory, &plan.command, module->flags);
+    strings_append(memory, &plan.command,
+                   STRINGS("-v", "-arch", arch, "-o", output, input, relocatable ? "-c" : NULL));
+    child_result result;
+    fault error;
+    return child_run(memory, &plan, TOOL_TIMEOUT_US, &result, &error)
+               ? ptxas_read_log(memory, result.output.bytes, !result.status, module)
+               : (ptxas_answer){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
+}
+
+ptxas_answer ptxas_build(pool *memory, const char *ptxas, ptx_module *module, const char *arch,
+                         const char *output, bool relocatable)
+{
+    /* -c changes the resources, so it is only for files that need it. */
+    ptxas_answer said = run(memory, ptxas, module, arch, output, relocatable);
+    const char *unresolved = said.unresolved;
+    if (unresolved) {
+        said = run(memory, ptxas, module, arch, output, true);
+        said.unresolved = unresolved;
+    }
+    return said;
+}
+
+ptxas_answer ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
+                            double block_size)
 {
     /* Not /dev/null: a tool may remove its output when it fails. */
     fault error;
     const char *folder = cleaner_scratch(&error);
     if (!folder)
         return (ptxas_answer){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
-    const char *output = path_join(memory, folder, "out.cubin");
-    const char *input = pool_format(memory, "%s%s", *module->path == '-' ? "./" : "", module->path);
-    child_plan plan = {.command = STRINGS(ptxas, "-v", "-arch", arch.name, "-o", output, input,
-                                          relocatable ? "-c" : NULL),
-                       .reads = READ_BOTH};
-    child_result result;
-    bool ran = child_run(memory, &plan, ASSEMBLY_TIMEOUT_US, &result, &error);
-
-    return ran ? ptxas_read_log(memory, result.output.bytes, !result.status, module)
-               : (ptxas_answer){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
-}
-
-ptxas_answer ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,
-                            double block_size)
-{
-    /* -c changes the resources, so it is only for files that need it. */
-    ptxas_answer said = run(memory, ptxas, module, arch, false);
-    const char *unresolved = said.unresolved;
-    if (unresolved) {
-        said = run(memory, ptxas, module, arch, true);
-        said.unresolved = unresolved;
-    }
+    ptxas_answer said = ptxas_build(memory, ptxas, module, arch.name,
+                                    path_join(memory, folder, "out.cubin"), false);
     EACH (function, module->functions) {
         if (!function->is_kernel || said.verdict != PTXAS_ACCEPTED)
             continue;
+        function->is_unlinked = said.unresolved != NULL;
         function->demand.block_size =
             isnan(function->declared_block_size) ? block_size : function->declared_block_size;
         function->occupancy = occupancy_share(arch.number, function->demand);
     }
     return said;
+}
+
+/* "Function properties for 'k':", and then "used 254 registers, used 0 barriers, 16 stack, ...". */
+static void read_link_log(pool *memory, const char *log, const names *kernels, ptx_target arch)
+{
+    ptx_function *kernel = NULL;
+    strings lines = text_split(memory, log, "\r\n");
+    EACH (line, lines) {
+        const char *symbol = quoted_after(memory, *line, "Function properties for '");
+        if (symbol)
+            kernel = names_get(kernels, symbol);
+        if (!kernel || !strstr(*line, ": used "))
+            continue;
+        kernel->demand.registers = number_before(*line, " registers", NAN);
+        kernel->demand.barriers = number_before(*line, " barriers", NAN);
+        kernel->stack_bytes = number_before(*line, " stack", NAN);
+        /* From sm_90 on, this figure includes the KiB that the driver reserves. */
+        kernel->demand.shared_bytes =
+            fmax(kernel->demand.shared_bytes,
+                 number_before(*line, " bytes smem", 0) - (arch.number >= 90 ? 1024 : 0));
+        kernel->occupancy = occupancy_share(arch.number, kernel->demand);
+        kernel->is_unlinked = false;
+    }
+}
+
+bool ptxas_link(pool *memory, const char *ptxas, ptx_modules modules, ptx_target arch, fault *error)
+{
+    const char *folder = cleaner_scratch(error);
+    strings cubins = {0};
+    names *kernels = names_new(memory);
+    if (!folder)
+        return false;
+    EACH (module, modules) {
+        /* A copy without functions, so that their figures stay as they are. */
+        ptx_module bare = {.path = module->path, .flags = module->flags};
+        const char *cubin = pool_format(memory, "%s/%zu.cubin", folder, cubins.count);
+        if (ptxas_build(memory, ptxas, &bare, arch.name, cubin, true).verdict != PTXAS_ACCEPTED)
+            return FAIL(error, "ptxas does not take %s as relocatable code",
+                        path_name(module->path));
+        PUSH(memory, cubins, cubin);
+        EACH (function, module->functions)
+            if (function->is_unlinked)
+                names_add(kernels, function->symbol, function);
+    }
+    const char *log =
+        toolkit_link(memory, arch.name, cubins, path_join(memory, folder, "all.cubin"), error);
+    if (log)
+        read_link_log(memory, log, kernels, arch);
+    return log != NULL;
 }

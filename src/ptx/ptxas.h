@@ -3,9 +3,6 @@
 
 #include "ptx/module.h"
 
-/* MYELIN_PTXAS, else the first on PATH or in CUDA_HOME or CUDA_PATH; null when there is none. */
-const char *ptxas_find(pool *memory);
-
 /* "13.0.88", or null. */
 const char *ptxas_version(pool *memory, const char *ptxas);
 
@@ -21,6 +18,14 @@ typedef struct {
     const char *excuse;     /* why it was unable */
     const char *unresolved; /* an extern that made it assemble the file as relocatable code */
 } ptxas_answer;
+
+/* Writes a cubin, which is relocatable if that is asked for or the file has externs. */
+ptxas_answer ptxas_build(pool *memory, const char *ptxas, ptx_module *module, const char *arch,
+                         const char *output, bool relocatable);
+
+/* Links the files, and gives the kernels that were unlinked their final resources. */
+bool ptxas_link(pool *memory, const char *ptxas, ptx_modules modules, ptx_target arch,
+                fault *error);
 
 /* Fills in the functions' resources. `block_size` is for kernels that declare none. */
 ptxas_answer ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module, ptx_target arch,

@@ -65,8 +65,11 @@ bool ptx_survey_run(pool *memory, const survey_request *request, ptx_survey *sel
         PUSH(memory, self->modules, module);
         functions += module.functions.count;
     }
+    const ptx_module *caller = NULL;
     EACH (module, self->modules) {
         const char *unresolved = judge(memory, request, module, self);
+        EACH (function, module->functions)
+            caller = function->is_unlinked ? module : caller;
         if (unresolved && !defines(self, unresolved))
             findings_add(memory, &self->found, false, (place){module->path, 0, 0},
                          "'%s' is extern and is no function of these files, so this was assembled "
@@ -80,6 +83,11 @@ bool ptx_survey_run(pool *memory, const survey_request *request, ptx_survey *sel
                          "the file holds no .entry or .func");
     self->valid = !findings_errors(self->found);
     self->assembled &= self->valid;
+    fault why;
+    if (self->assembled && caller &&
+        !ptxas_link(memory, request->ptxas, self->modules,
+                    request->arch.number ? request->arch : caller->target, &why))
+        self->unlinked = pool_copy(memory, why.text);
     return true;
 }
 
@@ -115,6 +123,8 @@ static void put_row(cJSON *row, const ptx_function *function)
     json_put_number(row, "barriers", function->demand.barriers);
     json_put_number(row, "block_size", function->demand.block_size);
     json_put_bool(row, "block_size_declared", !isnan(function->declared_block_size));
+    if (function->is_unlinked)
+        json_put_bool(row, "unlinked", true);
     json_put_number(row, "stack_bytes", function->stack_bytes);
     json_put_number(row, "spill_store_bytes", function->spill_store_bytes);
     json_put_number(row, "spill_load_bytes", function->spill_load_bytes);

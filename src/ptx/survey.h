@@ -12,11 +12,12 @@ typedef struct {
 } survey_request;
 
 typedef struct {
-    LIST(ptx_module) modules;
+    ptx_modules modules;
     findings found;
-    bool valid;         /* no file has an error */
-    bool assembled;     /* ptxas accepted every file */
-    const char *excuse; /* why ptxas was unable to judge a file, or null */
+    bool valid;           /* no file has an error */
+    bool assembled;       /* ptxas accepted every file */
+    const char *excuse;   /* why ptxas was unable to judge a file, or null */
+    const char *unlinked; /* why kernels that call into other files were not linked, or null */
 } ptx_survey;
 
 /* Fails only for a file past the limit. */

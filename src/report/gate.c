@@ -1,9 +1,12 @@
 #include "report/gate.h"
 
+#include "report/kernels.h"
+#include "util/text.h"
+
 #include <math.h>
 #include <string.h>
 
-enum { NAME_WIDTH = 44 };
+enum { NAME_WIDTH = 44, MOST_IMPROVEMENTS = 20, MOST_KERNELS = 2000 };
 
 static const char *cell(pool *memory, const cJSON *row, const char *key, double scale,
                         const char *unit)
@@ -39,12 +42,33 @@ strings report_kernel_table(pool *memory, const cJSON *rows)
     return lines;
 }
 
+strings report_gate_table(pool *memory, const gate_result *result, size_t most)
+{
+    size_t more = 0;
+    if (!text_is(result->kind, "kernels"))
+        return json_true(result->details, "resources_complete")
+                   ? report_kernel_table(memory, json_get(result->details, "kernels"))
+                   : (strings){0};
+    report_kernels rows = report_kernels_of(memory, result->details, most, true, &more);
+    return report_kernel_lines(memory, rows, more);
+}
+
+const char *report_gate_title(pool *memory, const gate_result *result)
+{
+    return pool_format(memory, "gate.%s%s%s", result->suite ? result->suite : "",
+                       result->suite ? "." : "", result->name);
+}
+
+const char *report_gate_words(const gate_result *result)
+{
+    outcome decided = gate_outcome(result);
+    return decided == OUTCOME_NOT_COMPARED ? "ran, with nothing to compare" : outcome_name(decided);
+}
+
 report_part report_gate(pool *memory, const gate_result *result)
 {
-    report_part part = {.title =
-                            pool_format(memory, "gate.%s%s%s", result->suite ? result->suite : "",
-                                        result->suite ? "." : "", result->name),
-                        .words = outcome_name(gate_outcome(result)),
+    report_part part = {.title = report_gate_title(memory, result),
+                        .words = report_gate_words(result),
                         .tally = result->summary ? result->summary : ""};
     report_settle(&part, gate_outcome(result), gate_outcome(result));
     EACH (found, result->found) {
@@ -55,11 +79,18 @@ report_part report_gate(pool *memory, const gate_result *result)
                       .text = pool_copy(memory, located.text),
                       .at = found->at});
     }
-    if (json_true(result->details, "resources_complete"))
-        PUSH(
-            memory, part.remarks,
-            (remark){.level = REMARK_NOTE,
-                     .text = "kernel resources",
-                     .details = report_kernel_table(memory, json_get(result->details, "kernels"))});
+    for (size_t i = 0; i < result->improvements.count && i < MOST_IMPROVEMENTS; i++)
+        PUSH(memory, part.remarks,
+             (remark){.level = REMARK_NOTE,
+                      .text =
+                          pool_format(memory, "improved: %s", result->improvements.at[i].message)});
+    if (text_is(result->kind, "kernels"))
+        part.kernels =
+            report_kernels_of(memory, result->details, MOST_KERNELS, false, &part.more_kernels);
+    else if (json_true(result->details, "resources_complete"))
+        PUSH(memory, part.remarks,
+             (remark){.level = REMARK_NOTE,
+                      .text = "kernel resources",
+                      .details = report_gate_table(memory, result, SIZE_MAX)});
     return part;
 }

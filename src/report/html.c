@@ -2,7 +2,9 @@
 #include "report/formats.h"
 
 #include "report/escape.h"
+#include "report/kernels.h"
 #include "report/plots.h"
+#include "util/text.h"
 
 /* What is shown before the rest is folded away. */
 enum { OPEN_ROWS = 25, OPEN_REMARKS = 8 };
@@ -34,6 +36,12 @@ static const char style[] =
     "align-items:center;padding:5px 0;border-top:1px solid "
     "var(--line);font-variant-numeric:tabular-nums}"
     ".head{margin-top:12px;border:0;font-size:inherit}.head>*{font-size:13px}.n{text-align:right}"
+    ".wide{overflow-x:auto}table{width:100%;border-collapse:collapse;font-size:13px;font-variant-"
+    "numeric:tabular-nums}"
+    "th{color:var(--mute);font-weight:400}td,th{padding:4px "
+    "8px;text-align:right;white-space:nowrap}td{border-top:1px solid var(--line)}"
+    "tr>:first-child{width:100%;min-width:14em;text-align:left;white-space:normal}td.was{color:var("
+    "--mute)}"
     "small{display:block;color:var(--mute)}"
     "svg{display:block;width:100%;fill:var(--tone)}.over{fill:var(--bad);opacity:.16}.rule{stroke:"
     "var(--line)}"
@@ -88,6 +96,48 @@ static void print_remarks(const report_target *to, const report_part *part, bool
         fputs("</details>\n", to->out);
 }
 
+static void print_kernel(const report_target *to, const report_kernel *row)
+{
+    pool *memory = to->memory;
+    fprintf(to->out, "<tr><td>%s<small>%s%s</small></td><td>%s</td><td>%s</td>",
+            escape_xml(memory, row->name), row->old_name ? "was " : "",
+            escape_xml(memory, row->old_name ? row->old_name : ""), escape_xml(memory, row->arch),
+            row->change);
+    for (size_t i = 0; i < KERNEL_FIGURES; i++) {
+        bool differs = *row->old[i] && !text_is(row->old[i], row->current[i]);
+        fprintf(to->out, "<td class=\"was\">%s</td><td>%s%s%s</td>", row->old[i],
+                differs ? "<b>" : "", row->current[i], differs ? "</b>" : "");
+    }
+    fputs("</tr>\n", to->out);
+}
+
+static void print_kernels(const report_target *to, const report_kernel *rows, size_t count)
+{
+    fputs("<div class=\"wide\"><table><tr><th>Kernel</th><th></th><th></th>", to->out);
+    for (size_t i = 0; i < KERNEL_FIGURES; i++)
+        fprintf(to->out, "<th colspan=\"2\">%s<small>old, new</small></th>",
+                report_figure_names[i]);
+    fputs("</tr>\n", to->out);
+    for (size_t i = 0; i < count; i++)
+        print_kernel(to, &rows[i]);
+    fputs("</table></div>\n", to->out);
+}
+
+static void print_kernel_tables(const report_target *to, const report_part *part)
+{
+    size_t count = part->kernels.count;
+    if (count)
+        print_kernels(to, part->kernels.at, count < OPEN_ROWS ? count : OPEN_ROWS);
+    if (count <= OPEN_ROWS)
+        return;
+    fprintf(to->out, "<details><summary>%zu more kernels</summary>\n",
+            count - OPEN_ROWS + part->more_kernels);
+    print_kernels(to, part->kernels.at + OPEN_ROWS, count - OPEN_ROWS);
+    if (part->more_kernels)
+        fprintf(to->out, "<p>The gate's result file has the last %zu.</p>\n", part->more_kernels);
+    fputs("</details>\n", to->out);
+}
+
 static void print_part(const report_target *to, const report *self, const report_part *part)
 {
     pool *memory = to->memory;
@@ -109,6 +159,7 @@ static void print_part(const report_target *to, const report *self, const report
     }
     if (part->rows.count > OPEN_ROWS)
         fputs("</details>\n", to->out);
+    print_kernel_tables(to, part);
     if (part->compared)
         plot_roofline(to, part->compared);
     print_remarks(to, part, true);

@@ -28,6 +28,16 @@ typedef struct {
     const char *interval; /* empty unless the case was paired */
 } report_row;
 
+enum { KERNEL_FIGURES = 5 };
+
+/* A kernel as shipped. A figure is empty for a side that lacks it. */
+typedef struct {
+    const char *change, *name, *old_name, *arch; /* the third is null if it is the same */
+    const char *old[KERNEL_FIGURES], *current[KERNEL_FIGURES];
+} report_kernel;
+
+typedef LIST(report_kernel) report_kernels;
+
 /* One test's result. */
 typedef struct {
     const char *title;
@@ -41,6 +51,8 @@ typedef struct {
     LIST(remark) remarks;
     LIST(report_row) rows;
     bool has_intervals;
+    report_kernels kernels; /* those that differ come first */
+    size_t more_kernels;
 } report_part;
 
 typedef struct {

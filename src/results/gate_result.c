@@ -11,7 +11,8 @@ void findings_add(pool *memory, findings *list, bool is_error, place at, const c
 {
     va_list arguments;
     va_start(arguments, format);
-    PUSH(memory, *list, (finding){is_error, at, pool_vformat(memory, format, arguments)});
+    PUSH(memory, *list,
+         (finding){is_error, at, .message = pool_vformat(memory, format, arguments)});
     va_end(arguments);
 }
 
@@ -40,12 +41,47 @@ outcome gate_outcome(const gate_result *self)
 {
     return self->status == GATE_FAIL   ? OUTCOME_FAILED
            : self->status == GATE_SKIP ? OUTCOME_SKIPPED
+           : self->proves_nothing      ? OUTCOME_NOT_COMPARED
                                        : OUTCOME_PASSED;
 }
 
 bool is_gate_result(const cJSON *document)
 {
     return json_get(document, "findings") != NULL;
+}
+
+static void put_findings(cJSON *list, findings all, const char *mild)
+{
+    EACH (found, all) {
+        cJSON *row = json_put_object(list, NULL);
+        json_put_text(row, "severity", found->is_error ? "error" : mild);
+        json_put_text(row, "message", found->message);
+        json_put_text(row, "file", found->at.file);
+        json_put(row, "line", found->at.line ? json_new_uint(found->at.line) : cJSON_CreateNull());
+        json_put(row, "column",
+                 found->at.column ? json_new_uint(found->at.column) : cJSON_CreateNull());
+        if (found->check) {
+            json_put_text(row, "check", found->check);
+            json_put_text(row, "kernel", found->kernel);
+        }
+    }
+}
+
+static findings findings_of(pool *memory, const cJSON *list, const char *mild)
+{
+    findings all = {0};
+    JSON_EACH (row, list) {
+        uint64_t line = 0, column = 0;
+        json_as_uint(json_get(row, "line"), &line);
+        json_as_uint(json_get(row, "column"), &column);
+        PUSH(memory, all,
+             (finding){!text_is(json_text(row, "severity"), mild),
+                       {json_text(row, "file"), line, column},
+                       json_text(row, "message"),
+                       json_text(row, "check"),
+                       json_text(row, "kernel")});
+    }
+    return all;
 }
 
 cJSON *gate_result_to_json(pool *memory, const gate_result *self)
@@ -59,48 +95,43 @@ cJSON *gate_result_to_json(pool *memory, const gate_result *self)
     json_put_text(document, "run_id", self->run_id);
     json_put_text(document, "status", status_names[self->status]);
     json_put_text(document, "summary", self->summary);
-    cJSON *list = json_put_array(document, "findings");
-    EACH (found, self->found) {
-        cJSON *row = json_put_object(list, NULL);
-        json_put_text(row, "severity", found->is_error ? "error" : "warning");
-        json_put_text(row, "message", found->message);
-        json_put_text(row, "file", found->at.file);
-        json_put(row, "line", found->at.line ? json_new_uint(found->at.line) : cJSON_CreateNull());
-        json_put(row, "column",
-                 found->at.column ? json_new_uint(found->at.column) : cJSON_CreateNull());
-    }
+    json_put_text(document, "outcome", outcome_name(gate_outcome(self)));
+    put_findings(json_put_array(document, "findings"), self->found, "warning");
+    if (self->improvements.count)
+        put_findings(json_put_array(document, "improvements"), self->improvements, "note");
     return document;
 }
 
 bool gate_result_from_json(pool *memory, cJSON *document, const char *path, gate_result *self,
                            fault *error)
 {
-    static const shape top[] = {{"name", cJSON_String, true},    {"kind", cJSON_String, true},
-                                {"status", cJSON_String, true},  {"findings", cJSON_Array, true},
-                                {"kernels", cJSON_Array, false}, {0}};
+    static const shape top[] = {{"name", cJSON_String, true},
+                                {"kind", cJSON_String, true},
+                                {"status", cJSON_String, true},
+                                {"findings", cJSON_Array, true},
+                                {"kernels", cJSON_Array, false},
+                                {"improvements", cJSON_Array, false},
+                                {0}};
     static const shape row_shape[] = {{"message", cJSON_String, true}, {0}};
     if (!document_check_version(document, path, error) ||
         !shape_check(document, top, path, "the gate's result", error) ||
-        !shape_check_each(document, "findings", row_shape, path, error))
+        !shape_check_each(document, "findings", row_shape, path, error) ||
+        !shape_check_each(document, "improvements", row_shape, path, error))
         return false;
-    *self = (gate_result){.name = json_text(document, "name"),
-                          .kind = json_text(document, "kind"),
-                          .suite = json_text(document, "suite"),
-                          .run_id = json_text(document, "run_id"),
-                          .summary = json_text(document, "summary"),
-                          .details = document};
+    *self = (gate_result){
+        .name = json_text(document, "name"),
+        .kind = json_text(document, "kind"),
+        .suite = json_text(document, "suite"),
+        .run_id = json_text(document, "run_id"),
+        .summary = json_text(document, "summary"),
+        .found = findings_of(memory, json_get(document, "findings"), "warning"),
+        .improvements = findings_of(memory, json_get(document, "improvements"), "note"),
+        .proves_nothing =
+            text_is(json_text(document, "outcome"), outcome_name(OUTCOME_NOT_COMPARED)),
+        .details = document};
     while (!text_is(status_names[self->status], json_text(document, "status")))
         if (++self->status == COUNT(status_names))
             return FAIL_IN(error, path, "has no \"status\" that this myelin knows");
-    JSON_EACH (row, json_get(document, "findings")) {
-        uint64_t line = 0, column = 0;
-        json_as_uint(json_get(row, "line"), &line);
-        json_as_uint(json_get(row, "column"), &column);
-        PUSH(memory, self->found,
-             (finding){!text_is(json_text(row, "severity"), "warning"),
-                       {json_text(row, "file"), line, column},
-                       json_text(row, "message")});
-    }
     return true;
 }
 
@@ -109,13 +140,19 @@ bool gate_result_record(pool *memory, const gate_result *self, const char *path,
 {
     if (!json_true(self->details, "resources_complete"))
         return FAIL_IN(error, path,
-                       "is no baseline: it needs a ptx gate whose files ptxas assembled");
+                       "is no baseline: it needs a ptx gate whose files ptxas assembled and "
+                       "linked, or a kernels gate with a 'baseline' and no MYELIN_AGAINST");
     /* Without what differs from run to run, so that its diff shows only the kernels. */
     gate_result kept = {.name = self->name,
                         .kind = self->kind,
                         .summary = "a resource baseline",
                         .details = json_own(memory, json_new_copy(self->details))};
+    strings passing = STRINGS("against", "gone", "improvements");
+    EACH (name, passing)
+        cJSON_DeleteItemFromObjectCaseSensitive(kept.details, *name);
     JSON_EACH (kernel, json_get(kept.details, "kernels")) {
+        cJSON_DeleteItemFromObjectCaseSensitive(kernel, "old");
+        cJSON_DeleteItemFromObjectCaseSensitive(kernel, "change");
         if (!json_text(kernel, "file"))
             continue;
         json_put_text(kernel, "file", path_name(json_text(kernel, "file")));

@@ -10,6 +10,7 @@ typedef struct {
     bool is_error; /* else a warning */
     place at;
     const char *message;
+    const char *check, *kernel; /* null but in a kernels gate */
 } finding;
 
 typedef LIST(finding) findings;
@@ -30,7 +31,9 @@ typedef struct {
     gate_status status;
     const char *summary; /* what was checked; for a skip, why not */
     findings found;
-    cJSON *details; /* further keys, which depend on the kind */
+    findings improvements;
+    bool proves_nothing; /* it passed, with nothing to hold its subject to */
+    cJSON *details;      /* further keys, which depend on the kind */
 } gate_result;
 
 outcome gate_outcome(const gate_result *self);

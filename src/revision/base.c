@@ -22,9 +22,7 @@ static const char *build_folder_named(pool *memory, const base_request *request,
     return NULL;
 }
 
-/* After a failure of `self->build`, moves on to the next ancestor that configures. If there is
- * none, the error is the merge base's own. */
-static bool step_back(base_build *self, fault *error)
+bool base_step_back(base_build *self, fault *error)
 {
     current_build *current = self->build.current;
     repository git = self->build.git;
@@ -62,7 +60,7 @@ static bool open_merge_base(current_build *current, base_build *self, fault *err
     self->label = pool_format(memory, "%s (merge base %.12s)", self->against, self->start);
     if (!text_is(self->start, git.head) || git.edited.count)
         return build_of_commit(current, &git, self->start, &self->build, error) ||
-               step_back(self, error);
+               base_step_back(self, error);
     self->excuse = pool_format(memory,
                                "the merge base with %s is HEAD and no tracked file has "
                                "changed, so there is nothing to compare",
@@ -95,6 +93,21 @@ bool base_open(pool *memory, const base_request *request, base_build *self, faul
         return open_merge_base(current, self, error);
     self->build = trees_of_folder(current, self->label);
     return true;
+}
+
+strings base_warnings(const base_build *self)
+{
+    if (!self->build.trees.build)
+        return (strings){0};
+    pool *memory = self->build.current->memory;
+    strings warnings = build_warnings(&self->build);
+    if (self->why_back)
+        PUSH(memory, warnings,
+             pool_format(memory,
+                         "the merge base %.12s does not build, so this is a comparison with "
+                         "%.12s, the nearest ancestor that does",
+                         self->start, self->build.commit));
+    return warnings;
 }
 
 const char *base_messages(const base_build *self, fault *error)
@@ -153,7 +166,7 @@ static bool find_program(base_side *found, const char *name, fault *error)
                    FAIL_IN(error, program, "the base's program does not exist; build %s first",
                            build->trees.build);
         }
-    } while (step_back(&found->base, error));
+    } while (base_step_back(&found->base, error));
     return false;
 }
 
@@ -173,13 +186,7 @@ static bool find_side(pool *memory, const base_request *request, const char *nam
                       error) ||
         !find_program(found, name, error))
         return false;
-    found->warnings = build_warnings(build);
-    if (found->base.why_back)
-        PUSH(memory, found->warnings,
-             pool_format(memory,
-                         "the merge base %.12s does not build, so this is a comparison with "
-                         "%.12s, the nearest ancestor that does",
-                         found->base.start, build->commit));
+    found->warnings = base_warnings(&found->base);
     return true;
 }
 

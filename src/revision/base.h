@@ -28,6 +28,13 @@ typedef struct {
 
 bool base_open(pool *memory, const base_request *request, base_build *self, fault *error);
 
+/* After a failure of `self->build`, moves on to the next ancestor that configures. If there is
+ * none, the error is the merge base's own. */
+bool base_step_back(base_build *self, fault *error);
+
+/* What a report has to say about it. */
+strings base_warnings(const base_build *self);
+
 /* The messages of the commits that the change adds. Empty where a build folder has no history. */
 const char *base_messages(const base_build *self, fault *error);
 

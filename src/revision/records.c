@@ -47,10 +47,10 @@ cmake_record records_project(pool *memory, const char *build, const char *config
     return record;
 }
 
-products records_products(const cmake_record *project)
+products records_products(const cmake_record *project, const char *kind)
 {
     products all = {0};
-    strings lines = record_all(project, "product");
+    strings lines = record_all(project, kind);
     EACH (line, lines) {
         const char *space = strchr(*line, ' ');
         if (space)

@@ -5,7 +5,7 @@
  *                      mode, argument, filter, exclude, label, muted, override
  *   gates/<name>       contract, define, label
  *   borrowed/<name>    program, target
- *   project            product ("<target> <file>"), module
+ *   project            product and archive ("<target> <file>"), module
  */
 #pragma once
 
@@ -33,7 +33,8 @@ typedef struct {
 
 typedef LIST(product) products;
 
-products records_products(const cmake_record *project);
+/* `kind` is "product", or "archive" for the static libraries. */
+products records_products(const cmake_record *project, const char *kind);
 
 /* Null when `file` is none of them, under any name. */
 const product *records_product_at(products all, const char *file);

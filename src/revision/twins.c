@@ -27,7 +27,7 @@ bool twins_have_same_inputs(const other_build *other, const char *file)
 {
     const current_build *build = other->current;
     cmake_record project = records_project(build->memory, build->folder, build->config);
-    const product *made = records_product_at(records_products(&project), file);
+    const product *made = records_product_at(records_products(&project, "product"), file);
     build_graph graph;
     fault ignored;
     if (!made || !graph_load(build, made->file, &graph, &ignored))

@@ -113,7 +113,7 @@ static const char *target_of(const auditor *self, const char *file)
 {
     const current_build *current = self->build->current;
     cmake_record project = records_project(self->memory, current->folder, current->config);
-    const product *made = records_product_at(records_products(&project), file);
+    const product *made = records_product_at(records_products(&project, "product"), file);
     return made ? made->target : NULL;
 }
 

@@ -40,7 +40,7 @@ static bool add_inputs(const current_build *build, const char *program, strings 
 {
     pool *memory = build->memory;
     cmake_record project = records_project(memory, build->folder, build->config);
-    const product *made = records_product_at(records_products(&project), program);
+    const product *made = records_product_at(records_products(&project, "product"), program);
     if (!made) {
         PUSH(memory, *inputs, program);
         return true;

@@ -1,24 +1,14 @@
 #include "util/elf.h"
 
 #include "util/contents.h"
-#include "util/files.h"
 #include "util/text.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-typedef struct {
-    Elf64_Shdr head;
-    const char *name, *bytes;
-} section;
-
-typedef LIST(section) sections;
-
-/* Null outside the table. */
-static const char *text_in(sections all, size_t table, size_t offset)
+const char *elf_text(elf_sections all, size_t table, size_t offset)
 {
     return table < all.count && all.at[table].bytes && offset < all.at[table].head.sh_size &&
                    !all.at[table].bytes[all.at[table].head.sh_size - 1]
@@ -48,51 +38,74 @@ static buffer mapped(pool *memory, const char *path)
     return *file;
 }
 
-/* None for a file that is cut, or of another kind. */
-static sections sections_of(pool *memory, const char *path)
+/* Counts that are too large for the file's header are in the first section's. */
+static Elf64_Shdr counts_of(buffer file, const Elf64_Ehdr *top)
 {
-    sections all = {0};
-    buffer file = contents_start_with(path, ELFMAG "\2") ? mapped(memory, path) : (buffer){0};
+    Elf64_Shdr first = {0};
+    if (top->e_shoff <= file.size - sizeof first)
+        memcpy(&first, file.bytes + top->e_shoff, sizeof first);
+    return (Elf64_Shdr){.sh_size = top->e_shnum ? top->e_shnum : first.sh_size,
+                        .sh_link = top->e_shstrndx == SHN_XINDEX ? first.sh_link : top->e_shstrndx};
+}
+
+size_t elf_extent(buffer file)
+{
     Elf64_Ehdr top;
     if (file.size < sizeof top)
+        return 0;
+    memcpy(&top, file.bytes, sizeof top);
+    size_t count = counts_of(file, &top).sh_size;
+    if (top.e_shoff > file.size || top.e_phoff > file.size || count > file.size)
+        return 0;
+    size_t sections = top.e_shoff + count * sizeof(Elf64_Shdr),
+           segments = top.e_phoff + top.e_phnum * sizeof(Elf64_Phdr),
+           end = sections > segments ? sections : segments;
+    return end <= file.size ? end : 0;
+}
+
+elf_sections elf_read(pool *memory, const char *path)
+{
+    elf_sections all = {0};
+    buffer file = contents_start_with(path, ELFMAG "\2") ? mapped(memory, path) : (buffer){0};
+    Elf64_Ehdr top;
+    if (!file.bytes || !elf_extent(file))
         return all;
     memcpy(&top, file.bytes, sizeof top);
-    if (top.e_shoff > file.size || (file.size - top.e_shoff) / sizeof(Elf64_Shdr) < top.e_shnum)
-        return all;
-    for (size_t i = 0; i < top.e_shnum; i++) {
-        section read = {0};
+    Elf64_Shdr counts = counts_of(file, &top);
+    for (size_t i = 0; i < counts.sh_size; i++) {
+        elf_section read = {0};
         memcpy(&read.head, file.bytes + top.e_shoff + i * sizeof read.head, sizeof read.head);
         if (read.head.sh_type != SHT_NOBITS) {
             if (read.head.sh_offset > file.size ||
                 read.head.sh_size > file.size - read.head.sh_offset)
-                return (sections){0};
+                return (elf_sections){0};
             read.bytes = file.bytes + read.head.sh_offset;
         }
         PUSH(memory, all, read);
     }
     EACH (each, all)
-        each->name = text_in(all, top.e_shstrndx, each->head.sh_name);
+        each->name = elf_text(all, counts.sh_link, each->head.sh_name);
     return all;
 }
 
-static bool same_symbols(sections old, sections current, size_t index)
+static bool same_symbols(elf_sections old, elf_sections current, size_t index)
 {
-    const section *a = &old.at[index], *b = &current.at[index];
+    const elf_section *a = &old.at[index], *b = &current.at[index];
     for (size_t at = 0; at + sizeof(Elf64_Sym) <= a->head.sh_size; at += sizeof(Elf64_Sym)) {
         Elf64_Sym one, other;
         memcpy(&one, a->bytes + at, sizeof one);
         memcpy(&other, b->bytes + at, sizeof other);
         if (one.st_value != other.st_value || one.st_info != other.st_info ||
-            !text_is(text_in(old, a->head.sh_link, one.st_name),
-                     text_in(current, b->head.sh_link, other.st_name)))
+            !text_is(elf_text(old, a->head.sh_link, one.st_name),
+                     elf_text(current, b->head.sh_link, other.st_name)))
             return false;
     }
     return true;
 }
 
-static bool same_section(sections old, sections current, size_t index)
+static bool same_section(elf_sections old, elf_sections current, size_t index)
 {
-    const section *a = &old.at[index], *b = &current.at[index];
+    const elf_section *a = &old.at[index], *b = &current.at[index];
     uint32_t type = a->head.sh_type;
     if (!((a->head.sh_flags | b->head.sh_flags) & SHF_ALLOC))
         return true;
@@ -112,7 +125,7 @@ static bool same_section(sections old, sections current, size_t index)
 }
 
 /* Those that are loaded come first, and stripping takes away only later ones. */
-static size_t loaded_count(sections all)
+static size_t loaded_count(elf_sections all)
 {
     size_t count = all.count;
     while (count && !(all.at[count - 1].head.sh_flags & SHF_ALLOC))
@@ -123,7 +136,7 @@ static size_t loaded_count(sections all)
 bool elf_same_code(const char *a, const char *b)
 {
     pool *scratch = pool_new();
-    sections old = sections_of(scratch, a), current = sections_of(scratch, b);
+    elf_sections old = elf_read(scratch, a), current = elf_read(scratch, b);
     size_t count = loaded_count(old);
     bool same = count && count == loaded_count(current);
     for (size_t i = 0; same && i < count; i++)
@@ -135,7 +148,7 @@ bool elf_same_code(const char *a, const char *b)
 uint64_t elf_code_size(const char *path)
 {
     pool *scratch = pool_new();
-    sections all = sections_of(scratch, path);
+    elf_sections all = elf_read(scratch, path);
     uint64_t size = 0;
     EACH (each, all)
         size += each->head.sh_flags & SHF_EXECINSTR ? each->head.sh_size : 0;
@@ -146,7 +159,7 @@ uint64_t elf_code_size(const char *path)
 bool elf_is_dynamic(const char *path)
 {
     pool *scratch = pool_new();
-    sections all = sections_of(scratch, path);
+    elf_sections all = elf_read(scratch, path);
     bool found = false;
     EACH (each, all)
         found |= text_is(each->name, ".interp");

@@ -1,8 +1,25 @@
 /* The little that is asked of a program's file. Only 64-bit ELF is read. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "util/files.h"
+
+#include <elf.h>
+
+typedef struct {
+    Elf64_Shdr head;
+    const char *name, *bytes; /* either may be null */
+} elf_section;
+
+typedef LIST(elf_section) elf_sections;
+
+/* None for a file that is cut, or of another kind. */
+elf_sections elf_read(pool *memory, const char *path);
+
+/* Null outside the table. */
+const char *elf_text(elf_sections all, size_t table, size_t offset);
+
+/* Where the tables end of the file that starts these bytes, or 0 if it is cut. */
+size_t elf_extent(buffer file);
 
 /* True if both have the same code, data and symbols at the same addresses. They may differ in what
  * comes from the folder that each was built in: debugging data, build id and search path. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/../lib.sh"
+source "$(dirname "$0")/../cuda.bash"
 
 gate() { contract 'gates:' '  g:' '    kind: ptx' '    files: "*.ptx"' "${@/#/    }"; }
 
@@ -115,6 +116,36 @@ test_a_baseline_catches_spills_lost_occupancy_and_lost_kernels() {
   expect 2 myelin accept results --contract c.yaml
   expect 0 myelin report results
   says "gate.g: failed" "cut short"
+}
+
+test_a_baseline_follows_templates_bounds_and_local_memory() { # slow
+  needs nvcc
+  compile() { expect 0 nvcc -ptx -arch=sm_90 k.cu "$@"; }
+  record() {
+    myelin check c.yaml -o results >/dev/null || true
+    expect 0 myelin accept results --contract c.yaml
+  }
+  gate 'arch: sm_90' 'baseline: old.json'
+  template_of k.cu OLD 1
+  echo '__global__ void plain(float *x) { *x = 1; }' >>k.cu
+  compile && record
+  template_of k.cu NEW 1
+  echo '__global__ void __launch_bounds__(32) plain(float *x) { *x = 1; }' >>k.cu
+  compile
+  expect 0 myelin check c.yaml
+  sed -i 's/churn<1/churn<2/' k.cu
+  compile
+  expect 1 myelin check c.yaml
+  says "(_Z1kILi24E" "spills more than in the baseline: 0 ->"
+
+  cuda k.cu '__global__ void k(ARGS) { float a[24]; for (int i = 0; i < 24; i++) a[i] = x[i];' 'for (int j = 0; j < n; j++) a[AT] += 1;' 'for (int i = 0; i < 24; i++) y[i] = a[i]; }'
+  compile -DAT=3 && record
+  compile '-DAT=(int)x[j]'
+  expect 1 myelin check c.yaml
+  says "more local memory than in the baseline: 0 -> 96 bytes"
+  gate 'arch: sm_90' 'limits: {spill_bytes: 0, local_bytes: 64}'
+  expect 1 myelin check c.yaml
+  says "uses 96 bytes of local memory, over the limit of 64" "(1 error)"
 }
 
 run_tests "$@"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The projects in tests/released still work.
 source "$(dirname "$0")/consumer.bash"
+source "$(dirname "$0")/../cuda.bash"
 released=$SOURCE/tests/released
 results=build/myelin-results
 
@@ -65,6 +66,32 @@ END
   holds $results/k.device.gate.json '.gpus == 2'
   build --target myelin-budgets
   says '"owned": {budget: {relative:'
+}
+
+test_the_names_for_kernels_and_layers() {
+  needs_toolkit
+  project 'C CUDA' 'find_package(Myelin REQUIRED)' 'add_library(k k.cu)' 'myelin_add_kernels(plain TARGET k LABELS quick)' \
+    'myelin_add_gates(own CONTRACT c.yaml DEFINE "LIB=$<TARGET_FILE:k>")'
+  scale src/k.cu 0.1f
+  cat >src/c.yaml <<'END'
+version: 1
+gates:
+  layers: {kind: layer_kernels, layers: a, map: {a: scale}, require: {a: "sc*"}}
+  shipped:
+    kind: kernels
+    files: ${LIB}
+    arch: [sm_90]
+    limits: {registers: 128, local_bytes: 0, code_bytes: 2MiB}
+    fail_on: [narrower_loads]
+    warn_on: [fp64]
+    per_kernel:
+      "sc*": {block_size: 64, dynamic_shared_bytes: 16KiB, accept: {reason: once, checks: stub}}
+END
+  configure -DCMAKE_CUDA_ARCHITECTURES=90-real
+  build
+  expect 0 ctest --test-dir build -L gate --no-tests=error --output-on-failure
+  holds $results/plain.kernels.gate.json '.kernels[0].name == "scale"'
+  holds $results/own.shipped.gate.json '.outcome == "passed" and .kernels[0].occupancy < 0.5'
 }
 
 test_every_public_name_is_in_some_consumer() {

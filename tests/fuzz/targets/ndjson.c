@@ -39,7 +39,9 @@ bool fuzz(pool *memory, buffer input)
     bool passed = false;
     EACH (listed, terms->gates) {
         gate_result result;
-        REQUIRE(gate_check(memory, terms, listed, false, &result, &error));
+        gate used;
+        REQUIRE(contract_use_gate(memory, terms, listed, &used, &error) &&
+                gate_check(memory, terms, &used, &(gate_context){0}, &result, &error));
         passed |= result.status == GATE_PASS;
     }
     REQUIRE(!passed || strlen(input.bytes) == input.size);

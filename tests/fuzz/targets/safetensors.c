@@ -1,4 +1,4 @@
-/* A safetensors file, its index, and the mapping that a program writes. */
+/* A safetensors or GGUF file, an index, and the mapping that a program writes. */
 #include "support.h"
 
 #include "gates/layers.h"
@@ -6,7 +6,7 @@
 static bool read_model(pool *memory, const char *path, buffer input)
 {
     fault error;
-    strings found = {0};
+    layers found = {0};
     return layers_of_model(memory, fuzz_file(path, input), &found, &error) ||
            check_refusal(&error, path);
 }

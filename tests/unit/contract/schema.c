@@ -70,6 +70,7 @@ Test(schema, has_the_parsers_keys_types_bounds_and_defaults)
 {
     check_object(top_keys, definition(NULL));
     check_object(case_keys, definition("case"));
+    check_object(kernel_keys, definition("kernel"));
     check_object(metric_keys, definition("metric"));
     for (int kind = 0; kind < GATE_KINDS; kind++)
         check_object(gate_keys[kind], definition(gate_kind_names[kind]));

@@ -1,0 +1,270 @@
+#include "kernels/shipment.h"
+
+#include "kernels/cubin.h"
+#include "ptx/module.h"
+#include "ptx/ptxas.h"
+#include "ptx/toolkit.h"
+#include "util/contents.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The oldest that ptxas 13 builds for. Older PTX is assembled for it. */
+#define OLDEST_ARCH "sm_75"
+
+typedef struct {
+    const char *path;
+    shipped_kernel model;
+} unlinked_cubin;
+
+typedef struct {
+    workbench *bench;
+    pool *memory;
+    architectures wanted;
+    shipment made;
+    LIST(unlinked_cubin) unlinked;
+    shipped_kernels waiting; /* the kernels of those */
+    fault error;
+} reader;
+
+static int capability_of(const char *arch)
+{
+    ptx_target target = {0};
+    ptx_target_parse(arch, &target);
+    return target.number;
+}
+
+bool shipment_is_wanted(architectures wanted, const char *arch)
+{
+    ptx_target target = {0};
+    ptx_target_parse(arch, &target);
+    EACH (each, wanted)
+        if (each->number == target.number && (!each->suffix || each->suffix == target.suffix))
+            return true;
+    return !wanted.count;
+}
+
+static const char *sign_of(pool *memory, const char *arch, const char *symbol)
+{
+    return pool_format(memory, "%d %s", capability_of(arch), symbol);
+}
+
+static names *signs_of(pool *memory, shipped_kernels kernels)
+{
+    names *signs = names_new(memory);
+    EACH (each, kernels)
+        names_add(signs, sign_of(memory, (*each)->arch, (*each)->symbol), *each);
+    return signs;
+}
+
+/* A model with no `arch` takes the cubin's. */
+static bool take_cubin(reader *self, const unpacked_cubin *from, shipped_kernel model)
+{
+    model.arch = model.arch ? model.arch : from->arch;
+    model.capability = capability_of(from->arch);
+    if (!from->functions.count || !shipment_is_wanted(self->wanted, model.arch))
+        return true;
+    bool is_unlinked = cubin_is_unlinked(from->path);
+    if (is_unlinked)
+        PUSH(self->memory, self->unlinked, (unlinked_cubin){from->path, model});
+    return cubin_kernels(self->memory, from, model,
+                         is_unlinked ? &self->waiting : &self->made.kernels, &self->error);
+}
+
+static bool take_product(reader *self, const char *path, shipped_kernel model)
+{
+    unpacked found;
+    return unpack(self->bench, path, &found, &self->error) &&
+           (found.cubins.count ? take_cubin(self, found.cubins.at, model)
+                               : FAIL(&self->error, "cuobjdump can't read what was made of it"));
+}
+
+static const char *assemble(reader *self, const char *ptxas, const unpacked_ptx *text)
+{
+    pool *memory = self->memory;
+    uint64_t hash = contents_hash_text(text_join(memory, text->flags, " "));
+    contents_hash(text->path, &hash);
+    const char *sign = pool_format(memory, "%s %" PRIx64, text->arch, hash),
+               *output = names_get(self->bench->assembled, sign);
+    if (output)
+        return output;
+    ptx_module module = {.path = text->path, .flags = text->flags};
+    output = workbench_path(self->bench, ".cubin");
+    ptxas_answer said = ptxas_build(memory, ptxas, &module, text->arch, output, false);
+    if (said.verdict == PTXAS_UNABLE && capability_of(text->arch) < capability_of(OLDEST_ARCH))
+        said = ptxas_build(memory, ptxas, &module, OLDEST_ARCH, output, false);
+    if (said.verdict == PTXAS_ACCEPTED) {
+        names_add(self->bench->assembled, sign, output);
+        return output;
+    }
+    fault_set(&self->error, (place){0}, "%s", said.excuse ? said.excuse : "ptxas refuses it");
+    EACH (each, said.found)
+        if (each->is_error)
+            return fault_set(&self->error, each->at, "%s", each->message), NULL;
+    return NULL;
+}
+
+static bool take_ptx(reader *self, const unpacked_ptx *text, shipped_kernel model)
+{
+    const char *ptxas = toolkit_find(self->memory, "ptxas");
+    if (!ptxas) {
+        self->made.lacks = "ptxas";
+        return true;
+    }
+    const char *assembled = assemble(self, ptxas, text);
+    model.arch = text->arch;
+    return assembled && take_product(self, assembled, model);
+}
+
+/* Assembled for each wanted architecture that it can run on, or else for its own. */
+static bool take_ptx_file(reader *self, const char *path, bool *has_code)
+{
+    ptx_module module;
+    if (!ptx_load(self->memory, path, &module, &self->error))
+        return false;
+    if (!module.version && !text_ends(path, ".ptx"))
+        return FAIL(&self->error, "is no object, archive, library, program, cubin, fatbin or PTX%s",
+                    contents_start_with(path, "!<thin>") ? "; name a thin archive's objects" : "");
+    EACH (each, module.found)
+        if (each->is_error)
+            return FAIL_AT(&self->error, each->at, "%s", each->message);
+    *has_code = module.functions.count > 0;
+    architectures targets =
+        self->wanted.count ? self->wanted : (architectures){&module.target, 1, 0};
+    EACH (each, targets) {
+        ptx_target arch = each->number == module.target.number ? module.target : *each;
+        unpacked_ptx text = {path, pool_copy(self->memory, arch.name), module.flags, {0}};
+        if (ptx_target_builds_for(module.target, arch) &&
+            !take_ptx(self, &text, (shipped_kernel){.file = path}))
+            return false;
+    }
+    return true;
+}
+
+static bool take_container(reader *self, const char *path, bool *has_code)
+{
+    pool *memory = self->memory;
+    unpacked found;
+    if (!unpack(self->bench, path, &found, &self->error))
+        return false;
+    names *compiled = names_new(memory);
+    EACH (each, found.cubins) {
+        *has_code |= each->functions.count > 0;
+        if (!take_cubin(self, each, (shipped_kernel){.file = path}))
+            return false;
+        if (found.texts.count)
+            EACH (usage, each->functions)
+                names_add(compiled, sign_of(memory, each->arch, usage->symbol), usage);
+    }
+    EACH (text, found.texts) {
+        /* Relocatable PTX with no kernel may hold what another's kernel calls. */
+        bool is_needed =
+            !text->kernels.count && !*has_code && strings_have(text->flags, "--compile-only");
+        EACH (symbol, text->kernels)
+            is_needed |= !names_get(compiled, sign_of(memory, text->arch, *symbol));
+        if (is_needed && shipment_is_wanted(self->wanted, text->arch) &&
+            !take_ptx(self, text, (shipped_kernel){.file = path, .is_ptx = true}))
+            return false;
+    }
+    EACH (text, found.texts)
+        *has_code |= text->kernels.count || strings_have(text->flags, "--compile-only");
+    return true;
+}
+
+static void note_broken(reader *self, const char *path)
+{
+    const fault *error = &self->error;
+    bool is_inside = error->file_length == strlen(path) && text_starts(error->text, path);
+    findings_add(self->memory, &self->made.broken, true,
+                 (place){path, is_inside ? error->line : 0, 0}, "%s",
+                 error->text + (is_inside || error->line ? error->cause : 0));
+}
+
+/* False for a sound file with no device code. */
+static bool take_file(reader *self, const char *path)
+{
+    bool has_code = false;
+    bool is_read = access(path, R_OK) != 0 ? FAIL(&self->error, "cannot read: %s", strerror(errno))
+                   : folder_exists(path)   ? FAIL(&self->error, "is a folder; name its files")
+                   : !contents_state(path).size ? FAIL(&self->error, "is empty")
+                   : unpack_takes(path)         ? take_container(self, path, &has_code)
+                                                : take_ptx_file(self, path, &has_code);
+    if (!is_read)
+        note_broken(self, path);
+    return has_code || !is_read;
+}
+
+/* An archive may hold its linked code too. Only the kernels that it lacks are taken from here. */
+static void link_for(reader *self, const char *arch, const names *linked)
+{
+    pool *memory = self->memory;
+    strings cubins = {0};
+    names *wanted = names_new(memory);
+    const shipped_kernel *first = NULL;
+    EACH (each, self->waiting)
+        if (text_is((*each)->arch, arch) &&
+            !names_get(linked, sign_of(memory, arch, (*each)->symbol)))
+            names_add(wanted, (*each)->symbol, first = *each);
+    EACH (each, self->unlinked)
+        if (text_is(each->model.arch, arch))
+            PUSH(memory, cubins, each->path);
+    if (!first)
+        return;
+    shipped_kernels *kernels = &self->made.kernels;
+    size_t kept = kernels->count;
+    const char *output = workbench_path(self->bench, ".cubin");
+    if (!toolkit_link(memory, first->capability == capability_of(arch) ? arch : OLDEST_ARCH, cubins,
+                      output, &self->error) ||
+        !take_product(self, output, (shipped_kernel){.arch = arch})) {
+        findings_add(memory, &self->made.broken, true, (place){first->file, 0, 0},
+                     "holds relocatable code for %s that does not link by itself (%s); name the "
+                     "program or shared library that it goes into",
+                     arch, self->error.text);
+        return;
+    }
+    for (size_t i = kept; i < kernels->count; i++) {
+        const shipped_kernel *part = names_get(wanted, kernels->at[i]->symbol);
+        if (!part)
+            continue;
+        kernels->at[i]->file = part->file;
+        kernels->at[i]->is_ptx = part->is_ptx;
+        kernels->at[kept++] = kernels->at[i];
+    }
+    kernels->count = kept;
+}
+
+/* The objects of one CMake target count as one file, since some hold only host code. */
+static const char *unit_of(pool *memory, const char *path)
+{
+    const char *end = strstr(path, "CMakeFiles/") ? strstr(path, ".dir/") : NULL;
+    return end ? pool_slice(memory, path, (size_t)(end - path)) : path;
+}
+
+shipment shipment_read(workbench *bench, strings paths, architectures wanted)
+{
+    pool *memory = bench->memory;
+    reader *self = pool_alloc(memory, 1, sizeof *self);
+    *self = (reader){.bench = bench, .memory = memory, .wanted = wanted};
+    names *filled = names_new(memory);
+    EACH (path, paths)
+        if (take_file(self, *path))
+            names_add(filled, unit_of(memory, *path), *path);
+    EACH (path, paths)
+        if (names_add(filled, unit_of(memory, *path), *path))
+            findings_add(memory, &self->made.empty, true, (place){*path, 0, 0},
+                         "holds no CUDA kernel; name a file that does, or with -dlto the program "
+                         "that it goes into");
+    strings arches = {0};
+    EACH (each, self->waiting)
+        PUSH(memory, arches, (*each)->arch);
+    strings_sort_unique(&arches);
+    const names *linked = arches.count ? signs_of(memory, self->made.kernels) : NULL;
+    EACH (arch, arches)
+        link_for(self, *arch, linked);
+    return self->made;
+}

@@ -1,0 +1,192 @@
+#include "run/kernels.h"
+
+#include "run/freshness.h"
+#include "run/terms.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <string.h>
+
+/* The base's gate of the same name, or null. */
+static const gate *own_gate(const other_build *base, const char *suite, const char *name,
+                            bool *is_strict)
+{
+    pool *memory = base->current->memory;
+    cmake_record record;
+    fault unreadable; /* a change must be able to mend it */
+    gate *used = pool_alloc(memory, 1, sizeof *used);
+    if (!records_load(memory, base->trees.build, "gates", suite, base->current->config, &record,
+                      &unreadable) ||
+        !record.memory)
+        return NULL;
+    const contract *terms = terms_of_record(memory, &record, 0, &unreadable);
+    if (!terms)
+        return NULL;
+    *is_strict |= terms->top.strict.on;
+    EACH (listed, terms->gates)
+        if (text_is(listed->name, name) && listed->kind == GATE_KERNELS)
+            return contract_use_gate(memory, terms, listed, used, &unreadable) &&
+                           !strings_have(used->settings.files.list, NO_TOOLKIT)
+                       ? used
+                       : NULL;
+    return NULL;
+}
+
+/* The target that makes a file of the current build, or null. */
+static const char *maker_of(pool *memory, const char *build, const char *config, const char *file)
+{
+    cmake_record project = records_project(memory, build, config);
+    const product *made = records_product_at(records_products(&project, "product"), file);
+    made = made ? made : records_product_at(records_products(&project, "archive"), file);
+    const char *end = strstr(file, "/CMakeFiles/") ? strstr(file, ".dir/") : NULL;
+    return made  ? made->target
+           : end ? path_name(pool_slice(memory, file, (size_t)(end - file)))
+                 : NULL;
+}
+
+/* CMake lists every target's folder there, whether or not the project knows myelin. */
+static bool has_target(const other_build *build, const char *target)
+{
+    pool *memory = build->current->memory;
+    const char *listed = file_text(
+        memory, path_join(memory, build->trees.build, "CMakeFiles/TargetDirectories.txt"));
+    return listed && strstr(listed, pool_format(memory, "/CMakeFiles/%s.dir\n", target));
+}
+
+/* What the base calls the current file, without a library's version, which may differ. */
+static const char *pattern_in(const other_build *base, const char *file, bool *is_built)
+{
+    pool *memory = base->current->memory;
+    twin_paths twin;
+    if (!trees_twin(base, file, &twin))
+        return NULL;
+    *is_built = twin.is_built;
+    const char *version = strstr(path_name(twin.own), ".so.");
+    return version && !file_exists(twin.own)
+               ? pool_slice(memory, twin.own, (size_t)(version - twin.own) + 3)
+               : twin.own;
+}
+
+typedef struct {
+    const char *suite;
+    const gate *used;
+    strings files; /* the current ones */
+    gate_base *old;
+    gate_context *around;
+    strings outside; /* of those, the ones that no commit has a version of */
+} search;
+
+static bool build_files(other_build *base, const search *self, strings *patterns, fault *error)
+{
+    pool *memory = base->current->memory;
+    strings targets = {0};
+    bool needs_all = false;
+    EACH (file, self->files) {
+        bool is_built = false;
+        const char *pattern = pattern_in(base, *file, &is_built),
+                   *target = maker_of(memory, base->current->folder, base->current->config, *file);
+        if (pattern)
+            PUSH(memory, *patterns, pattern);
+        if (target && has_target(base, target))
+            PUSH(memory, targets, target);
+        needs_all |= is_built && !target;
+    }
+    strings_sort_unique(&targets);
+    EACH (target, targets)
+        if (!build_target(base, *target, error))
+            return false;
+    const gate *own = self->old->terms;
+    strings own_files =
+        own ? gate_expand(memory, own->folder, own->settings.files.list) : (strings){0};
+    /* Such as a library that the change renames or drops. */
+    EACH (file, own_files)
+        needs_all |= !file_exists(*file);
+    return !needs_all || build_target(base, NULL, error);
+}
+
+static bool find_files(other_build *base, search *self, fault *error)
+{
+    pool *memory = base->current->memory;
+    gate_base *old = self->old;
+    strings candidates = {0};
+    old->terms = own_gate(base, self->suite, self->used->name, &self->around->is_strict);
+    if (!build_files(base, self, &candidates, error))
+        return false;
+    if (old->terms)
+        strings_append(memory, &candidates,
+                       gate_expand(memory, old->terms->folder, old->terms->settings.files.list));
+    EACH (file, candidates) {
+        twin_paths twin;
+        const char *real = path_real(memory, *file);
+        /* An untracked file reaches the base as a link to the current one. */
+        if (real && trees_twin(base, real, &twin) && twin.is_own)
+            PUSH(memory, old->paths, real);
+        else if (!real && !base->commit && old->terms)
+            return FAIL_IN(error, *file, "the base's file does not exist; build %s first",
+                           base->trees.build);
+    }
+    strings_sort_unique(&old->paths);
+    self->outside.count = 0;
+    EACH (file, self->files) {
+        twin_paths twin;
+        if (!trees_twin(base, *file, &twin) || file_same(twin.own, *file))
+            PUSH(memory, self->outside, *file);
+    }
+    return true;
+}
+
+static bool find_base(pool *memory, const base_request *request, search *self, base_build *base,
+                      fault *error)
+{
+    gate_base *old = self->old;
+    if (!base_open(memory, request, base, error))
+        return false;
+    old->excuse = base->excuse ? base->excuse : "the base has none of these files";
+    old->is_new = !base->excuse;
+    while (base->build.trees.build && !find_files(&base->build, self, error))
+        if (!base_step_back(base, error))
+            return false;
+    old->label = base->label;
+    old->is_new &= !self->outside.count && (base->start || old->paths.count);
+    if (self->outside.count)
+        findings_add(memory, &self->around->found,
+                     self->around->is_strict && !self->used->settings.baseline.given,
+                     self->used->settings.files.at,
+                     "no old version is known of %s, which neither git nor the build provides",
+                     text_some(memory, self->outside, 5));
+    strings warnings = base_warnings(base);
+    EACH (text, warnings)
+        findings_add(memory, &self->around->found, false, (place){0}, "%s", *text);
+    return true;
+}
+
+bool kernels_prepare(pool *memory, const base_request *request, const char *suite, const gate *used,
+                     gate_context *around, fault *error)
+{
+    if (strings_have(used->settings.files.list, NO_TOOLKIT) || !gate_can_read_kernels(memory))
+        return true;
+    search self = {suite,
+                   used,
+                   gate_expand(memory, used->folder, used->settings.files.list),
+                   pool_alloc(memory, 1, sizeof(gate_base)),
+                   around,
+                   {0}};
+    base_build *base = request->against ? pool_alloc(memory, 1, sizeof *base) : NULL;
+    if (base && !find_base(memory, request, &self, base, error))
+        return FAIL(error, "MYELIN_AGAINST: %s", error->text);
+    around->base = base ? self.old : NULL;
+    strings built = {0};
+    EACH (file, self.files)
+        if (file_exists(*file) && (path_inside(*file, request->build) ||
+                                   maker_of(memory, request->build, request->config, *file)))
+            PUSH(memory, built, *file);
+    freshness found = freshness_of_files(memory, request, base, built);
+    if (found.stale)
+        findings_add(memory, &around->found, true, (place){0}, "the build is stale: %s",
+                     found.stale);
+    if (found.unknown)
+        findings_add(memory, &around->found, around->is_strict, (place){0}, "%s", found.unknown);
+    if (found.doubt)
+        findings_add(memory, &around->found, false, (place){0}, "%s", found.doubt);
+    return true;
+}

@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# `myelin kernels` on two libraries of 5,000 kernels, beside cuobjdump's list of their resources.
+# Five hundred instantiations are in each file, and one kernel differs.
+source "$SOURCE/tests/cuda.bash"
+command -v nvcc >/dev/null || return 0
+"$SOURCE/ci/setup" test
+
+# object NAME FAMILY EXTRA
+object() {
+  cuda "$1.cu" "template <int N, int M> __global__ void family$2(ARGS) { churn<N + (N * M == 1) * $3>(x + M, y, n); }"
+  printf "template __global__ void family$2<%s>(ARGS);\n" {1..20},{1..25} >>"$1.cu"
+  nvcc -c -Xcompiler -fPIC -arch=sm_86 "$1.cu"
+}
+for family in 0 2 4 6 8; do
+  object "part$family" $family 0 &
+  object "part$((family + 1))" $((family + 1)) 0
+  wait $!
+done
+object changed 0 1
+cc -shared part?.o -o old.so
+cc -shared changed.o part[1-9].o -o new.so
+
+both() { cuobjdump -res-usage old.so && cuobjdump -res-usage new.so; }
+heading myelin 'cuobjdump -res-usage'
+for new in old.so new.so; do
+  for ((try = 0; try < 9; try++)); do
+    seconds both >&3
+    seconds "$MYELIN" kernels $new --against old.so
+  done >ours 3>peer
+  row "5,000 kernels, $(grep -o '[0-9]* changed' output), in $(peak_mib "$MYELIN" kernels $new --against old.so | cut -d. -f1) MiB" \
+    "$(median <ours)" "$(median <peer)" s "at most 1.5, in 256 MiB"
+done
