@@ -300,8 +300,9 @@ bool check_kernels(gate_run *run)
     if (self.current.count && !read_old(&self))
         return false;
     if (!title_all(run->memory, (shipped_kernels[]){self.old, self.current}, run->error))
-        findings_add(run->memory, &run->result.found, true, run->self->at,
-                     "C++ kernels can't be named or paired; install binutils: %s",
+        findings_add(run->memory, &run->result.found, false, run->self->at,
+                     "C++ kernels go by their symbols, and templates are paired less well; install "
+                     "binutils: %s",
                      run->error->text);
     leave_out(&self.old, given->exclude.list);
     leave_out(&self.current, given->exclude.list);

@@ -3,6 +3,10 @@
 #include "kernels/title.h"
 #include "util/text.h"
 
+#include <string.h>
+
+enum { LONGEST_NAME = 160 };
+
 struct note_group {
     kernel_note speaker;
     strings symbols, arches;
@@ -57,21 +61,28 @@ static const char *others_of(pool *memory, struct note_group *group)
                        : "";
 }
 
+/* A library's kernel can have a name of several lines. */
+static const char *shortened(pool *memory, const char *name)
+{
+    return strlen(name) <= LONGEST_NAME ? name : pool_format(memory, "%.*s...", LONGEST_NAME, name);
+}
+
 static finding finding_of(pool *memory, struct note_group *group)
 {
     const kernel_note *note = &group->speaker;
     const shipped_kernel *kernel = note->kernel;
     const char *name = kernel->title->name, *old = kernel->was ? kernel->was->title->name : name;
-    const char *history = kernel->is_guess     ? pool_format(memory, ", if it was %s,", old)
-                          : text_is(old, name) ? ""
-                                               : pool_format(memory, ", which was %s,", old);
+    const char *history =
+        kernel->is_guess     ? pool_format(memory, ", if it was %s,", shortened(memory, old))
+        : text_is(old, name) ? ""
+                             : pool_format(memory, ", which was %s,", shortened(memory, old));
     bool has_source = kernel->facts && kernel->facts->source.file;
     return (finding){
         note->is_error, has_source ? kernel->facts->source : (place){kernel->file, 0, 0},
-        pool_format(memory, "%s%s %s for %s%s%s%s%s%s [%s]", name, history, note->what,
-                    kernel->arch, note->figures ? ": " : "", note->figures ? note->figures : "",
-                    others_of(memory, group), note->advice ? "; " : "",
-                    note->advice ? note->advice : "", note->check),
+        pool_format(memory, "%s%s %s for %s%s%s%s%s%s [%s]", shortened(memory, name), history,
+                    note->what, kernel->arch, note->figures ? ": " : "",
+                    note->figures ? note->figures : "", others_of(memory, group),
+                    note->advice ? "; " : "", note->advice ? note->advice : "", note->check),
         note->check, name};
 }
 

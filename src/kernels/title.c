@@ -36,14 +36,20 @@ static uint64_t argument_hash(char *text)
     return contents_hash_text(text_is(text, "true") ? "1" : text_is(text, "false") ? "0" : text);
 }
 
-/* nvcc puts a static function in a namespace that is named after its file's path. */
+/* nvcc puts a static function in a namespace that is named after its file's path, and CUB and
+ * Thrust name theirs after their version and the architectures. */
 static const char *without_hidden_namespaces(pool *memory, const char *signature)
 {
     char *text = pool_copy(memory, signature);
-    strings starts = STRINGS("(anonymous namespace)::", "_INTERNAL_");
+    strings starts = STRINGS("(anonymous namespace)::", "_INTERNAL_", "::CUB_", "::THRUST_");
     EACH (start, starts)
-        for (char *at = text, *end; (at = strstr(at, *start)) && (end = strstr(at, "::"));)
-            memmove(at, end + 2, strlen(end + 2) + 1);
+        for (char *at = text; (at = strstr(at, *start));) {
+            char *name = at + strspn(at, ":"), *end = name + strcspn(name + 1, ":<>,(") + 1;
+            if (text_starts(end, "::"))
+                memmove(name, end + 2, strlen(end + 2) + 1);
+            else
+                at = name + 1;
+        }
     return text;
 }
 

@@ -110,5 +110,7 @@ Test(pairing, names_a_kernel_as_its_author_wrote_it)
     cr_assert_str_eq(title->name, "ns::mul_mat<pair<8, 2>, &add, true>");
     cr_assert_str_eq(title->parameters, "(void (*)(int), int)");
     cr_assert_eq(title->arguments.count, 3);
+    cr_assert_str_eq(title_parse(mem, "k", "k<cub::CUB_3_SM_860::sum, ns::CUB_ONE>()")->name,
+                     "k<cub::sum, ns::CUB_ONE>");
     cr_assert_str_eq(title_parse(mem, "plain", "plain")->name, "plain");
 }
