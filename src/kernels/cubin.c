@@ -44,8 +44,9 @@ static names *functions_of(pool *memory, elf_sections all)
         function *owner = patched ? names_get(found, patched + strlen(".text.")) : NULL;
         if (owner)
             owner->refers_out |= each->head.sh_size > 0;
-        for (size_t i = 0;
-             each->head.sh_type == SHT_SYMTAB && i < each->head.sh_size / sizeof(Elf64_Sym); i++) {
+        if (each->head.sh_type != SHT_SYMTAB || !each->bytes)
+            continue;
+        for (size_t i = 0; i < each->head.sh_size / sizeof(Elf64_Sym); i++) {
             Elf64_Sym symbol;
             memcpy(&symbol, each->bytes + i * sizeof symbol, sizeof symbol);
             const char *name = elf_text(all, each->head.sh_link, symbol.st_name);

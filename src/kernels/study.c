@@ -69,9 +69,10 @@ static batches plan(pool *memory, shipped_kernels wanted)
         kernel_groups_add(memory, &by_cubin, (*each)->home->path, *each);
     }
     EACH (group, by_cubin.in_order) {
-        double bytes = BATCH_BYTES;
+        double bytes = 0;
         EACH (each, **group) {
-            if (bytes >= BATCH_BYTES || all.at[all.count - 1].kernels.count == BATCH_KERNELS) {
+            if (each == (*group)->at || bytes >= BATCH_BYTES ||
+                all.at[all.count - 1].kernels.count == BATCH_KERNELS) {
                 PUSH(memory, all, (batch){0});
                 bytes = 0;
             }

@@ -163,7 +163,7 @@ static void take_text(void *context, const char *line)
     listener *self = context;
     pool *memory = self->bench->memory;
     unpacked *found = self->found;
-    if (after(line, "Fatbin ") || after(line, "member ")) {
+    if (text_starts(line, "Fatbin ") || text_starts(line, "member ")) {
         end_text(self);
         if ((self->is_ptx = after(line, "Fatbin ptx") != NULL))
             PUSH(memory, found->texts,

@@ -19,7 +19,7 @@ static strings ptxas_flags(pool *memory, const char *path)
 {
     const char *text = file_text(memory, pool_format(memory, "%s.command", path)), *value = NULL;
     strings words = text_split(memory, text ? text : "", "\n"), flags = {0};
-    EACH (word, words) {
+    for (const char **word = words.at; word && *word; word++) {
         if ((value = value_of(word, "-maxrregcount", "--maxrregcount")))
             PUSH(memory, flags, pool_format(memory, "--maxrregcount=%s", value));
         else if ((value = value_of(word, "-fmad", "--fmad")))
