@@ -15,17 +15,21 @@ add_subdirectory(fakes)
 add_subdirectory(fuzz)
 add_subdirectory(headers)
 
+enable_language(CXX)
 find_package(Threads REQUIRED)
 foreach(program IN ITEMS gpu_habits local on_gpu steady twofaced unruly)
   add_executable(${program} programs/${program}.c)
   target_link_libraries(${program} PRIVATE Myelin::bench Threads::Threads)
 endforeach()
 
+# The tests build these two themselves; this is for the linter.
+add_library(counted OBJECT programs/counted.c programs/counted_google.cpp)
+target_link_libraries(counted PRIVATE Myelin::harness)
+
 add_executable(answers programs/answers.c)
 target_include_directories(answers PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(answers PRIVATE myelin_core)
 
-enable_language(CXX)
 find_package(benchmark REQUIRED)
 foreach(program IN ITEMS google google_sides)
   add_executable(${program} programs/${program}.cpp)

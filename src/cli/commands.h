@@ -14,3 +14,6 @@ command_function command_check, command_ptx, command_kernels, command_monitor, c
 
 /* Steps that myelin's CMake functions run. */
 command_function command_stamp, command_budgets, command_begin, command_end, command_list_gates;
+
+/* A step that the runner starts. */
+command_function command_peak_memory;

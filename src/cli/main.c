@@ -15,7 +15,7 @@ typedef struct {
     command_function *run;
     size_t least_operands, most_operands;
     const char *usage;
-    const char *purpose; /* null for the steps that only myelin's CMake functions run */
+    const char *purpose; /* null for the steps that only myelin itself runs */
 } command;
 
 static const command commands[] = {
@@ -46,6 +46,7 @@ static const command commands[] = {
     {"cmake-budgets", COMMAND_BUILD_STEP, command_budgets, 1, 1, "CTEST", NULL},
     {"ctest-begin", COMMAND_BUILD_STEP, command_begin, 1, 1, "DIR", NULL},
     {"ctest-end", COMMAND_BUILD_STEP, command_end, 1, 1, "DIR", NULL},
+    {"peak-memory", COMMAND_BUILD_STEP, command_peak_memory, 2, SIZE_MAX, "FILE COMMAND...", NULL},
 };
 
 static void print_overview(FILE *out)

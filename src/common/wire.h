@@ -7,6 +7,7 @@
  *                           case NAME FILE LINE            one per case
  *                           ready
  *   set NAME TEXT                                          overrides, for the next entry only
+ *   count KIND DETAIL                                      likewise
  *   enter NAME SEED CACHE OFFSETS
  *                           device WORD...                 only from myelin_use_cuda()
  *   go                                                     the device is locked
@@ -14,6 +15,7 @@
  *                           loop                           the body has reached myelin_next()
  *   batch ITERATIONS        time TIMED_NS WALL_NS LOST_NS  any number of times
  *   threads                 threads 0|1                    has anything else run beside the loop?
+ *   peak                    peak BYTES                     resident so far, or 0 if unknown
  *   pin CPU                 pinned CPU                     -1 asks for the current CPU, or refuses
  *   leave                   FACT...                        myelin_next() returns false
  *                           end ok|skipped|failed REASON
@@ -22,12 +24,18 @@
  * the body's heap and stack begin, in steps of 16 bytes, and LOST_NS is the part of a batch in
  * which the thread was ready to run and had no CPU.
  *
+ * REVISION 2 adds `peak` and `count`. After `count`, `time` has a count in place of nanoseconds: of
+ * the `calls` that allocate or of their `bytes`, of the `events` on the descriptor DETAIL, or of
+ * the instructions that `callgrind` writes to the folder DETAIL. A harness that can't count exits,
+ * and the last line that it prints says why.
+ *
  * `device` has UUID, NAME, MAJOR, MINOR, BYTES, the DRIVER's and RUNTIME's versions, and KHZ.
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
  * Facts: `dim NAME INTEGER`, `param NAME TEXT`, `real NAME BITS`, `mistyped NAME WANTED`, `seed`,
- * `no_gpu`, `unblocked`, `untimed_work WHY`, `variant TEXT`, and `flops`, `bytes` or `items` with
- * BITS, a double's bit pattern in decimal. `pin` may also come before `enter`; it lasts until
- * `end`. The harness returns from myelin_main() when the runner closes the socket. */
+ * `no_gpu`, `unblocked`, `untimed_work WHY`, `variant TEXT`, `counter NAME BITS`, and `flops`,
+ * `bytes` or `items` with BITS, a double's bit pattern in decimal. `pin` may also come before
+ * `enter`; it lasts until `end`. The harness returns from myelin_main() when the runner closes the
+ * socket. */
 #pragma once
 
 #include <stdbool.h>
@@ -36,10 +44,17 @@
 #define MYELIN_WIRE_VARIABLE "MYELIN_CHANNEL"
 /* 1 when the runner has the cases already, so that the harness need not list them again. */
 #define MYELIN_WIRE_LISTED "MYELIN_CHANNEL_LISTED"
+/* For the preloaded library, where there is no harness: the words of `count`, and the reading at
+ * which its clock leaps. */
+#define MYELIN_CLOCK_KIND "MYELIN_CLOCK_KIND"
+#define MYELIN_CLOCK_DETAIL "MYELIN_CLOCK_DETAIL"
+#define MYELIN_CLOCK_LEAP "MYELIN_CLOCK_LEAP"
 
 enum {
+    MYELIN_CLOCK_LEAP_SECONDS = 10000,
     MYELIN_WIRE_VERSION = 1,
-    MYELIN_WIRE_REVISION = 1,
+    MYELIN_WIRE_REVISION = 2,
+    MYELIN_MOST_COUNTERS = 100, /* of one case */
     MYELIN_WIRE_WORDS = 9,
     MYELIN_WIRE_TEXT = 4096, /* bytes in a word; the rest is dropped */
     MYELIN_WIRE_LINE = 32768,

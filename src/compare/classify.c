@@ -17,7 +17,7 @@ void classify_deltas(compared_case *row)
 {
     double old = row->side[OLD].median;
     row->absolute_delta = row->side[NEW].median - old;
-    row->relative_delta = old > ZERO ? row->absolute_delta / old : NAN;
+    row->relative_delta = fabs(old) > ZERO ? row->absolute_delta / fabs(old) : NAN;
 }
 
 /* To five digits, which is more than a picture shows and much quicker to write. */
@@ -27,7 +27,7 @@ static doubles quantiles_of(pool *memory, doubles sorted)
     doubles found = {0};
     for (size_t i = 0; sorted.count && i < COUNT(percents); i++) {
         double value = sorted.at[((sorted.count - 1) * percents[i] + 50) / 100],
-               scale = pow(10, fmin(12, fmax(0, 4 - floor(log10(value)))));
+               scale = pow(10, fmin(12, fmax(0, 4 - floor(log10(fabs(value))))));
         PUSH(memory, found, round(value * scale) / scale);
     }
     return found;
@@ -61,6 +61,24 @@ static verdict exact_rule(const compared_case *row)
                                                                                     : VERDICT_PASS;
 }
 
+/* A counter may vary, as a rate does. It then fails only if the sides' nearer quartiles do too. */
+static verdict count_rule(const compared_case *row)
+{
+    enum { LOWER_QUARTILE = 2, UPPER_QUARTILE = 4 };
+    if (exact_rule(row) == VERDICT_PASS)
+        return VERDICT_PASS;
+    compared_case nearest = *row;
+    for (int side = OLD; side < SIDES; side++) {
+        doubles spread = row->side[side].quantiles;
+        if (spread.count && spread.at[LOWER_QUARTILE] != spread.at[UPPER_QUARTILE])
+            nearest.side[side].median =
+                spread.at[(side == OLD) == row->of.higher_is_better ? LOWER_QUARTILE
+                                                                    : UPPER_QUARTILE];
+    }
+    classify_deltas(&nearest);
+    return exact_rule(&nearest) == VERDICT_FAIL ? VERDICT_FAIL : VERDICT_NOISY;
+}
+
 /* The exact rule, once the medians can be trusted. */
 static verdict median_rule(const compared_case *row)
 {
@@ -73,11 +91,24 @@ static verdict median_rule(const compared_case *row)
     return exact_rule(row);
 }
 
+static const verdict verdicts[] = {[PAIRED_UNDECIDED] = VERDICT_NOISY,
+                                   [PAIRED_OVER] = VERDICT_FAIL,
+                                   [PAIRED_WITHIN] = VERDICT_PASS};
+
+void classify_share(pool *memory, compared_case *row)
+{
+    paired_tally tally = paired_tally_of_share(row->ceiling);
+    EACH (estimate, row->estimates)
+        paired_tally_add(memory, &tally, *estimate);
+    paired_finding found = paired_tally_verdict(&tally);
+    row->side[NEW].median = exp(found.change);
+    row->low = exp(found.bounds.low);
+    row->high = isinf(found.bounds.high) ? NAN : exp(found.bounds.high);
+    row->verdict = verdicts[found.decision];
+}
+
 static verdict paired_rule(pool *memory, compared_case *row, size_t cases)
 {
-    static const verdict verdicts[] = {[PAIRED_UNDECIDED] = VERDICT_NOISY,
-                                       [PAIRED_OVER] = VERDICT_FAIL,
-                                       [PAIRED_WITHIN] = VERDICT_PASS};
     paired_tally tally = paired_tally_start(row->budget.relative, row->budget.absolute, cases);
     EACH (estimate, row->estimates)
         paired_tally_add(memory, &tally, *estimate);
@@ -96,7 +127,7 @@ static verdict paired_rule(pool *memory, compared_case *row, size_t cases)
 
 void classify(pool *memory, compared_case *row, double paired_cases)
 {
-    row->verdict = row->of.exact          ? exact_rule(row)
+    row->verdict = row->of.exact          ? count_rule(row)
                    : row->estimates.count ? paired_rule(memory, row, (size_t)paired_cases)
                                           : median_rule(row);
 }

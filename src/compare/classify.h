@@ -22,3 +22,6 @@ bool classify_is_worse(const metric *of, double old, double current);
 
 /* True for a speed-up beyond both budgets. */
 bool classify_is_faster(const compared_case *row);
+
+/* For an `at_most`: from its pairs and its ceiling to its share, the bounds and a verdict. */
+void classify_share(pool *memory, compared_case *row);

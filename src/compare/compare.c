@@ -2,6 +2,7 @@
 
 #include "compare/classify.h"
 #include "compare/limits.h"
+#include "compare/metrics.h"
 #include "compare/mismatch.h"
 #include "compare/modes.h"
 #include "compare/strict.h"
@@ -166,34 +167,6 @@ static verdict screen(comparer *self, const match *found, compared_case *row, bo
                                                                        : VERDICT_PASS;
 }
 
-/* A metric that the contract asks for is never passed over in silence. */
-static void add_metric(comparer *self, const match *found, const metric_budget *asked,
-                       const compared_case *timed, bool is_comparable)
-{
-    const series *sides[] = {is_comparable ? case_series(found->cases[OLD], asked->name) : NULL,
-                             case_series(found->cases[NEW], asked->name)};
-    budget allowed = timed->budget;
-    allowed.relative = asked->settings.relative.number;
-    allowed.absolute = 0;
-    compared_case row = classify_row(self->memory, timed->name, sides, allowed);
-    row.of = sides[NEW] ? *sides[NEW]->of : (metric){.name = asked->name, .unit = ""};
-    if (!sides[NEW] || !sides[NEW]->count) {
-        row.verdict = VERDICT_MISSING;
-        row.reason =
-            sides[NEW] && sides[NEW]->excuse ? sides[NEW]->excuse : "the run does not have it";
-        reject(self, "missing_current_metric", row.name,
-               pool_format(self->memory, "%s: %s", asked->name, row.reason));
-    } else if (!is_comparable) {
-        row.verdict = VERDICT_MEASURED;
-    } else if (!sides[OLD] || !sides[OLD]->count) {
-        row.verdict = VERDICT_NEW;
-        reject(self, "missing_baseline_metric", row.name, asked->name);
-    } else {
-        classify(self->memory, &row, self->result->paired_cases);
-    }
-    PUSH(self->memory, self->result->metrics, row);
-}
-
 static void take_pairs(pool *memory, const case_result *const cases[SIDES], compared_case *row)
 {
     const series *old = case_times(cases[OLD]), *current = case_times(cases[NEW]);
@@ -269,13 +242,13 @@ static void add_case(comparer *self, const match *found)
     }
     PUSH(memory, self->result->cases, row);
 
-    metric_budgets metrics =
-        is_measured(current) ? case_metrics(memory, terms, row.name) : (metric_budgets){0};
-    EACH (asked, metrics)
-        add_metric(self, found, asked, &row, is_comparable);
     if (!current || current->how.unfit || current->how.untimed_work ||
         (current->ending == CASE_SKIPPED && settings.optional.on))
         return;
+    if (current->ending != CASE_FAILED)
+        metrics_compare(
+            memory, &(metrics_request){terms, &settings, is_comparable ? old : NULL, current, &row},
+            self->result);
     limit held = limit_of(current, &settings, terms->hardware);
     if (held.binding || held.bottleneck)
         PUSH(memory, self->result->limits, held);

@@ -102,7 +102,7 @@ static void gather_metrics(const case_rule *rule, void *context)
             if (text_is(known->name, asked->name))
                 slot = known;
         if (slot)
-            *slot = *asked;
+            section_overlay(metric_keys, &slot->settings, &asked->settings);
         else
             PUSH(gathered->memory, gathered->metrics, *asked);
     }
@@ -114,6 +114,12 @@ metric_budgets case_metrics(pool *memory, const contract *self, const char *name
     gather_metrics(&(case_rule){.metrics = self->metrics}, &gathered);
     visit_rules(self, name, gather_metrics, &gathered);
     return gathered.metrics;
+}
+
+bool case_has_share(const case_settings *settings, const char *name)
+{
+    const char *of = settings->at_most.of.text;
+    return of && !text_is(of, name) && !text_is(of, split_name(name).function);
 }
 
 static void mark_rule(const case_rule *rule, void *matched)

@@ -11,8 +11,12 @@ case_settings case_settings_for(const contract *self, const char *name);
  * the relative one. An entry that `base` (which may be null) has too has expired, and is unset. */
 case_settings case_settings_paired(const contract *self, const contract *base, const char *name);
 
-/* Those at the top and those of the case's rules, which win in the same order. */
+/* Those at the top and those of the case's rules, whose keys win in the same order. */
 metric_budgets case_metrics(pool *memory, const contract *self, const char *name);
+
+/* True if it has an `at_most`. One under a glob does not apply to the case that it is a share of.
+ */
+bool case_has_share(const case_settings *settings, const char *name);
 
 typedef struct {
     const dimension *of;

@@ -51,6 +51,10 @@ static bool read_metrics(section_reader reader, unsigned uses, const setting *ta
         if (!section_read(&reader, metric_keys, member->value,
                           pool_format(reader.memory, "the metric '%s'", read.name), &read.settings))
             return false;
+        const metric_settings *given = &read.settings;
+        if (!given->relative.given && !given->ceiling.given && !given->floor.given)
+            return FAIL_AT(reader.error, read.at,
+                           "the metric '%s' needs 'relative', 'ceiling' or 'floor'", read.name);
         PUSH(reader.memory, *metrics, read);
     }
     return true;
@@ -69,6 +73,9 @@ static bool read_rule(section_reader reader, unsigned uses, const yaml_member *m
         return FAIL_AT(reader.error, rule->settings.was.at,
                        "'was' goes under the name of one case or function, and '%s' is a glob",
                        rule->pattern);
+    if (text_is(rule->settings.at_most.of.text, rule->pattern))
+        return FAIL_AT(reader.error, rule->settings.at_most.of.at,
+                       "'of' has to name another case than '%s' itself", rule->pattern);
     if (rule->settings.run.suite_time_limit.given)
         return FAIL_AT(
             reader.error, rule->settings.run.suite_time_limit.at,

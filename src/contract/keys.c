@@ -4,6 +4,8 @@ static const char *const pin_choices[] = {"auto", "true", "false", NULL};
 static const char *const layouts_choices[] = {"auto", "off", NULL};
 static const char *const scale_choices[] = {"none", "hardware", NULL};
 static const char *const cache_choices[] = {"cold", "warm", NULL};
+static const char *const better_choices[] = {"lower", "higher", NULL};
+static const char *const source_choices[] = {"auto", "counters", "valgrind", NULL};
 
 const key run_keys[] = {
     {KEY(run_settings, warmup, KEY_WHOLE), "10", .most = 1000000000},
@@ -44,12 +46,26 @@ static const key accept_keys[] = {
 };
 
 const key metric_keys[] = {
-    {KEY(metric_settings, relative, KEY_FRACTION), .required = true, .loosens = WHEN_RAISED},
+    {KEY(metric_settings, relative, KEY_FRACTION), .loosens = WHEN_RAISED},
+    {KEY(metric_settings, ceiling, KEY_AMOUNT), .loosens = WHEN_RAISED},
+    {KEY(metric_settings, floor, KEY_AMOUNT), .loosens = WHEN_LOWERED},
+    {KEY(metric_settings, better, KEY_CHOICE), "lower", .choices = better_choices,
+     .loosens = WHEN_CHANGED},
+    {KEY(metric_settings, unit, KEY_TEXT)},
+    {KEY(metric_settings, source, KEY_CHOICE), "auto", .choices = source_choices},
+    {0},
+};
+
+static const key share_keys[] = {
+    {KEY(share_settings, share, KEY_FRACTION), .least = 1, .required = true,
+     .loosens = WHEN_RAISED},
+    {KEY(share_settings, of, KEY_TEXT), .required = true, .loosens = WHEN_CHANGED},
     {0},
 };
 
 const key case_keys[] = {
     {KEY(case_settings, accept, KEY_SECTION), .keys = accept_keys},
+    {KEY(case_settings, at_most, KEY_SECTION), .keys = share_keys},
     {KEY(case_settings, dims, KEY_TABLE)},
     {KEY(case_settings, metrics, KEY_TABLE)},
     {KEY(case_settings, run, KEY_SECTION), .keys = run_keys},

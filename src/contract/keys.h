@@ -6,6 +6,8 @@
 enum { CACHE_COLD, CACHE_WARM };
 enum { SCALE_NONE, SCALE_HARDWARE };
 enum { LAYOUTS_AUTO, LAYOUTS_OFF };
+enum { BETTER_LOWER, BETTER_HIGHER };
+enum { SOURCE_AUTO, SOURCE_COUNTERS, SOURCE_VALGRIND };
 enum { PIN_AUTO, PIN_ALWAYS, PIN_NEVER };
 
 typedef struct {
@@ -26,13 +28,18 @@ typedef struct {
 } accept_settings;
 
 typedef struct {
-    setting relative;
+    setting relative, ceiling, floor, better, unit, source;
 } metric_settings;
+
+typedef struct {
+    setting share, of;
+} share_settings;
 
 typedef struct {
     run_settings run;
     budget_settings budget;
     accept_settings accept;
+    share_settings at_most;
     setting dims, metrics, ceiling, scale, min_roofline, optional, was;
 } case_settings;
 

@@ -32,6 +32,8 @@ static const char *shown(pool *memory, const key *described, const setting *valu
         return pool_copy(memory, myelin_time_label(value->number).text);
     if (described->kind == KEY_WHOLE || described->kind == KEY_SIZE)
         return pool_format(memory, "%.0f", amount(described, value));
+    if (described->kind == KEY_AMOUNT && value->text)
+        return value->text;
     return value->item && value->item->text ? value->item->text : "its default";
 }
 
@@ -129,7 +131,7 @@ strings looser_case(pool *memory, const contract *old, const char *old_name,
     metric_budgets were = case_metrics(memory, old, old_name),
                    are = case_metrics(memory, current, name);
     EACH (asked, were) {
-        metric_settings now = {0};
+        metric_settings now = {.better = asked->settings.better};
         EACH (kept, are)
             if (text_is(kept->name, asked->name))
                 now = kept->settings;

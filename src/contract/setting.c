@@ -84,6 +84,9 @@ static bool parse(pool *memory, const key *described, const char *text, setting 
         return parse_quantity(memory, text, size_units, &value->number);
     case KEY_NUMBER:
         return myelin_parse_real(text, &value->number);
+    case KEY_AMOUNT:
+        return myelin_parse_real(text, &value->number) ||
+               parse_quantity(memory, text, size_units, &value->number);
     case KEY_CHOICE:
         return parse_choice(described, text, &value->whole);
     default:
@@ -111,6 +114,8 @@ static const char *wanted(pool *memory, const key *described)
         return "a size in bytes, or with a unit (B, KiB, MiB or GiB)";
     case KEY_NUMBER:
         return "a number";
+    case KEY_AMOUNT:
+        return "a number, or a size with a unit (B, KiB, MiB or GiB)";
     case KEY_CHOICE:
         return pool_format(memory, "one of %s",
                            text_join(memory, strings_of(described->choices), ", "));

@@ -25,6 +25,7 @@ typedef enum {
     KEY_CEILING, /* a time above zero, or the word "bytes", which sets `on` */
     KEY_SIZE,
     KEY_NUMBER,
+    KEY_AMOUNT, /* either of those two */
     KEY_RANGE,
     KEY_COMMAND, /* a list whose items are never split */
     KEY_CHOICE,

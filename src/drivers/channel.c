@@ -64,7 +64,7 @@ static bool receive(channel *self, myelin_message *message)
 bool channel_read_greeting(channel *self, listing *found)
 {
     myelin_message message;
-    uint64_t version = 0, pid = 0;
+    uint64_t version = 0, pid = 0, revision = 0;
     if (!receive(self, &message))
         return false;
     if (!myelin_wire_is(&message, "hello") || !myelin_parse_uint(message.word[1], &version))
@@ -73,10 +73,12 @@ bool channel_read_greeting(channel *self, listing *found)
         return give_up(self, "showed a newer harness than this myelin can drive");
     if (!myelin_parse_uint(message.word[2], &pid))
         return broke_protocol(self);
+    myelin_parse_uint(message.word[4], &revision);
     if (found)
         *found = (listing){.program = pool_copy(self->memory, message.word[3]),
                            .is_certain = true,
                            .takes_offsets = *message.word[4] != '\0',
+                           .counts = revision >= 2,
                            .loaded = process_mapped_files(self->memory, (long)pid)};
     for (size_t count = 0; receive(self, &message); count++) {
         if (myelin_wire_is(&message, "ready"))
@@ -122,6 +124,18 @@ bool channel_open(channel *self, const bench_program *program, double timeout_us
     return true;
 }
 
+static void note_counter(channel *self, const char *name, double value)
+{
+    pool *memory = self->memory;
+    case_result *result = &self->result;
+    if (!isfinite(value) || result->series.count > MYELIN_MOST_COUNTERS)
+        return;
+    series *counter = case_counter(memory, result, name);
+    PUSH(memory, counter->values, value);
+    result->label = pool_format(memory, "%s%s%s=%.4g", result->label ? result->label : "",
+                                result->label ? ", " : "", name, value);
+}
+
 static void note_fact(channel *self, const myelin_message *fact)
 {
     workload *work = &self->result.work;
@@ -152,6 +166,8 @@ static void note_fact(channel *self, const myelin_message *fact)
         self->result.how.stream_blocked = ANSWER_NO;
     } else if (myelin_wire_is(fact, "untimed_work")) {
         self->result.how.untimed_work = pool_copy(self->memory, first);
+    } else if (myelin_wire_is(fact, "counter") && myelin_wire_real(second, &real)) {
+        note_counter(self, first, real);
     } else if (myelin_wire_is(fact, "variant")) {
         work->variant = pool_copy(self->memory, first);
     } else if (strings_have(STRINGS("flops", "bytes", "items"), fact->word[0]) &&
@@ -279,6 +295,21 @@ bool channel_is_threaded(channel *self)
     myelin_message reply;
     myelin_wire_send(self->process.data, "threads", "");
     return await(self, "threads", &reply) && !text_is(reply.word[1], "0");
+}
+
+void channel_count(channel *self, const counting *how)
+{
+    myelin_wire_send(self->process.data, "count", "ss", how->word, how->detail);
+}
+
+uint64_t channel_peak(channel *self)
+{
+    myelin_message reply;
+    uint64_t bytes = 0;
+    if (!self->in_loop)
+        return 0;
+    myelin_wire_send(self->process.data, "peak", "");
+    return await(self, "peak", &reply) && myelin_parse_uint(reply.word[1], &bytes) ? bytes : 0;
 }
 
 void channel_close(channel *self)

@@ -41,6 +41,12 @@ bool channel_enter(channel *self, gpu_watch *watch, const char *function, const 
 bool channel_batch(channel *self, uint64_t iterations, myelin_batch_time *time);
 bool channel_is_threaded(channel *self);
 
+/* Has the next entry count in place of timing. */
+void channel_count(channel *self, const counting *how);
+
+/* The most bytes that have been resident, or 0. */
+uint64_t channel_peak(channel *self);
+
 /* Returns the CPU that the body is pinned to, or CPU_NONE. */
 int channel_pin(channel *self, int cpu);
 

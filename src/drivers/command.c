@@ -46,9 +46,26 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
     return launch_sample(self, which, wanted, cpu, launch, "wall");
 }
 
+static bool count(bench_program *self, const program_case *which, count_kind kind, series *into,
+                  fault *why)
+{
+    if (kind == COUNT_CALLS || kind == COUNT_BYTES)
+        return FAIL(why, "a command has no loop in which to count them");
+    pool *scratch = pool_new();
+    counting how;
+    double value = 0;
+    bool counted =
+        counting_start(&how, scratch, kind, self->plan, which->run.timeout.number, false, why) &&
+        counting_whole_run(&how, &value, why);
+    pool_free(scratch);
+    PUSH(self->memory, into->values, value);
+    return counted;
+}
+
 const driver command_driver = {
     .name = "command",
     .unusable_keys = (const char *const[]){"dims", "processes", "seed", "cache", NULL},
     .list = list,
     .sample = sample,
+    .count = count,
 };

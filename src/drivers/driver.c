@@ -21,3 +21,19 @@ void driver_keep_ending(program_case *which, const case_result *said)
         kept->how.untimed_work = said->how.untimed_work;
     which->has_ended_once = true;
 }
+
+void driver_keep_counters(const bench_program *self, program_case *which, const case_result *said)
+{
+    pool *memory = self->memory;
+    for (size_t i = 1; i < said->series.count && said->ending == CASE_MEASURED; i++) {
+        const series *given = &said->series.at[i];
+        if (!which->counters)
+            which->counters = pool_alloc(memory, 1, sizeof *which->counters);
+        series *kept = case_counter(memory, which->counters, given->of->name);
+        kept->excuse = given->excuse ? given->excuse : kept->excuse;
+        if (kept->excuse)
+            kept->values.count = 0;
+        else
+            PUSH(memory, kept->values, given->values.at[given->values.count - 1]);
+    }
+}

@@ -3,6 +3,7 @@
 
 #include "common/batch.h"
 #include "contract/cases.h"
+#include "drivers/counting.h"
 #include "health/gpu_health.h"
 #include "linux/child.h"
 #include "results/provenance.h"
@@ -20,6 +21,7 @@ typedef struct {
     const char *program; /* its real path */
     bool is_certain;     /* the process gave that path, so it is no wrapper or interpreter */
     bool takes_offsets;  /* and reports the time that it loses to other programs */
+    bool counts;         /* it takes the orders `count` and `peak` */
     strings loaded;      /* the files that it has mapped */
     LIST(listed_case) cases;
 } listing;
@@ -41,6 +43,7 @@ typedef struct {
 
     /* Set by the driver. */
     size_t processes;
+    case_result *counters; /* its series are what each process reported; may be null */
     bool has_ended_once;
     bool was_hurried; /* its process was given up for want of patience */
     bool on_gpu;
@@ -88,6 +91,7 @@ typedef struct driver {
     const char *const *unusable_keys; /* `dims`, or keys under `run` */
     const char *empty_advice;         /* for a program with no case, or null */
     bool runs_all;                    /* one launch serves every case, and is no case's own time */
+    bool has_counters;
 
     /* Fills in `found`. */
     bool (*list)(bench_program *self, fault *error);
@@ -104,6 +108,9 @@ typedef struct driver {
      * null, or why the case's times would mean nothing that way. */
     const char *(*sample_both)(bench_program *const sides[SIDES], program_case *const which[SIDES],
                                int first, size_t wanted, double sample_us);
+    /* Adds the case's count for an iteration, or its peak, from processes that give no time. */
+    bool (*count)(bench_program *self, const program_case *which, count_kind kind, series *into,
+                  fault *why);
     const loop_control *loop;
 } driver;
 
@@ -113,3 +120,6 @@ void driver_keep_sample(const bench_program *self, program_case *which, double t
 
 /* Keeps how a process ended and what it said of the case: the first's, until one does worse. */
 void driver_keep_ending(program_case *which, const case_result *said);
+
+/* Keeps the counters that one process reported. */
+void driver_keep_counters(const bench_program *self, program_case *which, const case_result *said);

@@ -1,12 +1,12 @@
 /* A Google Benchmark program, launched for one case at a time. */
+#include "drivers/google_count.h"
+#include "drivers/google_plan.h"
 #include "drivers/launch.h"
-
 #include "util/text.h"
 
 #include <math.h>
 #include <string.h>
 
-#define RESULTS_OPTION "--benchmark_out="
 #define TIMER "google_real_time"
 #define MOST_OTHERS_SHARE 0.02
 
@@ -54,29 +54,11 @@ static bool list(bench_program *self, fault *error)
     return true;
 }
 
-/* Its filter is a POSIX extended regular expression. */
-static const char *filter_for(pool *memory, const char *name)
-{
-    text_builder builder;
-    FILE *out = text_open(&builder);
-    fputs("--benchmark_filter=^", out);
-    for (; *name; name++)
-        fprintf(out, strchr(".[\\()*+?{|^$", *name) ? "\\%c" : "%c", *name);
-    fputc('$', out);
-    return text_close(memory, &builder);
-}
-
 static child_plan plan_for(const bench_program *self, program_case *which, size_t repetitions,
                            double least_us)
 {
-    const char *name = which->definition->name;
-    which->threaded |= strstr(name, "/threads:") && !text_ends(name, "/threads:1");
-    /* Every version takes a bare number of seconds. */
-    return launch_plan(
-        self, STRINGS(filter_for(self->memory, name),
-                      pool_format(self->memory, "--benchmark_repetitions=%zu", repetitions),
-                      pool_format(self->memory, "--benchmark_min_time=%g", least_us / 1e6),
-                      "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json"));
+    which->threaded |= google_has_threads(which);
+    return google_plan(self, which, repetitions, least_us);
 }
 
 static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
@@ -84,7 +66,7 @@ static case_result launch(bench_program *self, pool *scratch, program_case *whic
     case_result ended;
     const run_result *results =
         launch_collect(self, scratch, plan_for(self, which, wanted, self->is_smoke ? 0 : 500),
-                       RESULTS_OPTION, which->run.timeout.number, &ended);
+                       GOOGLE_RESULTS_OPTION, which->run.timeout.number, &ended);
     return results ? launch_pick(scratch, results, which) : ended;
 }
 
@@ -145,7 +127,7 @@ static const char *sample_both(bench_program *const sides[SIDES], program_case *
     if (strstr(which[NEW]->definition->name, "/manual_time"))
         return "it keeps its own time";
     pool *scratch = pool_new();
-    launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]}, RESULTS_OPTION,
+    launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]}, GOOGLE_RESULTS_OPTION,
                     which[NEW]->run.timeout.number, !is_trial);
     const char *why = take_together(scratch, sides, which, done, wanted);
     which[NEW]->joint_launches++;
@@ -161,7 +143,9 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
 const driver google_driver = {
     .name = "google",
     .unusable_keys = (const char *const[]){"dims", "warmup", "seed", "cache", NULL},
+    .has_counters = true,
     .list = list,
     .sample = sample,
     .sample_both = sample_both,
+    .count = google_count,
 };

@@ -101,6 +101,13 @@ const run_result *launch_collect(const bench_program *self, pool *scratch, child
         *ended = failure(scratch, error.text, NULL);
         return NULL;
     }
+    return launch_collect_in(folder, self, scratch, plan, option, timeout_us, ended);
+}
+
+const run_result *launch_collect_in(const char *folder, const bench_program *self, pool *scratch,
+                                    child_plan plan, const char *option, double timeout_us,
+                                    case_result *ended)
+{
     const char *path = path_join(scratch, folder, "results.json");
     ask_for_file(scratch, &plan, option, path, padding_for(self));
     child_result result;
@@ -178,6 +185,7 @@ size_t launch_keep(const bench_program *self, program_case *which, case_result g
     got.label = kept_text(self, got.label);
     got.work.timer = got.work.timer ? got.work.timer : timer;
     driver_keep_ending(which, &got);
+    driver_keep_counters(self, which, &got);
     if (got.ending != CASE_MEASURED || got.how.unfit)
         return 0;
     doubles values = case_times(&got)->values;

@@ -18,6 +18,11 @@ bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result 
 const run_result *launch_collect(const bench_program *self, pool *scratch, child_plan plan,
                                  const char *option, double timeout_us, case_result *ended);
 
+/* And with the file in a `folder` that the caller has made. */
+const run_result *launch_collect_in(const char *folder, const bench_program *self, pool *scratch,
+                                    child_plan plan, const char *option, double timeout_us,
+                                    case_result *ended);
+
 typedef struct {
     const bench_program *program;
     child_plan plan;

@@ -1,6 +1,7 @@
 /* myelin's own harness, which waits in each case's loop for the runner's orders. */
 #include "common/clock.h"
 #include "drivers/channel.h"
+#include "drivers/myelin_count.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -146,6 +147,7 @@ static bool leave(bench_program *self, program_case *which, fault *error)
     channel_leave(&own->live, own->live.start_us < COSTLY_START_US && !own->live.has_context);
     own->last_served = own->live.process.pid ? which : NULL;
     driver_keep_ending(which, &own->live.result);
+    driver_keep_counters(self, which, &own->live.result);
     which->was_hurried = own->live.was_hurried;
     return which->processes > 1 || self->is_base ||
            check_dims(self->memory, which, &own->live, error);
@@ -176,10 +178,12 @@ const driver myelin_driver = {
     .unusable_keys = (const char *const[]){NULL},
     .empty_advice = "add a MYELIN_BENCHMARK to the program's own sources, as the linker drops one "
                     "in a static library",
+    .has_counters = true,
     .list = list,
     .sample = sample,
     .enter = enter,
     .leave = leave,
     .rest = rest,
+    .count = own_harness_count,
     .loop = &(const loop_control){batch, pin, is_threaded, freeze},
 };

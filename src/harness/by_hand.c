@@ -103,6 +103,8 @@ static void print_inputs(const myelin_entry *entry)
             printf(input->kind == MYELIN_PARAM ? "  %s=%s" : "  (%s=%s is not used)", input->name,
                    input->text);
     }
+    for (size_t i = 0; i < entry->counter_count; i++)
+        printf("  %s: %g", entry->counters[i].name, entry->counters[i].value);
 }
 
 static myelin_outcome measure(arguments given, const struct myelin_case_ *definition, int width)

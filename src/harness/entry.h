@@ -3,6 +3,7 @@
 
 #include "common/batch.h"
 #include "common/cuda_driver.h"
+#include "harness/counting.h"
 
 #include <myelin.h>
 
@@ -20,6 +21,11 @@ typedef struct {
     int64_t integer;
     double real;
 } myelin_input;
+
+typedef struct {
+    char *name;
+    double value;
+} myelin_counter_value;
 
 typedef enum { MYELIN_OK, MYELIN_SKIPPED, MYELIN_FAILED } myelin_outcome;
 
@@ -47,6 +53,7 @@ struct myelin_entry_ {
     myelin_claim *claim;                     /* may be null */
     void (*announce_context)(void *context); /* likewise; once the device is ready */
     void *context;
+    myelin_count *count; /* unless null, it takes the place of the clock */
 
     myelin_input *inputs;
     size_t input_count;
@@ -54,6 +61,8 @@ struct myelin_entry_ {
     bool seed_used;
     char *variant;
     double work[3]; /* by enum myelin_work_; negative when not set */
+    myelin_counter_value *counters;
+    size_t counter_count;
 
     enum { MYELIN_SETTING_UP, MYELIN_TIMING, MYELIN_PAUSED, MYELIN_LOOP_DONE } phase;
     uint64_t started_ns, paused_at_ns, paused_ns;
@@ -71,6 +80,9 @@ struct myelin_entry_ {
 myelin_entry myelin_entry_start(myelin_driver *driver, void *context);
 void myelin_entry_free(myelin_entry *entry);
 void myelin_entry_override(myelin_entry *entry, const char *name, const char *text);
+
+/* Fails the entry if a counter's last value is not finite. */
+void myelin_entry_check_counters(myelin_entry *entry);
 
 /* Runs the body and settles `outcome`. */
 void myelin_entry_run(myelin_entry *entry, const struct myelin_case_ *definition);

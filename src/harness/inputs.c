@@ -22,6 +22,9 @@ void myelin_entry_free(myelin_entry *entry)
         free(entry->inputs[i].text);
     }
     free(entry->inputs);
+    for (size_t i = 0; i < entry->counter_count; i++)
+        free(entry->counters[i].name);
+    free(entry->counters);
     free(entry->variant);
 }
 

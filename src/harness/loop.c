@@ -40,6 +40,11 @@ static void misuse(myelin_entry *entry, const char *what)
         myelin_fail_(entry, "%s", what);
 }
 
+static inline uint64_t reading(const myelin_entry *entry)
+{
+    return __builtin_expect(entry->count != NULL, 0) ? entry->count() : myelin_now_ns();
+}
+
 /* On a GPU the body gets one iteration at a time, since each has events of its own. */
 static int64_t start_device_iteration(myelin_entry *entry)
 {
@@ -49,7 +54,7 @@ static int64_t start_device_iteration(myelin_entry *entry)
 
 int64_t myelin_next_batch_(myelin_entry *entry)
 {
-    uint64_t wall_ns = myelin_now_ns() - entry->started_ns;
+    uint64_t wall_ns = reading(entry) - entry->started_ns;
     if (entry->phase == MYELIN_PAUSED)
         misuse(entry, "an iteration ended after myelin_pause() with no myelin_resume()");
     if (entry->phase == MYELIN_LOOP_DONE)
@@ -73,13 +78,13 @@ int64_t myelin_next_batch_(myelin_entry *entry)
         myelin_cuda_finish(entry);
     entry->paused_ns = entry->device_ns = 0;
     entry->device_iterations_left = iterations;
-    entry->started_ns = myelin_now_ns();
+    entry->started_ns = reading(entry);
     return entry->cuda && iterations ? start_device_iteration(entry) : (int64_t)iterations;
 }
 
 void myelin_pause_(myelin_entry *entry)
 {
-    entry->paused_at_ns = myelin_now_ns();
+    entry->paused_at_ns = reading(entry);
     if (entry->phase == MYELIN_TIMING && entry->cuda)
         myelin_cuda_mark(entry);
     if (entry->phase == MYELIN_TIMING)
@@ -97,7 +102,7 @@ void myelin_resume_(myelin_entry *entry)
     entry->phase = MYELIN_TIMING;
     if (entry->cuda)
         myelin_cuda_mark(entry);
-    entry->paused_ns += myelin_now_ns() - entry->paused_at_ns;
+    entry->paused_ns += reading(entry) - entry->paused_at_ns;
 }
 
 void myelin_entry_run(myelin_entry *entry, const struct myelin_case_ *definition)
@@ -109,4 +114,5 @@ void myelin_entry_run(myelin_entry *entry, const struct myelin_case_ *definition
         misuse(entry, "the body never reached its myelin_next() loop");
     else if (entry->phase != MYELIN_LOOP_DONE)
         misuse(entry, "the body left its myelin_next() loop early");
+    myelin_entry_check_counters(entry);
 }

@@ -47,6 +47,8 @@ static bool next_order(server *self, myelin_message *request)
         else if (myelin_wire_is(request, "threads"))
             myelin_wire_send(self->socket, "threads", "i",
                              (int64_t)myelin_threaded_since(self->others_ns));
+        else if (myelin_wire_is(request, "peak"))
+            myelin_wire_send(self->socket, "peak", "u", myelin_peak_memory());
         else
             return true;
     }
@@ -119,6 +121,9 @@ static void send_ending(int socket, const myelin_entry *entry)
     for (size_t i = 0; i < sizeof work / sizeof *work; i++)
         if (entry->work[i] >= 0)
             myelin_wire_send(socket, work[i], "d", entry->work[i]);
+    for (size_t i = 0; i < entry->counter_count; i++)
+        myelin_wire_send(socket, "counter", "sd", entry->counters[i].name,
+                         entry->counters[i].value);
     myelin_wire_send(socket, "end", "ss", outcomes[entry->outcome], entry->reason);
 }
 
@@ -147,6 +152,10 @@ int myelin_serve(int socket, bool lists_cases)
     while (next_order(&self, &order)) {
         if (myelin_wire_is(&order, "set"))
             myelin_entry_override(&entry, order.word[1], order.word[2]);
+        myelin_excuse why;
+        if (myelin_wire_is(&order, "count") &&
+            !(entry.count = myelin_count_begin(order.word[1], order.word[2], &why)))
+            myelin_count_give_up(why.text);
         if (!myelin_wire_is(&order, "enter"))
             continue;
         entry.claim = claim_device;

@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -62,6 +63,10 @@ static void become(const child_plan *plan, pid_t runner, int data, int log)
     }
     if (plan->folder && chdir(plan->folder) != 0)
         return;
+    if (plan->is_steady) {
+        personality(ADDR_NO_RANDOMIZE);
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    }
     if (plan->trace)
         trace_begin(plan->trace);
     execvp(plan->command.at[0], (char *const *)plan->command.at);

@@ -20,6 +20,7 @@ typedef struct {
     void *context;
     const trace_plan *trace; /* may be null */
     bool is_studied;         /* `usage` is wanted */
+    bool is_steady; /* it gets the same addresses and pages in every run, where that is allowed */
 } child_plan;
 
 /* Neither figure depends on how busy the machine is. */

@@ -1,9 +1,13 @@
 #include "linux/thread.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static _Thread_local cpu_set_t allowed;
 static _Thread_local bool pinned;
@@ -40,6 +44,21 @@ bool myelin_has_other_threads(void)
     /* A folder has two links, and one more for each folder in it. */
     struct stat tasks;
     return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
+}
+
+/* The process's own ru_maxrss would include what the runner had resident when it forked. */
+uint64_t myelin_peak_memory(void)
+{
+    char text[8192] = {0};
+    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    const char *line = read(file, text, sizeof text - 1) > 0 ? strstr(text, "VmHWM:") : NULL;
+    close(file);
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    long own = line ? strtol(line + strlen("VmHWM:"), NULL, 10) : 0;
+    return 1024 * (uint64_t)(own && children.ru_maxrss > own ? children.ru_maxrss : own);
 }
 
 const char *myelin_own_program(void)

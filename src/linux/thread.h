@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Or -1. */
 int myelin_current_cpu(void);
@@ -11,6 +12,9 @@ int myelin_pin(int cpu);
 void myelin_unpin(void);
 
 bool myelin_has_other_threads(void);
+
+/* The most bytes that the process, or a child that has ended, has had resident. 0 if unknown. */
+uint64_t myelin_peak_memory(void);
 
 /* The real path of the running program, or null. */
 const char *myelin_own_program(void);

@@ -126,6 +126,7 @@ static void calibrate(paired_case *self, int first)
     for (int side = OLD; side < SIDES; side++) {
         program_warm_up(self->programs[side], self->side[side]);
         uint64_t own = program_calibrate(self->programs[side], BATCH_NS);
+        self->side[side]->iterations = self->is_share ? own : 0;
         iterations = own < iterations ? own : iterations;
         /* The driver's own threads sleep. */
         self->side[side]->threaded =
@@ -136,7 +137,11 @@ static void calibrate(paired_case *self, int first)
         iterations = program_calibrate(self->programs[NEW], THREADED_BATCH_NS);
     bool pinned = program_should_pin(self->side[NEW], self->threaded) && pin_together(self, first);
     for (int side = OLD; side < SIDES; side++) {
-        self->side[side]->iterations = iterations;
+        if (!self->is_share)
+            self->side[side]->iterations = iterations;
+        else if (self->threaded)
+            self->side[side]->iterations =
+                program_calibrate(self->programs[side], THREADED_BATCH_NS);
         self->side[side]->pinned = pinned;
     }
     expect_stops(self);

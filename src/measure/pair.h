@@ -8,6 +8,7 @@ typedef struct {
     program_case *side[SIDES];
     unsigned short *coin; /* for erand48() */
     paired_tally tally;
+    bool is_share;     /* the sides are different cases, whose speeds may be far apart */
     size_t first_pair; /* of those in the tally */
     bool done;
     double began_us;            /* of the live pair */

@@ -250,6 +250,15 @@ static bool confirm_over_layouts(course *self, fault *error)
     return take_rounds(self, error);
 }
 
+static paired_tally tally_for(const paired_request *request, const char *name)
+{
+    case_settings settings = case_settings_paired(request->terms, request->base_terms, name);
+    return request->is_of_shares
+               ? paired_tally_of_share(settings.at_most.share.number)
+               : paired_tally_start(settings.budget.relative.number,
+                                    settings.budget.absolute.number, request->total);
+}
+
 static void match_cases(course *self)
 {
     const paired_request *request = self->request;
@@ -258,15 +267,13 @@ static void match_cases(course *self)
         names_add(in_base, old->which.name, old);
     EACH (current, request->sides[NEW]->cases) {
         program_case *old = names_get(in_base, current->which.name);
-        budget_settings allowed =
-            case_settings_paired(request->terms, request->base_terms, current->which.name).budget;
         if (old)
             PUSH(self->memory, self->all,
                  (paired_case){request->sides,
                                {old, current},
                                self->coin,
-                               paired_tally_start(allowed.relative.number, allowed.absolute.number,
-                                                  request->total),
+                               tally_for(request, current->which.name),
+                               .is_share = request->is_of_shares,
                                .first_pair = 1,
                                .round_us = INFINITY});
     }

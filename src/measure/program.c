@@ -225,6 +225,13 @@ static case_result result_of(const bench_program *self, program_case *which)
         made.how = bare.how;
         return made;
     }
+    /* A copy, as the case may be measured further. A metric hides a counter of its name. */
+    made.series = (__typeof__(made.series)){0};
+    EACH (each, which->result.series)
+        PUSH(self->memory, made.series, *each);
+    for (size_t i = 0; which->counters && i < which->counters->series.count; i++)
+        if (!case_series(&which->result, which->counters->series.at[i].of->name))
+            PUSH(self->memory, made.series, which->counters->series.at[i]);
     EACH (each, made.series)
         series_summarize(self->memory, each);
     made.how.iterations = (whole){self->driver->loop != NULL, which->iterations};

@@ -6,6 +6,8 @@
 /* How far link layout moves real code, as a log ratio: often, and at the very most. */
 #define LAYOUT_REACH 0.06
 #define BEYOND_LAYOUT 1.1
+/* The same between two cases, whose luck does not cancel as that of shared code does. */
+#define SHARE_REACH 0.3
 /* How far the machine's other work has been seen to move a true slowdown from one moment to the
  * next. A pass by less than this takes its pairs over a longer span. */
 #define MOMENT_REACH 0.08
@@ -26,9 +28,9 @@ bool stopping_is_late(const paired_case *self)
     return self->spent_us + shared_us >= self->side[NEW]->run.time_limit.number;
 }
 
-static bool looks_faster(const paired_tally *tally)
+static bool looks_faster(const paired_case *self)
 {
-    return tally->typical.change < -tally->threshold;
+    return !self->is_share && self->tally.typical.change < -self->tally.threshold;
 }
 
 static bool is_precise(const paired_case *self, paired_finding found)
@@ -48,7 +50,7 @@ bool stopping_has_enough(const paired_case *self)
     if (late)
         return true;
     return !pair_is_long(self) && is_precise(self, found) &&
-           (!looks_faster(tally) || tally->is_faster || tally->changes.count >= MOST_FOR_FASTER);
+           (!looks_faster(self) || tally->is_faster || tally->changes.count >= MOST_FOR_FASTER);
 }
 
 bool stopping_is_close(const paired_case *self)
@@ -57,13 +59,15 @@ bool stopping_is_close(const paired_case *self)
     paired_finding found = paired_tally_verdict(tally);
     if (self->side[NEW]->run.precision.given)
         return true;
+    if (self->is_share)
+        return fabs(found.change - tally->threshold) < SHARE_REACH;
     if (fabs(found.change) > tally->threshold + BEYOND_LAYOUT)
         return false;
     if (tally->threshold < LAYOUT_REACH)
         return true;
     if (found.decision == PAIRED_UNDECIDED)
         return tally->changes.count >= ASSURED_PAIRS && !stopping_is_late(self);
-    return found.change > tally->threshold - LAYOUT_REACH || looks_faster(tally);
+    return found.change > tally->threshold - LAYOUT_REACH || looks_faster(self);
 }
 
 double stopping_pause_us(const paired_case *self)

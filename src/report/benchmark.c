@@ -3,25 +3,18 @@
 #include "common/number.h"
 #include "compare/classify.h"
 #include "report/limits.h"
+#include "report/metrics.h"
 #include "report/rejections.h"
+#include "report/rows.h"
 #include "util/names.h"
 #include "util/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *time_text(pool *memory, double microseconds)
 {
     return pool_copy(memory, myelin_time_label(microseconds).text);
-}
-
-static const char *change_text(pool *memory, double change)
-{
-    if (isnan(change))
-        return "-";
-    return change >= 9.9 ? pool_format(memory, "%.3gx", change + 1)
-                         : pool_format(memory, "%+.1f%%", change * 100);
 }
 
 /* Passing takes fewer pairs than failing, so a verdict can come before the lower bound does. */
@@ -31,37 +24,17 @@ static const char *interval_text(pool *memory, const compared_case *row)
         return "";
     if (isnan(row->high))
         return row->short_look ? "same program" : "unbounded";
-    return row->low > -1 ? pool_format(memory, "%s to %s", change_text(memory, row->low),
-                                       change_text(memory, row->high))
-                         : pool_format(memory, "at most %s", change_text(memory, row->high));
+    return row->low > -1 ? pool_format(memory, "%s to %s", row_change(memory, row->low),
+                                       row_change(memory, row->high))
+                         : pool_format(memory, "at most %s", row_change(memory, row->high));
 }
 
 static report_row row_for(pool *memory, const compared_case *compared, bool over_limit)
 {
-    static const struct {
-        const char *word;
-        standing standing;
-    } looks[VERDICTS] = {
-        [VERDICT_DID_NOT_RUN] = {"failed", STANDING_FAILED},
-        [VERDICT_FAIL] = {"fail", STANDING_FAILED},
-        [VERDICT_MISSING] = {"missing", STANDING_WARNING},
-        [VERDICT_REJECTED] = {"rejected", STANDING_WARNING},
-        [VERDICT_INSUFFICIENT] = {"few samples", STANDING_WARNING},
-        [VERDICT_NOISY] = {"undecided", STANDING_WARNING},
-        [VERDICT_UNFIT] = {"unfit", STANDING_WARNING},
-        [VERDICT_REMOVED] = {"removed", STANDING_SKIPPED},
-        [VERDICT_NEW] = {"new", STANDING_SKIPPED},
-        [VERDICT_SKIPPED] = {"skipped", STANDING_SKIPPED},
-        [VERDICT_PASS] = {"pass", STANDING_PASSED},
-        [VERDICT_MEASURED] = {"measured", STANDING_NOT_COMPARED},
-    };
-    report_row row = {compared,
-                      looks[compared->verdict].standing,
-                      looks[compared->verdict].word,
-                      time_text(memory, compared->side[OLD].median),
-                      time_text(memory, compared->side[NEW].median),
-                      change_text(memory, compared->relative_delta),
-                      interval_text(memory, compared)};
+    report_row row = row_start(memory, compared);
+    row.old = time_text(memory, compared->side[OLD].median);
+    row.current = time_text(memory, compared->side[NEW].median);
+    row.last = interval_text(memory, compared);
     if (over_limit && row.standing != STANDING_FAILED && compared->verdict != VERDICT_SKIPPED) {
         row.standing = STANDING_FAILED;
         row.verdict = "over limit";
@@ -69,19 +42,6 @@ static report_row row_for(pool *memory, const compared_case *compared, bool over
         row.verdict = "faster";
     }
     return row;
-}
-
-static int worst_first(const void *left, const void *right)
-{
-    const report_row *a = left, *b = right;
-    int order = (int)a->standing - (int)b->standing;
-    if (!order)
-        order = (int)a->compared->verdict - (int)b->compared->verdict;
-    double x = isnan(a->compared->relative_delta) ? INFINITY : a->compared->relative_delta;
-    double y = isnan(b->compared->relative_delta) ? INFINITY : b->compared->relative_delta;
-    if (!order)
-        order = (x < y) - (x > y);
-    return order ? order : (a->compared > b->compared) - (a->compared < b->compared);
 }
 
 static const char *budget_text(pool *memory, const budget *allowed)
@@ -112,7 +72,7 @@ static const char *evidence_text(pool *memory, const report_row *shown)
     return pool_format(memory, "%s%s (%s, from %g %s%s%s)", shown->change,
                        row->is_by_total ? " in total, as some iterations have become much slower"
                                         : "",
-                       shown->interval, row->pairs, row->over_layouts ? "link layout" : "pair",
+                       shown->last, row->pairs, row->over_layouts ? "link layout" : "pair",
                        row->pairs == 1 ? "" : "s", row->over_layouts ? "" : " of processes");
 }
 
@@ -123,10 +83,10 @@ static const char *overruled_text(pool *memory, const report_row *shown)
     if (!isnan(row->stored_delta))
         return pool_format(
             memory, "%s against the stored baseline, but %s paired with the baseline's commit",
-            change_text(memory, row->stored_delta), evidence_text(memory, shown));
+            row_change(memory, row->stored_delta), evidence_text(memory, shown));
     return row->linked_delta > row->budget.relative
                ? pool_format(memory, "%s as it happens to be linked, but %s",
-                             change_text(memory, row->linked_delta), evidence_text(memory, shown))
+                             row_change(memory, row->linked_delta), evidence_text(memory, shown))
                : NULL;
 }
 
@@ -210,11 +170,8 @@ static const char *tally_of(pool *memory, const report_part *part, const compari
             count += text_is(row->verdict, *word);
         PUSH(memory, counts, pool_format(memory, "%zu %s", count, *word));
     }
-    size_t kept = 0, worse = 0;
-    EACH (row, compared->metrics)
-        worse += row->verdict == VERDICT_FAIL;
-    if (worse)
-        PUSH(memory, counts, pool_format(memory, "%zu metric%s over budget", worse, plural(worse)));
+    strings_append(memory, &counts, report_metrics_tally(memory, part));
+    size_t kept = 0;
     EACH (row, compared->limits)
         kept += row->passed && row->binding;
     if (kept)
@@ -238,29 +195,6 @@ static const char *words_for(const report_part *part, const comparison *compared
     default:
         return outcome_name(part->effect);
     }
-}
-
-static void remark_on_metrics(pool *memory, report_part *part, const comparison *compared)
-{
-    remark table = {.level = REMARK_NOTE, .text = "metrics"};
-    EACH (row, compared->metrics) {
-        double old = row->side[OLD].median, current = row->side[NEW].median;
-        const char *text = pool_format(memory, "%s: %s %s%.15g %s", row->name, row->of.name,
-                                       isnan(old) ? "" : pool_format(memory, "%.15g -> ", old),
-                                       current, row->of.unit);
-        if (!isnan(row->relative_delta))
-            text = pool_format(memory, "%s (%s)", text, change_text(memory, row->relative_delta));
-        if (row->verdict == VERDICT_FAIL)
-            PUSH(memory, part->remarks,
-                 (remark){.level = REMARK_PROBLEM,
-                          .text = pool_format(memory, "%s, over the budget of %g%%", text,
-                                              100 * row->budget.relative)});
-        else if (!isnan(current))
-            PUSH(memory, table.details,
-                 pool_format(memory, "%s, %s", text, verdict_name(row->verdict)));
-    }
-    if (table.details.count)
-        PUSH(memory, part->remarks, table);
 }
 
 static const char *age_text(pool *memory, double days)
@@ -301,12 +235,11 @@ report_part report_benchmark(pool *memory, const comparison *compared)
     const names *exceeded = remark_on_limits(memory, &part, compared);
     EACH (row, compared->cases)
         PUSH(memory, part.rows, row_for(memory, row, names_get(exceeded, row->name) != NULL));
-    if (part.rows.count)
-        qsort(part.rows.at, part.rows.count, sizeof *part.rows.at, worst_first);
+    rows_sort(part.rows);
     EACH (row, part.rows)
         if (row->standing == STANDING_FAILED)
             remark_on_row(memory, &part, row);
-    remark_on_metrics(memory, &part, compared);
+    report_metrics(memory, &part, compared);
     remark_on_rejections(memory, &part, compared);
     EACH (row, part.rows)
         if (row->standing != STANDING_FAILED)
@@ -317,7 +250,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
     remark_on_throughput(memory, &part, compared);
-    remark labels = {.level = REMARK_NOTE, .text = "labels and counters, which are not compared"};
+    remark labels = {.level = REMARK_NOTE, .text = "labels and counters"};
     EACH (row, compared->cases)
         if (row->label)
             PUSH(memory, labels.details, pool_format(memory, "%s: %s", row->name, row->label));

@@ -1,5 +1,5 @@
-/* A line for each case, and one for each result that has none. Numbers are in microseconds and
- * fractions, and empty when unknown. */
+/* A line for each case and each metric, and one for each result that has none. Times are in
+ * microseconds, changes are fractions, and what is unknown is empty. */
 #include "report/formats.h"
 
 #include "report/escape.h"
@@ -17,38 +17,58 @@ static void print_text(const report_target *to, const char *text, char after)
             text_replace(to->memory, text, "\"", "\"\""), after);
 }
 
-static void print_line(const report_target *to, const report_part *part, const compared_case *row,
+static void print_numbers(const report_target *to, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        fprintf(to->out, isfinite(numbers[i]) ? "%.9g," : ",", numbers[i]);
+}
+
+typedef struct {
+    const report_target *to;
+    bool has_metrics; /* and so has their columns */
+} sheet;
+
+static void print_line(sheet on, const report_part *part, const compared_case *row,
                        const char *word, const char *detail)
 {
     const char *texts[] = {part->title, part->machine, part->origin, row->name, word};
     for (size_t i = 0; i < COUNT(texts); i++)
-        print_text(to, texts[i], ',');
-    double numbers[] = {row->side[OLD].median,
-                        row->side[NEW].median,
-                        row->relative_delta,
-                        row->low,
-                        row->high,
-                        row->gbps,
-                        row->gflops};
-    for (size_t i = 0; i < COUNT(numbers); i++)
-        fprintf(to->out, isfinite(numbers[i]) ? "%.9g," : ",", numbers[i]);
-    print_text(to, detail, '\n');
+        print_text(on.to, texts[i], ',');
+    bool is_time = text_is(row->of.name, time_metric.name);
+    double values[] = {row->side[OLD].median, row->side[NEW].median}, none[] = {NAN, NAN},
+           figures[] = {row->relative_delta, row->low, row->high, row->gbps, row->gflops};
+    print_numbers(on.to, is_time ? values : none, SIDES);
+    print_numbers(on.to, figures, COUNT(figures));
+    print_text(on.to, detail, on.has_metrics ? ',' : '\n');
+    if (!on.has_metrics)
+        return;
+    print_text(on.to, is_time ? NULL : row->of.name, ',');
+    print_numbers(on.to, is_time ? none : values, SIDES);
+    print_text(on.to, is_time ? NULL : row->of.unit, ',');
+    print_text(on.to, is_time ? NULL : row->of.higher_is_better ? "higher" : "lower", '\n');
 }
 
 void report_csv(const report_target *to, const report *self)
 {
-    fputs("result,machine,folder,case,verdict,baseline_median_us,current_median_us,relative_delta,"
-          "interval_low,interval_high,gb_per_s,gflop_per_s,detail\n",
-          to->out);
+    sheet on = {to, false};
+    EACH (part, self->parts)
+        on.has_metrics |= part->metrics.count > 0;
+    fprintf(
+        to->out,
+        "result,machine,folder,case,verdict,baseline_median_us,current_median_us,relative_delta,"
+        "interval_low,interval_high,gb_per_s,gflop_per_s,detail%s\n",
+        on.has_metrics ? ",metric,baseline,current,unit,better" : "");
     compared_case none = compared_case_named("");
     EACH (each, self->weakenings)
-        print_line(to, &(report_part){.title = each->subject}, &none, "weakened",
+        print_line(on, &(report_part){.title = each->subject}, &none, "weakened",
                    report_weakening(to->memory, each));
     EACH (part, self->parts) {
         const char *problems = report_problems(to->memory, part);
         if (!part->rows.count)
-            print_line(to, part, &none, part->words, *problems ? problems : part->tally);
+            print_line(on, part, &none, part->words, *problems ? problems : part->tally);
         EACH (row, part->rows)
-            print_line(to, part, row->compared, row->verdict, row->compared->reason);
+            print_line(on, part, row->compared, row->verdict, row->compared->reason);
+        EACH (row, part->metrics)
+            print_line(on, part, row->compared, row->verdict, row->compared->reason);
     }
 }

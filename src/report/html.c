@@ -75,11 +75,27 @@ static void print_row(const report_target *to, const report_row *row)
             "class=\"n\">%s</div><div class=\"n\">%s</div>"
             "<div class=\"n\">%s<small>%s</small></div><div class=\"plot\">",
             tones[row->standing], row->verdict, escape_xml(to->memory, row->compared->name),
-            row->old, row->current, row->change, row->interval);
+            row->old, row->current, row->change, row->last);
     plot_change(to, row->compared);
     fputs("</div><div class=\"plot\">", to->out);
     plot_samples(to, row->compared);
     fputs("</div></div>\n", to->out);
+}
+
+static void print_metrics(const report_target *to, report_rows rows)
+{
+    if (!rows.count)
+        return;
+    fputs("<div class=\"wide\"><table><tr><th>Metric</th><th>Verdict</th><th>Baseline</th>"
+          "<th>Current</th><th>Change</th><th>Better</th></tr>\n",
+          to->out);
+    EACH (row, rows)
+        fprintf(to->out,
+                "<tr class=\"%s\"><td>%s</td><td class=\"verdict\">%s</td><td class=\"was\">%s</td>"
+                "<td>%s</td><td>%s</td><td class=\"was\">%s</td></tr>\n",
+                tones[row->standing], escape_xml(to->memory, row->name), row->verdict, row->old,
+                row->current, row->change, row->last);
+    fputs("</table></div>\n", to->out);
 }
 
 static void print_remarks(const report_target *to, const report_part *part, bool notes)
@@ -159,6 +175,7 @@ static void print_part(const report_target *to, const report *self, const report
     }
     if (part->rows.count > OPEN_ROWS)
         fputs("</details>\n", to->out);
+    print_metrics(to, part->metrics);
     print_kernel_tables(to, part);
     if (part->compared)
         plot_roofline(to, part->compared);

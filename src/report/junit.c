@@ -31,6 +31,20 @@ static standing ending_of(const report_part *part, const report_row *row)
     return counts ? STANDING_FAILED : STANDING_PASSED;
 }
 
+/* One that was not held to anything must not look like a test that passed. */
+static standing metric_ending(const report_part *part, const report_row *row)
+{
+    return verdict_is_class(row->compared->verdict) ? ending_of(part, row) : STANDING_SKIPPED;
+}
+
+static const char *row_text(pool *memory, const report_row *row)
+{
+    return row->compared->reason
+               ? pool_format(memory, "%s: %s", row->verdict, row->compared->reason)
+               : pool_format(memory, "%s: %s -> %s (%s)", row->verdict, row->old, row->current,
+                             row->change);
+}
+
 void report_junit(const report_target *to, const report *self)
 {
     pool *memory = to->memory;
@@ -50,21 +64,22 @@ void report_junit(const report_target *to, const report *self)
         counts[part->standing]++;
         EACH (row, part->rows)
             counts[ending_of(part, row)]++;
+        EACH (row, part->metrics)
+            counts[metric_ending(part, row)]++;
         const char *suite = escape_xml(memory, report_title(memory, self, part)),
                    *problems = report_problems(memory, part);
         fprintf(to->out,
                 "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" skipped=\"%zu\">\n", suite,
-                part->rows.count + 1, counts[STANDING_FAILED], counts[STANDING_SKIPPED]);
+                part->rows.count + part->metrics.count + 1, counts[STANDING_FAILED],
+                counts[STANDING_SKIPPED]);
         print_test(to, suite, "verdict", 0, part->standing,
                    pool_format(memory, "%s: %s", part->words, *problems ? problems : part->tally));
         EACH (row, part->rows)
-            print_test(to, suite, row->compared->name, row->compared->side[NEW].median,
-                       ending_of(part, row),
-                       pool_format(memory, "%s: %s", row->verdict,
-                                   row->compared->reason
-                                       ? row->compared->reason
-                                       : pool_format(memory, "%s -> %s (%s)", row->old,
-                                                     row->current, row->change)));
+            print_test(to, suite, row->name, row->compared->side[NEW].median, ending_of(part, row),
+                       row_text(memory, row));
+        EACH (row, part->metrics)
+            print_test(to, suite, row->name, 0, metric_ending(part, row),
+                       pool_format(memory, "%s; %s is better", row_text(memory, row), row->last));
         fputs("  </testsuite>\n", to->out);
     }
     fputs("</testsuites>\n", to->out);

@@ -39,13 +39,31 @@ static const char *remark_text(pool *memory, const remark *said)
                        text_join(memory, lines, ""));
 }
 
-static const char *row_text(pool *memory, const report_row *row, bool with_interval)
+static const char *row_text(pool *memory, const report_row *row, bool with_last)
 {
     const char *bold = row->standing == STANDING_FAILED ? "**" : "";
     return pool_format(memory, "| %s%s%s | %s | %s | %s | %s |%s\n", bold, row->verdict, bold,
-                       escape_markdown(memory, row->compared->name), row->old, row->current,
-                       row->change,
-                       with_interval ? pool_format(memory, " %s |", row->interval) : "");
+                       escape_markdown(memory, row->name), row->old, row->current, row->change,
+                       with_last ? pool_format(memory, " %s |", row->last) : "");
+}
+
+/* `last` heads the last column, or is null for none. Returns how many rows did not fit. */
+static size_t print_table(page *self, report_rows rows, const char *before, const char *first,
+                          const char *last)
+{
+    pool *memory = self->to->memory;
+    size_t left_out = 0;
+    bool has_head =
+        rows.count &&
+        fits(self,
+             pool_format(
+                 memory,
+                 "%s| Verdict | %s | Baseline | Current | Change |%s\n|---|---|--:|--:|--:|%s\n",
+                 before, first, last ? pool_format(memory, " %s |", last) : "",
+                 last ? "--:|" : ""));
+    EACH (row, rows)
+        left_out += left_out || !has_head || !fits(self, row_text(memory, row, last != NULL));
+    return left_out;
 }
 
 /* Remarks get up to half of the share if there are rows too. */
@@ -56,17 +74,11 @@ static void print_part(page *self, const report_part *part, size_t share)
     self->allowed = part->rows.count ? end - share / 2 : end;
     EACH (said, part->remarks)
         remarks += !fits(self, remark_text(memory, said));
+    self->allowed = part->metrics.count ? end - (end - self->used) / 2 : end;
+    rows += print_table(self, part->rows, part->remarks.count ? "\n" : "", "Case",
+                        part->has_intervals ? "Interval" : NULL);
     self->allowed = end;
-    bool has_table =
-        part->rows.count &&
-        fits(self,
-             pool_format(
-                 memory,
-                 "%s| Verdict | Case | Baseline | Current | Change |%s\n|---|---|--:|--:|--:|%s\n",
-                 part->remarks.count ? "\n" : "", part->has_intervals ? " Interval |" : "",
-                 part->has_intervals ? "--:|" : ""));
-    EACH (row, part->rows)
-        rows += rows || !has_table || !fits(self, row_text(memory, row, part->has_intervals));
+    rows += print_table(self, part->metrics, "\n", "Metric", "Better");
     if (remarks || rows)
         self->used += (size_t)fprintf(
             self->to->out,

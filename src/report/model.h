@@ -24,9 +24,14 @@ typedef struct {
 typedef struct {
     const compared_case *compared;
     standing standing;
-    const char *verdict, *old, *current, *change;
-    const char *interval; /* empty unless the case was paired */
+    const char *verdict;
+    const char *name; /* users' text, unlike the rest */
+    const char *old, *current, *change;
+    const char
+        *last; /* of a time, its interval if it was paired; of a metric, which way is better */
 } report_row;
+
+typedef LIST(report_row) report_rows;
 
 enum { KERNEL_FIGURES = 5 };
 
@@ -49,7 +54,7 @@ typedef struct {
     const char *words; /* "passed", "would fail if enforced" */
     const char *tally; /* "1 fail, 5 pass"; may be empty */
     LIST(remark) remarks;
-    LIST(report_row) rows;
+    report_rows rows, metrics; /* times, and all else */
     bool has_intervals;
     report_kernels kernels; /* those that differ come first */
     size_t more_kernels;

@@ -20,8 +20,9 @@ static const struct {
     {"missing_current_case", "it was measured before and is not now"},
     {"missing_baseline_case", "it is not in the baseline; accept a new one"},
     {"missing_current_metric", "a metric that the contract asks for was not measured"},
-    {"missing_baseline_metric",
-     "the old side lacks a metric; if it is a baseline, accept a new one"},
+    {"missing_baseline_metric", "the baseline lacks a metric; accept a new one"},
+    {"metric_source_mismatch", "the two sides were counted in different ways; set the metric's "
+                               "`source`, or accept a new baseline"},
     {"duplicate_baseline_name", "the baseline has it twice"},
     {"duplicate_current_name", "this run has it twice"},
     {"no_comparable_cases", "no case could be compared"},

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 100, VERDICT_WIDTH = 11, NUMBER_WIDTH = 9, INTERVAL_WIDTH = 20 };
+enum { WIDTH = 100, VERDICT_WIDTH = 11, NUMBER_WIDTH = 9, INTERVAL_WIDTH = 20, BETTER_WIDTH = 8 };
 
 /* Characters from U+1100 on may be double width; taking them so can only shorten a line. */
 static size_t width_of(const char *character)
@@ -62,31 +62,34 @@ static const char *unpaint(const report_target *to)
     return to->colour ? "\033[0m" : "";
 }
 
-static void print_rows(const report_target *to, const report_part *part)
+/* `first` and `final` head the names and the last column, which is `last` wide. */
+static void print_rows(const report_target *to, report_rows rows, const char *first,
+                       const char *final, int last)
 {
-    int last = part->has_intervals ? INTERVAL_WIDTH : 0;
+    if (!rows.count)
+        return;
     size_t most = (size_t)(WIDTH - 4 - VERDICT_WIDTH - 3 * (NUMBER_WIDTH + 2) - last);
-    size_t width = strlen("case");
-    EACH (row, part->rows) {
-        size_t needed = columns(escape_plain(to->memory, row->compared->name));
+    size_t width = strlen(first);
+    EACH (row, rows) {
+        size_t needed = columns(escape_plain(to->memory, row->name));
         if (needed > width && needed <= most)
             width = needed;
     }
     fprintf(to->out, "  %-*s  %-*s  %*s  %*s  %*s%*s\n", VERDICT_WIDTH, "verdict", (int)width,
-            "case", NUMBER_WIDTH, "baseline", NUMBER_WIDTH, "current", NUMBER_WIDTH, "change", last,
-            last ? "interval" : "");
-    EACH (row, part->rows) {
-        const char *name = escape_plain(to->memory, row->compared->name);
+            first, NUMBER_WIDTH, "baseline", NUMBER_WIDTH, "current", NUMBER_WIDTH, "change", last,
+            last ? final : "");
+    EACH (row, rows) {
+        const char *name = escape_plain(to->memory, row->name);
         fprintf(to->out, "  %s%-*s%s  ", paint(to, row->standing), VERDICT_WIDTH, row->verdict,
                 unpaint(to));
         if (columns(name) > width) {
-            wrap(to, 4 + VERDICT_WIDTH, 4 + VERDICT_WIDTH, row->compared->name);
+            wrap(to, 4 + VERDICT_WIDTH, 4 + VERDICT_WIDTH, row->name);
             fprintf(to->out, "%*s", (int)(4 + VERDICT_WIDTH + width), "");
         } else {
             fprintf(to->out, "%s%*s", name, (int)(width - columns(name)), "");
         }
         fprintf(to->out, "  %*s  %*s  %*s%*s\n", NUMBER_WIDTH, row->old, NUMBER_WIDTH, row->current,
-                NUMBER_WIDTH, row->change, *row->interval ? last : 0, row->interval);
+                NUMBER_WIDTH, row->change, *row->last ? last : 0, row->last);
     }
 }
 
@@ -97,8 +100,8 @@ static void print_part(const report_target *to, const report *self, const report
          pool_format(to->memory, *part->tally ? "%s: %s (%s)" : "%s: %s%s",
                      report_title(to->memory, self, part), part->words, part->tally));
     fputs(unpaint(to), to->out);
-    if (part->rows.count)
-        print_rows(to, part);
+    print_rows(to, part->rows, "case", "interval", part->has_intervals ? INTERVAL_WIDTH : 0);
+    print_rows(to, part->metrics, "metric", "better", BETTER_WIDTH);
     EACH (said, part->remarks) {
         wrap(to, (size_t)fprintf(to->out, "  %s: ", remark_label(said->level)), 4, said->text);
         EACH (line, said->details)

@@ -2,6 +2,8 @@
 
 #include "util/text.h"
 
+#include <math.h>
+
 static const char *const verdict_names[VERDICTS] = {
     "failed", "fail", "unfit",   "missing", "rejected", "insufficient_samples",
     "noisy",  "new",  "removed", "skipped", "pass",     "measured"};
@@ -15,6 +17,11 @@ bool verdict_is_class(verdict which)
 {
     return which == VERDICT_FAIL || which == VERDICT_INSUFFICIENT || which == VERDICT_NOISY ||
            which == VERDICT_PASS;
+}
+
+bool compared_is_bounded(const compared_case *row)
+{
+    return !isnan(row->ceiling) || !isnan(row->floor);
 }
 
 size_t comparison_count(const comparison *self, verdict which)
@@ -32,6 +39,8 @@ size_t comparison_binding_limits(const comparison *self)
     size_t count = 0;
     EACH (row, self->limits)
         count += row->binding;
+    EACH (row, self->metrics)
+        count += compared_is_bounded(row);
     return count;
 }
 

@@ -60,7 +60,13 @@ typedef struct {
     double stored_delta; /* that a stored baseline showed, when a paired run has decided instead */
     pair_estimates estimates; /* in the order taken */
     const char *accepted;     /* the reason of the `accept` entry that set the budget, or null */
+    /* Of a metric beside time. An `at_most` has the share as its value, and bounds of that. */
+    double ceiling, floor;
+    const char *counted_by; /* a series' source; for `at_most`, the other case */
 } compared_case;
+
+/* True for a metric with a ceiling or a floor, which need no old side. */
+bool compared_is_bounded(const compared_case *row);
 
 /* Of time, with every number unknown. */
 compared_case compared_case_named(const char *name);

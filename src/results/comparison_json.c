@@ -67,6 +67,13 @@ static const field metric_fields[] = {
     FIELD("current", NUMBER, compared_case, side[NEW].median),
     FIELD("relative_delta", NUMBER, compared_case, relative_delta),
     FIELD("relative_budget", NUMBER, compared_case, budget.relative),
+    FIELD("ceiling", NUMBER, compared_case, ceiling),
+    FIELD("floor", NUMBER, compared_case, floor),
+    FIELD("counted_by", TEXT, compared_case, counted_by),
+    OPTIONAL_FIELD("low", NUMBER, compared_case, low),
+    OPTIONAL_FIELD("high", NUMBER, compared_case, high),
+    OPTIONAL_FIELD("accepted", TEXT, compared_case, accepted),
+    OPTIONAL_FIELD("source", PLACE, compared_case, source),
     FIELD("reason", TEXT, compared_case, reason),
     {0},
 };
@@ -132,6 +139,7 @@ static const field top_fields[] = {
 static void read_case(pool *memory, const cJSON *object, compared_case *row)
 {
     row->of = time_metric;
+    row->ceiling = row->floor = NAN;
     fields_read(memory, object, case_fields, row);
     fields_read(memory, object, paired_fields, row);
     const cJSON *bounds = json_get(object, "relative_interval");

@@ -35,8 +35,9 @@ bool foreign_read(pool *memory, const foreign_format *format, const cJSON *docum
             return FAIL_IN(error, path,
                            "case '%s' has a time that is not a finite number of at least 0",
                            read->name);
-        if (times->values.count)
-            series_summarize(memory, times);
+        EACH (each, read->series)
+            if (each->values.count)
+                series_summarize(memory, each);
         few += times->values.count < MYELIN_DEFAULT_MIN_SAMPLES;
     }
     if (few)

@@ -1,7 +1,7 @@
 /* Google Benchmark's JSON. A sample is the real_time of an iteration row. */
 #include "results/foreign.h"
 
-#include "util/globs.h"
+#include "common/wire.h"
 #include "util/names.h"
 #include "util/text.h"
 
@@ -36,17 +36,41 @@ static const char *aggregate_of(pool *memory, const cJSON *row, const char **nam
     return !type ? NULL : json_text(row, "aggregate_name") ? json_text(row, "aggregate_name") : "";
 }
 
+/* One that is not finite has been read as an empty list. */
+static bool is_counter(const cJSON *member)
+{
+    strings own = STRINGS("family_index", "per_family_instance_index", "repetition_index",
+                          "repetitions", "threads", "iterations", "real_time", "cpu_time");
+    return (cJSON_IsNumber(member) || cJSON_IsArray(member)) && !strings_have(own, member->string);
+}
+
 static const char *shown_with(pool *memory, const cJSON *row)
 {
-    strings shown = {0}, own = STRINGS("*_index", "repetitions", "threads", "iterations",
-                                       "real_time", "cpu_time");
+    strings shown = {0};
     if (json_text(row, "label"))
         PUSH(memory, shown, json_text(row, "label"));
     JSON_EACH (member, row)
-        if (cJSON_IsNumber(member) && !any_glob_matches(own, member->string))
+        if (is_counter(member) && cJSON_IsNumber(member))
             PUSH(memory, shown,
                  pool_format(memory, "%s=%.4g", member->string, member->valuedouble));
     return shown.count ? text_join(memory, shown, ", ") : NULL;
+}
+
+static void take_counters(pool *memory, const cJSON *row, bool is_aggregate, case_result *into)
+{
+    JSON_EACH (member, row) {
+        if (!is_counter(member) || into->series.count > MYELIN_MOST_COUNTERS)
+            continue;
+        series *counter = case_counter(memory, into, member->string);
+        if (is_aggregate)
+            counter->values.count = 0;
+        if (!isfinite(cJSON_GetNumberValue(member)))
+            counter->excuse = "the counter is not a finite number";
+        if (counter->excuse)
+            counter->values.count = 0;
+        else
+            PUSH(memory, counter->values, member->valuedouble);
+    }
 }
 
 /* An error row has a time of 0, which must not pass for a speed-up. */
@@ -66,11 +90,16 @@ static void take_row(pool *memory, const cJSON *row, const char *aggregate, case
             into->label = shown_with(memory, row);
         PUSH(memory, times->values, time_us);
         PUSH(memory, into->cpu_times, json_number(row, "cpu_time") * unit_us);
+        into->how.iterations.known =
+            json_as_uint(json_get(row, "iterations"), &into->how.iterations.value);
+        take_counters(memory, row, false, into);
     } else if (text_is(aggregate, "median") || isnan(times->summary.median)) {
         times->summary.median = time_us >= 0 ? time_us : NAN;
         uint64_t repetitions = 0;
         json_as_uint(json_get(row, "repetitions"), &repetitions);
         times->count = repetitions;
+        if (!times->values.count)
+            take_counters(memory, row, true, into);
     }
 }
 

@@ -72,6 +72,14 @@ static const field metric_fields[] = {
     FIELD("unit", TEXT, metric, unit),
     FIELD("higher_is_better", TRUTH, metric, higher_is_better),
     FIELD("exact", TRUTH, metric, exact),
+    FIELD("resolution", NUMBER, metric, resolution),
+    {0},
+};
+
+static const field series_fields[] = {
+    FIELD("reason", TEXT, series, excuse),
+    FIELD("source", TEXT, series, source),
+    FIELD("windows", NUMBERS, series, windows),
     {0},
 };
 
@@ -137,7 +145,11 @@ static bool read_measured(pool *memory, cJSON *row, case_result *read, const cha
         metric *of = pool_alloc(memory, 1, sizeof *of);
         fields_read(memory, stored, metric_fields, of);
         series values = series_of(of);
-        values.excuse = json_text(stored, "reason");
+        fields_read(memory, stored, series_fields, &values);
+        EACH (window, values.windows)
+            if (!isfinite(*window))
+                return FAIL_IN(error, path, "case '%s': a window of %s is not a finite number",
+                               read->name, of->name);
         if (!series_read(memory, stored, path, read->name, &values, error))
             return false;
         PUSH(memory, read->series, values);
@@ -245,8 +257,7 @@ static void write_measured(cJSON *row, const case_result *written)
     for (size_t i = 1; i < written->series.count; i++) {
         const series *values = &written->series.at[i];
         cJSON *stored = fields_write(json_put_object(metrics, NULL), metric_fields, values->of);
-        json_put_text(stored, "reason", values->excuse);
-        series_write(stored, values);
+        series_write(fields_write(stored, series_fields, values), values);
     }
 }
 

@@ -20,6 +20,15 @@ const series *case_series(const case_result *self, const char *metric_name)
     return NULL;
 }
 
+series *case_counter(pool *memory, case_result *self, const char *name)
+{
+    EACH (each, self->series)
+        if (text_is(each->source, COUNTER_SOURCE) && text_is(each->of->name, name))
+            return each;
+    PUSH(memory, self->series, series_of_counter(memory, name));
+    return &self->series.at[self->series.count - 1];
+}
+
 size_t run_count(const run_result *self, case_ending ending)
 {
     size_t count = 0;

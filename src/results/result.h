@@ -70,6 +70,9 @@ static inline series *case_times(const case_result *self)
 /* Null when it has none of that metric. */
 const series *case_series(const case_result *self, const char *metric_name);
 
+/* The series of a counter, which is new and empty the first time. A push may move it. */
+NEVER_NULL series *case_counter(pool *memory, case_result *self, const char *name);
+
 typedef struct {
     const char *benchmark, *run_id;
     const cJSON *provenance; /* a manifest's other top-level keys; null for a file with none */

@@ -2,11 +2,20 @@
 
 #include <string.h>
 
-const metric time_metric = {"time", "us", false, false};
+const metric time_metric = {.name = "time", .unit = "us"};
 
 series series_of(const metric *of)
 {
     return (series){.of = of, .summary = myelin_summarize(NULL, 0)};
+}
+
+series series_of_counter(pool *memory, const char *name)
+{
+    metric *of = pool_alloc(memory, 1, sizeof *of);
+    *of = (metric){.name = pool_copy(memory, name), .unit = "", .exact = true};
+    series made = series_of(of);
+    made.source = COUNTER_SOURCE;
+    return made;
 }
 
 static block *last_block(const series *self)

@@ -9,8 +9,16 @@
 typedef struct {
     const char *name, *unit;
     bool higher_is_better;
-    bool exact; /* every sample of one build is the same, so one is enough */
+    bool exact;        /* every sample of one build is the same, so one is enough */
+    double resolution; /* a change of no more than this can be an accident */
 } metric;
+
+/* The two sides of an `at_most`, as a case stores them: its own times and the other case's. */
+#define SHARE_METRIC "at_most"
+#define SHARE_WHOLE_METRIC "at_most.of"
+
+/* A series' `source`, when the benchmark itself gave the values. */
+#define COUNTER_SOURCE "benchmark"
 
 /* Of an iteration, in microseconds. */
 extern const metric time_metric;
@@ -27,6 +35,10 @@ typedef struct {
     doubles values;     /* in the order taken */
     LIST(block) blocks; /* none when a file does not say */
     const char *excuse; /* why there are no values, or null */
+    const char *source; /* what gave them, where that can differ; else null */
+    /* Of a count: its value in the 2nd iteration, in the next 2, the next 4 and so on. The series
+     * has the last. How far a run gets depends on its speed, so two are compared where both got. */
+    doubles windows;
 
     /* From series_summarize(). A file that holds only aggregates gives just the last two. */
     doubles sorted;
@@ -35,6 +47,7 @@ typedef struct {
 } series;
 
 series series_of(const metric *of);
+series series_of_counter(pool *memory, const char *name);
 void series_add(pool *memory, series *self, size_t process, size_t pair, double value);
 
 /* Takes back the last samples, as far as they are of `pair` or a later one. */

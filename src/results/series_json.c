@@ -112,11 +112,13 @@ bool series_read(pool *memory, cJSON *row, const char *path, const char *name, s
 {
     const char *key = samples_key(self);
     const cJSON *samples = json_get(row, key);
+    bool may_be_negative = text_is(self->source, COUNTER_SOURCE);
     self->sorted.at = pool_alloc(memory, (size_t)cJSON_GetArraySize(samples) + 1, sizeof(double));
     JSON_EACH (sample, samples) {
-        if (!cJSON_IsNumber(sample) || !isfinite(sample->valuedouble) || sample->valuedouble < 0)
-            return FAIL_IN(error, path, "case '%s': %s[%zu] is not a finite number of at least 0",
-                           name, key, self->sorted.count);
+        if (!cJSON_IsNumber(sample) || !isfinite(sample->valuedouble) ||
+            (sample->valuedouble < 0 && !may_be_negative))
+            return FAIL_IN(error, path, "case '%s': %s[%zu] is not a finite number%s", name, key,
+                           self->sorted.count, may_be_negative ? "" : " of at least 0");
         self->sorted.at[self->sorted.count++] = sample->valuedouble;
     }
     self->count = self->sorted.count;

@@ -3,6 +3,7 @@
 #include "compare/classify.h"
 #include "measure/alone.h"
 #include "measure/metrics.h"
+#include "measure/shares.h"
 #include "results/unmask.h"
 #include "revision/lend.h"
 #include "run/confirm.h"
@@ -15,11 +16,13 @@ bench_program *benchmark_open(pool *memory, const benchmark_request *request, fa
 {
     gpu_watch *watch = pool_alloc(memory, 1, sizeof *watch);
     *watch = (gpu_watch){.memory = memory, .required = request->requires_gpu};
-    if (!metrics_check(memory, request->terms, error))
+    if (!metrics_check(memory, request->terms, request->driver, error))
         return NULL;
     program_request wanted = {request->driver, {.command = request->command}, request->name, NULL};
     bench_program *program = program_open(watch, wanted, request->terms, &request->chosen, error);
-    return program && cases_check_rules(memory, request->terms, program_case_names(program), error)
+    return program &&
+                   cases_check_rules(memory, request->terms, program_case_names(program), error) &&
+                   shares_check(program, request->terms, error)
                ? program
                : NULL;
 }
@@ -45,6 +48,16 @@ static const run_result *result_of(const benchmark_request *request, const bench
     run_result *result = program_result(program, head);
     result->run_id = request->run_id;
     return result;
+}
+
+static bool measure_beside_time(const benchmark_request *request, bench_program *program,
+                                fault *error)
+{
+    if (!metrics_check_counters(program, request->terms, error))
+        return false;
+    metrics_measure(program, request->terms);
+    return shares_measure(program, request->terms, request->cmake ? request->cmake->build : NULL,
+                          request->progress, error);
 }
 
 static void smoke_verdict(const benchmark_request *request, pool *memory, benchmark_run *done)
@@ -81,9 +94,9 @@ static bool confirm_pass(const benchmark_request *request, bench_program *first,
             PUSH(memory, done->compared->notes, asked.notes.at[i]);
         return true;
     }
-    if (!alone_measure(program, request->progress, error))
+    if (!alone_measure(program, request->progress, error) ||
+        !measure_beside_time(request, program, error))
         return false;
-    metrics_measure(program, request->terms);
     asked.runs[NEW] = result_of(request, program, provenance_head(memory, &program->built));
     asked.unproven = NULL;
     PUSH(
@@ -104,7 +117,7 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
     pool *memory = program->memory;
     cJSON *head = provenance_head(memory, &program->built);
     if (request->is_smoke) {
-        if (!alone_smoke(program, error))
+        if (!alone_smoke(program, error) || !metrics_check_counters(program, request->terms, error))
             return false;
         *done = (benchmark_run){.result = result_of(request, program, head)};
         smoke_verdict(request, memory, done);
@@ -127,7 +140,8 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         json_put(
             head, OUTSIDE_KEY,
             json_new_copy(outside_describe(program, cmake->build, cmake->build, cmake->config)));
-    metrics_measure(program, request->terms);
+    if (!measure_beside_time(request, program, error))
+        return false;
     asked.runs[NEW] = result_of(request, program, head);
     if (!request->base) {
         asked.baseline = baseline_find(memory, request->store, request->name, asked.runs[NEW]);

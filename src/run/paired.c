@@ -19,7 +19,7 @@ typedef struct {
     progress_hook *progress;
     compare_request *asked;
     strings *used;
-    bool needs_old_input;
+    bool is_confirming; /* a stored failure, which is of time alone */
 } pairing;
 
 /* Code that both sides share would cancel out, and hide the very change that is under test. */
@@ -63,7 +63,7 @@ static bench_program *open_old(const pairing *self, const old_program *from, fau
                            &audited, error)) {
         return NULL;
     }
-    if (self->needs_old_input && audited.has_new_input) {
+    if (self->is_confirming && audited.has_new_input) {
         fault_set(error, (place){0}, "%s", audited.warnings.at[0]);
         return NULL;
     }
@@ -99,7 +99,8 @@ static run_result *measure(const pairing *self, bench_program *old, const other_
                               .is_same = traced_are_same(old, self->current, asked, from)};
     if (!paired_measure(&request, error))
         return NULL;
-    metrics_measure(old, asked->terms);
+    if (!self->is_confirming)
+        metrics_measure(old, asked->terms);
     return program_result(old, provenance_head(self->memory, &old->built));
 }
 

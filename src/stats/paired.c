@@ -73,6 +73,12 @@ paired_tally paired_tally_start(double relative_budget, double absolute_budget, 
                           .total = no_finding};
 }
 
+/* The budget may be below zero, where an absolute one of zero would be the wider. */
+paired_tally paired_tally_of_share(double share)
+{
+    return paired_tally_start(share - 1, -INFINITY, 1);
+}
+
 /* Every interval so far holds the truth, so their overlap does. */
 static void refine(paired_finding *kept, paired_finding now)
 {

@@ -52,6 +52,10 @@ typedef struct {
 } paired_tally;
 
 paired_tally paired_tally_start(double relative_budget, double absolute_budget, size_t cases);
+
+/* For two different cases, of which the new one may take this share of the old one's time. */
+paired_tally paired_tally_of_share(double share);
+
 void paired_tally_add(pool *memory, paired_tally *self, pair_estimate estimate);
 
 /* A case fails by its typical time or by its total. It passes by the first, unless the second leans

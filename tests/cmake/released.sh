@@ -45,6 +45,32 @@ test_a_build_folder_of_0_1_is_a_base() {
   holds $results/speed.comparison.json '.paired and (.cases[0] | .pairs > 0 and .accepted == null)'
 }
 
+test_the_names_of_metrics() {
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(speed SOURCES counted.c LIBRARIES pthread CONTRACT c.yaml FILTER reports vector)' \
+    'target_compile_definitions(speed PRIVATE _GNU_SOURCE)'
+  cp "$SOURCE/tests/programs/counted.c" src
+  (cd src && contract 'budget: {relative: 100000%, noisy_dispersion: 100000%}' \
+    'metrics: {allocations: {relative: 0%}, allocated_bytes: {ceiling: 0}, peak_memory: {relative: 5%, ceiling: 64MiB}}' \
+    'cases:' '  reports: {metrics: {ratio: {better: higher, relative: 1%, floor: 2, unit: x}}}' \
+    '  vector: {at_most: {share: 70%, of: scalar}, metrics: {instructions: {relative: 0.5%, source: auto}}}')
+  needs valgrind
+  commit src
+  configure
+  build
+  bench 0 --verbose
+  says '<CTestMeasurement type="numeric/double" name="reports ratio">2.5<' 'name="vector at_most">'
+  build --target myelin-accept
+  commit src
+  MYELIN_BENCH_ENFORCE_BUDGET=1 bench 0
+  holds $results/speed.comparison.json '.outcome == "passed" and [.metrics[].class] == [range(9) | "pass"]'
+  sed -i 's/define EXTRA 0/define EXTRA 1/' src/counted.c
+  sed -i 's/allocations: {relative: 0%}, //' src/c.yaml
+  build
+  MYELIN_STRICT=1 against HEAD 8
+  holds $results/speed.comparison.json '[.metrics[] | select(.class == "fail") | .metric] == ["ratio", "instructions", "at_most"]
+    and .weakenings[0].change == "metrics.allocations.relative is gone"'
+}
+
 test_the_names_that_came_after_0_1() {
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(owned GPU SOURCES owned.c CONTRACT c.yaml)' 'myelin_add_gates(k CONTRACT c.yaml)'
   (cd src && contract 'run: {layouts: off, precision: 50%, suite_time_limit: 1min}' 'compare: {confirm: false}' \

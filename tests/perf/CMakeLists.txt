@@ -11,6 +11,10 @@ target_link_libraries(loops_google PRIVATE benchmark::benchmark_main)
 
 add_subdirectory(real)
 
+# metrics.bash builds these as a project of their own; this is for the linter.
+add_library(perf_metrics OBJECT metrics/cases.c metrics/work.c)
+target_link_libraries(perf_metrics PRIVATE Myelin::harness)
+
 add_executable(noise ../programs/noise.c)
 # The tests may have a target named steady too.
 add_executable(perf_steady ../programs/steady.c)

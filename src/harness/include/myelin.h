@@ -51,6 +51,7 @@ double myelin_real_(struct myelin_entry_ *entry, const char *name, double fallba
 uint64_t myelin_seed_(struct myelin_entry_ *entry);
 void myelin_set_variant_(struct myelin_entry_ *entry, const char *text);
 void myelin_set_work_(struct myelin_entry_ *entry, enum myelin_work_ kind, double amount);
+void myelin_counter_(struct myelin_entry_ *entry, const char *name, double value);
 bool myelin_use_cuda_(struct myelin_entry_ *entry);
 bool myelin_use_cuda_stream_(struct myelin_entry_ *entry, struct CUstream_st *stream);
 struct CUstream_st *myelin_cuda_stream_(struct myelin_entry_ *entry);
@@ -148,6 +149,13 @@ MYELIN_INLINE_ void myelin_set_bytes(myelin_bench *b, double count)
 MYELIN_INLINE_ void myelin_set_items(myelin_bench *b, double count)
 {
     myelin_set_work_(b->entry_, MYELIN_ITEMS_, count);
+}
+
+/* Reports a figure about the work, such as a compression ratio, which a contract can hold under
+ * `metrics`. The name is copied. The last value stands, and it must be finite. */
+MYELIN_INLINE_ void myelin_counter(myelin_bench *b, const char *name, double value)
+{
+    myelin_counter_(b->entry_, name, value);
 }
 
 /* Times the case on the current CUDA device. Call it first. With no usable GPU it marks the case

@@ -12,6 +12,7 @@ add_library(real_myelin OBJECT cases_myelin.c)
 target_link_libraries(real_myelin PUBLIC Myelin::bench)
 add_library(real_google OBJECT cases_google.cpp)
 target_link_libraries(real_google PUBLIC benchmark::benchmark_main)
+add_library(real_plain OBJECT cases_plain.c)
 
 # real-<harness>-<calls>-<edit>. Each edit adds up to 9 KB of unrelated code in front, and every
 # other one also links the libraries in another order.
@@ -35,6 +36,7 @@ function(add_real_program harness calls edit)
   endif()
 endfunction()
 
+add_real_program(plain 20 0)
 foreach(edit RANGE 15)
   add_real_program(myelin 20 ${edit})
   if(edit LESS 6)

@@ -63,3 +63,29 @@ Test(classify, an_exact_metric_needs_one_sample_and_has_a_direction)
     cr_assert(classify_is_worse(&ratio, 2, 1) && !classify_is_worse(&ratio, 0, 1) &&
               !classify_is_worse(&ratio, NAN, 1));
 }
+
+/* A counter for which higher is better, with a budget of 5%. Each side has five values. */
+static verdict class_of_counter(double old, double current, double step)
+{
+    series sides[] = {series_of_counter(mem, "rate"), series_of_counter(mem, "rate")};
+    for (int side = OLD; side < SIDES; side++) {
+        for (int i = -2; i <= 2; i++)
+            PUSH(mem, sides[side].values, (side == OLD ? old : current) + i * step);
+        series_summarize(mem, &sides[side]);
+    }
+    compared_case row = classify_row(mem, "a", (const series *[]){&sides[OLD], &sides[NEW]},
+                                     (budget){.relative = 0.05});
+    row.of = (metric){.higher_is_better = true, .exact = true};
+    classify(mem, &row, NAN);
+    return row.verdict;
+}
+
+Test(classify, a_counter_that_varies_fails_only_beyond_its_spread)
+{
+    cr_assert_eq(class_of_counter(100, 90, 0), VERDICT_FAIL);
+    cr_assert_eq(class_of_counter(100, 90, 1), VERDICT_FAIL);
+    cr_assert_eq(class_of_counter(100, 90, 4), VERDICT_NOISY);
+    cr_assert_eq(class_of_counter(100, 96, 4), VERDICT_PASS);
+    cr_assert_eq(class_of_counter(-100, -110, 1), VERDICT_FAIL);
+    cr_assert_eq(class_of_counter(-100, -90, 1), VERDICT_PASS);
+}

@@ -47,6 +47,13 @@ Test(weakenings, each_is_found_one_way_only)
         {"cases: {a: {ceiling: 1ms}}", "cases: {a: {ceiling: 2ms}}", "ceiling went"},
         {"cases: {a: {min_roofline: 50%}}", "cases: {a: {min_roofline: 5%}}", "min_roofline went"},
         {"metrics: {code_size: {relative: 1%}}", "", "metrics.code_size.relative is gone"},
+        {"metrics: {peak_memory: {ceiling: 1MiB}}", "metrics: {peak_memory: {ceiling: 2MiB}}",
+         "metrics.peak_memory.ceiling went from 1MiB to 2MiB"},
+        {"metrics: {ratio: {floor: 2}}", "metrics: {ratio: {floor: -1}}",
+         "floor went from 2 to -1"},
+        {"cases: {a: {at_most: {share: 40%, of: z}}}", "", "at_most.share is gone"},
+        {"cases: {a: {at_most: {share: 40%, of: z}}}", "cases: {a: {at_most: {share: 90%, of: z}}}",
+         "at_most.share went from 40% to 90%"},
         {PTX(", limits: {registers: 32}"), PTX(""), "limits.registers is gone"},
         {PTX(", assembler: required"), PTX(""), "assembler went from required to auto"},
         {PTX(""), PTX(", exclude: [k]"), "exclude now has k"},
@@ -91,4 +98,14 @@ Test(weakenings, a_trailer_needs_its_subject_and_a_reason)
         cr_assert_eq(one.accepted, rows[i].accepted, "%s", rows[i].messages);
         cr_assert(!one.accepted || text_is(one.reason, "why"));
     }
+}
+
+Test(weakenings, turning_a_counter_round_or_choosing_another_whole_is_one)
+{
+    assert_has(changes("metrics: {ratio: {better: higher, relative: 1%}}",
+                       "metrics: {ratio: {relative: 1%}}"),
+               "metrics.ratio.better went from higher to lower");
+    assert_has(changes("cases: {a: {at_most: {share: 40%, of: y}}}",
+                       "cases: {a: {at_most: {share: 40%, of: z}}}"),
+               "at_most.of went from y to z");
 }

@@ -13,7 +13,8 @@ static const char *const kind_names[] = {
     [KEY_SWITCH] = "switch", [KEY_WHOLE] = "whole",     [KEY_FRACTION] = "fraction",
     [KEY_TIME] = "time",     [KEY_TEXT] = "text",       [KEY_PATH] = "path",
     [KEY_TEXTS] = "texts",   [KEY_CEILING] = "ceiling", [KEY_SIZE] = "size",
-    [KEY_RANGE] = "range",   [KEY_COMMAND] = "command", [KEY_TABLE] = NULL};
+    [KEY_RANGE] = "range",   [KEY_COMMAND] = "command", [KEY_AMOUNT] = "amount",
+    [KEY_TABLE] = NULL};
 
 static const cJSON *definition(const char *name)
 {

@@ -1,0 +1,35 @@
+#include "drivers/google_plan.h"
+
+#include "drivers/launch.h"
+#include "util/text.h"
+
+#include <string.h>
+
+/* Its filter is a POSIX extended regular expression. */
+static const char *filter_for(pool *memory, const char *name)
+{
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    fputs("--benchmark_filter=^", out);
+    for (; *name; name++)
+        fprintf(out, strchr(".[\\()*+?{|^$", *name) ? "\\%c" : "%c", *name);
+    fputc('$', out);
+    return text_close(memory, &builder);
+}
+
+child_plan google_plan(const bench_program *self, const program_case *which, size_t repetitions,
+                       double least_us)
+{
+    /* Every version takes a bare number of seconds. */
+    return launch_plan(
+        self, STRINGS(filter_for(self->memory, which->definition->name),
+                      pool_format(self->memory, "--benchmark_repetitions=%zu", repetitions),
+                      pool_format(self->memory, "--benchmark_min_time=%g", least_us / 1e6),
+                      "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json"));
+}
+
+bool google_has_threads(const program_case *which)
+{
+    const char *name = which->definition->name;
+    return strstr(name, "/threads:") && !text_ends(name, "/threads:1");
+}

@@ -1,0 +1,10 @@
+# A user's project, for metrics.bash. Each benchmark's contract names one metric.
+cmake_minimum_required(VERSION 3.22)
+project(metrics C)
+find_package(Myelin REQUIRED)
+find_package(ZLIB REQUIRED)
+add_library(work work.c)
+target_link_libraries(work PRIVATE ZLIB::ZLIB)
+foreach(name IN ITEMS copies scratch hashes packs sums)
+  myelin_add_benchmark(${name} SOURCES cases.c LIBRARIES work FILTER ${name} CONTRACT ${name}.yaml)
+endforeach()

@@ -1,0 +1,2 @@
+version: 1
+metrics: {allocations: {relative: 0%}}

@@ -1,0 +1,2 @@
+version: 1
+metrics: {instructions: {relative: 0.5%}}

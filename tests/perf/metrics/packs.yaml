@@ -1,0 +1,2 @@
+version: 1
+metrics: {ratio: {better: higher, relative: 1%}}

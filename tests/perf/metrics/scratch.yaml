@@ -1,0 +1,2 @@
+version: 1
+metrics: {peak_memory: {relative: 5%}}
