@@ -57,7 +57,7 @@ bool counting_start(counting *self, pool *memory, count_kind kind, child_plan pl
         return false;
     *self =
         (counting){memory, kind, plan, timeout_us, path_real(memory, folder), words[kind], "", -1};
-    self->plan.is_steady = true;
+    self->plan.has_fixed_addresses = self->plan.has_small_pages = true;
     self->plan.environment = (strings){0};
     strings_append(memory, &self->plan.environment, plan.environment);
     if (kind == COUNT_PEAK)

@@ -65,6 +65,7 @@ typedef struct bench_program {
     const run_settings *run; /* the contract's own, for listing */
     bool is_smoke;           /* its times are not judged */
     bool is_base;            /* it may lack cases, and dimensions that the contract sets */
+    bool fixes_addresses;    /* it would start itself again to get them, so it starts with them */
     double shared_start_us;  /* spent on starting processes that serve several cases */
     double deadline_us;      /* of run.suite_time_limit, on the watch's clock; may be infinite */
     uint16_t offsets;   /* where its heap and stack are to lie in this round, or 0 to leave them */

@@ -113,7 +113,7 @@ static const char *take_together(pool *scratch, bench_program *const sides[SIDES
 
 /* The scheduler does the alternating. The first launch is free to use every CPU, since a library
  * that sees only one would start no threads, and it gives no samples. */
-static const char *sample_both(bench_program *const sides[SIDES], program_case *const which[SIDES],
+static const char *launch_both(bench_program *const sides[SIDES], program_case *const which[SIDES],
                                int first, size_t wanted, double sample_us)
 {
     bool is_trial = !which[NEW]->joint_launches;
@@ -130,8 +130,28 @@ static const char *sample_both(bench_program *const sides[SIDES], program_case *
     launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]}, GOOGLE_RESULTS_OPTION,
                     which[NEW]->run.timeout.number, !is_trial);
     const char *why = take_together(scratch, sides, which, done, wanted);
-    which[NEW]->joint_launches++;
     pool_free(scratch);
+    return why;
+}
+
+/* Recent versions turn off address randomisation as they start, and try that out in a child
+ * process, whose time would pass for the case's. They start none if it is off already. */
+static const char *sample_both(bench_program *const sides[SIDES], program_case *const which[SIDES],
+                               int first, size_t wanted, double sample_us)
+{
+    bool may_retry = !which[NEW]->joint_launches && !sides[NEW]->fixes_addresses &&
+                     !google_has_threads(which[NEW]);
+    const char *why = launch_both(sides, which, first, wanted, sample_us);
+    if (may_retry && (which[OLD]->threaded || which[NEW]->threaded)) {
+        for (int side = OLD; side < SIDES; side++) {
+            sides[side]->fixes_addresses = true;
+            which[side]->threaded = false;
+        }
+        why = launch_both(sides, which, first, wanted, sample_us);
+        sides[OLD]->fixes_addresses = sides[NEW]->fixes_addresses =
+            !which[OLD]->threaded && !which[NEW]->threaded;
+    }
+    which[NEW]->joint_launches++;
     return why;
 }
 

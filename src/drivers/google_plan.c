@@ -21,11 +21,13 @@ child_plan google_plan(const bench_program *self, const program_case *which, siz
                        double least_us)
 {
     /* Every version takes a bare number of seconds. */
-    return launch_plan(
+    child_plan plan = launch_plan(
         self, STRINGS(filter_for(self->memory, which->definition->name),
                       pool_format(self->memory, "--benchmark_repetitions=%zu", repetitions),
                       pool_format(self->memory, "--benchmark_min_time=%g", least_us / 1e6),
                       "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json"));
+    plan.has_fixed_addresses = self->fixes_addresses;
+    return plan;
 }
 
 bool google_has_threads(const program_case *which)

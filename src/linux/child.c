@@ -63,10 +63,10 @@ static void become(const child_plan *plan, pid_t runner, int data, int log)
     }
     if (plan->folder && chdir(plan->folder) != 0)
         return;
-    if (plan->is_steady) {
+    if (plan->has_fixed_addresses)
         personality(ADDR_NO_RANDOMIZE);
+    if (plan->has_small_pages)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-    }
     if (plan->trace)
         trace_begin(plan->trace);
     execvp(plan->command.at[0], (char *const *)plan->command.at);

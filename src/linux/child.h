@@ -18,9 +18,9 @@ typedef struct {
      * several times a second. True restarts the timeout. */
     bool (*watch)(void *context, const char *bytes, size_t size);
     void *context;
-    const trace_plan *trace; /* may be null */
-    bool is_studied;         /* `usage` is wanted */
-    bool is_steady; /* it gets the same addresses and pages in every run, where that is allowed */
+    const trace_plan *trace;                   /* may be null */
+    bool is_studied;                           /* `usage` is wanted */
+    bool has_fixed_addresses, has_small_pages; /* each where the system allows it */
 } child_plan;
 
 /* Neither figure depends on how busy the machine is. */

@@ -118,8 +118,16 @@ void report_metrics(pool *memory, report_part *part, const comparison *compared)
         PUSH(memory, part->metrics, shown);
     }
     rows_sort(part->metrics);
+    const compared_case *size = NULL;
     EACH (shown, part->metrics) {
         const compared_case *row = shown->compared;
+        if (text_is(row->of.name, "code_size")) {
+            /* It is the program's, so one case speaks for all that have its verdict. */
+            if (size && size->verdict == row->verdict &&
+                size->side[OLD].median == row->side[OLD].median)
+                continue;
+            size = row;
+        }
         /* Its rejection says why. */
         if (isnan(row->side[NEW].median))
             continue;

@@ -64,6 +64,9 @@ outcome comparison_decide(const comparison *self)
         return OUTCOME_FAILED;
     if (comparison_count(self, VERDICT_NOISY))
         return OUTCOME_UNDECIDED;
+    EACH (row, self->metrics)
+        if (row->verdict == VERDICT_NEW)
+            return OUTCOME_UNDECIDED;
     return comparison_count(self, VERDICT_PASS) || comparison_binding_limits(self)
                ? OUTCOME_PASSED
                : OUTCOME_NOT_COMPARED;

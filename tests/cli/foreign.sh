@@ -23,6 +23,8 @@ test_google_sides_share_a_cpu_only_where_cpu_time_is_their_time() {
   holds benchmark_results.comparison.json '[.cases[].class] == ["fail", "fail", "fail", "fail"]'
   holds $manifest '[.cases[] | .ran_apart // .shared_cpu] ==
     [true, "it sleeps or waits", "it uses threads or other processes", "it keeps its own time"]'
+  PROBES=1 expect 0 myelin run --harness google --filter computes --filter delegates --budget-relative 50% --against ./old -- ./new
+  holds $manifest '[.cases[] | .ran_apart // .shared_cpu] == [true, "it uses threads or other processes"]'
 }
 
 test_a_command_is_timed_and_fails_with_its_exit_code() {

@@ -88,7 +88,7 @@ test_a_counter_may_be_added_and_may_not_go_missing() {
   contract 'metrics: {added: {relative: 0%}}'
   run 0 new reports --against ./old --strict
   says "added was not compared, as the base has no value"
-  row added '.class == "new"'
+  holds $comparison '.metrics[0].class == "new" and .outcome == "undecided"'
   run 2 old reports --against ./new
   says "c.yaml:2:11: unknown metric 'added'" "no case sets such a counter"
   run 1 new reports,none --against ./old --enforce-budget
@@ -179,7 +179,7 @@ test_every_format_shows_a_metric_and_keeps_users_text_as_text() {
   says "| Verdict | Metric | Baseline | Current | Change | Better |" "| 2.5 | 2.45 | -2.0% | higher |"
   never_says "<i>"
   expect 0 myelin report $comparison --format html
-  says "reports: ratio (=&lt;i&gt;|)</td>" ">higher<"
+  says "reports: ratio (=&#60;i&#62;|)</td>" ">higher<"
   expect 0 myelin report $comparison --format junit
   says 'tests="4" failures="2"' "higher is better"
   never_says "<i>"

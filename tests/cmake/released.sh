@@ -48,7 +48,7 @@ test_a_build_folder_of_0_1_is_a_base() {
 test_the_names_of_metrics() {
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(speed SOURCES counted.c LIBRARIES pthread CONTRACT c.yaml FILTER reports vector)' \
     'target_compile_definitions(speed PRIVATE _GNU_SOURCE)'
-  cp "$SOURCE/tests/programs/counted.c" src
+  cp "$SOURCE/tests/programs/counted.c" src # which calls myelin_counter
   (cd src && contract 'budget: {relative: 100000%, noisy_dispersion: 100000%}' \
     'metrics: {allocations: {relative: 0%}, allocated_bytes: {ceiling: 0}, peak_memory: {relative: 5%, ceiling: 64MiB}}' \
     'cases:' '  reports: {metrics: {ratio: {better: higher, relative: 1%, floor: 2, unit: x}}}' \

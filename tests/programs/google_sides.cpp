@@ -4,7 +4,10 @@
 #include <benchmark/benchmark.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
+#include <sys/personality.h>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
@@ -46,5 +49,17 @@ static void keeps_time(benchmark::State &state)
         state.SetIterationTime(1e-3 * factor());
 }
 BENCHMARK(keeps_time)->UseManualTime();
+
+// With PROBES set, it starts a child unless address randomisation is off, as recent versions do.
+__attribute__((constructor)) static void probe()
+{
+    if (!getenv("PROBES") || personality(ADDR_NO_RANDOMIZE) != 0)
+        return;
+    if (fork() == 0) {
+        compute(2000000);
+        _exit(0);
+    }
+    wait(nullptr);
+}
 
 BENCHMARK_MAIN();
