@@ -24,6 +24,25 @@ google_slower() { paired google 20 22 6 5; }
 twice_2() { paired myelin 25 26 6 2; }
 twice_5() { paired myelin 20 22 6 5; }
 
+# Google Benchmark by itself: ten repetitions of 10 ms a side, and the two-sided U test at 5% that
+# its compare.py applies. A case fails if that finds it slower, and its mean is over the budget too.
+u_test() {
+  local program
+  for program in "20-$((trial % 6))" "$1-$(((trial + 1) % 6))"; do
+    "$real/real-google-$program" --benchmark_repetitions=10 --benchmark_min_time=0.01 --benchmark_format=json |
+      jq -r '.benchmarks[] | select(.run_type == "iteration") | "\(.name) \(.real_time)"'
+  done | awk '{ time[$1, ++count[$1]] = $2 } END {
+    for (name in count) {
+      u = old = new = 0
+      for (i = 1; i <= 10; i++) {
+        old += time[name, i]; new += time[name, i + 10]
+        for (j = 11; j <= 20; j++) u += time[name, j] > time[name, i]
+      }
+      print (u - 50.5) / sqrt(175) < 1.96 || new <= 1.05 * old ? "pass" : "fail" } }'
+}
+peer_neutral() { u_test 20; }
+peer_slower() { u_test 22; }
+
 moved() {
   local shifts=(16 32 48 64)
   "$MYELIN" run --json --budget-relative 2% --against "$real/moved-${shifts[trial % 4]}" \
@@ -80,6 +99,8 @@ slower 112
 suite 3
 google_neutral 2
 google_slower 2
+peer_neutral 2
+peer_slower 2
 stored 50
 twice_2 15
 twice_5 15
