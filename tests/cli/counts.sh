@@ -126,7 +126,7 @@ test_valgrind_counts_the_loop_alone_and_one_percent_fails() { # slow
   run 0 old steps,paused,threaded --baseline base.manifest.json --enforce-budget
   row instructions '.counted_by == "valgrind" and .current == .baseline'
   # Each has 50,000 steps of three or four instructions.
-  values '.["steps instructions"] as $one | $one > 150000 and $one < 250100 and all(.[]; . / $one | . > 0.99 and . < 1.01)'
+  values '[.[]] | length == 3 and min > 150000 and max < 250100 and max / min < 1.01'
   run 1 new steps --against ./old --enforce-budget
   row instructions '.relative_delta > 0.0099 and .relative_delta < 0.0101'
   says "steps: instructions (valgrind) rose"
