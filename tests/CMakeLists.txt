@@ -22,8 +22,8 @@ foreach(program IN ITEMS gpu_habits local on_gpu steady twofaced unruly)
   target_link_libraries(${program} PRIVATE Myelin::bench Threads::Threads)
 endforeach()
 
-# The tests build these two themselves; this is for the linter.
-add_library(counted OBJECT programs/counted.c programs/counted_google.cpp)
+# The tests build these themselves; this is for the linter.
+add_library(counted OBJECT programs/counted.c programs/counted_google.cpp fakes/events.c)
 target_link_libraries(counted PRIVATE Myelin::harness)
 
 add_executable(answers programs/answers.c)

@@ -217,7 +217,7 @@ static void add_case(comparer *self, const match *found)
         row.gflops = current->work.flops / (row.side[NEW].median * 1e3);
     }
     row.verdict = screen(self, found, &row, settings.optional.on);
-    bool is_comparable = row.verdict == VERDICT_PASS;
+    bool is_comparable = old && current && row.verdict == VERDICT_PASS;
     if (is_comparable && self->result->paired) {
         take_pairs(memory, found->cases, &row);
         row.accepted = settings.accept.reason.text;

@@ -78,7 +78,7 @@ static bool count_iteration(request asked, double *value, fault *why)
     /* Where the clock can't end the search, one launch with the fewest iterations has to do. */
     bool is_fixed =
         strstr(name, "/real_time") || strstr(name, "/manual_time") || strstr(name, "/iterations:");
-    tally few, many;
+    tally few = {0}, many;
     if (!take_tally(&asked, READINGS, &few, why))
         return false;
     many = few;
