@@ -127,7 +127,8 @@ test_one_program_on_both_sides_is_refused() {
 }
 
 test_sides_that_cannot_run_together_take_turns() {
-  contract 'budget: {relative: 150%}'
+  # On a busy machine, each of `interrupted`'s yields costs a whole time slice.
+  contract 'budget: {relative: 150%}' 'run: {time_limit: 3min}'
   paired 0 --filter locks --filter waits_for_lock --filter interrupted
   says "the sides took turns for locks, waits_for_lock, interrupted, since together: the database is locked"
   holds $comparison '[.cases[].class] == ["pass", "pass", "pass"]'
