@@ -110,7 +110,8 @@ static void count(listing *self, const char *text)
 {
     text += strspn(text, " {");
     if (*text == '@')
-        text += strcspn(text, " ") + 1;
+        text += strcspn(text, " ");
+    text += strspn(text, " ");
     char opcode[64], name[64];
     snprintf(opcode, sizeof opcode, "%.*s", (int)strcspn(text, " ;"), text);
     snprintf(name, sizeof name, "%.*s", (int)strcspn(opcode, "."), opcode);

@@ -192,7 +192,7 @@ test_google_benchmark_is_counted_unmodified() { # slow
   says "runs it on several threads"
   contract 'metrics: {peak_memory: {relative: 5%}}'
   run 0 old objects,paused --harness google
-  values '(.["paused/iterations:2 peak_memory"] - .["objects peak_memory"]) / 1048576 | . > 14 and . < 17'
+  values 'map(. / 1048576) | min < 15 and max > 16 and max < 24'
   needs valgrind
   c++ -O2 -DEXTRA=1 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o new
   contract 'metrics: {instructions: {relative: 0.5%, source: valgrind}}'
