@@ -170,7 +170,7 @@ static void take_text(void *context, const char *line)
                  (unpacked_ptx){.path = workbench_path(self->bench, ".ptx"), .arch = ""});
         return;
     }
-    if (!self->is_ptx)
+    if (!self->is_ptx || !found->texts.count)
         return;
     unpacked_ptx *last = &found->texts.at[found->texts.count - 1];
     const char *entry = strstr(line, ".entry ");
