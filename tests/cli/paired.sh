@@ -81,6 +81,8 @@ test_equal_programs_that_read_different_files_are_not_the_same() {
 }
 
 test_the_heap_and_the_stack_move_from_pair_to_pair_and_alike_on_both_sides() {
+  # ASan lays out the heap and the stack in its own way.
+  ! grep -q __asan_init "$MYELIN" || exit 77
   paired 0 --filter placed --budget-relative 500%
   same "$(head -n 8 old-places)" "$(head -n 8 new-places)"
   local column
@@ -127,6 +129,8 @@ test_one_program_on_both_sides_is_refused() {
 }
 
 test_sides_that_cannot_run_together_take_turns() {
+  # The search for leaks stops every thread, and so would interrupt the wait too.
+  export ASAN_OPTIONS=detect_leaks=0
   # On a busy machine, each of `interrupted`'s yields costs a whole time slice.
   contract 'budget: {relative: 150%}' 'run: {time_limit: 3min}'
   paired 0 --filter locks --filter waits_for_lock --filter interrupted
@@ -137,6 +141,8 @@ test_sides_that_cannot_run_together_take_turns() {
 }
 
 test_a_loop_that_was_optimised_away_is_named() {
+  # A harness with ASan does not link into a plain program.
+  ! grep -q __asan_init "$MYELIN" || exit 77
   cc -O2 -D_GNU_SOURCE -I"$SOURCE/src/harness/include" "$SOURCE/tests/programs/twofaced.c" "$BUILD"/src/libmyelin_{bench,harness}.a -o new
   expect 0 myelin run --filter optimised_away --filter same -- ./new
   says "optimised away: optimised_away; pass its result to myelin_keep()"
