@@ -51,15 +51,11 @@ static bool count(bench_program *self, const program_case *which, count_kind kin
 {
     if (kind == COUNT_CALLS || kind == COUNT_BYTES)
         return FAIL(why, "a command has no loop in which to count them");
-    pool *scratch = pool_new();
-    counting how;
     double value = 0;
-    bool counted =
-        counting_start(&how, scratch, kind, self->plan, which->run.timeout.number, false, why) &&
-        counting_whole_run(&how, &value, why);
-    pool_free(scratch);
+    if (!counting_whole_run(kind, self->plan, which->run.timeout.number, &value, why))
+        return false;
     PUSH(self->memory, into->values, value);
-    return counted;
+    return true;
 }
 
 const driver command_driver = {

@@ -105,7 +105,7 @@ static double sum_of_files(const counting *self, const char *label)
     return sum;
 }
 
-bool counting_whole_run(counting *self, double *count, fault *why)
+static bool run_to_end(counting *self, double *count, fault *why)
 {
     pool *memory = self->memory;
     if (self->kind == COUNT_PEAK)
@@ -122,4 +122,15 @@ bool counting_whole_run(counting *self, double *count, fault *why)
     *count = events ? (double)events
                     : sum_of_files(self, self->kind == COUNT_PEAK ? "peak:" : "\ntotals:");
     return *count > 0 || FAIL(why, "its run left no count");
+}
+
+bool counting_whole_run(count_kind kind, child_plan plan, double timeout_us, double *count,
+                        fault *why)
+{
+    pool *scratch = pool_new();
+    counting how;
+    bool counted = counting_start(&how, scratch, kind, plan, timeout_us, false, why) &&
+                   run_to_end(&how, count, why);
+    pool_free(scratch);
+    return counted;
 }

@@ -25,7 +25,8 @@ bool counting_start(counting *self, pool *memory, count_kind kind, child_plan pl
 bool counting_preload(counting *self, fault *why);
 
 /* Runs the plan to its end, and gives the count of all that it started. Not for the heap. */
-bool counting_whole_run(counting *self, double *count, fault *why);
+bool counting_whole_run(count_kind kind, child_plan plan, double timeout_us, double *count,
+                        fault *why);
 
 /* Fails with the cause that a counting process printed, or else with how it ended. */
 bool counting_failed(const counting *self, const char *ending, const char *output, fault *why);

@@ -1,5 +1,7 @@
 #include "drivers/driver.h"
 
+#include <math.h>
+
 void driver_keep_sample(const bench_program *self, program_case *which, double time_us)
 {
     series_add(self->memory, case_times(&which->result), which->processes, which->pair, time_us);
@@ -29,11 +31,7 @@ void driver_keep_counters(const bench_program *self, program_case *which, const 
         const series *given = &said->series.at[i];
         if (!which->counters)
             which->counters = pool_alloc(memory, 1, sizeof *which->counters);
-        series *kept = case_counter(memory, which->counters, given->of->name);
-        kept->excuse = given->excuse ? given->excuse : kept->excuse;
-        if (kept->excuse)
-            kept->values.count = 0;
-        else
-            PUSH(memory, kept->values, given->values.at[given->values.count - 1]);
+        series_add_counted(memory, case_counter(memory, which->counters, given->of->name),
+                           given->excuse ? NAN : given->values.at[given->values.count - 1]);
     }
 }

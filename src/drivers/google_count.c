@@ -93,22 +93,12 @@ static bool count_iteration(request asked, double *value, fault *why)
     return true;
 }
 
-static bool count_peak(bench_program *self, const program_case *which, double *value, fault *why)
-{
-    pool *scratch = pool_new();
-    counting how;
-    bool counted = counting_start(&how, scratch, COUNT_PEAK, google_plan(self, which, 1, 0),
-                                  which->run.timeout.number, false, why) &&
-                   counting_whole_run(&how, value, why);
-    pool_free(scratch);
-    return counted;
-}
-
 bool google_count(bench_program *self, const program_case *which, count_kind kind, series *into,
                   fault *why)
 {
     double value = 0;
-    if (!(kind == COUNT_PEAK ? count_peak(self, which, &value, why)
+    if (!(kind == COUNT_PEAK ? counting_whole_run(kind, google_plan(self, which, 1, 0),
+                                                  which->run.timeout.number, &value, why)
                              : count_iteration((request){self, which, kind, 0}, &value, why)))
         return false;
     PUSH(self->memory, into->values, value);

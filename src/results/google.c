@@ -64,12 +64,7 @@ static void take_counters(pool *memory, const cJSON *row, bool is_aggregate, cas
         series *counter = case_counter(memory, into, member->string);
         if (is_aggregate)
             counter->values.count = 0;
-        if (!isfinite(cJSON_GetNumberValue(member)))
-            counter->excuse = "the counter is not a finite number";
-        if (counter->excuse)
-            counter->values.count = 0;
-        else
-            PUSH(memory, counter->values, member->valuedouble);
+        series_add_counted(memory, counter, cJSON_GetNumberValue(member));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "results/series.h"
 
+#include <math.h>
 #include <string.h>
 
 const metric time_metric = {.name = "time", .unit = "us"};
@@ -16,6 +17,16 @@ series series_of_counter(pool *memory, const char *name)
     series made = series_of(of);
     made.source = COUNTER_SOURCE;
     return made;
+}
+
+void series_add_counted(pool *memory, series *counter, double value)
+{
+    if (!isfinite(value))
+        counter->excuse = "the counter is not a finite number";
+    if (counter->excuse)
+        counter->values.count = 0;
+    else
+        PUSH(memory, counter->values, value);
 }
 
 static block *last_block(const series *self)

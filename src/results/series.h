@@ -48,6 +48,10 @@ typedef struct {
 
 series series_of(const metric *of);
 series series_of_counter(pool *memory, const char *name);
+
+/* One value that is not finite leaves the counter with none, for good. */
+void series_add_counted(pool *memory, series *counter, double value);
+
 void series_add(pool *memory, series *self, size_t process, size_t pair, double value);
 
 /* Takes back the last samples, as far as they are of `pair` or a later one. */
