@@ -63,30 +63,35 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
 endif()
 
 _myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision health drivers measure
-                ptx kernels gates report run)
+                explain ptx kernels gates report run)
 add_library(myelin_core STATIC ${core_sources})
 
-# The runner carries this library inside itself. It is built with none of the project's flags, as a
-# sanitizer or -static would keep it from loading into other programs.
-_myelin_sources(preload_sources harness/preload)
-if(PROJECT_IS_TOP_LEVEL)
-  add_library(myelin_preload_warnings OBJECT ${preload_sources})
-  _myelin_configure(myelin_preload_warnings)
-endif()
-list(APPEND preload_sources harness/counting.c harness/callgrind.c common/number.c)
-set(preload "${CMAKE_CURRENT_BINARY_DIR}/myelin-preload.so")
-separate_arguments(compiler_words UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1}")
-if(CMAKE_SYSROOT)
-  list(APPEND compiler_words "--sysroot=${CMAKE_SYSROOT}")
-endif()
-add_custom_command(OUTPUT "${preload}"
-  COMMAND "${CMAKE_C_COMPILER}" ${compiler_words} -std=c11 -D_GNU_SOURCE -O2 -fno-builtin -fPIC -shared -s
-          -fvisibility=hidden -Wl,-z,now -I. ${preload_sources} -o "${preload}"
-  DEPENDS ${preload_sources} harness/counting.h harness/callgrind.h common/wire.h
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
-target_sources(myelin_core PRIVATE "${preload}")
+# The runner carries these libraries inside itself. They are built with none of the project's flags,
+# as a sanitizer or -static would keep them from loading into other programs.
+function(_myelin_preload name folder)
+  _myelin_sources(sources ${folder})
+  if(PROJECT_IS_TOP_LEVEL)
+    add_library(myelin_${name}_warnings OBJECT ${sources})
+    _myelin_configure(myelin_${name}_warnings)
+  endif()
+  list(APPEND sources ${ARGN})
+  file(GLOB headers common/*.h harness/*.h ${folder}/*.h)
+  set(library "${CMAKE_CURRENT_BINARY_DIR}/myelin-${name}.so")
+  separate_arguments(compiler_words UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1}")
+  if(CMAKE_SYSROOT)
+    list(APPEND compiler_words "--sysroot=${CMAKE_SYSROOT}")
+  endif()
+  add_custom_command(OUTPUT "${library}"
+    COMMAND "${CMAKE_C_COMPILER}" ${compiler_words} -std=c11 -D_GNU_SOURCE -O2 -fno-builtin -fPIC -shared -s
+            -fvisibility=hidden -Wl,-z,now -I. ${sources} -o "${library}"
+    DEPENDS ${sources} ${headers} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
+  target_sources(myelin_core PRIVATE "${library}")
+  set_property(SOURCE linux/preload.c APPEND PROPERTY OBJECT_DEPENDS "${library}")
+endfunction()
+_myelin_preload(counter harness/preload harness/counting.c harness/callgrind.c common/number.c)
+_myelin_preload(sampler linux/sampler)
 set_source_files_properties(linux/preload.c PROPERTIES
-  OBJECT_DEPENDS "${preload}" INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" COMPILE_OPTIONS -fno-lto)
+  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" COMPILE_OPTIONS -fno-lto)
 
 _myelin_harnesses(harnesses)
 list(TRANSFORM harnesses REPLACE "(.+)" "DRIVER(\\1)")

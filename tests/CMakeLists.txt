@@ -23,8 +23,11 @@ foreach(program IN ITEMS gpu_habits local on_gpu steady twofaced unruly)
 endforeach()
 
 # The tests build these themselves; this is for the linter.
-add_library(counted OBJECT programs/counted.c programs/counted_google.cpp fakes/events.c)
+add_library(counted OBJECT programs/counted.c programs/counted_google.cpp programs/culprits_google.cpp fakes/events.c)
 target_link_libraries(counted PRIVATE Myelin::harness)
+
+add_executable(culprits programs/culprits.c programs/culprits_cases.c)
+target_link_libraries(culprits PRIVATE Myelin::harness Threads::Threads)
 
 add_executable(answers programs/answers.c)
 target_include_directories(answers PRIVATE "${PROJECT_SOURCE_DIR}/src")

@@ -9,6 +9,8 @@ BUILD=${BUILD:-$SOURCE/build/test}
 MYELIN=${MYELIN:-$BUILD/bin/myelin}
 PROGRAMS=${PROGRAMS:-$BUILD/tests}
 unset "${!MYELIN_@}" "${!CTEST_@}"
+# It takes seconds for each case that fails, so only its own tests have it.
+export MYELIN_EXPLAIN=never
 
 myelin() { "$MYELIN" "$@"; }
 

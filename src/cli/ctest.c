@@ -33,12 +33,22 @@ int test_end(pool *memory, const char *folder, test_marker *marker, int code, co
     return code;
 }
 
-void test_lift_timeout(void)
+/* The test's TIMEOUT_AFTER_MATCH looks for these lines. */
+static void lift_timeout(const char *line)
 {
     console_end_progress();
-    /* The test's TIMEOUT_AFTER_MATCH looks for this line. */
-    puts("myelin: building the baseline's commit, to confirm a failure");
+    puts(line);
     fflush(stdout);
+}
+
+void test_lift_timeout(void)
+{
+    lift_timeout("myelin: building the baseline's commit, to confirm a failure");
+}
+
+void test_allow_sampling(void)
+{
+    lift_timeout("myelin: sampling both sides");
 }
 
 base_request test_base_request(pool *memory, const options *given)

@@ -11,6 +11,9 @@ base_request test_base_request(pool *memory, const options *given);
 /* What follows does not count against the test's timeout. */
 void test_lift_timeout(void);
 
+/* Likewise, since an explanation must not turn a verdict into a timeout. */
+void test_allow_sampling(void);
+
 /* Otherwise a runner whose ctest was killed would go on, and write into the next run. */
 void test_end_with_ctest(void);
 

@@ -8,6 +8,7 @@
 #include "util/suggestion.h"
 #include "util/text.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,8 @@ static const option_spec specs[] = {
      "run paired against this older build"},
     {"against-contract", 0, "FILE", COMMAND_RUN, TEXT, AT(against_contract),
      "its contract, whose `accept` entries have expired"},
+    {"explain", 0, "WHEN", COMMAND_RUN, TEXT, AT(explain),
+     "find the slower functions: failed (default), always, never"},
     {"enforce-budget", 0, NULL, JUDGING, SETTING, 0, "enforce",
      "exit 1 unless the comparison passes"},
     {"strict", 0, NULL, JUDGING, SETTING, 0, "strict",
@@ -121,6 +124,8 @@ static bool apply(pool *memory, const option_spec *spec, const char *value, opti
     double number = 0;
     if (spec->value && !*value)
         return FAIL_IN(error, flag, "needs a value, and was given an empty one");
+    if (!strings_have(STRINGS("filter", "json", "output"), spec->name))
+        strings_append(memory, &self->repeatable, STRINGS(flag, spec->value ? value : NULL));
     switch (spec->kind) {
     case FLAG:
         *(bool *)member = true;
@@ -177,6 +182,7 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
         if (spec->letter)
             letters = pool_format(memory, "%s%c%s", letters, spec->letter, spec->value ? ":" : "");
     }
+    strings_append(memory, &self->repeatable, STRINGS(program_invocation_name, argv[0]));
     opterr = 0;
     for (int code, index = -1; (code = getopt_long(argc, argv, letters, table.at, &index)) != -1;
          index = -1) {

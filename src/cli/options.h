@@ -20,11 +20,12 @@ typedef enum {
 
 typedef struct {
     strings operands;
+    strings repeatable; /* the command again, without operands, filters and choices of output */
     contract_request contract;
     selection chosen;
     strings ignored, old_files, arches;
     const char *output, *baseline, *name, *harness, *to, *format;
-    const char *against, *against_contract;
+    const char *against, *against_contract, *explain;
     const char *results, *default_baseline, *build, *config;
     const char *arch, *block_size, *samples, *interval, *gpu, *device, *resources;
     bool summary, help, json, list, force, smoke, budgets;

@@ -74,6 +74,23 @@ static bool find_base(const runner *self, const base_request *request, base_side
     return terms_of_record(self->memory, &side->terms, USE_VERDICT, self->error) != NULL;
 }
 
+static bool choose_explaining(const runner *self, explain_request *chosen)
+{
+    const char *flag = self->given->explain,
+               *text = flag ? flag : environment_text(self->memory, "MYELIN_EXPLAIN");
+    const key described = {.name = flag ? "--explain" : "MYELIN_EXPLAIN",
+                           .kind = KEY_CHOICE,
+                           .fallback = "failed",
+                           .choices = (const char *const[]){"failed", "always", "never", NULL}};
+    setting value;
+    if (!options_value(self->memory, &described, text, &value, self->error))
+        return false;
+    *chosen =
+        (explain_request){.choice = (explain_choice)value.whole,
+                          .before_sampling = self->given->results ? test_allow_sampling : NULL};
+    return true;
+}
+
 static int deliver(const runner *self, const benchmark_run *done)
 {
     pool *memory = self->memory;
@@ -124,9 +141,7 @@ static int explain_no_case(runner *self, const bench_program *program)
 
 static int list_cases(const runner *self, const bench_program *program)
 {
-    strings selected = {0};
-    EACH (each, program->cases)
-        PUSH(self->memory, selected, each->which.name);
+    strings selected = program_selected_names(program);
     if (self->given->json)
         fputs(json_print(self->memory, json_own(self->memory, json_new_strings(selected))), stdout);
     else
@@ -142,7 +157,7 @@ static int run(runner *self)
     request.run_id = self->marker.run_id;
     request.terms = options_contract(
         memory, given, USE_RUN | USE_VERDICT | (given->baseline ? 0 : USE_BASELINE), self->error);
-    if (!request.terms)
+    if (!request.terms || !choose_explaining(self, &request.explain))
         return EXIT_TROUBLE;
     request.store = choose_store(given, request.terms);
     base_request where = test_base_request(memory, given);
@@ -218,6 +233,7 @@ int command_run(pool *memory, const options *given, fault *error)
                    .comparison_path = pool_format(memory, "%s" COMPARISON_SUFFIX, prefix),
                    .request = {.name = name,
                                .command = given->operands,
+                               .invocation = given->repeatable,
                                .chosen = given->chosen,
                                .is_smoke = given->smoke,
                                .progress = console_progress(),

@@ -26,8 +26,9 @@
  *
  * REVISION 2 adds `peak` and `count`. After `count`, `time` has a count in place of nanoseconds: of
  * the `calls` that allocate or of their `bytes`, of the `events` on the descriptor DETAIL, or of
- * the instructions that `callgrind` writes to the folder DETAIL. A harness that can't count exits,
- * and the last line that it prints says why.
+ * the instructions that `callgrind` writes to the folder DETAIL. With `samples` it keeps its
+ * nanoseconds, and the harness tells the preloaded sampler where its loop is. A harness that can't
+ * count exits, and the last line that it prints says why.
  *
  * `device` has UUID, NAME, MAJOR, MINOR, BYTES, the DRIVER's and RUNTIME's versions, and KHZ.
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.

@@ -297,9 +297,9 @@ bool channel_is_threaded(channel *self)
     return await(self, "threads", &reply) && !text_is(reply.word[1], "0");
 }
 
-void channel_count(channel *self, const counting *how)
+void channel_count(channel *self, const char *kind, const char *detail)
 {
-    myelin_wire_send(self->process.data, "count", "ss", how->word, how->detail);
+    myelin_wire_send(self->process.data, "count", "ss", kind, detail);
 }
 
 uint64_t channel_peak(channel *self)

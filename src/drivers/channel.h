@@ -42,7 +42,7 @@ bool channel_batch(channel *self, uint64_t iterations, myelin_batch_time *time);
 bool channel_is_threaded(channel *self);
 
 /* Has the next entry count in place of timing. */
-void channel_count(channel *self, const counting *how);
+void channel_count(channel *self, const char *kind, const char *detail);
 
 /* The most bytes that have been resident, or 0. */
 uint64_t channel_peak(channel *self);

@@ -58,10 +58,23 @@ static bool count(bench_program *self, const program_case *which, count_kind kin
     return true;
 }
 
+static bool run_sampled(const bench_program *self, const program_case *which,
+                        const sampled_run *how, fault *why)
+{
+    (void)which;
+    bool ran = true;
+    double end_us = myelin_now_us() + how->time_us;
+    do
+        ran = launch_sampled(self->plan, MYELIN_LOOP_IS_WHOLE_RUN, how, why);
+    while (ran && myelin_now_us() + how->iteration_us < end_us);
+    return ran;
+}
+
 const driver command_driver = {
     .name = "command",
     .unusable_keys = (const char *const[]){"dims", "processes", "seed", "cache", NULL},
     .list = list,
     .sample = sample,
     .count = count,
+    .run_sampled = run_sampled,
 };

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PRELOAD "LD_PRELOAD="
 /* Callgrind slows a program some tens of times, and a timeout is usually far more than it needs. */
 #define CALLGRIND_TIMEOUTS 10
 
@@ -36,18 +35,6 @@ static void put_under_callgrind(counting *self, bool has_loop)
     self->timeout_us *= CALLGRIND_TIMEOUTS;
 }
 
-bool counting_preload(counting *self, fault *why)
-{
-    const char *others = getenv("LD_PRELOAD"), *library = preload_path(self->memory, why);
-    if (!library)
-        return false;
-    EACH (entry, self->plan.environment)
-        others = text_starts(*entry, PRELOAD) ? *entry + strlen(PRELOAD) : others;
-    PUSH(self->memory, self->plan.environment,
-         pool_format(self->memory, PRELOAD "%s:%s", library, others ? others : ""));
-    return true;
-}
-
 bool counting_start(counting *self, pool *memory, count_kind kind, child_plan plan,
                     double timeout_us, bool has_loop, fault *why)
 {
@@ -63,7 +50,7 @@ bool counting_start(counting *self, pool *memory, count_kind kind, child_plan pl
     if (kind == COUNT_PEAK)
         return true;
     if (kind == COUNT_CALLS || kind == COUNT_BYTES)
-        return counting_preload(self, why);
+        return preload_add(memory, PRELOAD_COUNTER, &self->plan, why);
     /* A thread that waits by spinning would count for as long as it happened to wait. */
     PUSH(memory, self->plan.environment, "OMP_WAIT_POLICY=passive");
     if (kind == COUNT_CALLGRIND) {
@@ -75,16 +62,23 @@ bool counting_start(counting *self, pool *memory, count_kind kind, child_plan pl
     return self->events >= 0;
 }
 
-bool counting_failed(const counting *self, const char *ending, const char *output, fault *why)
+bool untimed_run_failed(pool *memory, const char *ending, const char *output, fault *why)
 {
-    strings lines = text_split(self->memory, output ? output : "", "\n");
+    strings lines = text_split(memory, output ? output : "", "\n");
     EACH (line, lines)
         if (text_starts(*line, "myelin: "))
             return FAIL(why, "%s", *line + strlen("myelin: "));
+    return FAIL(why, "%s%s%s", ending, lines.count ? ": " : "",
+                lines.count ? lines.at[lines.count - 1] : "");
+}
+
+bool counting_failed(const counting *self, const char *ending, const char *output, fault *why)
+{
     if (self->kind == COUNT_CALLGRIND && strstr(ending, "SIGILL"))
         return FAIL(why, "it has an instruction that Valgrind can't run, such as one of AVX-512");
-    return FAIL(why, "%s%s%s%s", self->kind == COUNT_CALLGRIND ? "in Valgrind, it " : "", ending,
-                lines.count ? ": " : "", lines.count ? lines.at[lines.count - 1] : "");
+    if (self->kind == COUNT_CALLGRIND)
+        ending = pool_format(self->memory, "in Valgrind, it %s", ending);
+    return untimed_run_failed(self->memory, ending, output, why);
 }
 
 /* Each process leaves a file. */

@@ -21,12 +21,10 @@ typedef struct {
 bool counting_start(counting *self, pool *memory, count_kind kind, child_plan plan,
                     double timeout_us, bool has_loop, fault *why);
 
-/* Adds the library in harness/preload to the plan. */
-bool counting_preload(counting *self, fault *why);
-
 /* Runs the plan to its end, and gives the count of all that it started. Not for the heap. */
 bool counting_whole_run(count_kind kind, child_plan plan, double timeout_us, double *count,
                         fault *why);
 
-/* Fails with the cause that a counting process printed, or else with how it ended. */
+/* Both fail with the cause that the process printed, or else with how it ended. */
+bool untimed_run_failed(pool *memory, const char *ending, const char *output, fault *why);
 bool counting_failed(const counting *self, const char *ending, const char *output, fault *why);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/batch.h"
+#include "common/samples.h"
 #include "contract/cases.h"
 #include "drivers/counting.h"
 #include "health/gpu_health.h"
@@ -35,10 +36,11 @@ typedef struct {
     case_result result;
 
     /* Set by whoever measures it. */
-    bool is_open;        /* it is to be measured in this round */
-    size_t pair;         /* that its samples now belong to, or 0 */
-    bool paired;         /* it has been measured beside its base */
-    uint64_t iterations; /* in a batch; 0 until calibrated */
+    bool is_open;               /* it is to be measured in this round */
+    size_t pair;                /* that its samples now belong to, or 0 */
+    bool paired;                /* it has been measured beside its base */
+    struct bench_program *base; /* and then, that program */
+    uint64_t iterations;        /* in a batch; 0 until calibrated */
     double spent_us;
 
     /* Set by the driver. */
@@ -85,6 +87,15 @@ typedef struct {
     void (*freeze)(bench_program *self, bool frozen);
 } loop_control;
 
+/* One process that is sampled, and gives no time. */
+typedef struct {
+    pool *memory;           /* for this process alone */
+    myelin_samples *shared; /* the driver sets `loop` and `is_open` */
+    double time_us;         /* to spend in the loop */
+    double iteration_us;
+    double deadline_us; /* on the clock of myelin_now_us() */
+} sampled_run;
+
 /* A turn of a case is `enter`, any number of `sample`, and `leave`. How a case ended goes into its
  * result; an error is for what stops the whole run. */
 typedef struct driver {
@@ -112,6 +123,11 @@ typedef struct driver {
     /* Adds the case's count for an iteration, or its peak, from processes that give no time. */
     bool (*count)(bench_program *self, const program_case *which, count_kind kind, series *into,
                   fault *why);
+    /* Runs the case once, by a plan that has the sampler preloaded. */
+    bool (*run_sampled)(const bench_program *self, const program_case *which,
+                        const sampled_run *how, fault *why);
+    /* The arguments with which the program, started by hand, runs only this case. */
+    strings (*arguments_alone)(const bench_program *self, const program_case *which);
     const loop_control *loop;
 } driver;
 

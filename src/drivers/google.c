@@ -160,6 +160,24 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
     return launch_sample(self, which, wanted, cpu, launch, TIMER);
 }
 
+/* It tries growing numbers of iterations until one takes the time asked for, and all are sampled.
+ */
+static bool run_sampled(const bench_program *self, const program_case *which,
+                        const sampled_run *how, fault *why)
+{
+    return launch_sampled(google_plan(self, which, 1, how->time_us / 2),
+                          MYELIN_LOOP_READS_CPU_CLOCK, how, why);
+}
+
+static strings arguments_alone(const bench_program *self, const program_case *which)
+{
+    strings words = {0};
+    strings_append(self->memory, &words,
+                   STRINGS(google_filter(self->memory, which->definition->name),
+                           "--benchmark_repetitions=10"));
+    return words;
+}
+
 const driver google_driver = {
     .name = "google",
     .unusable_keys = (const char *const[]){"dims", "warmup", "seed", "cache", NULL},
@@ -168,4 +186,6 @@ const driver google_driver = {
     .sample = sample,
     .sample_both = sample_both,
     .count = google_count,
+    .run_sampled = run_sampled,
+    .arguments_alone = arguments_alone,
 };

@@ -3,6 +3,7 @@
 #include "common/wire.h"
 #include "drivers/google_plan.h"
 #include "drivers/launch.h"
+#include "linux/preload.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,7 +30,8 @@ static bool plan_count(const request *asked, pool *scratch, unsigned leap_at, co
     child_plan plan = google_plan(asked->program, asked->which, 2, asked->least_us);
     if (!counting_start(how, scratch, asked->kind, plan, asked->which->run.timeout.number, true,
                         why) ||
-        (asked->kind != COUNT_CALLS && asked->kind != COUNT_BYTES && !counting_preload(how, why)))
+        (asked->kind != COUNT_CALLS && asked->kind != COUNT_BYTES &&
+         !preload_add(scratch, PRELOAD_COUNTER, &how->plan, why)))
         return false;
     PUSH(scratch, how->plan.environment, pool_format(scratch, MYELIN_CLOCK_KIND "=%s", how->word));
     PUSH(scratch, how->plan.environment,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Its filter is a POSIX extended regular expression. */
-static const char *filter_for(pool *memory, const char *name)
+const char *google_filter(pool *memory, const char *name)
 {
     text_builder builder;
     FILE *out = text_open(&builder);
@@ -22,7 +22,7 @@ child_plan google_plan(const bench_program *self, const program_case *which, siz
 {
     /* Every version takes a bare number of seconds. */
     child_plan plan = launch_plan(
-        self, STRINGS(filter_for(self->memory, which->definition->name),
+        self, STRINGS(google_filter(self->memory, which->definition->name),
                       pool_format(self->memory, "--benchmark_repetitions=%zu", repetitions),
                       pool_format(self->memory, "--benchmark_min_time=%g", least_us / 1e6),
                       "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json"));

@@ -11,3 +11,6 @@ child_plan google_plan(const bench_program *self, const program_case *which, siz
 
 /* True if the harness itself runs the case on several threads. */
 bool google_has_threads(const program_case *which);
+
+/* The option that selects the case of this name, and no other. */
+NEVER_NULL const char *google_filter(pool *memory, const char *name);

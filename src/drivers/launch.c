@@ -63,6 +63,16 @@ bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result 
     return has_succeeded(scratch, ran, result, &error, ended);
 }
 
+bool launch_sampled(child_plan plan, myelin_loop_kind loop, const sampled_run *how, fault *why)
+{
+    child_result result;
+    case_result ended;
+    how->shared->loop = loop;
+    how->shared->is_open = true;
+    return launch_run(how->memory, plan, how->deadline_us - myelin_now_us(), &result, &ended) ||
+           untimed_run_failed(how->memory, ended.reason, ended.output, why);
+}
+
 /* A program keeps the path on its heap, so the path's length moves what it allocates later. */
 static size_t padding_for(const bench_program *self)
 {

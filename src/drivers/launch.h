@@ -14,7 +14,10 @@ child_plan launch_plan(const bench_program *self, strings more);
 bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result *result,
                 case_result *ended);
 
-/* The same for a program that writes JSON to the path that follows `option`. */
+/* A driver's `run_sampled`, by `plan`. */
+bool launch_sampled(child_plan plan, myelin_loop_kind loop, const sampled_run *how, fault *why);
+
+/* launch_run() for a program that writes JSON to the path that follows `option`. */
 const run_result *launch_collect(const bench_program *self, pool *scratch, child_plan plan,
                                  const char *option, double timeout_us, case_result *ended);
 

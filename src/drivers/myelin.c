@@ -2,6 +2,7 @@
 #include "common/clock.h"
 #include "drivers/channel.h"
 #include "drivers/myelin_count.h"
+#include "drivers/myelin_sampled.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -173,6 +174,15 @@ static void freeze(bench_program *self, bool frozen)
     child_freeze(&live(self)->process, frozen);
 }
 
+static strings arguments_alone(const bench_program *self, const program_case *which)
+{
+    strings words = {0};
+    strings_append(self->memory, &words, STRINGS("--filter", which->which.name));
+    if (!which->on_gpu)
+        strings_append(self->memory, &words, STRINGS("--time", "5s"));
+    return words;
+}
+
 const driver myelin_driver = {
     .name = "myelin",
     .unusable_keys = (const char *const[]){NULL},
@@ -185,5 +195,7 @@ const driver myelin_driver = {
     .leave = leave,
     .rest = rest,
     .count = own_harness_count,
+    .run_sampled = own_harness_run_sampled,
+    .arguments_alone = arguments_alone,
     .loop = &(const loop_control){batch, pin, is_threaded, freeze},
 };

@@ -55,7 +55,7 @@ static bool count_in(const counting *how, bench_program *self, const program_cas
         return live->result.reason &&
                counting_failed(how, live->result.reason, live->result.output, why);
     if (how->kind != COUNT_PEAK)
-        channel_count(live, how);
+        channel_count(live, how->word, how->detail);
     if (channel_enter(live, self->watch, which->definition->name, &which->which, &run, CPU_NONE))
         take_windows(live, how, &run, windows, self->memory);
     channel_leave(live, true);

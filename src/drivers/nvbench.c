@@ -260,10 +260,25 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
     return launch_sample(self, which, wanted, cpu, launch, NVBENCH_GPU_TIMER);
 }
 
+/* A state's name is its benchmark's, and then "/axis=value" for each axis. */
+static strings arguments_alone(const bench_program *self, const program_case *which)
+{
+    const char *name = which->definition->name,
+               *index = names_get(((const nvbench *)self->state)->benchmarks, name);
+    strings words = {0}, axes = text_split(self->memory, name, "/");
+    strings_append(self->memory, &words,
+                   STRINGS("--profile", "--devices", "0", "--benchmark", index ? index : name));
+    EACH (axis, axes)
+        if (axis != axes.at && strchr(*axis, '='))
+            strings_append(self->memory, &words, STRINGS("--axis", *axis));
+    return words;
+}
+
 const driver nvbench_driver = {
     .name = "nvbench",
     .unusable_keys = (const char *const[]){"dims", "warmup", "seed", "cache", "pin", NULL},
     .runs_all = true,
     .list = list,
     .sample = sample,
+    .arguments_alone = arguments_alone,
 };

@@ -1,6 +1,8 @@
 #include "harness/counting.h"
 
+#include "common/clock.h"
 #include "common/number.h"
+#include "common/samples.h"
 #include "harness/callgrind.h"
 
 #include <dlfcn.h>
@@ -11,11 +13,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define NO_PRELOAD "it takes no preloaded library; is it linked statically?"
+
 /* C++'s operators, in a program that has them. */
 extern void *operator_new(size_t) __asm__("_Znwm") __attribute__((weak));
 extern void operator_delete(void *) __asm__("_ZdlPv") __attribute__((weak));
 
 static myelin_heap_use *heap;
+static myelin_loop_mark *mark_loop;
 static int events;
 static char dumps[PATH_MAX];
 
@@ -71,6 +76,14 @@ static uint64_t count_in_callgrind(void)
     return total;
 }
 
+/* Readings come in turn at the end and at the start of a timed stretch, and the first is an end. */
+static uint64_t tell_sampler(void)
+{
+    static bool is_inside = true;
+    mark_loop(is_inside = !is_inside);
+    return myelin_now_ns();
+}
+
 /* Twice, as a pool may go to malloc for its first block. */
 static bool is_counted(void *(*volatile take)(size_t), void (*volatile give_back)(void *))
 {
@@ -89,7 +102,7 @@ static bool is_counted(void *(*volatile take)(size_t), void (*volatile give_back
 static bool can_count_heap(myelin_excuse *why)
 {
     heap = dlsym(RTLD_DEFAULT, MYELIN_HEAP_SYMBOL);
-    const char *cause = !heap ? "it takes no preloaded library; is it linked statically?"
+    const char *cause = !heap                       ? NO_PRELOAD
                         : !is_counted(malloc, free) ? "it has a malloc of its own, or a sanitizer's"
                         : heap->other_allocator     ? "it uses another allocator, "
                         : operator_new && !is_counted(operator_new, operator_delete)
@@ -115,6 +128,11 @@ myelin_count *myelin_count_begin(const char *kind, const char *detail, myelin_ex
     if (strcmp(kind, "callgrind") == 0) {
         snprintf(dumps, sizeof dumps, "%s", detail);
         return count_in_callgrind;
+    }
+    if (strcmp(kind, "samples") == 0) {
+        mark_loop = (myelin_loop_mark *)dlsym(RTLD_DEFAULT, MYELIN_LOOP_MARK_SYMBOL);
+        snprintf(why->text, sizeof why->text, "%s", NO_PRELOAD);
+        return mark_loop ? tell_sampler : NULL;
     }
     snprintf(why->text, sizeof why->text, "its harness can't count %s; build it again", kind);
     return NULL;

@@ -1,5 +1,6 @@
 #include "linux/events.h"
 
+#include "util/descriptors.h"
 #include "util/files.h"
 
 #include <errno.h>
@@ -56,20 +57,14 @@ bool events_are_available(fault *why)
     return counts || FAIL(why, "this machine's hardware counters do not count");
 }
 
-static void close_counter(void *descriptor)
-{
-    close(*(int *)descriptor);
-}
-
 int events_open(pool *memory, fault *why)
 {
-    int opened = open_counter(true, why), *kept = pool_alloc(memory, 1, sizeof *kept);
+    int opened = open_counter(true, why);
     if (opened < 0)
         return -1;
-    if ((*kept = fcntl(opened, F_DUPFD, FIRST_DESCRIPTOR)) < 0)
+    int kept = descriptor_adopt(memory, fcntl(opened, F_DUPFD, FIRST_DESCRIPTOR));
+    if (kept < 0)
         fault_set(why, (place){0}, "cannot pass on a counter: %s", strerror(errno));
-    else
-        pool_adopt(memory, close_counter, kept);
     close(opened);
-    return *kept;
+    return kept;
 }

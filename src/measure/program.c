@@ -116,11 +116,17 @@ void program_keep_cases(bench_program *self, const names *wanted)
     self->filtered_out = (strings){0};
 }
 
-strings program_case_names(const bench_program *self)
+strings program_selected_names(const bench_program *self)
 {
     strings all = {0};
     EACH (each, self->cases)
         PUSH(self->memory, all, each->which.name);
+    return all;
+}
+
+strings program_case_names(const bench_program *self)
+{
+    strings all = program_selected_names(self);
     strings_append(self->memory, &all, self->filtered_out);
     return all;
 }

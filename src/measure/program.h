@@ -20,6 +20,8 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
 /* Forgets the other cases. */
 void program_keep_cases(bench_program *self, const names *wanted);
 
+strings program_selected_names(const bench_program *self);
+
 /* Every case's name, selected or not. */
 strings program_case_names(const bench_program *self);
 

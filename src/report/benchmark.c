@@ -2,6 +2,7 @@
 
 #include "common/number.h"
 #include "compare/classify.h"
+#include "report/causes.h"
 #include "report/limits.h"
 #include "report/metrics.h"
 #include "report/rejections.h"
@@ -151,10 +152,14 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
                         .text = row->reason ? pool_format(memory, "skipped: %s", row->reason)
                                             : "not in this run"};
     }
+    if (!said.text && (row->explanation || row->repeat_command))
+        said = (remark){.level = REMARK_NOTE,
+                        .text = pool_format(memory, "its median is %s", shown->current)};
     if (!said.text)
         return;
     said.text = pool_format(memory, "%s: %s", row->name, said.text);
     said.at = row->source;
+    causes_add(memory, &said, row);
     PUSH(memory, part->remarks, said);
 }
 
@@ -256,6 +261,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
             PUSH(memory, labels.details, pool_format(memory, "%s: %s", row->name, row->label));
     if (labels.details.count)
         PUSH(memory, part.remarks, labels);
+    part.lead = causes_lead(memory, part.rows);
     part.tally = tally_of(memory, &part, compared);
     fault unused;
     report_settle(&part, compared->outcome, comparison_effect(compared, &unused));

@@ -56,7 +56,11 @@ void report_github(const report_target *to, const report *self)
             else
                 fprintf(to->out, "::%s %stitle=%s::%s\n", levels[level], location(memory, said->at),
                         escaped(memory, report_title(memory, self, part), true),
-                        escaped(memory, said->text, false));
+                        escaped(memory,
+                                said->causes.count ? pool_format(memory, "%s. Why: %s", said->text,
+                                                                 said->causes.at[0])
+                                                   : said->text,
+                                false));
         }
     }
     if (left_out)

@@ -1,7 +1,9 @@
 /* One file with no script and nothing to fetch. */
 #include "report/formats.h"
 
+#include "report/causes.h"
 #include "report/escape.h"
+#include "report/flame.h"
 #include "report/kernels.h"
 #include "report/plots.h"
 #include "util/text.h"
@@ -42,6 +44,7 @@ static const char style[] =
     "8px;text-align:right;white-space:nowrap}td{border-top:1px solid var(--line)}"
     "tr>:first-child{width:100%;min-width:14em;text-align:left;white-space:normal}td.was{color:var("
     "--mute)}"
+    ".why{padding-left:10px;border-left:3px solid var(--line)}"
     "small{display:block;color:var(--mute)}"
     "svg{display:block;width:100%;fill:var(--tone)}.over{fill:var(--bad);opacity:.16}.rule{stroke:"
     "var(--line)}"
@@ -66,6 +69,13 @@ static void print_remark(const report_target *to, const remark *said)
                 escape_xml(to->memory, *line));
     if (said->details.count)
         fputs("</pre>\n", to->out);
+    EACH (line, said->causes)
+        fprintf(to->out, "<p class=\"why\">%s</p>\n", escape_xml(to->memory, *line));
+    flame_print(to, said->about);
+    case_commands commands = causes_commands(to->memory, said);
+    EACH (each, commands)
+        fprintf(to->out, "<small>%s:</small><pre>%s</pre>\n", each->purpose,
+                escape_xml(to->memory, each->line));
 }
 
 static void print_row(const report_target *to, const report_row *row)
@@ -161,6 +171,8 @@ static void print_part(const report_target *to, const report *self, const report
             tones[part->standing], escape_xml(memory, report_title(memory, self, part)),
             part->words, escape_xml(memory, part->tally), part->machine ? " &middot; " : "",
             escape_xml(memory, part->machine ? part->machine : ""));
+    if (part->lead)
+        fprintf(to->out, "<p><b>%s</b></p>\n", escape_xml(memory, part->lead));
     print_remarks(to, part, false);
     if (part->rows.count)
         fputs(
@@ -191,9 +203,9 @@ void report_html(const report_target *to, const report *self)
             "name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
             "'unsafe-inline'\">\n"
-            "<title>myelin: %s</title>\n<style>%s</style></head>\n<body><h1 class=\"%s\">myelin: "
+            "<title>myelin: %s</title>\n<style>%s%s</style></head>\n<body><h1 class=\"%s\">myelin: "
             "<b>%s</b></h1>\n",
-            headline, style, tones[report_standing(self)], headline);
+            headline, style, flame_style, tones[report_standing(self)], headline);
     if (self->weakenings.count) {
         fprintf(to->out, "<section class=\"%s\"><h2>This change <b>weakens the gate</b></h2>\n",
                 tones[STANDING_WARNING]);

@@ -1,5 +1,6 @@
 #include "report/formats.h"
 
+#include "report/causes.h"
 #include "report/escape.h"
 #include "util/text.h"
 
@@ -24,19 +25,32 @@ static bool fits(page *self, const char *text)
     return room;
 }
 
+/* An indented block, because no line of it can end it as it could end a fence. */
+static void print_block(pool *memory, FILE *out, strings lines)
+{
+    fputc('\n', out);
+    for (size_t i = 0; i < lines.count && i < MOST_DETAILS; i++)
+        fprintf(out, "      %s\n", escape_plain(memory, lines.at[i]));
+    if (lines.count > MOST_DETAILS)
+        fprintf(out, "      and %zu more lines\n", lines.count - MOST_DETAILS);
+    fputc('\n', out);
+}
+
 static const char *remark_text(pool *memory, const remark *said)
 {
-    /* An indented block, because no line of it can end it as it could end a fence. */
-    strings lines = {0};
-    for (size_t i = 0; i < said->details.count && i < MOST_DETAILS; i++)
-        PUSH(memory, lines,
-             pool_format(memory, "      %s\n", escape_plain(memory, said->details.at[i])));
-    if (said->details.count > MOST_DETAILS)
-        PUSH(memory, lines,
-             pool_format(memory, "      and %zu more lines\n", said->details.count - MOST_DETAILS));
-    return pool_format(memory, lines.count ? "- **%s:** %s\n\n%s\n" : "- **%s:** %s\n%s",
-                       remark_label(said->level), escape_markdown(memory, said->text),
-                       text_join(memory, lines, ""));
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    fprintf(out, "- **%s:** %s\n", remark_label(said->level), escape_markdown(memory, said->text));
+    if (said->details.count)
+        print_block(memory, out, said->details);
+    EACH (line, said->causes)
+        fprintf(out, "  - why: %s\n", escape_markdown(memory, *line));
+    case_commands commands = causes_commands(memory, said);
+    EACH (each, commands) {
+        fprintf(out, "%s  %s:\n", each == commands.at ? "\n" : "", each->purpose);
+        print_block(memory, out, STRINGS(each->line));
+    }
+    return text_close(memory, &builder);
 }
 
 static const char *row_text(pool *memory, const report_row *row, bool with_last)
@@ -72,6 +86,8 @@ static void print_part(page *self, const report_part *part, size_t share)
     pool *memory = self->to->memory;
     size_t end = self->used + share, remarks = 0, rows = 0;
     self->allowed = part->rows.count ? end - share / 2 : end;
+    if (part->lead)
+        fits(self, pool_format(memory, "**%s**\n\n", escape_markdown(memory, part->lead)));
     EACH (said, part->remarks)
         remarks += !fits(self, remark_text(memory, said));
     self->allowed = part->metrics.count ? end - (end - self->used) / 2 : end;

@@ -87,9 +87,12 @@ const char *report_title(pool *memory, const report *self, const report_part *pa
 const char *report_problems(pool *memory, const report_part *part)
 {
     strings lines = {0};
-    EACH (said, part->remarks)
-        if (said->level == REMARK_PROBLEM)
-            PUSH(memory, lines, said->text);
+    EACH (said, part->remarks) {
+        if (said->level != REMARK_PROBLEM)
+            continue;
+        PUSH(memory, lines, said->text);
+        strings_append(memory, &lines, said->causes);
+    }
     return text_join(memory, lines, "\n");
 }
 

@@ -17,8 +17,10 @@ typedef enum { REMARK_PROBLEM, REMARK_WARNING, REMARK_NOTE } remark_level;
 typedef struct {
     remark_level level;
     const char *text;
-    strings details; /* lines to show as they are */
-    place at;        /* what it is about, where that is known */
+    strings details;            /* lines to show as they are */
+    place at;                   /* what it is about, where that is known */
+    strings causes;             /* of a case's change, a sentence each */
+    const compared_case *about; /* for its flame graph and its commands; may be null */
 } remark;
 
 typedef struct {
@@ -53,6 +55,7 @@ typedef struct {
     standing standing;
     const char *words; /* "passed", "would fail if enforced" */
     const char *tally; /* "1 fail, 5 pass"; may be empty */
+    const char *lead;  /* the functions that got slower, or null */
     LIST(remark) remarks;
     report_rows rows, metrics; /* times, and all else */
     bool has_intervals;

@@ -1,5 +1,6 @@
 #include "report/formats.h"
 
+#include "report/causes.h"
 #include "report/escape.h"
 #include "util/text.h"
 #include "util/utf8.h"
@@ -93,6 +94,22 @@ static void print_rows(const report_target *to, report_rows rows, const char *fi
     }
 }
 
+/* A command is never wrapped, so that it can be pasted. */
+static void print_remark(const report_target *to, const remark *said)
+{
+    wrap(to, (size_t)fprintf(to->out, "  %s: ", remark_label(said->level)), 4, said->text);
+    EACH (line, said->causes)
+        wrap(to, (size_t)fprintf(to->out, "    why: "), 9, *line);
+    EACH (line, said->details)
+        wrap(to, (size_t)fprintf(to->out, "    | "), 8, *line);
+    case_commands commands = causes_commands(to->memory, said);
+    EACH (each, commands) {
+        const char *line = escape_plain(to->memory, each->line);
+        fprintf(to->out, "    %s:\n      %s%s\n", each->purpose,
+                text_starts(line + strspn(line, " "), "::") ? "\\" : "", line);
+    }
+}
+
 static void print_part(const report_target *to, const report *self, const report_part *part)
 {
     fputs(paint(to, part->standing), to->out);
@@ -100,13 +117,12 @@ static void print_part(const report_target *to, const report *self, const report
          pool_format(to->memory, *part->tally ? "%s: %s (%s)" : "%s: %s%s",
                      report_title(to->memory, self, part), part->words, part->tally));
     fputs(unpaint(to), to->out);
+    if (part->lead)
+        wrap(to, (size_t)fprintf(to->out, "  "), 4, part->lead);
     print_rows(to, part->rows, "case", "interval", part->has_intervals ? INTERVAL_WIDTH : 0);
     print_rows(to, part->metrics, "metric", "better", BETTER_WIDTH);
-    EACH (said, part->remarks) {
-        wrap(to, (size_t)fprintf(to->out, "  %s: ", remark_label(said->level)), 4, said->text);
-        EACH (line, said->details)
-            wrap(to, (size_t)fprintf(to->out, "    | "), 8, *line);
-    }
+    EACH (said, part->remarks)
+        print_remark(to, said);
 }
 
 void report_text(const report_target *to, const report *self)

@@ -1,6 +1,7 @@
 /* The verdict on one benchmark. Unknown numbers are NaN here and null in the file. */
 #pragma once
 
+#include "results/explanation.h"
 #include "results/outcome.h"
 #include "results/result.h"
 
@@ -49,6 +50,9 @@ typedef struct {
     const char *reason, *output; /* may be null */
     const char *label;           /* another harness's label and counters, or null */
     place source;
+    const explanation *explanation; /* may be null */
+    /* Of a case that failed in a run: shell commands that judge it again, and that profile it. */
+    const char *repeat_command, *profile_command;
     /* Of a paired run. The deltas above are then its estimate, not a ratio of the medians. */
     double low, high; /* bounds of relative_delta */
     double pairs, total_delta;

@@ -35,6 +35,8 @@ static const field case_fields[] = {
     FIELD("label", TEXT, compared_case, label),
     FIELD("output", TEXT, compared_case, output),
     FIELD("source", PLACE, compared_case, source),
+    OPTIONAL_FIELD("repeat_command", TEXT, compared_case, repeat_command),
+    OPTIONAL_FIELD("profile_command", TEXT, compared_case, profile_command),
     {0},
 };
 
@@ -142,6 +144,7 @@ static void read_case(pool *memory, const cJSON *object, compared_case *row)
     row->ceiling = row->floor = NAN;
     fields_read(memory, object, case_fields, row);
     fields_read(memory, object, paired_fields, row);
+    row->explanation = explanation_read(memory, json_get(object, "explanation"));
     const cJSON *bounds = json_get(object, "relative_interval");
     row->low = cJSON_GetNumberValue(cJSON_GetArrayItem(bounds, 0));
     row->high = cJSON_GetNumberValue(cJSON_GetArrayItem(bounds, 1));
@@ -195,6 +198,7 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
         json_put_text(object, is_class ? "class" : "state", verdict_name(row->verdict));
         if (self->paired || row->estimates.count)
             write_paired(object, row);
+        explanation_write(object, row->explanation);
         if (!budgets_equal(&row->budget, &self->budget))
             fields_write(json_put_object(object, "budget"), budget_fields, &row->budget);
     }

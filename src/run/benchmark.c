@@ -10,6 +10,7 @@
 #include "run/freshness.h"
 #include "run/outside.h"
 #include "run/paired.h"
+#include "run/repeat.h"
 #include "util/text.h"
 
 bench_program *benchmark_open(pool *memory, const benchmark_request *request, fault *error)
@@ -104,22 +105,22 @@ static bool confirm_pass(const benchmark_request *request, bench_program *first,
         "this is today's benchmark on both sides; beside the base's own, which differs, it passed");
     comparison *compared = compare_runs(memory, &asked);
     if (comparison_count(compared, VERDICT_FAIL))
-        *done = (benchmark_run){asked.runs[NEW], compared, NULL};
+        *done = (benchmark_run){asked.runs[NEW], compared, program, NULL};
     else
         PUSH(memory, done->compared->notes,
              "with today's benchmark on both sides, no case failed either");
     return true;
 }
 
-bool benchmark_measure(const benchmark_request *request, bench_program *program,
-                       benchmark_run *done, fault *error)
+static bool judge(const benchmark_request *request, bench_program *program, benchmark_run *done,
+                  fault *error)
 {
     pool *memory = program->memory;
     cJSON *head = provenance_head(memory, &program->built);
     if (request->is_smoke) {
         if (!alone_smoke(program, error) || !metrics_check_counters(program, request->terms, error))
             return false;
-        *done = (benchmark_run){.result = result_of(request, program, head)};
+        *done = (benchmark_run){.result = result_of(request, program, head), .program = program};
         smoke_verdict(request, memory, done);
         return true;
     }
@@ -161,6 +162,17 @@ bool benchmark_measure(const benchmark_request *request, bench_program *program,
         confirm_failures(request, program, compared, &asked);
         compared = compare_runs(memory, &asked);
     }
-    *done = (benchmark_run){asked.runs[NEW], compared, asked.baseline.file};
+    *done = (benchmark_run){asked.runs[NEW], compared, program, asked.baseline.file};
     return confirm_pass(request, program, asked, done, error);
+}
+
+bool benchmark_measure(const benchmark_request *request, bench_program *program,
+                       benchmark_run *done, fault *error)
+{
+    if (!judge(request, program, done, error))
+        return false;
+    if (request->base)
+        explain_paired_run(request->base, request->explain, done->program, done->compared);
+    repeat_add_commands(request, done->program, done->compared);
+    return true;
 }

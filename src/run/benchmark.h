@@ -10,6 +10,7 @@ bench_program *benchmark_open(pool *memory, const benchmark_request *request, fa
 typedef struct {
     const run_result *result;
     comparison *compared;
+    bench_program *program;    /* that gave them */
     const char *baseline_file; /* where one was looked for, or null */
 } benchmark_run;
 

@@ -64,7 +64,9 @@ static const comparison *pair_up(const benchmark_request *request, bench_program
     if (!run_beside_baseline(side, program, baseline, request->progress, &asked, error))
         return NULL;
     asked.runs[NEW] = program_result(program, provenance_head(memory, &program->built));
-    return compare_runs(memory, &asked);
+    comparison *compared = compare_runs(memory, &asked);
+    explain_paired_run(side, request->explain, program, compared);
+    return compared;
 }
 
 void confirm_failures(const benchmark_request *request, bench_program *first,

@@ -99,6 +99,10 @@ static run_result *measure(const pairing *self, bench_program *old, const other_
                               .is_same = traced_are_same(old, self->current, asked, from)};
     if (!paired_measure(&request, error))
         return NULL;
+    const names *shared = names_of(self->memory, program_selected_names(old));
+    EACH (each, self->current->cases)
+        if (names_get(shared, each->which.name))
+            each->base = old;
     if (!self->is_confirming)
         metrics_measure(old, asked->terms);
     return program_result(old, provenance_head(self->memory, &old->built));
@@ -244,4 +248,14 @@ bool run_beside_baseline(const base_side *side, bench_program *current, const ru
         return FAIL(error, "outside libraries have changed since the baseline: %s",
                     text_some(memory, changed, 5));
     return (asked->runs[OLD] = measure(&self, old, build, current->cases.count, error)) != NULL;
+}
+
+void explain_paired_run(const base_side *side, explain_request request, bench_program *current,
+                        comparison *compared)
+{
+    pool *memory = current->memory;
+    const other_build *build = side->old.build;
+    for (size_t i = 0; build && i < build->changed.count; i++)
+        PUSH(memory, request.edited, path_join(memory, build->from.source, build->changed.at[i]));
+    explain_cases(&request, current, compared);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/compare.h"
-#include "measure/program.h"
+#include "explain/explain.h"
 #include "revision/base.h"
 
 /* Measures the cases that can be paired, and fills in the old side of `asked`, whose contract, name
@@ -19,3 +19,7 @@ bool run_on_base_code(const base_side *side, bench_program *current, progress_ho
  * program, and would read the baseline's input. */
 bool run_beside_baseline(const base_side *side, bench_program *current, const run_result *baseline,
                          progress_hook *progress, compare_request *asked, fault *error);
+
+/* After any of those, and its comparison. */
+void explain_paired_run(const base_side *side, explain_request request, bench_program *current,
+                        comparison *compared);

@@ -19,10 +19,10 @@ static bool finish(FILE *in)
     return whole;
 }
 
-static uint64_t hash_bytes(uint64_t hash, const unsigned char *bytes, size_t size)
+uint64_t contents_hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
 }
 
@@ -31,7 +31,7 @@ bool contents_hash(const char *path, uint64_t *hash)
     FILE *in = open_regular(path);
     unsigned char bytes[65536];
     for (size_t got; in && (got = fread(bytes, 1, sizeof bytes, in));)
-        *hash = hash_bytes(*hash, bytes, got);
+        *hash = contents_hash_bytes(*hash, bytes, got);
     return finish(in);
 }
 
@@ -44,13 +44,14 @@ bool contents_hash_quickly(const char *path, uint64_t *hash)
     FILE *in = open_regular(path);
     unsigned char bytes[65536];
     if (in)
-        *hash = hash_bytes(*hash ^ (uint64_t)size, bytes, fread(bytes, 1, sizeof bytes, in));
+        *hash =
+            contents_hash_bytes(*hash ^ (uint64_t)size, bytes, fread(bytes, 1, sizeof bytes, in));
     return finish(in);
 }
 
 uint64_t contents_hash_text(const char *text)
 {
-    return hash_bytes(HASH_START, (const unsigned char *)text, strlen(text));
+    return contents_hash_bytes(HASH_START, text, strlen(text));
 }
 
 bool contents_equal(const char *a, const char *b)

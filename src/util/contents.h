@@ -15,6 +15,7 @@ bool contents_hash(const char *path, uint64_t *hash);
 bool contents_hash_quickly(const char *path, uint64_t *hash);
 
 uint64_t contents_hash_text(const char *text);
+uint64_t contents_hash_bytes(uint64_t hash, const void *bytes, size_t size);
 
 /* False too when either can't be read. */
 bool contents_equal(const char *a, const char *b);

@@ -1,11 +1,11 @@
 #include "util/elf.h"
 
 #include "util/contents.h"
+#include "util/descriptors.h"
 #include "util/text.h"
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 const char *elf_text(elf_sections all, size_t table, size_t offset)
@@ -16,26 +16,16 @@ const char *elf_text(elf_sections all, size_t table, size_t offset)
                : NULL;
 }
 
-static void unmap(void *file)
-{
-    munmap(((buffer *)file)->bytes, ((buffer *)file)->size);
-}
-
 /* Most of a large program is debugging data, which is never looked at. */
 static buffer mapped(pool *memory, const char *path)
 {
-    buffer *file = pool_alloc(memory, 1, sizeof *file);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return *file;
+        return (buffer){0};
     size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
-    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    buffer file = {descriptor_map(memory, descriptor, size, false), size};
     close(descriptor);
-    if (bytes != MAP_FAILED) {
-        *file = (buffer){bytes, size};
-        pool_adopt(memory, unmap, file);
-    }
-    return *file;
+    return file;
 }
 
 /* Counts that are too large for the file's header are in the first section's. */
@@ -86,6 +76,17 @@ elf_sections elf_read(pool *memory, const char *path)
     EACH (each, all)
         each->name = elf_text(all, counts.sh_link, each->head.sh_name);
     return all;
+}
+
+Elf64_Ehdr elf_top(const char *path)
+{
+    pool *scratch = pool_new();
+    Elf64_Ehdr top = {0};
+    buffer file = mapped(scratch, path);
+    if (file.bytes && file.size >= sizeof top)
+        memcpy(&top, file.bytes, sizeof top);
+    pool_free(scratch);
+    return top;
 }
 
 static bool same_symbols(elf_sections old, elf_sections current, size_t index)

@@ -15,6 +15,9 @@ typedef LIST(elf_section) elf_sections;
 /* None for a file that is cut, or of another kind. */
 elf_sections elf_read(pool *memory, const char *path);
 
+/* The file's own header, or zeros if it can't be read. */
+Elf64_Ehdr elf_top(const char *path);
+
 /* Null outside the table. */
 const char *elf_text(elf_sections all, size_t table, size_t offset);
 

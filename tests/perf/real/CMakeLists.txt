@@ -48,6 +48,13 @@ foreach(edit RANGE 15)
   endif()
 endforeach()
 
+file(STRINGS guilty.c wrapped REGEX "^WRAP")
+list(TRANSFORM wrapped REPLACE "WRAP\\((.*)\\)" "LINKER:--wrap=\\1")
+add_executable(real-guilty guilty.c edit.c)
+target_compile_definitions(real-guilty PRIVATE CALLS=20 SHIFT=1 _GNU_SOURCE)
+target_link_options(real-guilty PRIVATE ${wrapped})
+target_link_libraries(real-guilty PRIVATE real_work real_myelin ${libraries} m pthread ${CMAKE_DL_LIBS})
+
 # The example kernel, moved within its own object file.
 foreach(shift IN ITEMS 16 32 48 64)
   add_executable(moved-${shift} moved.c)

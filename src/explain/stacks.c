@@ -1,0 +1,67 @@
+#include "explain/stacks.h"
+
+#include "util/text.h"
+
+#define MUCH_TIME 0.05
+
+static bool is_harness(const source_function *function)
+{
+    return text_is(function->name, "myelin_entry_run") ||
+           text_starts(function->name, "benchmark::internal::BenchmarkRunner::") ||
+           text_starts(function->name, "benchmark::RunSpecifiedBenchmarks(");
+}
+
+/* Takes away the harness, and the C library's start of a process or a thread. */
+static void trim(call_stack *self)
+{
+    size_t first = 0;
+    for (size_t i = 0; i + 1 < self->frames.count; i++)
+        if (is_harness(self->frames.at[i].function))
+            first = i + 1;
+    for (size_t i = self->frames.count, start = first; i-- > start;)
+        if (self->frames.at[i].function->is_own)
+            first = i;
+    self->frames.at += first;
+    self->frames.count -= first;
+}
+
+/* A function that calls itself is one frame. */
+static call_stack stack_of(const function_table *table, int side, const stack_sample *sample,
+                           const code_module **nameless)
+{
+    call_stack made = {.side = side, .share = sample->share};
+    for (size_t i = sample->depth; i-- > 0;) {
+        const code_site *site = functions_site(table, side, sample->frames[i]);
+        if (site->module && site->module->is_own) {
+            made.has_own_code = true;
+            *nameless = !site->in && site->module->is_stripped ? site->module : NULL;
+        }
+        EACH (frame, site->frames)
+            if (!made.frames.count ||
+                made.frames.at[made.frames.count - 1].function != frame->function)
+                PUSH(table->memory, made.frames, (stack_frame){frame->function, site->in});
+    }
+    if (made.frames.count)
+        trim(&made);
+    return made;
+}
+
+case_stacks stacks_of(const function_table *table, sampled_pairs pairs)
+{
+    case_stacks self = {.pairs = pairs.count};
+    double nameless_share = 0;
+    for (size_t i = 0; i < pairs.count * SIDES; i++) {
+        int side = (int)(i % SIDES);
+        EACH (sample, pairs.at[i / SIDES].side[side]) {
+            const code_module *nameless = NULL;
+            call_stack made = stack_of(table, side, sample, &nameless);
+            made.pair = i / SIDES;
+            PUSH(table->memory, self.all, made);
+            self.samples[side]++;
+            if (nameless &&
+                (nameless_share += made.share) > MUCH_TIME * SIDES * (double)pairs.count)
+                self.nameless = nameless;
+        }
+    }
+    return self;
+}

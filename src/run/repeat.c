@@ -1,0 +1,128 @@
+#include "run/repeat.h"
+
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Where CI has checked the project out. Its reader is at the top of a checkout elsewhere. */
+static const char *workspace(void)
+{
+    strings variables = STRINGS("GITHUB_WORKSPACE", "CI_PROJECT_DIR", "WORKSPACE");
+    EACH (name, variables) {
+        const char *path = getenv(*name);
+        if (path && *path == '/')
+            return path;
+    }
+    return NULL;
+}
+
+/* Double quotes, since masking may put $HOME in later. */
+static const char *quoted(pool *memory, const char *word)
+{
+    const char *top = workspace(), *inside = top ? path_inside(word, top) : NULL;
+    bool is_plain = *word && !inside;
+    for (const char *c = word; *c; c++)
+        is_plain &= isalnum((unsigned char)*c) || strchr("_-+=%/.,:@", *c);
+    if (is_plain)
+        return word;
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    fputs(inside ? "\"$PWD/" : "\"", out);
+    for (const char *c = inside ? inside : word; *c; c++) {
+        if (*c == '!')
+            fputs("\"'!'\"", out);
+        else if (iscntrl((unsigned char)*c))
+            fprintf(out, "\"$'\\x%02x'\"", *c);
+        else
+            fprintf(out, strchr("\"$`\\", *c) ? "\\%c" : "%c", *c);
+    }
+    fputc('"', out);
+    return text_close(memory, &builder);
+}
+
+static void add_words(pool *memory, strings *line, strings words)
+{
+    EACH (word, words)
+        PUSH(memory, *line, quoted(memory, *word));
+}
+
+static void add_variable(pool *memory, strings *line, const char *name, const char *value)
+{
+    if (value)
+        PUSH(memory, *line, pool_format(memory, "%s=%s", name, quoted(memory, value)));
+}
+
+static strings under_ctest(pool *memory, const benchmark_request *request, const char *name)
+{
+    const base_request *cmake = request->cmake;
+    const base_build *base = request->base ? &request->base->base : NULL;
+    strings line = {0};
+    if (base) {
+        /* A branch may have moved by the time that this is read. */
+        add_variable(memory, &line, "MYELIN_AGAINST",
+                     base->start ? pool_slice(memory, base->start, 12) : base->label);
+        add_variable(memory, &line, "MYELIN_AGAINST_CMAKE_ARGS", cmake->arguments);
+    }
+    add_variable(memory, &line, "MYELIN_FILTER", name);
+    const char *test = text_replace(memory, request->name, ".", "[.]");
+    add_words(memory, &line,
+              STRINGS("MYELIN_BENCH_ENFORCE_BUDGET=1", "ctest", "--test-dir", cmake->build,
+                      "--output-on-failure", "-R"));
+    PUSH(memory, line,
+         pool_format(memory, "'^bench[.]%s$'", text_replace(memory, test, "+", "[+]")));
+    if (cmake->config)
+        add_words(memory, &line, STRINGS("-C", cmake->config));
+    return line;
+}
+
+static strings by_hand(pool *memory, const benchmark_request *request, const char *name)
+{
+    strings line = {0};
+    add_words(memory, &line, request->invocation);
+    add_words(memory, &line, STRINGS("--filter", name, "--"));
+    add_words(memory, &line, request->command);
+    return line;
+}
+
+static strings profiled(const benchmark_request *request, const bench_program *program,
+                        const program_case *which)
+{
+    pool *memory = program->memory;
+    strings line = {0};
+    add_words(memory, &line,
+              which->on_gpu ? STRINGS("ncu", "--target-processes", "all", "--launch-count", "10")
+                            : STRINGS("perf", "record", "--call-graph", "dwarf", "--"));
+    const char *here = request->cmake ? path_real(memory, ".") : NULL;
+    if (here)
+        add_words(memory, &line, STRINGS("env", "-C", here));
+    add_words(memory, &line, request->command);
+    if (program->driver->arguments_alone)
+        add_words(memory, &line, program->driver->arguments_alone(program, which));
+    return line;
+}
+
+void repeat_add_commands(const benchmark_request *request, const bench_program *program,
+                         comparison *compared)
+{
+    pool *memory = program->memory;
+    names *over = names_new(memory), *cases = names_new(memory);
+    EACH (row, compared->metrics)
+        if (row->verdict == VERDICT_FAIL)
+            names_add(over, row->name, row);
+    EACH (row, compared->limits)
+        if (!row->passed)
+            names_add(over, row->name, row);
+    EACH (each, program->cases)
+        names_add(cases, each->which.name, each);
+    EACH (row, compared->cases) {
+        const program_case *which = names_get(cases, row->name);
+        if (!which || (row->verdict > VERDICT_FAIL && !names_get(over, row->name)))
+            continue;
+        row->repeat_command = text_join(
+            memory, (request->cmake ? under_ctest : by_hand)(memory, request, row->name), " ");
+        row->profile_command = text_join(memory, profiled(request, program, which), " ");
+    }
+}
