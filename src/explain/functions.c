@@ -28,8 +28,12 @@ static code_site site_at(function_table *self, int side, uint64_t frame)
     code_site site = {.frame = frame, .module = image_module_of(&self->images[side], frame)};
     const code_symbol *symbol =
         site.module ? module_symbol_at(site.module, frame_address(frame)) : NULL;
-    if (symbol && site.module->is_own)
+    if (symbol && site.module->is_own) {
         site.in = routines_get(memory, &self->routines, symbol->name);
+        const char *called = module_import_called(site.module, frame_address(frame));
+        if (called && !image_symbols_named(&self->images[side], called).count)
+            site.import.symbol = called;
+    }
     if (symbol || !site.module || site.module->is_stripped)
         PUSH(memory, site.frames, (source_frame){.symbol = symbol ? symbol->name : NULL});
     return site;
@@ -148,10 +152,13 @@ static strings symbols_in(const function_table *self)
 {
     strings symbols = {0};
     for (int side = OLD; side < SIDES; side++)
-        EACH (site, self->sites[side])
+        EACH (site, self->sites[side]) {
             EACH (frame, site->frames)
                 if (frame->symbol)
                     PUSH(self->memory, symbols, frame->symbol);
+            if (site->import.symbol)
+                PUSH(self->memory, symbols, site->import.symbol);
+        }
     EACH (each, self->routines.all)
         if ((*each)->changed_data)
             PUSH(self->memory, symbols, (*each)->changed_data);
@@ -184,8 +191,11 @@ function_table *functions_find(toolbox *tools, const sampler *taken_by, const sa
     }
     self->titles = symbolizer_demangle(tools, symbols_in(self));
     for (int side = OLD; side < SIDES; side++)
-        EACH (site, self->sites[side])
+        EACH (site, self->sites[side]) {
             EACH (frame, site->frames)
                 attach_function(self, side, site, frame);
+            if (site->import.symbol)
+                attach_function(self, side, &(code_site){0}, &site->import);
+        }
     return self;
 }

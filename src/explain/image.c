@@ -20,9 +20,9 @@ uint64_t frame_of(const code_module *module, uint64_t address)
 
 static const char *plain_name(pool *memory, const char *name)
 {
-    static const char *const suffixes[] = {".cold",        ".part.",      ".isra.",
-                                           ".constprop.",  ".lto_priv.",  ".llvm.",
-                                           ".specialized", ".localalias", "@"};
+    static const char *const suffixes[] = {".cold",      ".part.", ".isra.",       ".constprop.",
+                                           ".lto_priv.", ".llvm.", ".specialized", ".localalias",
+                                           "._omp_fn.",  "@"};
     for (const char *end = name; *end && (end = strpbrk(end + 1, ".@"));) {
         bool is_suffix = isdigit((unsigned char)end[1]);
         for (size_t i = 0; i < COUNT(suffixes); i++)
@@ -80,6 +80,8 @@ static int by_address(const void *left, const void *right)
     if (a->address != b->address)
         return a->address < b->address ? -1 : 1;
     int order = (int)strspn(b->name, "_") - (int)strspn(a->name, "_");
+    if (!order)
+        order = (int)strlen(b->name) - (int)strlen(a->name);
     return order ? order : strcmp(b->name, a->name);
 }
 
@@ -207,4 +209,16 @@ const char *module_name_at(const code_module *self, uint64_t address)
     if (!found)
         found = search(self->imports.at, self->imports.count, slot_of_stub(self, address));
     return found ? found->name : NULL;
+}
+
+const char *module_import_called(const code_module *self, uint64_t last_byte)
+{
+    enum { CALL = 5 };
+    const char *call = self->is_x86 ? module_bytes(self, last_byte + 1 - CALL, CALL) : NULL;
+    int32_t distance = 0;
+    if (!call || *call != '\xe8')
+        return NULL;
+    memcpy(&distance, call + 1, sizeof distance);
+    uint64_t target = last_byte + 1 + (uint64_t)(int64_t)distance;
+    return module_symbol_at(self, target) ? NULL : module_name_at(self, target);
 }

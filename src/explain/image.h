@@ -50,6 +50,9 @@ symbol_list image_symbols_named(const code_image *self, const char *name);
  * if there is none. */
 const char *module_name_at(const code_module *self, uint64_t address);
 
+/* The function of another file that the instruction ending here calls, or null. */
+const char *module_import_called(const code_module *self, uint64_t last_byte);
+
 /* The loaded section that has this address, or null. */
 const elf_section *module_section_at(const code_module *self, uint64_t address);
 

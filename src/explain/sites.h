@@ -33,6 +33,9 @@ typedef struct {
     const code_module *module; /* may be null */
     routine *in;               /* null outside the side's own functions */
     LIST(source_frame) frames; /* outermost first; none for a stub that only jumps */
+    /* What it calls in another file, or zeros. The C library has no symbol for the memcpy that it
+     * picks for this CPU, and this names it. */
+    source_frame import;
 } code_site;
 
 typedef LIST(code_site) code_sites;

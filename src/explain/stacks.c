@@ -30,16 +30,20 @@ static call_stack stack_of(const function_table *table, int side, const stack_sa
                            const code_module **nameless)
 {
     call_stack made = {.side = side, .share = sample->share};
+    const source_function *called = NULL;
     for (size_t i = sample->depth; i-- > 0;) {
         const code_site *site = functions_site(table, side, sample->frames[i]);
         if (site->module && site->module->is_own) {
             made.has_own_code = true;
             *nameless = !site->in && site->module->is_stripped ? site->module : NULL;
         }
-        EACH (frame, site->frames)
-            if (!made.frames.count ||
-                made.frames.at[made.frames.count - 1].function != frame->function)
-                PUSH(table->memory, made.frames, (stack_frame){frame->function, site->in});
+        EACH (frame, site->frames) {
+            const source_function *function =
+                called && !frame->function->is_named ? called : frame->function;
+            if (!made.frames.count || made.frames.at[made.frames.count - 1].function != function)
+                PUSH(table->memory, made.frames, (stack_frame){function, site->in});
+        }
+        called = site->import.function;
     }
     if (made.frames.count)
         trim(&made);

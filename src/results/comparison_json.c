@@ -4,6 +4,7 @@
 #include "results/document.h"
 #include "results/mask.h"
 #include "util/json_shape.h"
+#include "util/names.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -35,8 +36,14 @@ static const field case_fields[] = {
     FIELD("label", TEXT, compared_case, label),
     FIELD("output", TEXT, compared_case, output),
     FIELD("source", PLACE, compared_case, source),
-    OPTIONAL_FIELD("repeat_command", TEXT, compared_case, repeat_command),
-    OPTIONAL_FIELD("profile_command", TEXT, compared_case, profile_command),
+    {0},
+};
+
+/* Apart from the cases, which are the same whether a run or `compare` judged them. */
+static const field command_fields[] = {
+    FIELD("case", TEXT, compared_case, name),
+    FIELD("repeat", TEXT, compared_case, repeat_command),
+    FIELD("profile", TEXT, compared_case, profile_command),
     {0},
 };
 
@@ -228,6 +235,10 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
         json_put_text(object, "better", row->of.higher_is_better ? "higher" : "lower");
         json_put_text(object, "class", verdict_name(row->verdict));
     }
+    cJSON *commands = json_put_array(document, "commands");
+    EACH (row, self->cases)
+        if (row->repeat_command)
+            fields_write(json_put_object(commands, NULL), command_fields, row);
     json_put_text(document, "outcome", outcome_name(self->outcome));
     return document;
 }
@@ -276,6 +287,17 @@ static bool read_cases(pool *memory, const cJSON *rows, const char *label, compa
         PUSH(memory, self->cases, row);
     }
     return true;
+}
+
+static void read_commands(pool *memory, const cJSON *commands, comparison *self)
+{
+    names *by_case = names_new(memory);
+    JSON_EACH (object, commands)
+        if (json_text(object, "case"))
+            names_add(by_case, json_text(object, "case"), object);
+    EACH (row, self->cases)
+        if (names_get(by_case, row->name))
+            fields_read(memory, names_get(by_case, row->name), command_fields, row);
 }
 
 static differences read_differences(pool *memory, const cJSON *array)
@@ -342,6 +364,7 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
         fields_read(memory, object, weakening_fields, &read);
         PUSH(memory, self->weakenings, read);
     }
+    read_commands(memory, json_get(document, "commands"), self);
     self->changes = read_differences(memory, json_get(document, "changes"));
     /* Release 0.1 stored no outcome. */
     self->outcome = comparison_decide(self);

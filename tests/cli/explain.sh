@@ -129,7 +129,7 @@ test_copies_name_nothing_and_a_pass_is_not_sampled() { # slow
   side old
   side new
   judged 0 plain
-  holds $comparison '.cases[0] | has("explanation") or has("repeat_command") | not'
+  holds $comparison '.commands == [] and (.cases[0] | has("explanation") | not)'
   MYELIN_EXPLAIN=Always judged 0 plain
   holds $comparison '.cases[0].explanation | .functions == [] and .samples > 100'
   says "no function's change stands clear of chance"
@@ -196,7 +196,7 @@ test_the_commands_can_be_pasted() {
   NEW=$folder judged 1 plain --contract c.yaml --explain never
   local repeat profile
   repeat=$(grep -A1 -m1 'To repeat it:' "$OUTPUT" | tail -1)
-  profile=$(jq -r '.cases[1].profile_command' $comparison)
+  profile=$(jq -r '.commands[1].profile' $comparison)
   expect 1 bash -c "$repeat"
   holds $comparison '.cases | length == 1 and .[0].class == "fail"'
   same "${profile%% -- *}" "perf record --call-graph dwarf"
@@ -220,8 +220,9 @@ hostile_comparison() {
   expect 0 myelin run -n 8 --filter plain -o a -- "$PROGRAMS/culprits"
   expect 0 myelin compare a.manifest.json a.manifest.json -o x
   # shellcheck disable=SC2016
-  edit x.comparison.json '"<img src=x onerror=\"document.title=1\">|`*a*`\n::error::x" as $name | .cases[0] += {
-    class: "fail", absolute_delta_us: 50, repeat_command: "a <b>", explanation: {samples: 9,
+  edit x.comparison.json '"<img src=x onerror=\"document.title=1\">|`*a*`\n::error::x" as $name
+    | .commands = [{case: "plain", repeat: $name}] | .cases[0] += {
+    class: "fail", absolute_delta_us: 50, explanation: {samples: 9,
     functions: [{name: $name, file: "a,b.c", line: 3, delta_us: 50, code_changed: true}],
     frames: [{function: "root", depth: 0, baseline_us: 50, current_us: 100, clear: true},
       {function: $name, depth: 1, baseline_us: 25, current_us: 75, clear: true},
@@ -240,7 +241,7 @@ test_function_names_stay_text() {
   expect 0 myelin report x.comparison.json
   same "$(awk '/^ *::/' "$OUTPUT")" ""
   expect 0 myelin report x.comparison.json --format github
-  same "$(grep -c '^::' "$OUTPUT")" 1
+  same "$(grep -c '^::error' "$OUTPUT" || true)" 0
   says "file=a%2Cb.c,line=3"
 }
 

@@ -29,8 +29,8 @@ test_a_red_check_opens_with_the_function_and_its_command_repeats_it() {
   says "::error file=work.c,line=50," "Why: step_13 at work.c:50"
   head -n 8 summary | grep -qF 'The time went to step_13.'
   local repeat profile
-  repeat=$(jq -r '.cases[0].repeat_command' build/myelin-results/speed.comparison.json)
-  profile=$(jq -r '.cases[0].profile_command' build/myelin-results/speed.comparison.json)
+  repeat=$(jq -r '.commands[0].repeat' build/myelin-results/speed.comparison.json)
+  profile=$(jq -r '.commands[0].profile' build/myelin-results/speed.comparison.json)
   [[ $repeat$profile != *"$folder"* ]] || fail "a command has the runner's own path: $repeat; $profile"
   MYELIN_EXPLAIN=never expect 8 bash -c "$repeat"
   says "hash: slower by"
