@@ -42,7 +42,7 @@ function(_myelin_prepare_tests)
   set_tests_properties(myelin.report PROPERTIES FIXTURES_CLEANUP myelin)
   add_custom_target(myelin-accept COMMAND Myelin::myelin accept "${results}" VERBATIM USES_TERMINAL)
   add_custom_target(myelin-report COMMAND Myelin::myelin report "${results}" VERBATIM USES_TERMINAL)
-  add_custom_target(myelin-budgets COMMAND Myelin::myelin cmake-budgets "${CMAKE_CTEST_COMMAND}"
+  add_custom_target(myelin-budgets COMMAND Myelin::myelin cmake-budgets
                     --cmake-build "${CMAKE_BINARY_DIR}" --cmake-config "+$<CONFIG>"
                     VERBATIM USES_TERMINAL)
 endfunction()

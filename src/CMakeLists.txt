@@ -62,8 +62,8 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
                       "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
 endif()
 
-_myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision health drivers measure
-                explain ptx kernels gates report run)
+_myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision history health
+                drivers measure explain ptx kernels gates report run)
 add_library(myelin_core STATIC ${core_sources})
 
 # The runner carries these libraries inside itself. They are built with none of the project's flags,

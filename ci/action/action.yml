@@ -23,6 +23,14 @@ inputs:
   require-gpu:
     description: Fail, and not skip, without a GPU or the CUDA toolkit.
     default: "false"
+  history:
+    description: >-
+      On a push to the main branch, or a scheduled run of it, add the results to the history and push
+      that. `auto` only warns if it can't, `true` fails, and `false` does not try.
+    default: auto
+  history-branch:
+    description: The branch whose results go into the history.
+    default: ${{ github.event.repository.default_branch }}
   config:
     description: The configuration, with a multi-config generator.
     default: ""
@@ -47,6 +55,8 @@ runs:
         INPUT_ENFORCE: ${{ inputs.enforce }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_REQUIRE_GPU: ${{ inputs.require-gpu }}
+        INPUT_HISTORY: ${{ inputs.history }}
+        INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         INPUT_CONFIG: ${{ inputs.config }}
     - if: ${{ !cancelled() && steps.gate.outputs.results != '' }}
       uses: actions/upload-artifact@v7

@@ -66,6 +66,8 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
     result.suite = self->given->name;
     result.run_id = self->marker.run_id;
     cJSON *document = masked(gate_result_to_json(self->memory, &result));
+    if (request.config)
+        json_put_text(document, "build_type", request.config);
     json_put(self->documents, NULL, json_new_copy(document));
     if (!self->given->json)
         console_gate(self->memory, &result, SHOWN_KERNELS);

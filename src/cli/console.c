@@ -35,6 +35,33 @@ report_target console_target(pool *memory)
                                !environment_text(memory, "NO_COLOR")};
 }
 
+const report_target *console_open(pool *memory, const char *path, console_output *self)
+{
+    self->path = path;
+    self->to =
+        path ? (report_target){memory, text_open(&self->builder), false} : console_target(memory);
+    return &self->to;
+}
+
+bool console_close(console_output *self, strings inputs, fault *error)
+{
+    if (!self->path)
+        return true;
+    const char *text = text_close(self->to.memory, &self->builder);
+    return file_spares(self->path, inputs, error) && file_write(self->path, text, error);
+}
+
+void console_say(const char *format, ...)
+{
+    pool *scratch = pool_new();
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "myelin: %s\n",
+            escape_plain(scratch, pool_vformat(scratch, format, arguments)));
+    va_end(arguments);
+    pool_free(scratch);
+}
+
 static void show_progress(const char *name, size_t done, size_t total)
 {
     pool *scratch = pool_new();

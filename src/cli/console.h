@@ -4,11 +4,27 @@
 #include "measure/program.h"
 #include "report/formats.h"
 #include "results/gate_result.h"
+#include "util/text.h"
 
 void console_error(pool *memory, const fault *error);
 
 /* Standard output, in colour if it is a terminal and NO_COLOR is not set. */
 report_target console_target(pool *memory);
+
+/* Standard output, or the file that the user named. */
+typedef struct {
+    const char *path;
+    text_builder builder;
+    report_target to;
+} console_output;
+
+const report_target *console_open(pool *memory, const char *path, console_output *self);
+
+/* Writes the file, unless it is one of `inputs`. */
+bool console_close(console_output *self, strings inputs, fault *error);
+
+/* A line on standard error, for a command that takes minutes. */
+PRINTF(1, 2) void console_say(const char *format, ...);
 
 /* Null unless standard error is a terminal. */
 progress_hook *console_progress(void);

@@ -54,7 +54,9 @@ void test_allow_sampling(void)
 base_request test_base_request(pool *memory, const options *given)
 {
     /* The configuration comes after a plus sign, because it may be empty. */
-    return (base_request){given->build ? environment_text(memory, "MYELIN_AGAINST") : NULL,
-                          environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"), given->build,
-                          given->config && given->config[1] ? given->config + 1 : NULL, false};
+    return (base_request){.against =
+                              given->build ? environment_text(memory, "MYELIN_AGAINST") : NULL,
+                          .arguments = environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"),
+                          .build = given->build,
+                          .config = given->config && given->config[1] ? given->config + 1 : NULL};
 }

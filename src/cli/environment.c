@@ -26,3 +26,13 @@ bool environment_requires_gpu(pool *memory, bool *required, fault *error)
     *required = value.on;
     return valid;
 }
+
+strings environment_lines(pool *memory, const char *name)
+{
+    const char *text = getenv(name);
+    strings lines = text_split(memory, text ? text : "", "\n"), kept = {0};
+    EACH (line, lines)
+        if (*(*line = text_trim(memory, *line)))
+            PUSH(memory, kept, *line);
+    return kept;
+}

@@ -10,3 +10,6 @@ bool environment_switch(pool *memory, const char *name, setting *value, fault *e
 const char *environment_text(pool *memory, const char *name);
 
 bool environment_requires_gpu(pool *memory, bool *required, fault *error);
+
+/* Each is trimmed, and blank ones are left out. */
+strings environment_lines(pool *memory, const char *name);

@@ -27,6 +27,17 @@ static const command commands[] = {
      "RESULT... {--contract FILE | --to PATH} [--force]", "record results as baselines"},
     {"report", COMMAND_REPORT, command_report, 1, SIZE_MAX,
      "RESULT... [--format NAME] [--output FILE]", "show result files, or folders of them"},
+    {"history add", COMMAND_HISTORY_ADD, command_history_add, 0, SIZE_MAX,
+     "RESULT... [--push REMOTE]", "keep results in the project's git repository"},
+    {"history fill", COMMAND_HISTORY_FILL, command_history_fill, 1, 1, "RANGE --build DIR",
+     "measure past commits into the history"},
+    {"history show", COMMAND_HISTORY_SHOW, command_history_show, 0, 1,
+     "[REVISION] [--from FILE.csv] [--format NAME] [--output FILE]",
+     "show each series' steps and drift, worst first"},
+    {"history check", COMMAND_HISTORY_CHECK, command_history_check, 0, 0, "--build DIR",
+     "hold the build to its contracts' drift budgets"},
+    {"bisect", COMMAND_BISECT, command_bisect, 1, 1, "GOOD..BAD --build DIR [--filter GLOB]",
+     "find the commits behind a slowdown"},
     {"check", COMMAND_CHECK, command_check, 1, SIZE_MAX, "CONTRACT [GATE...] [options]",
      "run a contract's diagnostic gates"},
     {"ptx", COMMAND_PTX, command_ptx, 1, SIZE_MAX, "FILE... [--arch sm_XX]",
@@ -43,18 +54,19 @@ static const command commands[] = {
      "measure peak FLOP/s and memory bandwidth, and write a hardware profile"},
     {"ctest-gates", COMMAND_BUILD_STEP, command_list_gates, 1, 1, "CONTRACT", NULL},
     {"cmake-stamp", COMMAND_BUILD_STEP, command_stamp, 1, 1, "SPEC", NULL},
-    {"cmake-budgets", COMMAND_BUILD_STEP, command_budgets, 1, 1, "CTEST", NULL},
+    {"cmake-budgets", COMMAND_BUILD_STEP, command_budgets, 0, 1, "", NULL},
     {"ctest-begin", COMMAND_BUILD_STEP, command_begin, 1, 1, "DIR", NULL},
     {"ctest-end", COMMAND_BUILD_STEP, command_end, 1, 1, "DIR", NULL},
     {"peak-memory", COMMAND_BUILD_STEP, command_peak_memory, 2, SIZE_MAX, "FILE COMMAND...", NULL},
 };
 
-static void print_overview(FILE *out)
+/* Of the commands that start with `group`. */
+static void print_overview(FILE *out, const char *group)
 {
     fputs("usage: myelin COMMAND [options]\n\n", out);
     for (size_t i = 0; i < COUNT(commands); i++)
-        if (commands[i].purpose)
-            fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].purpose);
+        if (commands[i].purpose && text_starts(commands[i].name, group))
+            fprintf(out, "  %-14s %s\n", commands[i].name, commands[i].purpose);
     fputs("\n`myelin COMMAND --help` lists a command's options.\n"
           "Exit codes: 0 passed, 1 failed, 2 could not do the job, 77 everything was skipped.\n",
           out);
@@ -79,26 +91,30 @@ static int run_command(pool *memory, const command *chosen, int argc, char **arg
 
 static int dispatch(pool *memory, int argc, char **argv, fault *error)
 {
-    if (argc < 2) {
-        print_overview(stderr);
+    /* A command in a group has two words. */
+    int words = argc > 1 && text_is(argv[1], "history") ? 2 : 1;
+    const char *group = words > 1 ? "history " : "";
+    if (argc <= words) {
+        print_overview(stderr, group);
         return TROUBLE(error, "give a command");
     }
-    if (strings_have(STRINGS("--help", "-h", "help"), argv[1])) {
-        print_overview(stdout);
+    if (strings_have(STRINGS("--help", "-h", "help"), argv[words])) {
+        print_overview(stdout, group);
         return EXIT_PASSED;
     }
-    if (text_is(argv[1], "--version")) {
+    const char *name = pool_format(memory, "%s%s", group, argv[words]);
+    if (text_is(name, "--version")) {
         puts("myelin " MYELIN_VERSION);
         return EXIT_PASSED;
     }
     strings known = {0};
     for (size_t i = 0; i < COUNT(commands); i++) {
-        if (text_is(commands[i].name, argv[1]))
-            return run_command(memory, &commands[i], argc - 1, argv + 1, error);
+        if (text_is(commands[i].name, name))
+            return run_command(memory, &commands[i], argc - words, argv + words, error);
         if (commands[i].purpose)
             PUSH(memory, known, commands[i].name);
     }
-    return TROUBLE(error, "unknown command '%s'%s", argv[1], suggestion(memory, argv[1], known));
+    return TROUBLE(error, "unknown command '%s'%s", name, suggestion(memory, name, known));
 }
 
 int main(int argc, char **argv)

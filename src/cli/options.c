@@ -4,7 +4,7 @@
 #include "common/number.h"
 #include "contract/section.h"
 #include "drivers/table.h"
-#include "report/formats.h"
+#include "report/trends.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -27,6 +27,7 @@ typedef struct {
 #define AT(member) offsetof(options, member), NULL
 #define CHOICES "" /* the help lists the rows of a table */
 #define JUDGING (COMMAND_RUN | COMMAND_COMPARE)
+#define REVISITING (COMMAND_HISTORY_FILL | COMMAND_HISTORY_CHECK | COMMAND_BISECT)
 
 static const option_spec specs[] = {
     {"contract", 0, "FILE", JUDGING | COMMAND_ACCEPT, TEXT, AT(contract.path), "the YAML contract"},
@@ -34,7 +35,11 @@ static const option_spec specs[] = {
      AT(contract.defines), "a value for ${KEY} in the contract"},
     {"output", 'o', "PREFIX", JUDGING, TEXT, AT(output),
      "start of the names of the files to write"},
-    {"filter", 0, "GLOB", JUDGING, TEXTS, AT(chosen.filters), "only these cases (repeatable)"},
+    {"build", 0, "DIR", REVISITING, TEXT, AT(folder), "the project's CMake build folder, built"},
+    {"config", 0, "NAME", REVISITING, TEXT, AT(configuration),
+     "its configuration, if it has several"},
+    {"filter", 0, "GLOB", JUDGING | REVISITING, TEXTS, AT(chosen.filters),
+     "only these cases (repeatable)"},
     {"exclude", 0, "GLOB", JUDGING, TEXTS, AT(chosen.excludes), "not these cases (repeatable)"},
     {"baseline", 0, "PATH", COMMAND_RUN, TEXT, AT(baseline),
      "a manifest, or a folder of baselines"},
@@ -77,8 +82,20 @@ static const option_spec specs[] = {
      "print the names and run nothing"},
     {"to", 0, "PATH", COMMAND_ACCEPT, TEXT, AT(to), "a .json file, or a folder of baselines"},
     {"force", 0, NULL, COMMAND_ACCEPT, FLAG, AT(force), "record a run that is refused as unwise"},
-    {"format", 0, "NAME", COMMAND_REPORT, TEXT, AT(format), CHOICES},
-    {"output", 'o', "FILE", COMMAND_REPORT, TEXT, AT(output), "write here, not to standard output"},
+    {"budget-relative", 0, "F", COMMAND_BISECT, SETTING, 0, "budget.relative",
+     "the least slowdown to look for (default 0.02)"},
+    {"commit", 0, "REVISION", COMMAND_HISTORY_ADD, TEXT, AT(commit),
+     "record them under this, whatever they say"},
+    {"push", 0, "REMOTE", COMMAND_HISTORY_ADD | COMMAND_HISTORY_FILL, TEXT, AT(push),
+     "then share the history with this remote"},
+    {"fetch", 0, "REMOTE", COMMAND_HISTORY_SHOW, TEXT, AT(fetch), "first get this remote's runs"},
+    {"from", 0, "FILE", COMMAND_HISTORY_SHOW, TEXT, AT(from), "read this CSV file instead"},
+    {"commit-url", 0, "PREFIX", COMMAND_HISTORY_SHOW, TEXT, AT(commit_url),
+     "link a commit to this and its id (default: from origin)"},
+    {"format", 0, "NAME", COMMAND_REPORT | COMMAND_HISTORY_SHOW | COMMAND_HISTORY_CHECK, TEXT,
+     AT(format), CHOICES},
+    {"output", 'o', "FILE", COMMAND_REPORT | COMMAND_HISTORY_SHOW | COMMAND_HISTORY_CHECK, TEXT,
+     AT(output), "write here, not to standard output"},
     {"output", 'o', "DIR", COMMAND_CHECK, TEXT, AT(output), "write each gate's result here"},
     {"arch", 0, "sm_XX", COMMAND_PTX, TEXT, AT(arch),
      "assemble for this (default: each file's target)"},
@@ -101,7 +118,7 @@ static const option_spec specs[] = {
     {"summary", 0, NULL, COMMAND_PROBE, FLAG, AT(summary), "one line"},
     {"json", 0, NULL,
      JUDGING | COMMAND_CHECK | COMMAND_PTX | COMMAND_KERNELS | COMMAND_MONITOR | COMMAND_PROBE |
-         COMMAND_CALIBRATE,
+         COMMAND_CALIBRATE | COMMAND_BISECT,
      FLAG, AT(json), "print the result document alone"},
     {"name", 0, "NAME", COMMAND_CHECK, TEXT, AT(name), NULL},
     {"results", 0, "DIR", COMMAND_RUN | COMMAND_CHECK, TEXT, AT(results), NULL},
@@ -110,7 +127,9 @@ static const option_spec specs[] = {
     {"cmake-config", 0, "+NAME", COMMAND_RUN | COMMAND_CHECK | COMMAND_BUILD_STEP, TEXT, AT(config),
      NULL},
     {"default-baseline", 0, "DIR", COMMAND_RUN, TEXT, AT(default_baseline), NULL},
-    {"budgets", 0, NULL, COMMAND_RUN, FLAG, AT(budgets), NULL},
+    {"job", 0, "NAME", COMMAND_RUN, TEXT, AT(job), NULL},
+    {"old-commit", 0, "ID", COMMAND_RUN, TEXT, AT(commits[0]), NULL},
+    {"new-commit", 0, "ID", COMMAND_RUN, TEXT, AT(commits[1]), NULL},
     {"help", 'h', NULL, ~0U, FLAG, AT(help), "show this"},
 };
 
@@ -203,12 +222,13 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
     return true;
 }
 
-static const char *help_of(pool *memory, const option_spec *spec)
+static const char *help_of(pool *memory, command_bit command, const option_spec *spec)
 {
     if (*spec->help)
         return spec->help;
-    strings choices =
-        text_is(spec->name, "harness") ? driver_names(memory) : report_format_names(memory);
+    strings choices = text_is(spec->name, "harness")    ? driver_names(memory)
+                      : command == COMMAND_HISTORY_SHOW ? trends_format_names(memory)
+                                                        : report_format_names(memory);
     choices.at[0] = pool_format(memory, "%s (default)", choices.at[0]);
     return text_join(memory, choices, ", ");
 }
@@ -221,7 +241,7 @@ void options_print_help(pool *memory, command_bit command)
             continue;
         int used = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
         used += printf("--%s %s", spec->name, spec->value ? spec->value : "");
-        printf("%*s%s\n", used < 31 ? 31 - used : 1, "", help_of(memory, spec));
+        printf("%*s%s\n", used < 31 ? 31 - used : 1, "", help_of(memory, command, spec));
     }
 }
 

@@ -16,6 +16,11 @@ typedef enum {
     COMMAND_CALIBRATE = 1 << 8,
     COMMAND_BUILD_STEP = 1 << 9,
     COMMAND_KERNELS = 1 << 10,
+    COMMAND_HISTORY_ADD = 1 << 11,
+    COMMAND_HISTORY_FILL = 1 << 12,
+    COMMAND_HISTORY_SHOW = 1 << 13,
+    COMMAND_HISTORY_CHECK = 1 << 14,
+    COMMAND_BISECT = 1 << 15,
 } command_bit;
 
 typedef struct {
@@ -27,8 +32,11 @@ typedef struct {
     const char *output, *baseline, *name, *harness, *to, *format;
     const char *against, *against_contract, *explain;
     const char *results, *default_baseline, *build, *config;
+    const char *folder, *configuration; /* the build that a user names */
+    const char *push, *fetch, *from, *commit, *commit_url;
+    const char *job, *commits[2]; /* what one of myelin's commands asks of `run` */
     const char *arch, *block_size, *samples, *interval, *gpu, *device, *resources;
-    bool summary, help, json, list, force, smoke, budgets;
+    bool summary, help, json, list, force, smoke;
 } options;
 
 /* `argv[0]` is the command's name. */

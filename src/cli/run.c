@@ -9,7 +9,7 @@
 #include "report/escape.h"
 #include "results/run_folder.h"
 #include "run/benchmark.h"
-#include "run/budgets.h"
+#include "run/job.h"
 #include "run/terms.h"
 #include "util/folders.h"
 #include "util/paths.h"
@@ -134,7 +134,7 @@ static int explain_no_case(runner *self, const bench_program *program)
     EACH (name, program->filtered_out)
         if ((self->marker.is_left_out = self->given->results && selection_has(&asked, *name)))
             return skip(self, pool_format(self->memory, "MYELIN_FILTER=%s leaves no case",
-                                          self->request.chosen.narrow));
+                                          text_some(self->memory, self->request.chosen.narrow, 8)));
     return TROUBLE(self->error, "the filters leave no case; the cases are %s",
                    text_some(self->memory, program->filtered_out, 8));
 }
@@ -188,20 +188,23 @@ static int run(runner *self)
                : EXIT_TROUBLE;
 }
 
-static int print_budgets(const runner *self)
+/* For another of myelin's commands, which reads what this prints. */
+static int do_job(const runner *self)
 {
     pool *memory = self->memory;
     const options *given = self->given;
     benchmark_request request = self->request;
     base_request where = test_base_request(memory, given);
     request.cmake = where.build ? &where : NULL;
-    request.chosen.narrow = environment_text(memory, "MYELIN_FILTER");
-    bench_program *program = NULL;
+    request.chosen.narrow = environment_lines(memory, "MYELIN_FILTER");
+    request.is_smoke = false;
     if (!(request.terms = options_contract(memory, given, USE_RUN | USE_VERDICT, self->error)) ||
         !(request.driver = driver_named(memory, given->harness, self->error)) ||
-        !(program = benchmark_open(memory, &request, self->error)))
+        !choose_explaining(self, &request.explain) ||
+        !environment_requires_gpu(memory, &request.requires_gpu, self->error))
         return EXIT_TROUBLE;
-    const char *text = program->cases.count ? budgets_find(&request, program, self->error) : "";
+    request.explain.before_sampling = NULL;
+    const char *text = job_do(memory, given->job, request, given->commits, self->error);
     return text && fputs(text, stdout) >= 0 ? EXIT_PASSED : EXIT_TROUBLE;
 }
 
@@ -211,7 +214,7 @@ static int run_as_test(runner *self)
     self->marker = (test_marker){.test = pool_format(self->memory, "bench.%s", self->request.name),
                                  .result = path_name(self->manifest_path)};
     gpu_slots_use_assigned(self->memory);
-    self->request.chosen.narrow = environment_text(self->memory, "MYELIN_FILTER");
+    self->request.chosen.narrow = environment_lines(self->memory, "MYELIN_FILTER");
     if (!test_begin(self->memory, folder, &self->marker, self->error) ||
         !file_remove(self->comparison_path, self->error))
         return EXIT_TROUBLE;
@@ -238,7 +241,7 @@ int command_run(pool *memory, const options *given, fault *error)
                                .is_smoke = given->smoke,
                                .progress = console_progress(),
                                .before_building = test_lift_timeout}};
-    if (given->budgets)
-        return print_budgets(&self);
+    if (given->job)
+        return do_job(&self);
     return given->results ? run_as_test(&self) : run(&self);
 }

@@ -40,7 +40,8 @@ bool selection_has(const selection *self, const char *name)
 {
     case_name split = split_name(name);
     return (!self->filters.count || any_matches(self->filters, &split)) &&
-           !any_matches(self->excludes, &split) && (!self->narrow || matches(self->narrow, &split));
+           !any_matches(self->excludes, &split) &&
+           (!self->narrow.count || any_matches(self->narrow, &split));
 }
 
 typedef void rule_visitor(const case_rule *rule, void *context);
@@ -67,7 +68,8 @@ static void overlay_rule(const case_rule *rule, void *settings)
 
 case_settings case_settings_for(const contract *self, const char *name)
 {
-    case_settings settings = {.run = self->top.run, .budget = self->top.budget};
+    case_settings settings = {
+        .run = self->top.run, .budget = self->top.budget, .drift = self->top.drift};
     visit_rules(self, name, overlay_rule, &settings);
     section_overlay(run_keys, &settings.run, &self->overrides.run);
     section_overlay(budget_keys, &settings.budget, &self->overrides.budget);

@@ -45,7 +45,7 @@ NEVER_NULL names *cases_renamed(pool *memory, const contract *self, strings old,
 /* The cases that flags ask for. */
 typedef struct {
     strings filters, excludes;
-    const char *narrow; /* one more glob that has to match, or null */
+    strings narrow; /* more globs, of which one has to match too if there are any */
 } selection;
 
 bool selection_has(const selection *self, const char *name);

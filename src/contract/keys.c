@@ -63,6 +63,17 @@ static const key share_keys[] = {
     {0},
 };
 
+static const key drift_keys[] = {
+    {KEY(drift_settings, since, KEY_TEXT), .required = true, .loosens = WHEN_CHANGED},
+    {KEY(drift_settings, relative, KEY_FRACTION), .required = true, .loosens = WHEN_RAISED},
+    {0},
+};
+
+static const key case_drift_keys[] = {
+    {KEY(drift_settings, relative, KEY_FRACTION), .required = true, .loosens = WHEN_RAISED},
+    {0},
+};
+
 const key case_keys[] = {
     {KEY(case_settings, accept, KEY_SECTION), .keys = accept_keys},
     {KEY(case_settings, at_most, KEY_SECTION), .keys = share_keys},
@@ -70,6 +81,7 @@ const key case_keys[] = {
     {KEY(case_settings, metrics, KEY_TABLE)},
     {KEY(case_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(case_settings, budget, KEY_SECTION), .keys = budget_keys},
+    {KEY(case_settings, drift, KEY_SECTION), .keys = case_drift_keys},
     {KEY(case_settings, ceiling, KEY_CEILING), .loosens = WHEN_RAISED},
     {KEY(case_settings, scale, KEY_CHOICE), "none", .choices = scale_choices,
      .loosens = WHEN_CHANGED},
@@ -88,6 +100,7 @@ const key top_keys[] = {
     {KEY(top_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(top_settings, budget, KEY_SECTION), .keys = budget_keys},
     {KEY(top_settings, compare, KEY_SECTION), .keys = compare_keys},
+    {KEY(top_settings, drift, KEY_SECTION), .keys = drift_keys},
     {KEY(top_settings, metrics, KEY_TABLE)},
     {KEY(top_settings, cases, KEY_TABLE)},
     {KEY(top_settings, gates, KEY_TABLE)},

@@ -36,8 +36,13 @@ typedef struct {
 } share_settings;
 
 typedef struct {
+    setting since, relative;
+} drift_settings;
+
+typedef struct {
     run_settings run;
     budget_settings budget;
+    drift_settings drift;
     accept_settings accept;
     share_settings at_most;
     setting dims, metrics, ceiling, scale, min_roofline, optional, was;
@@ -48,6 +53,7 @@ typedef struct {
     run_settings run;
     budget_settings budget;
     compare_settings compare;
+    drift_settings drift;
     setting metrics, cases, gates;
 } top_settings;
 

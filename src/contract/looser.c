@@ -103,9 +103,11 @@ strings looser_top(pool *memory, const contract *old, const contract *current)
 {
     findings self = {.memory = memory};
     top_settings now = current->written;
-    /* These two are compared for each case, which may have its own. */
+    /* These are compared for each case, which may have its own. */
     now.run = old->written.run;
     now.budget = old->written.budget;
+    if (now.drift.since.given)
+        now.drift.relative = old->written.drift.relative;
     now.enforce.on |= now.strict.on;
     compare_section(&self, top_keys, "", &old->written, &now);
     return self.changes;

@@ -35,7 +35,10 @@ void child_signal_when_orphaned(int number)
 /* Returns only if the program could not be started. */
 static void become(const child_plan *plan, pid_t runner, int data, int log)
 {
-    setpgid(0, 0);
+    if (plan->has_no_terminal)
+        setsid();
+    else
+        setpgid(0, 0);
     /* By the child, since it could start others before the runner is next scheduled. */
     cleaner_watch(getpid());
     child_signal_when_orphaned(SIGKILL);
@@ -47,7 +50,8 @@ static void become(const child_plan *plan, pid_t runner, int data, int log)
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
 
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (dup2(open(plan->input ? plan->input : "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0)
+        return;
     dup2(plan->reads == READ_SOCKET ? log : data, STDOUT_FILENO);
     dup2(plan->reads == READ_BOTH ? data : log, STDERR_FILENO);
     if (plan->reads == READ_SOCKET) {

@@ -11,6 +11,7 @@ typedef struct {
     strings command;
     const char *folder;  /* to run in; null for the runner's own */
     strings environment; /* KEY=VALUE to set, or KEY to unset */
+    const char *input;   /* the file for standard input, which is otherwise empty */
     /* What child_read() reads. Other output is kept only as a tail, for messages. */
     enum { READ_STDOUT, READ_BOTH, READ_SOCKET } reads;
     const char *socket_variable; /* for READ_SOCKET: receives the descriptor's number */
@@ -18,8 +19,9 @@ typedef struct {
      * several times a second. True restarts the timeout. */
     bool (*watch)(void *context, const char *bytes, size_t size);
     void *context;
-    const trace_plan *trace;                   /* may be null */
-    bool is_studied;                           /* `usage` is wanted */
+    const trace_plan *trace; /* may be null */
+    bool has_no_terminal; /* so that asking for a password fails, and does not stop it for good */
+    bool is_studied;      /* `usage` is wanted */
     bool has_fixed_addresses, has_small_pages; /* each where the system allows it */
 } child_plan;
 

@@ -6,15 +6,10 @@
 #include "util/text.h"
 
 #include <math.h>
-#include <string.h>
 
-/* A spreadsheet runs a cell that starts with one of these, quoted or not. */
 static void print_text(const report_target *to, const char *text, char after)
 {
-    text = escape_plain(to->memory, text ? text : "");
-    const char *first = text + strspn(text, " ");
-    fprintf(to->out, "\"%s%s\"%c", *first && strchr("=+-@", *first) ? "'" : "",
-            text_replace(to->memory, text, "\"", "\"\""), after);
+    fprintf(to->out, "%s%c", escape_csv(to->memory, text ? text : ""), after);
 }
 
 static void print_numbers(const report_target *to, const double *numbers, size_t count)

@@ -64,3 +64,35 @@ const char *escape_xml(pool *memory, const char *text)
     }
     return text_close(memory, &builder);
 }
+
+/* A spreadsheet runs a cell that starts with one of these, quoted or not. */
+const char *escape_csv(pool *memory, const char *text)
+{
+    text = escape_plain(memory, text);
+    const char *first = text + strspn(text, " ");
+    return pool_format(memory, "\"%s%s\"", *first && strchr("=+-@", *first) ? "'" : "",
+                       text_replace(memory, text, "\"", "\"\""));
+}
+
+/* Double quotes, since masking may put $HOME in later. */
+const char *escape_shell(pool *memory, const char *word)
+{
+    bool is_plain = *word;
+    for (const char *c = word; *c; c++)
+        is_plain &= isalnum((unsigned char)*c) || strchr("_-+=%/.,:@", *c);
+    if (is_plain)
+        return word;
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    fputc('"', out);
+    for (const char *c = word; *c; c++) {
+        if (*c == '!')
+            fputs("\"'!'\"", out);
+        else if (iscntrl((unsigned char)*c))
+            fprintf(out, "\"$'\\x%02x'\"", *c);
+        else
+            fprintf(out, strchr("\"$`\\", *c) ? "\\%c" : "%c", *c);
+    }
+    fputc('"', out);
+    return text_close(memory, &builder);
+}

@@ -16,12 +16,19 @@ strings report_format_names(pool *memory)
     return all;
 }
 
+bool format_choose(pool *memory, strings known, const char *name, size_t *index, fault *error)
+{
+    for (*index = 0; *index < known.count; ++*index)
+        if (!name || text_is(known.at[*index], name))
+            return true;
+    return FAIL(error, "unknown format '%s'; the formats are %s", name,
+                text_join(memory, known, ", "));
+}
+
 report_format *report_format_named(pool *memory, const char *name, fault *error)
 {
-    for (size_t i = 0; i < COUNT(formats); i++)
-        if (!name || text_is(formats[i].name, name))
-            return formats[i].render;
-    fault_set(error, (place){0}, "unknown format '%s'; the formats are %s", name,
-              text_join(memory, report_format_names(memory), ", "));
-    return NULL;
+    size_t index = 0;
+    return format_choose(memory, report_format_names(memory), name, &index, error)
+               ? formats[index].render
+               : NULL;
 }

@@ -21,7 +21,8 @@ REPORT_FORMATS(DECLARE_FORMAT)
 
 strings report_format_names(pool *memory);
 
-/* A null `name` means the default. */
+/* A null `name` means the first, which is the default. */
+bool format_choose(pool *memory, strings known, const char *name, size_t *index, fault *error);
 report_format *report_format_named(pool *memory, const char *name, fault *error);
 
 /* Not a report for people: the lines that make CTest send each median to CDash. */

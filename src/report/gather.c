@@ -64,16 +64,16 @@ static bool add_file(gatherer *self, const char *path, const char *run_id)
     return true;
 }
 
-static void add_absence(gatherer *self, const char *title, const char *why, bool skipped)
+void report_add_absence(pool *memory, report *into, const char *title, const char *why,
+                        bool skipped)
 {
     report_part part = {
         .title = title, .words = skipped ? "skipped" : "left no result", .tally = ""};
     report_settle(&part, skipped ? OUTCOME_SKIPPED : OUTCOME_ERROR,
                   skipped ? OUTCOME_SKIPPED : OUTCOME_ERROR);
-    PUSH(self->memory, part.remarks,
-         (remark){.level = skipped ? REMARK_NOTE : REMARK_PROBLEM,
-                  .text = pool_copy(self->memory, why)});
-    PUSH(self->memory, self->into->parts, part);
+    PUSH(memory, part.remarks,
+         (remark){.level = skipped ? REMARK_NOTE : REMARK_PROBLEM, .text = pool_copy(memory, why)});
+    PUSH(memory, into->parts, part);
 }
 
 /* A comparison says all that its manifest does, and more. */
@@ -94,17 +94,18 @@ static void add_ctest_folder(gatherer *self, const char *folder)
     EACH (marker, markers) {
         const char *path = path_join(self->memory, folder, marker->result);
         if (marker->excuse)
-            add_absence(self, marker->test, marker->excuse, marker->skipped);
+            report_add_absence(self->memory, self->into, marker->test, marker->excuse,
+                               marker->skipped);
         else if (!file_exists(path))
-            add_absence(self, marker->test,
-                        "it started and did not finish: it was killed, or ran past CTest's timeout",
-                        false);
+            report_add_absence(
+                self->memory, self->into, marker->test,
+                "it started and did not finish: it was killed, or ran past CTest's timeout", false);
         else if (!add_file(self, fullest(self, path), marker->run_id))
-            add_absence(self, marker->test, self->error->text, false);
+            report_add_absence(self->memory, self->into, marker->test, self->error->text, false);
     }
     const char *project = path_join(self->memory, folder, PROJECT_COMPARISON);
     if (file_exists(project) && !add_file(self, project, NULL))
-        add_absence(self, PROJECT_COMPARISON, self->error->text, false);
+        report_add_absence(self->memory, self->into, PROJECT_COMPARISON, self->error->text, false);
     strings steps = text_split(self->memory, folder, "/");
     bool plain = steps.count > 1 && text_is(steps.at[steps.count - 1], "myelin-results");
     for (size_t i = first; i < self->into->parts.count && steps.count; i++)
@@ -125,7 +126,8 @@ static bool add_folder(gatherer *self, const char *folder)
     strings_sort_unique(&paths);
     EACH (path, paths)
         if (!add_file(self, *path, NULL))
-            add_absence(self, path_name(*path), self->error->text, false);
+            report_add_absence(self->memory, self->into, path_name(*path), self->error->text,
+                               false);
     bool found = paths.count;
     /* One for each configuration of a multi-config build, or for each job of a CI matrix. */
     strings entries = folder_list(self->memory, folder, "");

@@ -10,26 +10,10 @@ static bool is_share(const compared_case *row)
     return text_is(row->of.name, SHARE_METRIC);
 }
 
-/* At most nine characters for all but the rarest values. */
 static const char *amount(pool *memory, const compared_case *row, double value)
 {
-    static const char *const units[] = {"KiB", "MiB", "GiB"};
-    if (isnan(value))
-        return "-";
-    if (is_share(row))
-        return pool_format(memory, "%.4g%%", 100 * value);
-    if (!text_is(row->of.unit, "B"))
-        return pool_format(memory,
-                           fabs(value) >= 1e9   ? "%.4g"
-                           : fabs(value) >= 1e5 ? "%.0f"
-                                                : "%.6g",
-                           value);
-    if (fabs(value) < 1e5)
-        return pool_format(memory, "%.6g B", value);
-    size_t unit = 0;
-    for (value /= 1024; fabs(value) >= 1024 && unit + 1 < COUNT(units); value /= 1024)
-        unit++;
-    return pool_format(memory, "%.4g %s", value, units[unit]);
+    return is_share(row) && !isnan(value) ? pool_format(memory, "%.4g%%", 100 * value)
+                                          : row_amount(memory, row->of.unit, value);
 }
 
 /* Bytes have their unit in each cell. */

@@ -1,5 +1,7 @@
 #include "report/rows.h"
 
+#include "util/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -9,6 +11,25 @@ const char *row_change(pool *memory, double change)
         return "-";
     return change >= 9.9 ? pool_format(memory, "%.3gx", change + 1)
                          : pool_format(memory, "%+.1f%%", change * 100);
+}
+
+const char *row_amount(pool *memory, const char *unit_name, double value)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB"};
+    if (isnan(value))
+        return "-";
+    if (!text_is(unit_name, "B"))
+        return pool_format(memory,
+                           fabs(value) >= 1e9   ? "%.4g"
+                           : fabs(value) >= 1e5 ? "%.0f"
+                                                : "%.6g",
+                           value);
+    if (fabs(value) < 1e5)
+        return pool_format(memory, "%.6g B", value);
+    size_t unit = 0;
+    for (value /= 1024; fabs(value) >= 1024 && unit + 1 < COUNT(units); value /= 1024)
+        unit++;
+    return pool_format(memory, "%.4g %s", value, units[unit]);
 }
 
 report_row row_start(pool *memory, const compared_case *compared)

@@ -147,7 +147,7 @@ bool gate_result_record(pool *memory, const gate_result *self, const char *path,
                         .kind = self->kind,
                         .summary = "a resource baseline",
                         .details = json_own(memory, json_new_copy(self->details))};
-    strings passing = STRINGS("against", "gone", "improvements");
+    strings passing = STRINGS("against", "gone", "improvements", "build_type");
     EACH (name, passing)
         cJSON_DeleteItemFromObjectCaseSensitive(kept.details, *name);
     JSON_EACH (kernel, json_get(kept.details, "kernels")) {

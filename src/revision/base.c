@@ -81,11 +81,14 @@ static bool open_commit(current_build *current, base_build *self, fault *error)
 bool base_open(pool *memory, const base_request *request, base_build *self, fault *error)
 {
     *self = (base_build){.against = request->against, .is_exact = request->is_exact};
-    current_build *current = pool_alloc(memory, 1, sizeof *current);
-    if (!current_build_load(memory, request->build, request->config,
+    current_build *current =
+        request->shared ? request->shared : pool_alloc(memory, 1, sizeof *current);
+    if (!request->shared &&
+        !current_build_load(memory, request->build, request->config,
                             flags_split(memory, request->arguments ? request->arguments : ""),
                             current, error))
         return false;
+    current->kept = request->kept;
     if (request->is_exact)
         return open_commit(current, self, error);
     self->label = build_folder_named(memory, request, current->source);

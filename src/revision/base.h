@@ -13,6 +13,8 @@ typedef struct {
     const char *build;     /* the current build folder */
     const char *config;    /* may be null */
     bool is_exact; /* `against` is a commit, and neither a merge base nor an ancestor will do */
+    size_t kept;   /* how many commits' builds stay on disk, or 0 for the usual few */
+    current_build *shared; /* of a base that is open already, and has the lock; may be null */
 } base_request;
 
 typedef struct {

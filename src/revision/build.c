@@ -185,7 +185,7 @@ static void forget_old_commits(const current_build *current)
                 oldest = *folder;
         /* Its mark goes first, so that a half-removed export is never used. */
         fault ignored;
-        if (!oldest || folders.count < KEPT_COMMITS ||
+        if (!oldest || folders.count < KEPT_COMMITS || folders.count < current->kept ||
             !file_remove(path_join(current->memory, oldest, CONFIGURED), &ignored))
             return;
         folder_remove(oldest);

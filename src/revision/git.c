@@ -1,61 +1,10 @@
 #include "revision/git.h"
 
-#include "linux/child.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 #include <string.h>
-
-#define GIT_TIMEOUT_US 1800e6
-#define FETCH_ADVICE "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
-
-strings git_clean_environment(pool *memory)
-{
-    strings names = {0};
-    strings_append(memory, &names,
-                   STRINGS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX",
-                           "MYELIN_AGAINST", "MAKEFLAGS"));
-    return names;
-}
-
-static bool run_git(pool *memory, const char *folder, const char *index, strings arguments,
-                    buffer *output, fault *error)
-{
-    child_plan plan = {.environment = git_clean_environment(memory)};
-    strings_append(
-        memory, &plan.command,
-        STRINGS("git", "--no-optional-locks", "-c", "core.splitIndex=false", "-C", folder));
-    strings_append(memory, &plan.command, arguments);
-    if (index)
-        PUSH(memory, plan.environment, pool_format(memory, "GIT_INDEX_FILE=%s", index));
-    child_result result;
-    if (!child_run(memory, &plan, GIT_TIMEOUT_US, &result, error))
-        return false;
-    *output = result.output;
-    return !result.status || FAIL(error, "git failed in %s: %s", folder, result.log);
-}
-
-/* Null when git fails. */
-static const char *git_text(pool *memory, const char *folder, strings arguments, fault *error)
-{
-    buffer output;
-    return run_git(memory, folder, NULL, arguments, &output, error)
-               ? text_trim(memory, output.bytes)
-               : NULL;
-}
-
-/* Appends the answer of a command that was given -z. */
-static bool git_list(pool *memory, const char *folder, strings arguments, strings *items,
-                     fault *error)
-{
-    buffer output;
-    if (!run_git(memory, folder, NULL, arguments, &output, error))
-        return false;
-    for (size_t at = 0; at < output.size; at += strlen(output.bytes + at) + 1)
-        PUSH(memory, *items, output.bytes + at);
-    return true;
-}
 
 bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error)
 {
@@ -207,16 +156,17 @@ static bool export_from(pool *memory, const char *at, const char *commit, const 
                *index = path_join(memory, folder, ".git/index");
     const char *source = pool_format(memory, "--git-dir=%s", store),
                *tree = pool_format(memory, "--work-tree=%s", folder);
+    git_call read = {folder,
+                     STRINGS(source, tree, "-c", "core.sparseCheckout=false", "-c",
+                             "core.fsmonitor=false", "read-tree", commit),
+                     .index = index},
+             write = {folder,
+                      STRINGS(source, tree, "-c", "core.fsmonitor=false", "checkout-index", "--all",
+                              "--force", "--index"),
+                      .index = index};
     buffer output;
     if (!make_repository(memory, store, commit, folder, error) ||
-        !run_git(memory, folder, index,
-                 STRINGS(source, tree, "-c", "core.sparseCheckout=false", "-c",
-                         "core.fsmonitor=false", "read-tree", commit),
-                 &output, error) ||
-        !run_git(memory, folder, index,
-                 STRINGS(source, tree, "-c", "core.fsmonitor=false", "checkout-index", "--all",
-                         "--force", "--index"),
-                 &output, error))
+        !git_run(memory, read, &output, error) || !git_run(memory, write, &output, error))
         return false;
     strings entries = {0};
     if (!git_list(memory, folder, STRINGS("ls-tree", "-r", "-z", commit), &entries, error))

@@ -2,7 +2,7 @@
  * always an error, and never an empty answer. */
 #pragma once
 
-#include "util/fault.h"
+#include "revision/git_call.h"
 
 typedef struct {
     pool *memory;
@@ -44,6 +44,3 @@ bool git_restore(pool *memory, const char *folder, const char *name);
 
 /* The tracked CMake files of the checkout at `top`. */
 bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error);
-
-/* What a child must not inherit: inside a hook, these point git at the user's index. */
-strings git_clean_environment(pool *memory);

@@ -1,7 +1,6 @@
 #include "revision/inference.h"
 
 #include "revision/checkout.h"
-#include "revision/code.h"
 #include "util/contents.h"
 #include "util/files.h"
 #include "util/folders.h"
@@ -122,26 +121,30 @@ static bool probe(const other_build *beside, choices *chosen, fault *error)
     return going;
 }
 
-static const char *key_of(const other_build *beside, const choices *chosen)
+static const char *key_of(const other_build *beside, strings cmake_files, const choices *chosen)
 {
     pool *memory = beside->current->memory;
     uint64_t hash = HASH_START;
-    EACH (name, beside->changed)
-        if (code_is_cmake(*name))
-            contents_hash(path_join(memory, beside->git.top, *name), &hash);
+    EACH (name, cmake_files)
+        contents_hash(path_join(memory, beside->git.top, *name), &hash);
     cmake_cache settings = {0};
     EACH (entry, beside->current->settings)
         if (is_setting(entry) || is_check(entry))
             PUSH(memory, settings, *entry);
-    return pool_format(memory, "%s %016" PRIx64 "\n%s\n%s", beside->commit, hash,
-                       choices_signature(memory, chosen), cache_text(memory, settings));
+    return pool_format(memory, "%016" PRIx64 "\n%s\n%s", hash, choices_signature(memory, chosen),
+                       cache_text(memory, settings));
 }
 
 bool inference_run(const other_build *beside, choices *chosen, fault *error)
 {
     pool *memory = beside->current->memory;
+    strings cmake_files = {0};
+    if (!git_cmake_files(memory, beside->git.top, &cmake_files, error) ||
+        !git_list(memory, beside->git.top, STRINGS("ls-files", "-z", "--", "*Presets.json"),
+                  &cmake_files, error))
+        return false;
     const char *folder = path_join(memory, beside->current->root, ".inferred"),
-               *key = key_of(beside, chosen), *mark = path_join(memory, folder, "key");
+               *key = key_of(beside, cmake_files, chosen), *mark = path_join(memory, folder, "key");
     if (text_is(file_text(memory, mark), key))
         return cache_load(memory, folder, &chosen->inferred, error);
     if (!probe(beside, chosen, error))

@@ -18,6 +18,7 @@ typedef struct {
 
     const char *root; /* <folder>/myelin-base */
     bool is_locked;
+    size_t kept;                  /* how many commits stay there, if more than usual */
     strings in_use;               /* the folders under `root` that must not be cleared away */
     const struct choices *chosen; /* null until a commit is opened */
 } current_build;

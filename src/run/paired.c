@@ -178,6 +178,26 @@ static bench_program *open_borrowed(const pairing *self, strings lacking, old_pr
     return old;
 }
 
+bool paired_open_base(const base_side *side, bench_program *current, compare_request *asked,
+                      strings *used, base_programs *opened, fault *error)
+{
+    pairing self = {current->memory, side, current, NULL, asked, used, false};
+    bench_program *old = NULL, *borrowed = NULL;
+    if (side->has_it && !(old = open_old(&self, &side->old, error)))
+        return false;
+    strings lacking = cases_lacking(&self, old);
+    if (lacking.count && side->old.build && old)
+        program_rest(old);
+    old_program lent = {0};
+    if (lacking.count && side->old.build)
+        borrowed = open_borrowed(&self, lacking, &lent);
+    *opened = (base_programs){{old, borrowed},
+                              {side->old.build, lent.build},
+                              current->cases.count - lacking.count +
+                                  (borrowed ? borrowed->cases.count : 0)};
+    return true;
+}
+
 bool run_beside_base(const base_side *side, bench_program *current, progress_hook *progress,
                      compare_request *asked, strings *used, fault *error)
 {
@@ -186,20 +206,14 @@ bool run_beside_base(const base_side *side, bench_program *current, progress_hoo
     asked->base_label = side->base.label;
     asked->base_lacks_it = !side->has_it;
     strings_append(memory, &asked->warnings, side->warnings);
-    bench_program *old = NULL, *borrowed = NULL;
+    base_programs opened;
     if (!terms_load_base(memory, side, asked, error) ||
-        (side->has_it && !(old = open_old(&self, &side->old, error))))
+        !paired_open_base(side, current, asked, used, &opened, error))
         return false;
-    strings lacking = cases_lacking(&self, old);
-    if (lacking.count && side->old.build && old)
-        program_rest(old);
-    old_program lent = {0};
-    if (lacking.count && side->old.build)
-        borrowed = open_borrowed(&self, lacking, &lent);
-    size_t total = current->cases.count - lacking.count + (borrowed ? borrowed->cases.count : 0);
+    bench_program *old = opened.programs[0], *borrowed = opened.programs[1];
     run_result *result = NULL, *more = NULL;
-    if ((old && !(result = measure(&self, old, side->old.build, total, error))) ||
-        (borrowed && !(more = measure(&self, borrowed, lent.build, total, error))))
+    if ((old && !(result = measure(&self, old, opened.builds[0], opened.cases, error))) ||
+        (borrowed && !(more = measure(&self, borrowed, opened.builds[1], opened.cases, error))))
         return false;
     if (result && more)
         EACH (each, more->cases)
@@ -207,7 +221,8 @@ bool run_beside_base(const base_side *side, bench_program *current, progress_hoo
     asked->runs[OLD] = result ? result : more;
     if (old)
         remark_on_sources(&self, old);
-    return !old || terms_find_weakenings(side, old, current, asked, error);
+    /* A commit from the past is no change under review, so it has no gate to weaken. */
+    return !old || side->base.is_exact || terms_find_weakenings(side, old, current, asked, error);
 }
 
 bool run_on_base_code(const base_side *side, bench_program *current, progress_hook *progress,

@@ -5,6 +5,18 @@
 #include "explain/explain.h"
 #include "revision/base.h"
 
+/* The programs that have the base's side of the current cases: its own, and today's benchmark built
+ * against its code. Either may be null. */
+typedef struct {
+    bench_program *programs[2];
+    const other_build *builds[2];
+    size_t cases; /* that they have between them */
+} base_programs;
+
+/* Adds its remarks to `asked`, and sets what is `unproven`. `used` is as below. */
+bool paired_open_base(const base_side *side, bench_program *current, compare_request *asked,
+                      strings *used, base_programs *opened, fault *error);
+
 /* Measures the cases that can be paired, and fills in the old side of `asked`, whose contract, name
  * and selection it uses. `used` gets the files of the current build that the benchmark uses. */
 bool run_beside_base(const base_side *side, bench_program *current, progress_hook *progress,

@@ -1,11 +1,10 @@
 #include "run/repeat.h"
 
+#include "report/escape.h"
 #include "util/paths.h"
 #include "util/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Where CI has checked the project out. Its reader is at the top of a checkout elsewhere. */
 static const char *workspace(void)
@@ -19,28 +18,13 @@ static const char *workspace(void)
     return NULL;
 }
 
-/* Double quotes, since masking may put $HOME in later. */
 static const char *quoted(pool *memory, const char *word)
 {
-    const char *top = workspace(), *inside = top ? path_inside(word, top) : NULL;
-    bool is_plain = *word && !inside;
-    for (const char *c = word; *c; c++)
-        is_plain &= isalnum((unsigned char)*c) || strchr("_-+=%/.,:@", *c);
-    if (is_plain)
-        return word;
-    text_builder builder;
-    FILE *out = text_open(&builder);
-    fputs(inside ? "\"$PWD/" : "\"", out);
-    for (const char *c = inside ? inside : word; *c; c++) {
-        if (*c == '!')
-            fputs("\"'!'\"", out);
-        else if (iscntrl((unsigned char)*c))
-            fprintf(out, "\"$'\\x%02x'\"", *c);
-        else
-            fprintf(out, strchr("\"$`\\", *c) ? "\\%c" : "%c", *c);
-    }
-    fputc('"', out);
-    return text_close(memory, &builder);
+    const char *top = workspace(), *inside = top ? path_inside(word, top) : NULL,
+               *text = escape_shell(memory, inside ? inside : word);
+    return !inside        ? text
+           : *text == '"' ? pool_format(memory, "\"$PWD/%s", text + 1)
+                          : pool_format(memory, "\"$PWD/%s\"", text);
 }
 
 static void add_words(pool *memory, strings *line, strings words)
@@ -75,6 +59,16 @@ static strings under_ctest(pool *memory, const benchmark_request *request, const
          pool_format(memory, "'^bench[.]%s$'", text_replace(memory, test, "+", "[+]")));
     if (cmake->config)
         add_words(memory, &line, STRINGS("-C", cmake->config));
+    return line;
+}
+
+static strings as_drift_check(pool *memory, const benchmark_request *request, const char *name)
+{
+    const base_request *cmake = request->cmake;
+    strings line = {0};
+    add_words(memory, &line,
+              STRINGS("myelin", "history", "check", "--build", cmake->build, "--filter", name,
+                      cmake->config ? "--config" : NULL, cmake->config));
     return line;
 }
 
@@ -121,8 +115,10 @@ void repeat_add_commands(const benchmark_request *request, const bench_program *
         const program_case *which = names_get(cases, row->name);
         if (!which || (row->verdict > VERDICT_FAIL && !names_get(over, row->name)))
             continue;
-        row->repeat_command = text_join(
-            memory, (request->cmake ? under_ctest : by_hand)(memory, request, row->name), " ");
+        strings line = !request->cmake            ? by_hand(memory, request, row->name)
+                       : request->cmake->is_exact ? as_drift_check(memory, request, row->name)
+                                                  : under_ctest(memory, request, row->name);
+        row->repeat_command = text_join(memory, line, " ");
         row->profile_command = text_join(memory, profiled(request, program, which), " ");
     }
 }

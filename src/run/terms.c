@@ -16,7 +16,7 @@ const contract *terms_of_record(pool *memory, const cmake_record *record, unsign
  * change that has none must be able to mend the contract. */
 bool terms_load_base(pool *memory, const base_side *side, compare_request *asked, fault *error)
 {
-    if (!side->terms.memory ||
+    if (!side->terms.memory || side->base.is_exact ||
         (asked->base_terms = terms_of_record(memory, &side->terms, USE_RUN | USE_VERDICT, error)) ||
         (asked->base_terms = terms_of_record(memory, &side->terms, USE_VERDICT, error)))
         return true;
@@ -108,10 +108,10 @@ bool terms_find_weakenings(const base_side *side, const bench_program *old,
     pool *memory = current->memory;
     demands sides[] = {{asked->base_terms ? asked->base_terms : asked->terms, asked->chosen, {0}},
                        {asked->terms, asked->chosen, program_case_names(current)}};
-    sides[OLD].chosen.narrow = NULL;
+    sides[OLD].chosen.narrow = (strings){0};
     if (text_is(record_get(&side->terms, "version"), "2"))
-        sides[OLD].chosen = (selection){record_all(&side->terms, "filter"),
-                                        record_all(&side->terms, "exclude"), NULL};
+        sides[OLD].chosen = (selection){
+            record_all(&side->terms, "filter"), record_all(&side->terms, "exclude"), {0}};
     strings functions = {0};
     swept_cases swept = {0};
     const bench_program *as_it_ran = with_own_arguments(side, old, asked);

@@ -236,7 +236,8 @@ test_function_names_stay_text() {
   for format in markdown html junit; do
     expect 0 myelin report x.comparison.json --format $format
     says "&#60;img src=x"
-    never_says "<img"
+    # Markdown has the command in an indented block, which is never markup.
+    same "$(awk '/<img/ && !/^      <img/' "$OUTPUT")" ""
   done
   expect 0 myelin report x.comparison.json
   same "$(awk '/^ *::/' "$OUTPUT")" ""

@@ -16,6 +16,8 @@ test_completion() {
   same "$(completes c)" "compare check calibrate"
   same "$(completes run --aga)" "--against --against-contract"
   same "$(completes check --o)" "--output"
+  same "$(completes hi)/$(completes history f)/$(completes history add --p)" history/fill/--push
+  same "$(completes history show --format j)" json
   same "$(completes report --format j)" junit
   same "$(completes run --harness = g)" google
   same "$(completes run --contract '')" ""
@@ -30,16 +32,17 @@ test_the_man_page_and_the_manual_have_every_command_option_and_variable() {
   local command name count=0
   groff -man -ww -Tascii -P-cbou -rHY=0 -rLL=200n "$SOURCE/docs/myelin.1" >page 2>warnings
   same "$(<warnings)" ""
-  for command in $(completes '' | cut -d' ' -f3-); do
+  while read -r command; do
     # `run` shares the options of `compare`, whose section follows.
     sed -n "/^   myelin $command /,/^   myelin \(${command/run/accept}\|[^c]\|c[^o]\)/p" page >section
-    for name in $(completes "$command" --); do
+    # shellcheck disable=SC2086
+    for name in $(completes $command --); do
       [[ $name == --help ]] || grep -qwF -- "$name" section || fail "the man page lacks $command $name"
       grep -qwF -- "$name" "$SOURCE/docs/command-line.md" || fail "command-line.md lacks $name"
       count=$((count + 1))
     done
-  done
-  ((count > 60))
+  done < <(myelin --help | sed -nE 's/^  ([a-z]+( [a-z]+)?)  .*/\1/p')
+  ((count > 90))
   while read -r name; do
     same "$(grep -lw "$name" page "$SOURCE/docs/command-line.md" | wc -l) $name" "2 $name"
   done < <(grep -rhoP '(getenv\(|environment_\w+\(\S+ )"\KMYELIN_\w+' "$SOURCE/src")

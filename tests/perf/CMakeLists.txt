@@ -20,3 +20,7 @@ add_executable(noise ../programs/noise.c)
 add_executable(perf_steady ../programs/steady.c)
 set_target_properties(perf_steady PROPERTIES OUTPUT_NAME steady EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(perf_steady PRIVATE Myelin::bench pthread)
+
+add_executable(detect history/detect.c)
+target_include_directories(detect PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(detect PRIVATE myelin_core)

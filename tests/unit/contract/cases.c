@@ -63,6 +63,6 @@ Test(cases, a_filter_takes_a_function_with_its_sweep)
     selection chosen = {STRINGS("f", "v[3]"), STRINGS("*=2"), NULL};
     cr_assert(selection_has(&chosen, "f/n=1") && selection_has(&chosen, "v[3]"));
     cr_assert(!selection_has(&chosen, "f/n=2") && !selection_has(&chosen, "ff"));
-    chosen.narrow = "v*";
+    chosen.narrow = STRINGS("none", "v*");
     cr_assert_not(selection_has(&chosen, "f/n=1"));
 }

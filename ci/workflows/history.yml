@@ -1,0 +1,48 @@
+# Records each commit of the main branch, holds the drift budget, and publishes the history's page.
+# For the page, choose GitHub Actions as the source under Settings, Pages.
+name: history
+on:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+jobs:
+  record:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: write # for refs/myelin/history
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # the order of the commits, and the release's tag
+          submodules: recursive
+      - run: third_party/myelin/ci/setup
+      - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
+      - uses: ./third_party/myelin/ci/action
+        with:
+          enforce: "false"
+          history: "true"
+      - name: Show the history
+        run: |
+          myelin=$(<build/myelin-results/.runner)
+          "$myelin" history show --format markdown >>"$GITHUB_STEP_SUMMARY"
+          "$myelin" history show --format html --output site/index.html
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: site
+      # Remove this step if no contract has a `drift` budget. At the release itself it has nothing
+      # to compare, and exits with 77.
+      - name: Hold the drift budget
+        run: '"$(<build/myelin-results/.runner)" history check --build build || test $? = 77'
+  publish:
+    needs: record
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment: github-pages
+    steps:
+      - uses: actions/deploy-pages@v4

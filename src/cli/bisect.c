@@ -1,0 +1,84 @@
+#include "cli/commands.h"
+
+#include "cli/console.h"
+#include "cli/environment.h"
+#include "history/path.h"
+#include "report/culprits.h"
+#include "report/rows.h"
+#include "run/suite.h"
+
+#define LEAST_SLOWDOWN 0.02
+
+typedef struct {
+    pool *memory;
+    const suite *tests;
+    const suite_test *test;
+} asker;
+
+static const char *worst_of(pool *memory, const comparison *compared)
+{
+    const compared_case *worst = NULL;
+    EACH (row, compared->cases)
+        if (!worst || !(row->relative_delta <= worst->relative_delta))
+            worst = row;
+    return worst ? pool_format(memory, "%s %s", worst->name,
+                               row_change(memory, worst->relative_delta))
+                 : "no case";
+}
+
+static bool ask(void *context, bisect_question question, bisect_answer *reply, fault *error)
+{
+    const asker *self = context;
+    pool *memory = self->memory;
+    const char *explain = environment_text(memory, "MYELIN_EXPLAIN");
+    console_say("%s: measuring %.12s..%.12s, %zu commit%s", self->test->name, question.old,
+                question.fresh, question.apart, plural(question.apart));
+    job_answer done;
+    if (!suite_run_job(memory, self->test,
+                       STRINGS("--job", "between", "--old-commit", question.old, "--new-commit",
+                               question.fresh, "--budget-relative",
+                               pool_format(memory, "%g%%", 100 * question.least), "--explain",
+                               question.apart > 1 ? "never"
+                               : explain          ? explain
+                                                  : "failed"),
+                       question.cases.count ? question.cases : self->tests->filters, &done, error))
+        return false;
+    *reply = (bisect_answer){done.compared, done.excuse, done.broken, done.is_left_out};
+    console_say("  %s", done.compared ? worst_of(memory, done.compared)
+                        : done.excuse ? done.excuse
+                                      : "--filter leaves it no case");
+    return true;
+}
+
+int command_bisect(pool *memory, const options *given, fault *error)
+{
+    suite tests;
+    repository git;
+    const char *range = given->operands.at[0], *ends[SIDES];
+    strings commits = {0};
+    if (!suite_open(memory, given->folder, given->configuration, &tests, error) ||
+        !git_open(memory, tests.build.source, &git, error) ||
+        !path_read_range(&git, range, ends, error))
+        return EXIT_TROUBLE;
+    if (!ends[OLD])
+        return TROUBLE(error, "give both ends, as in %s..HEAD", range);
+    if (!path_between(&git, ends[OLD], ends[NEW], &commits, error))
+        return EXIT_TROUBLE;
+    tests.filters = given->chosen.filters;
+    const setting *least = &given->contract.overrides.budget.relative;
+    asker asking = {memory, &tests, NULL};
+    bisection search = {&git, least->given ? least->number : LEAST_SLOWDOWN, ask,
+                        .context = &asking};
+    EACH (test, tests.tests) {
+        asking.test = test;
+        if (!bisect_search(&search, test->name, commits, error))
+            return EXIT_TROUBLE;
+    }
+    if (!search.ends.count)
+        return TROUBLE(error, "the two ends could not be compared: %s",
+                       search.warnings.count ? text_join(memory, search.warnings, "\n")
+                                             : "--filter matches no case");
+    report_target to = console_target(memory);
+    (given->json ? culprits_json : culprits_text)(&to, &search);
+    return EXIT_PASSED;
+}

@@ -1,0 +1,53 @@
+#include "cli/commands.h"
+
+#include "cli/console.h"
+#include "report/benchmark.h"
+#include "report/gather.h"
+#include "run/suite.h"
+
+int command_history_check(pool *memory, const options *given, fault *error)
+{
+    report_format *render = report_format_named(memory, given->format, error);
+    suite tests;
+    if (!render || !suite_open(memory, given->folder, given->configuration, &tests, error))
+        return EXIT_TROUBLE;
+    report found = {0};
+    bool is_filtered = false;
+    EACH (test, tests.tests) {
+        job_answer done;
+        if (!suite_run_job(memory, test, STRINGS("--job", "drift"), given->chosen.filters, &done,
+                           error))
+            report_add_absence(memory, &found, test->name, error->text, false);
+        else if (done.compared)
+            PUSH(memory, found.parts, report_benchmark(memory, done.compared));
+        else if (done.excuse)
+            report_add_absence(memory, &found, test->name, done.excuse, true);
+        else if (done.is_left_out)
+            is_filtered = true;
+        else
+            console_say("%s has no drift budget", test->name);
+    }
+    if (!found.parts.count)
+        return TROUBLE(error, "there is nothing to check: %s",
+                       is_filtered ? "--filter matches no case"
+                                   : "no benchmark's contract has a line such as `drift: {since: "
+                                     "\"v*\", relative: 5%}`");
+    report_sort(&found);
+    console_output out;
+    render(console_open(memory, given->output, &out), &found);
+    if (!console_close(&out, (strings){0}, error))
+        return EXIT_TROUBLE;
+    size_t counts[OUTCOMES] = {0};
+    EACH (part, found.parts)
+        counts[part->effect]++;
+    if (counts[OUTCOME_ERROR])
+        return TROUBLE(error, "%zu benchmark%s could not be checked", counts[OUTCOME_ERROR],
+                       plural(counts[OUTCOME_ERROR]));
+    if (counts[OUTCOME_FAILED])
+        return EXIT_FAILED;
+    if (counts[OUTCOME_PASSED] || counts[OUTCOME_UNDECIDED])
+        return EXIT_PASSED;
+    return counts[OUTCOME_NOT_COMPARED]
+               ? TROUBLE(error, "no case could be compared with the release")
+               : EXIT_SKIPPED;
+}

@@ -1,0 +1,210 @@
+#include "history/trend.h"
+
+#include "stats/ramps.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* All are log ratios. A smaller step counts toward the drift. */
+#define LEAST_STEP 0.015
+#define LEAST_DRIFT 0.02
+#define LEAST_NOISE 0.003
+/* Paired values are scaled by one plain measurement, which is as noisy as any other. So where the
+ * two kinds meet, only a large step says anything about the code. */
+#define LEAST_STEP_AT_SEAM 0.1
+#define GUESSED_NOISE 0.03
+
+enum { FEWEST_FOR_NOISE = 8, FEW_CHANGES = 8, SEAM_WIDTH = 3 };
+
+/* Logarithms, so that a share means the same at any level. Values that reach 0 have none, and are
+ * divided by their mean size instead. */
+static double divisor_of(const trend *self)
+{
+    double sum = 0;
+    bool is_positive = true;
+    EACH (point, self->points) {
+        sum += fabs(point->value) / (double)self->points.count;
+        is_positive &= point->value > 0;
+    }
+    return is_positive ? 0 : sum > 0 ? sum : 1;
+}
+
+static double restored(double divisor, double value)
+{
+    return divisor ? value * divisor : exp(value);
+}
+
+static const double *noise_of(pool *memory, const trend *self, const double *values)
+{
+    doubles kinds[2] = {{0}, {0}};
+    for (size_t i = 0; i < self->points.count; i++)
+        PUSH(memory, kinds[self->points.at[i].is_paired], values[i]);
+    double found[2], *each = pool_alloc(memory, self->points.count, sizeof *each);
+    for (size_t kind = 0; kind < 2; kind++)
+        found[kind] = fmax(levels_noise(kinds[kind].at, kinds[kind].count), LEAST_NOISE);
+    if (kinds[true].count && kinds[false].count < FEWEST_FOR_NOISE)
+        found[false] = fmax(found[false], GUESSED_NOISE);
+    for (size_t i = 0; i < self->points.count; i++)
+        each[i] = found[self->points.at[i].is_paired];
+    return each;
+}
+
+static stretches at_every_change(pool *memory, const double *values, size_t count)
+{
+    stretches found = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!i || values[i] != values[i - 1])
+            PUSH(memory, found, (stretch){i, i, i, i, values[i], values[i]});
+        found.at[found.count - 1].end++;
+    }
+    return found;
+}
+
+static bool has_seam(const trend *self, size_t first, size_t last)
+{
+    for (size_t i = first > SEAM_WIDTH ? first - SEAM_WIDTH + 1 : 1;
+         i < last + SEAM_WIDTH && i < self->points.count; i++)
+        if (self->points.at[i].is_paired != self->points.at[i - 1].is_paired)
+            return true;
+    return false;
+}
+
+typedef struct {
+    pool *memory;
+    trend *self;
+    double divisor, least_step;
+    double drift_from, drift; /* as the fit has them */
+} student;
+
+static trend_change change_of(const student *at, size_t before, size_t after, double from,
+                              double to)
+{
+    double old = restored(at->divisor, from), fresh = restored(at->divisor, to);
+    return (trend_change){before, after, old, fresh, (fresh - old) / fabs(old)};
+}
+
+static void note_change(student *at, size_t before, size_t after, double from, double to)
+{
+    trend *self = at->self;
+    PUSH(at->memory, self->fitted, (trend_corner){before, restored(at->divisor, from)});
+    PUSH(at->memory, self->fitted, (trend_corner){after, restored(at->divisor, to)});
+    double size = fabs(to - from);
+    if (!self->of.exact && size < LEAST_STEP_AT_SEAM && has_seam(self, before, after))
+        return;
+    if (after == before + 1 && size >= at->least_step) {
+        PUSH(at->memory, self->steps, change_of(at, before, after, from, to));
+        return;
+    }
+    if (!self->drift.after) {
+        self->drift.before = before;
+        at->drift_from = from;
+    }
+    self->drift.after = after;
+    at->drift += to - from;
+}
+
+static void weigh(trend *self, const trend_change *found)
+{
+    double harm = self->of.higher_is_better ? -found->change : found->change;
+    if (harm && (!self->harm || harm > self->harm))
+        self->harm = harm;
+}
+
+void trend_study(pool *memory, trend *self)
+{
+    pool *scratch = pool_new();
+    size_t count = self->points.count;
+    student at = {memory, self, divisor_of(self), LEAST_STEP, 0, 0};
+    double *values = pool_alloc(scratch, count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        values[i] =
+            at.divisor ? self->points.at[i].value / at.divisor : log(self->points.at[i].value);
+    stretches parts =
+        self->of.exact
+            ? at_every_change(scratch, values, count)
+            : ramps_fit(scratch, (noisy_values){values, noise_of(scratch, self, values), count});
+    if (self->of.exact && parts.count <= FEW_CHANGES)
+        at.least_step = 0;
+    EACH (part, parts) {
+        if (part == parts.at)
+            PUSH(memory, self->fitted, (trend_corner){0, restored(at.divisor, part->from)});
+        else
+            note_change(&at, part->first - 1, part->first, part[-1].to, part->from);
+        if (part->ramp_last > part->ramp_first)
+            note_change(&at, part->ramp_first, part->ramp_last, part->from, part->to);
+        if (part->end == count)
+            PUSH(memory, self->fitted, (trend_corner){count - 1, restored(at.divisor, part->to)});
+    }
+    self->drift = fabs(at.drift) < LEAST_DRIFT
+                      ? (trend_change){0}
+                      : change_of(&at, self->drift.before, self->drift.after, at.drift_from,
+                                  at.drift_from + at.drift);
+    weigh(self, &self->drift);
+    EACH (step, self->steps)
+        weigh(self, step);
+    pool_free(scratch);
+}
+
+typedef struct {
+    size_t round; /* the number of the last trend that had the commit */
+    size_t slot;
+    doubles values; /* of that trend, once it has had two */
+} tally;
+
+/* A commit stands where it first appears, with the median of its values. Paired ones go first. */
+static void join_repeats(pool *memory, trend *self, size_t round, tally *commits)
+{
+    size_t kept = 0;
+    EACH (point, self->points) {
+        tally *own = &commits[point->commit];
+        if (own->round != round) {
+            own->round = round;
+            own->slot = kept++;
+        } else if (point->is_paired == self->points.at[own->slot].is_paired) {
+            if (!own->values.count)
+                PUSH(memory, own->values, self->points.at[own->slot].value);
+            PUSH(memory, own->values, point->value);
+            continue;
+        } else if (!point->is_paired) {
+            continue;
+        }
+        own->values.count = 0;
+        self->points.at[own->slot] = *point;
+    }
+    self->points.count = kept;
+    EACH (point, self->points) {
+        doubles values = commits[point->commit].values;
+        if (values.count)
+            point->value = myelin_median(values.at, values.count);
+    }
+}
+
+static int compare_texts(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "");
+}
+
+/* Worse, then better, then unchanged. */
+static int worst_first(const void *left, const void *right)
+{
+    const trend *a = *(trend *const *)left, *b = *(trend *const *)right;
+    double x = a->harm ? a->harm : -INFINITY, y = b->harm ? b->harm : -INFINITY;
+    int order = (x < y) - (x > y);
+    order = order ? order : strcmp(a->name, b->name);
+    order = order ? order : compare_texts(a->machine, b->machine);
+    return order ? order : compare_texts(a->configuration, b->configuration);
+}
+
+void history_study(pool *memory, history *self)
+{
+    pool *scratch = pool_new();
+    tally *commits = pool_alloc(scratch, self->commits.count, sizeof *commits);
+    for (size_t i = 0; i < self->trends.count; i++) {
+        join_repeats(scratch, self->trends.at[i], i + 1, commits);
+        trend_study(memory, self->trends.at[i]);
+    }
+    if (self->trends.count)
+        qsort(self->trends.at, self->trends.count, sizeof(trend *), worst_first);
+    pool_free(scratch);
+}

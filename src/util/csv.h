@@ -1,0 +1,27 @@
+/* Reads a CSV file row by row. The first row decides whether commas, semicolons or tabs part the
+ * cells. */
+#pragma once
+
+#include "util/fault.h"
+
+#include <stdio.h>
+
+enum { CSV_LONGEST_ROW = 1 << 20 };
+
+typedef struct {
+    pool *memory;
+    FILE *file;
+    const char *path;
+    char separator; /* 0 until it is known */
+    size_t lines;   /* that have been read */
+    char *bytes;
+
+    size_t line;   /* on which the row starts */
+    strings cells; /* trimmed; they last until the next row. There are none at the end */
+} csv_reader;
+
+/* Reads the first row too. The file is closed with the pool. */
+bool csv_open(pool *memory, const char *path, csv_reader *self, fault *error);
+
+/* Passes over rows whose cells are all empty. */
+bool csv_next(csv_reader *self, fault *error);
