@@ -104,9 +104,14 @@ static void note_change(student *at, size_t before, size_t after, double from, d
     at->drift += to - from;
 }
 
+/* A loss counts as far as it still stands. One that has been made good ranks with the gains. */
 static void weigh(trend *self, const trend_change *found)
 {
-    double harm = self->of.higher_is_better ? -found->change : found->change;
+    double sign = self->of.higher_is_better ? -1 : 1, harm = sign * found->change,
+           now = self->fitted.at[self->fitted.count - 1].value,
+           left = sign * (now - found->from) / fabs(found->from);
+    if (harm > 0 && !(left >= harm))
+        harm = left >= fmin(LEAST_STEP, harm / 2) ? left : -LEAST_STEP;
     if (harm && (!self->harm || harm > self->harm))
         self->harm = harm;
 }

@@ -39,7 +39,7 @@ typedef struct {
     LIST(trend_change) steps;
     trend_change drift;        /* its change is 0 when there is none */
     LIST(trend_corner) fitted; /* the line that those describe */
-    double harm;               /* the worst of those changes, or the least good; 0 with none */
+    double harm;               /* the worst change that still stands, below 0 for a gain; else 0 */
 } trend;
 
 typedef struct {

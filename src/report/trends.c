@@ -59,7 +59,7 @@ const char *trend_value(pool *memory, const trend *self, double value)
     if (text_is(self->of.unit, time_metric.unit))
         return pool_copy(memory, myelin_time_label(value).text);
     return self->of.exact || text_is(self->of.unit, "B") || fabs(value) >= 1e4
-               ? row_amount(memory, self->of.unit, self->of.exact ? value : round(value))
+               ? row_amount(memory, self->of.unit, fabs(value) < 1e3 ? value : round(value))
                : pool_format(memory, "%.4g", value);
 }
 

@@ -61,6 +61,19 @@ static void gather(meeting *self, int side, bench_program *program, const names 
             PUSH(self->memory, self->results[side]->cases, *each);
 }
 
+/* A borrowed program does not know the top of its checkout. */
+static void shorten_files(const meeting *self, const base_side *side, const compared_case *row)
+{
+    const other_build *trees[] = {&side->base.build, self->sides[NEW].builds[1]};
+    for (size_t i = 0; i < COUNT(trees) && trees[i] && row->explanation; i++) {
+        EACH (found, row->explanation->functions) {
+            const char *name =
+                found->file ? path_inside(found->file, trees[i]->trees.source) : NULL;
+            found->file = name ? name : found->file;
+        }
+    }
+}
+
 const comparison *between_commits(const base_side sides[SIDES], bench_program *current,
                                   compare_request asked, explain_request explain, fault *error)
 {
@@ -101,5 +114,7 @@ const comparison *between_commits(const base_side sides[SIDES], bench_program *c
     EACH (name, explain.edited)
         *name = path_join(memory, build->trees.source, *name);
     explain_cases(&explain, newer[0] ? newer[0] : newer[1], compared);
+    EACH (row, compared->cases)
+        shorten_files(&self, &sides[NEW], row);
     return compared;
 }

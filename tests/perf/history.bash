@@ -22,7 +22,7 @@ stored() {
   env -C repo "$MYELIN" history add ../all.manifest.json >/dev/null
   seq "$1" | awk '{ print "commit refs/heads/main\ncommitter a <a@b> " $1 " +0000\ndata 0" (NR == 1 ? "\nfrom main^0" : "") }' | git -C repo fast-import --quiet
   git -C repo rev-list --reverse main | tail -n +2 |
-    RECORD=$(git -C repo grep -h values refs/myelin/history runs) awk -v runs="$1" '
+    RECORD=$(git -C repo grep -h values refs/myelin/history -- runs) awk -v runs="$1" '
       BEGIN { print "commit refs/myelin/history\ncommitter a <a@b> 1 +0000\ndata 0\nfrom refs/myelin/history^0" }
       { text = ENVIRON["RECORD"]; sub(/"commit": ?"[^"]*"/, "\"commit\":\"" $1 "\"", text); sub(/"values".*/, "\"values\":[", text)
         printf "M 644 inline runs/%s/%s.json\ndata <<END\n%s", substr($1, 1, 2), $1, text
@@ -38,5 +38,6 @@ for runs in 1000 10000; do
     show=(env -C repo "$MYELIN" history show --format html)
     [[ $source == git ]] || show+=(--from ../table.csv)
     echo "| from $source | $runs | $(seconds "${show[@]}") | $(peak_mib "${show[@]}") |"
+    grep -q "of 1000 series got worse, over 100" output
   done
 done

@@ -94,6 +94,13 @@ Test(trend, a_count_steps_at_once_and_from_zero)
     cr_expect(isinf(found.steps.at[0].change) && found.steps.at[1].after == 3);
 }
 
+Test(trend, a_loss_that_was_made_good_does_no_harm)
+{
+    cr_expect_lt(of_values(true, (double[]){10, 30, 10}, 3, 0).harm, 0);
+    cr_expect_float_eq(of_values(true, (double[]){10, 30, 12}, 3, 0).harm, 0.2, 1e-9);
+    cr_expect_float_eq(of_values(true, (double[]){30, 10, 30}, 3, 0).harm, 2, 1e-9);
+}
+
 Test(trend, where_paired_values_meet_plain_ones_only_a_large_step_counts)
 {
     double values[60];
