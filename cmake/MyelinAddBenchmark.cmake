@@ -1,7 +1,7 @@
 #[[
 myelin_add_benchmark(<name>
     {SOURCES <file>... [LIBRARIES <lib>...] | TARGET <executable> | COMMAND <arg>...}
-    [HARNESS myelin|google|nvbench|command]
+    [HARNESS myelin|google|catch2|nvbench|text|command]
     [CONTRACT <file>] [DEFINE <KEY=value>...] [FILTER <glob>...] [EXCLUDE <glob>...]
     [ARGS <arg>...] [FEATURES <tag>...] [GPU] [LABELS <label>...] [TIMEOUT <seconds>]
     [WORKING_DIRECTORY <dir>] [ENVIRONMENT <k=v>...])

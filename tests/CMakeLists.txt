@@ -34,10 +34,15 @@ target_include_directories(answers PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(answers PRIVATE myelin_core)
 
 find_package(benchmark REQUIRED)
-foreach(program IN ITEMS google google_sides)
+foreach(program IN ITEMS google google_odd google_sides)
   add_executable(${program} programs/${program}.cpp)
   target_link_libraries(${program} PRIVATE benchmark::benchmark)
 endforeach()
+
+find_package(Catch2 REQUIRED)
+add_executable(catch2 programs/catch2.cpp)
+target_link_libraries(catch2 PRIVATE Catch2::Catch2$<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:WithMain>)
+target_compile_options(catch2 PRIVATE -O0 -fno-sanitize=all)
 
 # Without these two options, Criterion lets a leak or an UBSan finding pass.
 set(environment

@@ -9,8 +9,8 @@ inputs:
     default: bench|gate
   against:
     description: >-
-      A git revision or build folder to run paired against. `auto` is a pull request's base, and
-      stored baselines for any other event. `baseline` is always stored baselines.
+      A git revision or build folder to run paired against. `auto` is the base of a pull request or a
+      merge queue, and stored baselines for any other event. `baseline` is always stored baselines.
     default: auto
   enforce:
     description: Fail when a comparison does.
@@ -31,6 +31,18 @@ inputs:
   history-branch:
     description: The branch whose results go into the history.
     default: ${{ github.event.repository.default_branch }}
+  shard:
+    description: Run only a part of the tests, such as 2/4 for the second of four.
+    default: ""
+  cache:
+    description: Keep the base's build in the Actions cache, for the pull request's next push.
+    default: "false"
+  comment:
+    description: Keep the report in one comment on the pull request. It needs pull-requests write access.
+    default: "false"
+  token:
+    description: The token to comment with.
+    default: ${{ github.token }}
   config:
     description: The configuration, with a multi-config generator.
     default: ""
@@ -45,6 +57,21 @@ runs:
   using: composite
   steps:
     # Inputs go through the environment, so that none of them is read as shell code.
+    - id: base
+      if: inputs.cache == 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/cache-key"'
+      env:
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_ARTIFACT: ${{ inputs.artifact }}
+    - id: restore
+      if: steps.base.outputs.key != ''
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.base.outputs.key }}
+        path: ${{ inputs.build }}/myelin-base
     - id: gate
       shell: bash
       run: '"$GITHUB_ACTION_PATH/run"'
@@ -55,6 +82,7 @@ runs:
         INPUT_ENFORCE: ${{ inputs.enforce }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_REQUIRE_GPU: ${{ inputs.require-gpu }}
+        INPUT_SHARD: ${{ inputs.shard }}
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         INPUT_CONFIG: ${{ inputs.config }}
@@ -63,3 +91,16 @@ runs:
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.results }}
+    # A red gate is when the next push comes, so this is saved whatever the verdict.
+    - if: ${{ !cancelled() && steps.base.outputs.key != '' && steps.restore.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.base.outputs.key }}
+        path: ${{ inputs.build }}/myelin-base
+    - if: ${{ !cancelled() && inputs.comment == 'true' }}
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/comment" "$REPORT" "$NAME"'
+      env:
+        REPORT: ${{ steps.gate.outputs.results }}/report.md
+        NAME: ${{ inputs.artifact }}
+        GITHUB_TOKEN: ${{ inputs.token }}

@@ -17,7 +17,7 @@ jobs:
         with:
           fetch-depth: 0 # the order of the commits, and the release's tag
           submodules: recursive
-      - run: third_party/myelin/ci/setup
+      - run: third_party/myelin/ci/install
       - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
       - uses: ./third_party/myelin/ci/action
         with:
@@ -25,16 +25,15 @@ jobs:
           history: "true"
       - name: Show the history
         run: |
-          myelin=$(<build/myelin-results/.runner)
-          "$myelin" history show --format markdown >>"$GITHUB_STEP_SUMMARY"
-          "$myelin" history show --format html --output site/index.html
+          myelin history show --format markdown >>"$GITHUB_STEP_SUMMARY"
+          myelin history show --format html --output site/index.html
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site
       # Remove this step if no contract has a `drift` budget. At the release itself it has nothing
       # to compare, and exits with 77.
       - name: Hold the drift budget
-        run: '"$(<build/myelin-results/.runner)" history check --build build || test $? = 77'
+        run: myelin history check --build build || test $? = 77
   publish:
     needs: record
     if: ${{ !cancelled() }}

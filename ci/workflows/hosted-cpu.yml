@@ -1,9 +1,10 @@
 # Paired benchmarks, and the gates that need no GPU, on a hosted runner. With no CUDA toolkit the
 # PTX gates skip; use a container image that has nvcc to run them.
 name: performance
-on: pull_request
+on: [pull_request, merge_group]
 permissions:
   contents: read
+  pull-requests: write # for the comment
 jobs:
   gate:
     runs-on: ubuntu-latest
@@ -13,8 +14,11 @@ jobs:
         with:
           fetch-depth: 0 # the merge base has to be there
           submodules: recursive
-      - run: third_party/myelin/ci/setup
+      - run: third_party/myelin/ci/install
       - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
       - uses: ./third_party/myelin/ci/action
         with:
           strict: "true"
+          cache: "true"
+          # A fork's token can't comment; comment.yml does that instead.
+          comment: ${{ github.event.pull_request.head.repo.full_name == github.repository }}

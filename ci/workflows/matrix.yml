@@ -1,51 +1,54 @@
-# The benchmarks split over several runners by their LABELS, with one merged report.
+# A long suite, split over several runners, with one merged report. Require the job `report`. Each
+# shard needs at least one test.
 name: performance matrix
-on: pull_request
+on: [pull_request, merge_group]
 permissions:
   contents: read
+env:
+  SHARDS: 2 # as many as the matrix has
 jobs:
   gate:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-latest, ubuntu-24.04-arm]
-        label: [parsing, solving]
-    runs-on: ${{ matrix.runner }}
+        shard: [1, 2]
+    runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           submodules: recursive
-      - run: third_party/myelin/ci/setup
+      - run: third_party/myelin/ci/install
       - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
       - uses: ./third_party/myelin/ci/action
         with:
           strict: "true"
-          label: ${{ matrix.label }}
-          artifact: myelin-${{ matrix.runner }}-${{ matrix.label }}
+          shard: ${{ matrix.shard }}/${{ env.SHARDS }}
+          artifact: myelin-shard-${{ matrix.shard }}
   report:
     needs: gate
-    if: ${{ !cancelled() }}
+    # GitHub takes a skipped job for a pass, so this runs whatever has happened.
+    if: always()
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
       - uses: actions/checkout@v7
         with:
           submodules: recursive
-      - run: third_party/myelin/ci/setup
-      - run: cmake -S third_party/myelin -B runner -G Ninja -DMYELIN_BUILD_KERNELS=OFF && cmake --build runner
+      - run: third_party/myelin/ci/install
       - uses: actions/download-artifact@v7
         with:
-          pattern: myelin-*
+          pattern: myelin-shard-*
           path: results
       - run: |
-          runner/bin/myelin report results --format markdown >>"$GITHUB_STEP_SUMMARY"
-          runner/bin/myelin report results --format html --output report.html
-      - uses: actions/upload-artifact@v7
+          myelin report results --format html --output report.html
+          myelin report results --shards "$SHARDS" --format markdown >>"$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
         with:
           name: merged-report
           path: report.html
-      # A job that died before it uploaded is in no report.
+      # A test that CTest could not start is in no report.
       - if: needs.gate.result != 'success'
         run: exit 1

@@ -1,5 +1,6 @@
 # Records new baselines on request, as a pull request to review. Run it on the kind of machine that
-# the gate runs on, and allow Actions to create pull requests in the repository's settings.
+# the gate runs on, and allow Actions to create pull requests in the repository's settings. To choose
+# the runner, set the repository variable MYELIN_RUNNER_LABEL.
 name: refresh baselines
 on: workflow_dispatch
 permissions:
@@ -7,24 +8,29 @@ permissions:
   pull-requests: write
 jobs:
   refresh:
-    runs-on: [self-hosted, linux]
+    runs-on: [self-hosted, "${{ vars.MYELIN_RUNNER_LABEL || 'linux' }}"]
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
         with:
           submodules: recursive
+      - run: third_party/myelin/ci/install
       - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
+      # A gate may fail against the very baseline that is to be replaced. A result that is no good as
+      # a baseline is refused by the next step.
       - uses: ./third_party/myelin/ci/action
+        continue-on-error: true
         with:
-          label: bench
           against: baseline
           enforce: "false"
-      - run: cmake --build build --target myelin-accept
+      - shell: bash
+        run: myelin accept build/myelin-results | tee "$RUNNER_TEMP/accepted"
       - env:
           GH_TOKEN: ${{ github.token }}
         run: |
           git switch --create "baselines-$GITHUB_RUN_ID"
-          git add -- '*.manifest.json' ':!build'
+          sed -n 's/^recorded //p' "$RUNNER_TEMP/accepted" | git --literal-pathspecs add --force --pathspec-from-file=-
+          git diff --cached --quiet && echo "The baselines are up to date." && exit 0
           git -c user.name=github-actions -c user.email=github-actions@users.noreply.github.com \
             commit --message "Refresh the performance baselines"
           git push origin HEAD

@@ -37,6 +37,11 @@ int command_stamp(pool *memory, const options *given, fault *error)
 /* The turn is taken last, so that having it means that the last run's results are disowned. */
 static bool start_run(pool *queue, const char *folder, fault *error)
 {
+    const char *asked = environment_text(queue, "MYELIN_SHARD");
+    shard which = {0};
+    if (asked && !shard_parse(asked, &which))
+        return FAIL_IN(error, "MYELIN_SHARD", "needs a number and a count, as in 2/4, not '%s'",
+                       asked);
     if (!run_turn_await(queue, folder, error))
         return false;
     files_sweep(folder);
@@ -45,6 +50,7 @@ static bool start_run(pool *queue, const char *folder, fault *error)
             return false;
     /* A script can't otherwise tell where a project's runner is. */
     return run_folder_begin(queue, folder, error) &&
+           run_folder_note_shard(queue, folder, which, error) &&
            file_write(path_join(queue, folder, ".runner"), child_self(queue), error) &&
            run_turn_take(queue, folder, error);
 }

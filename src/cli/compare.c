@@ -42,6 +42,8 @@ int command_compare(pool *memory, const options *given, fault *error)
     strings all = run_names(memory, current);
     if (request.baseline.run)
         strings_append(memory, &all, run_names(memory, request.baseline.run));
+    cases_note_names(terms, all);
+    request.chosen.exact = terms->exact;
     const char *path =
         given->output ? pool_format(memory, "%s" COMPARISON_SUFFIX, given->output) : NULL;
     if (!cases_check_rules(memory, terms, all, error) ||

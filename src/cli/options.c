@@ -96,6 +96,8 @@ static const option_spec specs[] = {
      AT(format), CHOICES},
     {"output", 'o', "FILE", COMMAND_REPORT | COMMAND_HISTORY_SHOW | COMMAND_HISTORY_CHECK, TEXT,
      AT(output), "write here, not to standard output"},
+    {"shards", 0, "N", COMMAND_REPORT, TEXT, AT(shards),
+     "expect this many runs, and exit by their outcome"},
     {"output", 'o', "DIR", COMMAND_CHECK, TEXT, AT(output), "write each gate's result here"},
     {"arch", 0, "sm_XX", COMMAND_PTX, TEXT, AT(arch),
      "assemble for this (default: each file's target)"},

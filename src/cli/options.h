@@ -29,7 +29,7 @@ typedef struct {
     contract_request contract;
     selection chosen;
     strings ignored, old_files, arches;
-    const char *output, *baseline, *name, *harness, *to, *format;
+    const char *output, *baseline, *name, *harness, *to, *format, *shards;
     const char *against, *against_contract, *explain;
     const char *results, *default_baseline, *build, *config;
     const char *folder, *configuration; /* the build that a user names */

@@ -2,15 +2,32 @@
 
 #include "cli/console.h"
 #include "report/gather.h"
+#include "report/shards.h"
+#include "results/run_folder.h"
+
+static int exit_code_of(const report *merged)
+{
+    standing worst = report_standing(merged);
+    return worst == STANDING_FAILED    ? EXIT_FAILED
+           : worst == STANDING_SKIPPED ? EXIT_SKIPPED
+                                       : EXIT_PASSED;
+}
 
 int command_report(pool *memory, const options *given, fault *error)
 {
+    const key count = {.name = "--shards", .kind = KEY_WHOLE, .least = 1, .most = MOST_SHARDS};
     report_format *render = report_format_named(memory, given->format, error);
+    setting shards = {0};
     strings inputs = {0};
     report gathered = {0};
-    if (!render || !report_gather(memory, given->operands, &gathered, &inputs, error))
+    if (!render ||
+        (given->shards && !options_value(memory, &count, given->shards, &shards, error)) ||
+        !report_gather(memory, given->operands, &gathered, &inputs, error))
         return EXIT_TROUBLE;
+    report_check_shards(memory, &gathered, shards.whole);
     console_output out;
     render(console_open(memory, given->output, &out), &gathered);
-    return console_close(&out, inputs, error) ? EXIT_PASSED : EXIT_TROUBLE;
+    if (!console_close(&out, inputs, error))
+        return EXIT_TROUBLE;
+    return given->shards ? exit_code_of(&gathered) : EXIT_PASSED;
 }

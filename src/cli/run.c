@@ -159,6 +159,7 @@ static int run(runner *self)
         memory, given, USE_RUN | USE_VERDICT | (given->baseline ? 0 : USE_BASELINE), self->error);
     if (!request.terms || !choose_explaining(self, &request.explain))
         return EXIT_TROUBLE;
+    request.chosen.exact = request.terms->exact;
     request.store = choose_store(given, request.terms);
     base_request where = test_base_request(memory, given);
     request.cmake = where.build ? &where : NULL;
@@ -204,6 +205,7 @@ static int do_job(const runner *self)
         !environment_requires_gpu(memory, &request.requires_gpu, self->error))
         return EXIT_TROUBLE;
     request.explain.before_sampling = NULL;
+    request.chosen.exact = request.terms->exact;
     const char *text = job_do(memory, given->job, request, given->commits, self->error);
     return text && fputs(text, stdout) >= 0 ? EXIT_PASSED : EXIT_TROUBLE;
 }

@@ -11,6 +11,8 @@
 #include "util/text.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Fewer pairs than this were only a first look. */
 enum { FEWEST_TO_QUOTE = 8 };
@@ -45,7 +47,9 @@ static matches match_cases(pool *memory, const compare_request *request)
         EACH (each, request->runs[side]->cases) {
             const char *name = names_get(renamed, each->name);
             name = name ? name : each->name;
-            if (!selection_has(&request->chosen, name))
+            /* A program that fails before it names its cases has one in the benchmark's name. */
+            if (!selection_has(&request->chosen, name) &&
+                !(side == NEW && each->ending == CASE_FAILED && text_is(name, request->name)))
                 continue;
             match *found = names_get(by_name, name);
             if (!found) {
@@ -107,6 +111,30 @@ static bool workloads_differ(comparer *self, const case_result *const cases[SIDE
     return reject_all(self, mismatch_cases(self->memory, cases, self->ignored, scope));
 }
 
+/* Google Benchmark's versions differ in whether they divide a time by the number of threads. */
+static bool is_timed_otherwise(const comparer *self, const char *name)
+{
+    const run_result *const *runs = self->request->runs;
+    const char *threads = strstr(name, "/threads:");
+    return warnings_versions_differ(runs) && threads &&
+           strtol(threads + strlen("/threads:"), NULL, 10) > 1 &&
+           !strings_have(self->ignored, "library_version");
+}
+
+/* The change that brings a new version has to be able to merge. */
+static verdict with_other_version(comparer *self, compared_case *row)
+{
+    const run_result *const *runs = self->request->runs;
+    row->reason = "another version of its harness may share its time among threads in another way";
+    if (self->result->paired)
+        return VERDICT_NEW;
+    reject(self, "harness_version_mismatch", row->name, NULL);
+    PUSH(self->memory, self->result->rejections.at[self->result->rejections.count - 1].fields,
+         mismatch_of_texts(self->memory, "library_version", runs[OLD]->library_version,
+                           runs[NEW]->library_version));
+    return VERDICT_REJECTED;
+}
+
 static bool is_measured(const case_result *checked)
 {
     return checked && checked->ending == CASE_MEASURED;
@@ -163,6 +191,8 @@ static verdict screen(comparer *self, const match *found, compared_case *row, bo
         return without_current(self, found, row, optional);
     if (!is_measured(old) || old->how.untimed_work)
         return without_old(self, old, row, optional);
+    if (is_timed_otherwise(self, row->name))
+        return with_other_version(self, row);
     return workloads_differ(self, found->cases) || self->runs_mismatch ? VERDICT_REJECTED
                                                                        : VERDICT_PASS;
 }
@@ -205,10 +235,14 @@ static void add_case(comparer *self, const match *found)
     case_settings settings =
         self->result->paired ? case_settings_paired(terms, self->request->base_terms, latest->name)
                              : case_settings_for(terms, latest->name);
+    /* The time of one unit of a rate may be tiny, however long the program ran. */
+    if (latest->work.rate_unit && !settings.budget.absolute.given)
+        settings.budget.absolute.number = 0;
     const series *times[] = {is_measured(old) ? case_times(old) : NULL,
                              is_measured(current) ? case_times(current) : NULL};
     compared_case row = classify_row(memory, latest->name, times, budget_from(&settings.budget));
     row.source = latest->source;
+    row.rate_unit = latest->work.rate_unit;
     if (current) {
         row.reason = current->reason;
         row.output = current->output;
@@ -365,6 +399,7 @@ comparison *compare_runs(pool *memory, const compare_request *request)
     if (result->strict)
         strict_reject(memory, result, request->is_whole_run);
     warnings_add(memory, result, request->terms, request->runs);
+    warnings_of_filters(memory, result, &request->chosen, request->runs);
     strings_append(memory, &result->warnings, request->warnings);
     strings_append(memory, &result->notes, request->notes);
     result->within_budget = is_within_budget(result, options);

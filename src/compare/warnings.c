@@ -144,7 +144,8 @@ static void warn_of_empty_loops(pool *memory, comparison *self)
 {
     strings empty = {0};
     EACH (row, self->cases)
-        if (row->side[NEW].median < LEAST_REAL_US || row->side[OLD].median < LEAST_REAL_US)
+        if (!row->rate_unit &&
+            (row->side[NEW].median < LEAST_REAL_US || row->side[OLD].median < LEAST_REAL_US))
             PUSH(memory, empty, row->name);
     if (empty.count)
         WARN("an iteration took less than a CPU cycle, so the loop was optimised away: %s; pass "
@@ -187,10 +188,39 @@ void warnings_add(pool *memory, comparison *self, const contract *terms,
     if (text_is(cJSON_GetStringValue(provenance_of(runs[NEW], "toolchain", "opt_level")), "0"))
         WARN("the build is unoptimised, so its times say little; configure with "
              "-DCMAKE_BUILD_TYPE=Release");
+    if (warnings_versions_differ(runs))
+        WARN("the harness's library_version was %s and is now %s, which can move a time",
+             runs[OLD]->library_version, runs[NEW]->library_version);
     note_sameness(memory, self);
     if (runs[OLD])
         (self->paired ? warn_of_pairs : warn_of_baseline)(memory, self, runs);
     note_precision(memory, self, terms, runs[NEW]);
     warn_of_empty_loops(memory, self);
     warn_of_hidden_doublings(memory, self);
+}
+
+void warnings_of_filters(pool *memory, comparison *self, const selection *chosen,
+                         const run_result *const runs[SIDES])
+{
+    if (!chosen->filters.count && !chosen->narrow.count)
+        return;
+    strings cases = run_names(memory, runs[NEW]);
+    if (runs[OLD] && !self->paired)
+        strings_append(memory, &cases, run_names(memory, runs[OLD]));
+    strings unused = selection_unused(memory, chosen, chosen->filters, cases);
+    EACH (glob, unused)
+        WARN("the filter '%s' selects no case%s", *glob,
+             strchr(*glob, '[') ? "; in a glob, write a bracket as \\[" : "");
+    /* It may be meant for another benchmark. */
+    unused = selection_unused(memory, chosen, chosen->narrow, cases);
+    if (unused.count)
+        PUSH(memory, self->notes,
+             pool_format(memory, "in MYELIN_FILTER, %s selects no case of this benchmark",
+                         text_some(memory, unused, 5)));
+}
+
+bool warnings_versions_differ(const run_result *const runs[SIDES])
+{
+    return runs[OLD] && runs[OLD]->library_version && runs[NEW]->library_version &&
+           !text_is(runs[OLD]->library_version, runs[NEW]->library_version);
 }

@@ -33,7 +33,8 @@ weakenings weakenings_of_benchmark(pool *memory, const char *name, const demands
     const names *present = names_of(memory, current->cases), *idle = names_of(memory, skipped),
                 *renamed = cases_renamed(memory, current->terms, old->cases, current->cases);
     /* A shard leaves out cases on both sides. */
-    selection kept = {current->chosen.filters, current->chosen.excludes, {0}};
+    selection kept = current->chosen;
+    kept.narrow = (strings){0};
     EACH (each, old->cases) {
         if (!selection_has(&old->chosen, *each))
             continue;

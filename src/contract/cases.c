@@ -22,16 +22,28 @@ static case_name split_name(const char *name)
     return split;
 }
 
-static bool matches(const char *glob, const case_name *split)
+void cases_note_names(const contract *self, strings cases)
 {
-    return glob_matches(glob, split->name) ||
-           (*split->function && glob_matches(glob, split->function));
+    EACH (name, cases) {
+        case_name split = split_name(*name);
+        const char *both[] = {*name, split.function};
+        for (size_t i = 0; i < COUNT(both); i++)
+            if (is_glob(both[i]) && !names_get(self->exact, both[i]))
+                names_add(self->exact, pool_copy(self->memory, both[i]), self);
+    }
 }
 
-static bool any_matches(strings globs, const case_name *split)
+static bool matches(const names *exact, const char *glob, const case_name *split)
+{
+    bool (*test)(const char *, const char *) =
+        exact && names_get(exact, glob) ? text_is : glob_matches;
+    return test(glob, split->name) || (*split->function && test(glob, split->function));
+}
+
+static bool any_matches(const selection *self, strings globs, const case_name *split)
 {
     EACH (glob, globs)
-        if (matches(*glob, split))
+        if (matches(self->exact, *glob, split))
             return true;
     return false;
 }
@@ -39,9 +51,24 @@ static bool any_matches(strings globs, const case_name *split)
 bool selection_has(const selection *self, const char *name)
 {
     case_name split = split_name(name);
-    return (!self->filters.count || any_matches(self->filters, &split)) &&
-           !any_matches(self->excludes, &split) &&
-           (!self->narrow.count || any_matches(self->narrow, &split));
+    return (!self->filters.count || any_matches(self, self->filters, &split)) &&
+           !any_matches(self, self->excludes, &split) &&
+           (!self->narrow.count || any_matches(self, self->narrow, &split));
+}
+
+strings selection_unused(pool *memory, const selection *self, strings globs, strings cases)
+{
+    strings unused = {0};
+    EACH (glob, globs) {
+        bool is_used = false;
+        for (size_t i = 0; i < cases.count && !is_used; i++) {
+            case_name split = split_name(cases.at[i]);
+            is_used = matches(self->exact, *glob, &split);
+        }
+        if (!is_used)
+            PUSH(memory, unused, *glob);
+    }
+    return unused;
 }
 
 typedef void rule_visitor(const case_rule *rule, void *context);
@@ -51,7 +78,7 @@ static void visit_rules(const contract *self, const char *name, rule_visitor *vi
 {
     case_name split = split_name(name);
     EACH (rule, self->globs)
-        if (matches((*rule)->pattern, &split))
+        if (matches(self->exact, (*rule)->pattern, &split))
             visit(*rule, context);
     const case_rule *exact[] = {*split.function ? names_get(self->rule_named, split.function)
                                                 : NULL,

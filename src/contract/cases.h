@@ -4,6 +4,9 @@
 
 #include "contract/contract.h"
 
+/* A key or a filter that is the very name of one of these, as row[1] may be, is then no glob. */
+void cases_note_names(const contract *self, strings cases);
+
 /* Later globs win, then the function's own name, then the case's, then flags. */
 case_settings case_settings_for(const contract *self, const char *name);
 
@@ -45,7 +48,11 @@ NEVER_NULL names *cases_renamed(pool *memory, const contract *self, strings old,
 /* The cases that flags ask for. */
 typedef struct {
     strings filters, excludes;
-    strings narrow; /* more globs, of which one has to match too if there are any */
+    strings narrow;     /* more globs, of which one has to match too if there are any */
+    const names *exact; /* a contract's; may be null */
 } selection;
 
 bool selection_has(const selection *self, const char *name);
+
+/* Those of `globs` that match none of the cases. */
+strings selection_unused(pool *memory, const selection *self, strings globs, strings cases);

@@ -12,7 +12,7 @@ bool contract_check_ignored(pool *memory, const char *field, place at, fault *er
 {
     strings roots = STRINGS("toolchain", "device", "power_clock", "features", "warmup", "seed",
                             "kernel_variant", "input_dimensions", "parameters", "timer", "cache",
-                            "cases", "run", "cpu_id");
+                            "cases", "run", "cpu_id", "library_version");
     size_t length = strcspn(field, ".");
     if (strings_have(roots, pool_slice(memory, field, length)))
         return true;
@@ -143,7 +143,9 @@ const char *contract_gate_baseline(pool *memory, const contract *self, const cha
 
 static unsigned use_of(const char *name)
 {
-    return text_is(name, "baseline") ? USE_BASELINE : text_is(name, "run") ? USE_RUN : USE_VERDICT;
+    return text_is(name, "baseline")                       ? USE_BASELINE
+           : text_is(name, "run") || text_is(name, "read") ? USE_RUN
+                                                           : USE_VERDICT;
 }
 
 /* First everything that holds no ${KEY}, then each section in use again, with them. */
@@ -174,6 +176,8 @@ contract *contract_defaults(pool *memory)
 {
     contract *self = pool_alloc(memory, 1, sizeof *self);
     self->rule_named = names_new(memory);
+    self->exact = names_new(memory);
+    self->memory = memory;
     section_defaults(memory, top_keys, &self->top);
     self->written = self->top;
     return self;

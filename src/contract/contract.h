@@ -40,6 +40,8 @@ typedef struct {
     LIST(case_rule) rules;
     LIST(const case_rule *) globs;
     names *rule_named;
+    names *exact; /* from cases_note_names() */
+    pool *memory;
     LIST(gate) gates; /* checked, but with no ${KEY} filled in */
     strings defines;
     const profile *hardware;     /* null when there is none */

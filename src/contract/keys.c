@@ -63,6 +63,12 @@ static const key share_keys[] = {
     {0},
 };
 
+static const key read_keys[] = {
+    {KEY(read_settings, pattern, KEY_TEXT), .required = true, .loosens = WHEN_CHANGED},
+    {KEY(read_settings, unit, KEY_TEXT), .required = true, .loosens = WHEN_CHANGED},
+    {0},
+};
+
 static const key drift_keys[] = {
     {KEY(drift_settings, since, KEY_TEXT), .required = true, .loosens = WHEN_CHANGED},
     {KEY(drift_settings, relative, KEY_FRACTION), .required = true, .loosens = WHEN_RAISED},
@@ -100,6 +106,7 @@ const key top_keys[] = {
     {KEY(top_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(top_settings, budget, KEY_SECTION), .keys = budget_keys},
     {KEY(top_settings, compare, KEY_SECTION), .keys = compare_keys},
+    {KEY(top_settings, read, KEY_SECTION), .keys = read_keys},
     {KEY(top_settings, drift, KEY_SECTION), .keys = drift_keys},
     {KEY(top_settings, metrics, KEY_TABLE)},
     {KEY(top_settings, cases, KEY_TABLE)},

@@ -36,6 +36,10 @@ typedef struct {
 } share_settings;
 
 typedef struct {
+    setting pattern, unit;
+} read_settings;
+
+typedef struct {
     setting since, relative;
 } drift_settings;
 
@@ -53,6 +57,7 @@ typedef struct {
     run_settings run;
     budget_settings budget;
     compare_settings compare;
+    read_settings read;
     drift_settings drift;
     setting metrics, cases, gates;
 } top_settings;

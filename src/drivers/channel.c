@@ -91,7 +91,7 @@ bool channel_read_greeting(channel *self, listing *found)
         uint64_t line = 0;
         myelin_parse_uint(message.word[3], &line);
         PUSH(self->memory, found->cases,
-             (listed_case){pool_copy(self->memory, message.word[1]),
+             (listed_case){.name = pool_copy(self->memory, message.word[1]),
                            {pool_copy(self->memory, message.word[2]), line, 0}});
     }
     return false;

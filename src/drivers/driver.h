@@ -15,6 +15,7 @@ enum { CPU_NONE = -2, CPU_CURRENT = -1 };
 typedef struct {
     const char *name;
     place source;
+    const char *selector; /* what the program selects it by, if that is not its name */
 } listed_case;
 
 /* What a program says about itself. */
@@ -23,6 +24,7 @@ typedef struct {
     bool is_certain;     /* the process gave that path, so it is no wrapper or interpreter */
     bool takes_offsets;  /* and reports the time that it loses to other programs */
     bool counts;         /* it takes the orders `count` and `peak` */
+    bool has_failed;     /* before it could name its cases; its one case stands for them all */
     strings loaded;      /* the files that it has mapped */
     LIST(listed_case) cases;
 } listing;
@@ -51,6 +53,10 @@ typedef struct {
     bool on_gpu;
     gpu_health health;
     size_t joint_launches, doubts; /* the second counts those in which it may have slept */
+    /* Where the harness sizes its own loop, and a slow first iteration has misled it: */
+    bool warms_up;
+    double misled_by_us, least_us; /* the second is of a repetition */
+    size_t remedies;
     size_t launch; /* the last that it took samples from, where one launch runs many cases */
 
     bool threaded, pinned; /* by either */
@@ -65,11 +71,14 @@ typedef struct bench_program {
     child_plan plan;
     const char *benchmark;
     const run_settings *run; /* the contract's own, for listing */
-    bool is_smoke;           /* its times are not judged */
-    bool is_base;            /* it may lack cases, and dimensions that the contract sets */
-    bool fixes_addresses;    /* it would start itself again to get them, so it starts with them */
-    double shared_start_us;  /* spent on starting processes that serve several cases */
-    double deadline_us;      /* of run.suite_time_limit, on the watch's clock; may be infinite */
+    const read_settings *read;
+    const char *library_version; /* of its harness, where that says */
+    strings warnings;
+    bool is_smoke;          /* its times are not judged */
+    bool is_base;           /* it may lack cases, and dimensions that the contract sets */
+    bool fixes_addresses;   /* it would start itself again to get them, so it starts with them */
+    double shared_start_us; /* spent on starting processes that serve several cases */
+    double deadline_us;     /* of run.suite_time_limit, on the watch's clock; may be infinite */
     uint16_t offsets;   /* where its heap and stack are to lie in this round, or 0 to leave them */
     double patience_us; /* unless 0, a shorter timeout while it may be waiting for its twin */
     listing found;
@@ -104,6 +113,7 @@ typedef struct driver {
     const char *empty_advice;         /* for a program with no case, or null */
     bool runs_all;                    /* one launch serves every case, and is no case's own time */
     bool has_counters;
+    bool reads_text; /* by the contract's `read` */
 
     /* Fills in `found`. */
     bool (*list)(bench_program *self, fault *error);

@@ -1,5 +1,6 @@
 /* A Google Benchmark program, launched for one case at a time. */
 #include "drivers/google_count.h"
+#include "drivers/google_list.h"
 #include "drivers/google_plan.h"
 #include "drivers/launch.h"
 #include "util/text.h"
@@ -8,66 +9,41 @@
 #include <string.h>
 
 #define TIMER "google_real_time"
+#define REPETITION_US 500
 #define MOST_OTHERS_SHARE 0.02
 
 /* A process that never sleeps still gives up the CPU as it ends. Now and then it waits for a lock
  * of the kernel's too, so it takes a few launches to show that a case sleeps. */
 enum { USUAL_WAITS = 1, LEAST_DOUBTS = 3 };
 
-/* It does not say where a case is defined, so the program's sources are searched. */
-static void locate(pool *memory, strings sources, const strings *texts, listed_case *listed)
+/* Only a case with threads of its own asks for the whole process's CPU time. */
+static bool is_known_threaded(const program_case *which)
 {
-    const char *function = pool_slice(memory, listed->name, strcspn(listed->name, "/<"));
-    for (size_t i = 0; i < texts->count; i++) {
-        const char *found = strstr(texts->at[i], pool_format(memory, "%s(", function));
-        found = found ? found : strstr(texts->at[i], function);
-        if (found) {
-            listed->source = place_at(sources.at[i], texts->at[i], (size_t)(found - texts->at[i]));
-            return;
-        }
-    }
+    return google_has_threads(which) || strstr(which->definition->name, "/process_time");
 }
 
-static bool list(bench_program *self, fault *error)
+static case_result pick(bench_program *self, pool *scratch, const run_result *results,
+                        const program_case *which)
 {
-    pool *memory = self->memory;
-    child_result result;
-    case_result ended;
-    if (!launch_find_program(self, error))
-        return false;
-    if (!launch_run(memory, launch_plan(self, STRINGS("--benchmark_list_tests=true")),
-                    self->run->timeout.number, &result, &ended))
-        return FAIL_IN(error, self->plan.command.at[0],
-                       "%s when asked for its cases; is it a Google Benchmark program?",
-                       ended.reason);
-    strings lines = text_split(memory, result.output.bytes, "\n"),
-            sources = json_strings(memory, json_get(self->built.built, "sources")), texts = {0};
-    EACH (source, sources) {
-        const char *text = file_text(memory, *source);
-        PUSH(memory, texts, text ? text : "");
-    }
-    EACH (name, lines) {
-        listed_case listed = {.name = *name};
-        locate(memory, sources, &texts, &listed);
-        PUSH(memory, self->found.cases, listed);
-    }
-    return true;
+    if (!self->library_version && results->library_version)
+        self->library_version = pool_copy(self->memory, results->library_version);
+    return launch_pick(scratch, results, which);
 }
 
-static child_plan plan_for(const bench_program *self, program_case *which, size_t repetitions,
-                           double least_us)
-{
-    which->threaded |= google_has_threads(which);
-    return google_plan(self, which, repetitions, least_us);
-}
-
+/* It takes two repetitions to see that the first has misled the harness. */
 static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
 {
-    case_result ended;
-    const run_result *results =
-        launch_collect(self, scratch, plan_for(self, which, wanted, self->is_smoke ? 0 : 500),
-                       GOOGLE_RESULTS_OPTION, which->run.timeout.number, &ended);
-    return results ? launch_pick(scratch, results, which) : ended;
+    double least_us = self->is_smoke ? 0 : REPETITION_US;
+    size_t repetitions = wanted + (wanted < 2 && !which->processes && !self->is_smoke);
+    case_result got;
+    do {
+        const run_result *results =
+            launch_collect(self, scratch, google_timing_plan(self, which, repetitions, least_us),
+                           GOOGLE_RESULTS_OPTION, which->run.timeout.number, &got);
+        if (results)
+            got = pick(self, scratch, results, which);
+    } while (!self->is_smoke && google_was_misled(which, &got, least_us));
+    return got;
 }
 
 /* Why its CPU time is not its time, or null. */
@@ -81,15 +57,12 @@ static const char *objection(const joint_launch *done, const case_result *got)
                                                         : NULL;
 }
 
-static const char *take_together(pool *scratch, bench_program *const sides[SIDES],
-                                 program_case *const which[SIDES], joint_launch done[SIDES],
-                                 size_t wanted)
+static const char *take_together(bench_program *const sides[SIDES],
+                                 program_case *const which[SIDES], const joint_launch done[SIDES],
+                                 case_result got[SIDES], size_t wanted)
 {
-    case_result got[SIDES];
     bool may_have_slept = false;
     for (int side = OLD; side < SIDES; side++) {
-        got[side] = done[side].results ? launch_pick(scratch, done[side].results, which[side])
-                                       : done[side].ended;
         const char *why = objection(&done[side], &got[side]);
         which[side]->threaded |= done[side].usage.others_share > MOST_OTHERS_SHARE;
         if (why)
@@ -117,19 +90,30 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
                                int first, size_t wanted, double sample_us)
 {
     bool is_trial = !which[NEW]->joint_launches;
-    joint_launch done[SIDES];
-    for (int side = OLD; side < SIDES; side++)
-        done[side] = (joint_launch){
-            .program = sides[side],
-            .plan = plan_for(sides[side], which[side], is_trial ? 1 : wanted, sample_us)};
-    if (which[NEW]->threaded)
+    if (which[NEW]->threaded |= is_known_threaded(which[NEW]))
         return "it uses threads";
     if (strstr(which[NEW]->definition->name, "/manual_time"))
         return "it keeps its own time";
     pool *scratch = pool_new();
-    launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]}, GOOGLE_RESULTS_OPTION,
-                    which[NEW]->run.timeout.number, !is_trial);
-    const char *why = take_together(scratch, sides, which, done, wanted);
+    joint_launch done[SIDES];
+    case_result got[SIDES];
+    for (bool is_due = true; is_due;) {
+        for (int side = OLD; side < SIDES; side++)
+            done[side] =
+                (joint_launch){.program = sides[side],
+                               .plan = google_timing_plan(sides[side], which[side],
+                                                          is_trial ? 2 : wanted, sample_us)};
+        launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]},
+                        GOOGLE_RESULTS_OPTION, which[NEW]->run.timeout.number, !is_trial);
+        is_due = false;
+        for (int side = OLD; side < SIDES; side++) {
+            got[side] = done[side].results
+                            ? pick(sides[side], scratch, done[side].results, which[side])
+                            : done[side].ended;
+            is_due |= google_was_misled(which[side], &got[side], sample_us);
+        }
+    }
+    const char *why = take_together(sides, which, done, got, wanted);
     pool_free(scratch);
     return why;
 }
@@ -140,7 +124,7 @@ static const char *sample_both(bench_program *const sides[SIDES], program_case *
                                int first, size_t wanted, double sample_us)
 {
     bool may_retry = !which[NEW]->joint_launches && !sides[NEW]->fixes_addresses &&
-                     !google_has_threads(which[NEW]);
+                     !is_known_threaded(which[NEW]);
     const char *why = launch_both(sides, which, first, wanted, sample_us);
     if (may_retry && (which[OLD]->threaded || which[NEW]->threaded)) {
         for (int side = OLD; side < SIDES; side++) {
@@ -157,6 +141,7 @@ static const char *sample_both(bench_program *const sides[SIDES], program_case *
 
 static size_t sample(bench_program *self, program_case *which, size_t wanted, int cpu)
 {
+    which->threaded |= is_known_threaded(which);
     return launch_sample(self, which, wanted, cpu, launch, TIMER);
 }
 
@@ -165,7 +150,7 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
 static bool run_sampled(const bench_program *self, const program_case *which,
                         const sampled_run *how, fault *why)
 {
-    return launch_sampled(google_plan(self, which, 1, how->time_us / 2),
+    return launch_sampled(google_timing_plan(self, which, 1, how->time_us / 2),
                           MYELIN_LOOP_READS_CPU_CLOCK, how, why);
 }
 
@@ -173,7 +158,7 @@ static strings arguments_alone(const bench_program *self, const program_case *wh
 {
     strings words = {0};
     strings_append(self->memory, &words,
-                   STRINGS(google_filter(self->memory, which->definition->name),
+                   STRINGS(google_filter(self->memory, which->definition->selector),
                            "--benchmark_repetitions=10"));
     return words;
 }
@@ -182,7 +167,7 @@ const driver google_driver = {
     .name = "google",
     .unusable_keys = (const char *const[]){"dims", "warmup", "seed", "cache", NULL},
     .has_counters = true,
-    .list = list,
+    .list = google_list,
     .sample = sample,
     .sample_both = sample_both,
     .count = google_count,

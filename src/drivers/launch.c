@@ -36,7 +36,7 @@ child_plan launch_plan(const bench_program *self, strings more)
     return plan;
 }
 
-static case_result failure(pool *scratch, const char *reason, const char *output)
+case_result launch_failure(pool *scratch, const char *reason, const char *output)
 {
     case_result made = case_named(scratch, NULL);
     made.ending = CASE_FAILED;
@@ -49,8 +49,8 @@ static bool has_succeeded(pool *scratch, bool ran, const child_result *result, c
                           case_result *ended)
 {
     if (!ran || result->status)
-        *ended = failure(scratch, ran ? child_ending(scratch, result->status) : error->text,
-                         result->log);
+        *ended = launch_failure(scratch, ran ? child_ending(scratch, result->status) : error->text,
+                                result->log);
     return ran && !result->status;
 }
 
@@ -97,7 +97,7 @@ static const run_result *read_results(pool *scratch, const char *path, case_resu
     fault error;
     const run_result *results = manifest_load(scratch, path, &error);
     if (!results)
-        *ended = failure(
+        *ended = launch_failure(
             scratch, pool_format(scratch, "its result file: %s", error.text + error.cause), NULL);
     return results;
 }
@@ -108,7 +108,7 @@ const run_result *launch_collect(const bench_program *self, pool *scratch, child
     fault error;
     const char *folder = cleaner_scratch(&error);
     if (!folder) {
-        *ended = failure(scratch, error.text, NULL);
+        *ended = launch_failure(scratch, error.text, NULL);
         return NULL;
     }
     return launch_collect_in(folder, self, scratch, plan, option, timeout_us, ended);
@@ -170,7 +170,7 @@ const case_result *launch_find(const run_result *results, const program_case *wh
 case_result launch_pick(pool *scratch, const run_result *results, const program_case *which)
 {
     const case_result *found = launch_find(results, which);
-    return found ? *found : failure(scratch, "the program's results do not have it", NULL);
+    return found ? *found : launch_failure(scratch, "the program's results do not have it", NULL);
 }
 
 static double children_us(void)
@@ -193,6 +193,9 @@ size_t launch_keep(const bench_program *self, program_case *which, case_result g
     got.reason = kept_text(self, got.reason);
     got.output = kept_text(self, got.output);
     got.label = kept_text(self, got.label);
+    got.work.rate_unit = kept_text(self, got.work.rate_unit);
+    if (got.work.parameters && !which->has_ended_once)
+        got.work.parameters = json_own(self->memory, json_new_copy(got.work.parameters));
     got.work.timer = got.work.timer ? got.work.timer : timer;
     driver_keep_ending(which, &got);
     driver_keep_counters(self, which, &got);

@@ -10,6 +10,9 @@ bool launch_find_program(bench_program *self, fault *error);
 /* The program with `more` arguments. */
 child_plan launch_plan(const bench_program *self, strings more);
 
+/* `output` may be null or empty. */
+case_result launch_failure(pool *scratch, const char *reason, const char *output);
+
 /* Output goes into `scratch`. On a failure, fills in `ended`. */
 bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result *result,
                 case_result *ended);

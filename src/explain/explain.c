@@ -48,8 +48,11 @@ static bool sample(explainer *self, sampler *taker, const subject *one, sampled_
     EACH (old, taker->sides[OLD].cases)
         if (text_is(old->which.name, one->row->name))
             which[OLD] = old;
-    if (!which[OLD] || one->which->on_gpu || !self->current->driver->run_sampled)
+    if (!which[OLD] || one->which->on_gpu)
         return FAIL(why, "samples show only work on the CPU");
+    if (!self->current->driver->run_sampled)
+        return FAIL(why, "the harness %s does not show when a case is being timed",
+                    self->current->driver->name);
     if (left_us < LEAST_CASE_US)
         return FAIL(why,
                     "other cases, or run.suite_time_limit, have used up the time; run it alone");

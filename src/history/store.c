@@ -10,7 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { OBJECTS_A_CALL = 64, STALE_LOCK_MS = 2000, LONGEST_SUBJECT = 200 };
+/* git is quicker with many objects at once, but they have to fit into memory. */
+#define BYTES_A_CALL 16e6
+
+enum { FIRST_OBJECTS = 16, STALE_LOCK_MS = 2000, LONGEST_SUBJECT = 200 };
 
 bool store_open(pool *memory, const char *folder, history_store *self, fault *error)
 {
@@ -98,9 +101,9 @@ static size_t visit_answers(buffer output, size_t first, blob_visitor *visit, vo
 bool store_read(const history_store *self, strings objects, blob_visitor *visit, void *context,
                 fault *error)
 {
-    for (size_t first = 0; first < objects.count;) {
+    for (size_t first = 0, most = FIRST_OBJECTS; first < objects.count;) {
         pool *scratch = pool_new();
-        size_t left = objects.count - first, count = left < OBJECTS_A_CALL ? left : OBJECTS_A_CALL;
+        size_t left = objects.count - first, count = left < most ? left : most;
         const char *asked = text_join(scratch, (strings){objects.at + first, count, 0}, "\n");
         buffer output;
         git_run(scratch,
@@ -110,6 +113,8 @@ bool store_read(const history_store *self, strings objects, blob_visitor *visit,
         size_t answered = visit_answers(output, first, visit, context);
         pool_free(scratch);
         first += answered;
+        most = 1 + (size_t)fmin(4 * (double)most,
+                                BYTES_A_CALL * (double)count / (double)(output.size + 1));
         if (answered == count)
             continue;
         /* git gives up at an object that is damaged. Any other failure is an error. */

@@ -18,6 +18,10 @@ static bool check_run_keys(const driver *used, const run_settings *run, fault *e
 
 static bool check_keys(const driver *used, const contract *terms, fault *error)
 {
+    const setting *pattern = &terms->top.read.pattern;
+    if (pattern->given && !used->reads_text)
+        return FAIL_AT(error, pattern->at, "'read' is for the harness text, and this is %s",
+                       used->name);
     if (!check_run_keys(used, &terms->top.run, error))
         return false;
     EACH (rule, terms->rules) {
@@ -76,21 +80,24 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
                             .plan = request.plan,
                             .benchmark = request.benchmark,
                             .run = &terms->top.run,
+                            .read = &terms->top.read,
                             .is_base = request.current != NULL};
     const setting *cap = &self->run->suite_time_limit;
     self->deadline_us = cap->given ? program_now_us(self) + cap->number : INFINITY;
     strings functions = {0};
     swept_cases swept = {0};
     if (!check_keys(self->driver, terms, error) || !self->driver->list(self, error) ||
-        !list_functions(self, &functions, error) ||
-        !cases_sweep(memory, terms, as_named_now(request.current, terms, functions), &swept,
+        !list_functions(self, &functions, error))
+        return NULL;
+    cases_note_names(terms, functions);
+    if (!cases_sweep(memory, terms, as_named_now(request.current, terms, functions), &swept,
                      error) ||
         !provenance_load(memory,
                          *self->found.program ? self->found.program : self->plan.command.at[0],
                          self->found.loaded, &self->built, error))
         return NULL;
     EACH (which, swept) {
-        if (!selection_has(chosen, which->name)) {
+        if (!selection_has(chosen, which->name) && !self->found.has_failed) {
             PUSH(memory, self->filtered_out, which->name);
             continue;
         }
@@ -260,7 +267,9 @@ run_result *program_result(const bench_program *self, cJSON *head)
     gpu_watch_describe(self->watch, head);
     run_result *made = pool_alloc(self->memory, 1, sizeof *made);
     *made = (run_result){.benchmark = self->benchmark,
+                         .library_version = self->library_version,
                          .provenance = head,
+                         .warnings = self->warnings,
                          .filtered_out = self->filtered_out,
                          .is_smoke = self->is_smoke};
     EACH (which, self->cases)

@@ -10,6 +10,7 @@
 #include "util/names.h"
 #include "util/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -30,11 +31,26 @@ static const char *interval_text(pool *memory, const compared_case *row)
                          : pool_format(memory, "at most %s", row_change(memory, row->high));
 }
 
+/* A cell is printed as it is, so a unit with anything unusual in it is not shown. */
+static const char *median_text(pool *memory, const compared_case *row, int side)
+{
+    const char *unit = row->rate_unit;
+    double median = row->side[side].median;
+    if (!unit || !(median > 0))
+        return time_text(memory, median);
+    size_t plain = 0;
+    while (isalnum((unsigned char)unit[plain]) || unit[plain] == '/' || unit[plain] == ' ')
+        plain++;
+    return pool_format(memory,
+                       1e6 / median < 1e4 || 1e6 / median >= 1e7 ? "%.4g %.16s" : "%.0f %.16s",
+                       1e6 / median, unit[plain] ? "/s" : unit);
+}
+
 static report_row row_for(pool *memory, const compared_case *compared, bool over_limit)
 {
     report_row row = row_start(memory, compared);
-    row.old = time_text(memory, compared->side[OLD].median);
-    row.current = time_text(memory, compared->side[NEW].median);
+    row.old = median_text(memory, compared, OLD);
+    row.current = median_text(memory, compared, NEW);
     row.last = interval_text(memory, compared);
     if (over_limit && row.standing != STANDING_FAILED && compared->verdict != VERDICT_SKIPPED) {
         row.standing = STANDING_FAILED;
@@ -133,9 +149,11 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
     } else if (row->verdict == VERDICT_NEW) {
         said = (remark){.level = REMARK_NOTE, .text = row->reason};
     } else if (row->verdict == VERDICT_FAIL) {
-        said.text = pool_format(memory, "the median rose from %s to %s (%s), over the budget of %s",
-                                shown->old, shown->current,
-                                isnan(row->relative_delta) ? "from zero" : shown->change,
+        said.text = pool_format(memory, "the median %s from %s to %s (%s), over the budget of %s",
+                                row->rate_unit ? "fell" : "rose", shown->old, shown->current,
+                                isnan(row->relative_delta) ? "from zero"
+                                : row->rate_unit ? pool_format(memory, "%s in time", shown->change)
+                                                 : shown->change,
                                 budget_text(memory, &row->budget));
     } else if (row->verdict == VERDICT_INSUFFICIENT) {
         said.text = shortage_text(memory, row);

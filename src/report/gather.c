@@ -90,6 +90,7 @@ static const char *fullest(gatherer *self, const char *path)
 static void add_ctest_folder(gatherer *self, const char *folder)
 {
     size_t first = self->into->parts.count;
+    PUSH(self->memory, self->into->folders, folder);
     test_markers markers = run_folder_markers(self->memory, folder);
     EACH (marker, markers) {
         const char *path = path_join(self->memory, folder, marker->result);

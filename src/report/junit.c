@@ -2,7 +2,9 @@
  * when CTest's test did. */
 #include "report/formats.h"
 
+#include "report/causes.h"
 #include "report/escape.h"
+#include "util/names.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -13,12 +15,18 @@ static void print_test(const report_target *to, const char *suite, const char *n
 {
     fprintf(to->out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.9f\">", suite,
             escape_xml(to->memory, name), fmax(time_us, 0) / 1e6);
-    message = escape_xml(to->memory, text_replace(to->memory, message, "\n", "; "));
-    if (ending == STANDING_FAILED || ending == STANDING_SKIPPED)
-        fprintf(to->out, "<%s message=\"%s\"/>", ending == STANDING_FAILED ? "failure" : "skipped",
-                message);
+    strings lines = text_split(to->memory, message, "\n");
+    EACH (line, lines)
+        *line = escape_xml(to->memory, *line);
+    /* GitLab shows a failure's body, and other tools its message. */
+    const char *brief = text_join(to->memory, lines, "; "),
+               *body = text_join(to->memory, lines, "\n");
+    if (ending == STANDING_FAILED)
+        fprintf(to->out, "<failure message=\"%s\">%s</failure>", brief, body);
+    else if (ending == STANDING_SKIPPED)
+        fprintf(to->out, "<skipped message=\"%s\"/>", brief);
     else
-        fprintf(to->out, "<system-out>%s</system-out>", message);
+        fprintf(to->out, "<system-out>%s</system-out>", brief);
     fputs("</testcase>\n", to->out);
 }
 
@@ -43,6 +51,23 @@ static const char *row_text(pool *memory, const report_row *row)
                ? pool_format(memory, "%s: %s", row->verdict, row->compared->reason)
                : pool_format(memory, "%s: %s -> %s (%s)", row->verdict, row->old, row->current,
                              row->change);
+}
+
+/* With the function to blame, what the case printed, and how to repeat it. */
+static const char *case_text(pool *memory, const report_row *row, const names *remarks)
+{
+    const remark *said = names_get(remarks, row->name);
+    strings lines = {0};
+    PUSH(memory, lines, row_text(memory, row));
+    if (!said)
+        return lines.at[0];
+    PUSH(memory, lines, said->text);
+    strings_append(memory, &lines, said->causes);
+    strings_append(memory, &lines, said->details);
+    case_commands commands = causes_commands(memory, said);
+    EACH (each, commands)
+        PUSH(memory, lines, pool_format(memory, "%s: %s", each->purpose, each->line));
+    return text_join(memory, lines, "\n");
 }
 
 void report_junit(const report_target *to, const report *self)
@@ -74,9 +99,13 @@ void report_junit(const report_target *to, const report *self)
                 counts[STANDING_SKIPPED]);
         print_test(to, suite, "verdict", 0, part->standing,
                    pool_format(memory, "%s: %s", part->words, *problems ? problems : part->tally));
+        names *remarks = names_new(memory);
+        EACH (said, part->remarks)
+            if (said->about && said->level == REMARK_PROBLEM)
+                names_add(remarks, said->about->name, said);
         EACH (row, part->rows)
             print_test(to, suite, row->name, row->compared->side[NEW].median, ending_of(part, row),
-                       row_text(memory, row));
+                       case_text(memory, row, remarks));
         EACH (row, part->metrics)
             print_test(to, suite, row->name, 0, metric_ending(part, row),
                        pool_format(memory, "%s; %s is better", row_text(memory, row), row->last));

@@ -2,12 +2,13 @@
 
 #include "report/causes.h"
 #include "report/escape.h"
+#include "util/names.h"
 #include "util/text.h"
 
 #include <string.h>
 
 /* A comment on GitHub may have 65,536 characters, and a job summary 1 MiB. */
-enum { BYTE_LIMIT = 60000, LEAST_SHARE = 2000, MOST_DETAILS = 40 };
+enum { BYTE_LIMIT = 60000, LEAST_SHARE = 2000, MOST_DETAILS = 40, OPEN_REMARKS = 3 };
 
 static const char *const signs[] = {"\xE2\x9D\x8C", "\xE2\x9A\xA0\xEF\xB8\x8F", "\xE2\x9E\x96",
                                     "\xE2\x9E\x96", "\xE2\x9C\x85"};
@@ -15,6 +16,8 @@ static const char *const signs[] = {"\xE2\x9D\x8C", "\xE2\x9A\xA0\xEF\xB8\x8F", 
 typedef struct {
     const report_target *to;
     size_t used, allowed;
+    names *sayers;                /* the titles of the parts that have a remark, by its text */
+    LIST(const remark *) repeats; /* the warnings and notes that several parts have */
 } page;
 
 static bool fits(page *self, const char *text)
@@ -80,26 +83,102 @@ static size_t print_table(page *self, report_rows rows, const char *before, cons
     return left_out;
 }
 
-/* Remarks get up to half of the share if there are rows too. */
+static bool can_repeat(const remark *said)
+{
+    return said->level != REMARK_PROBLEM && !said->details.count && !said->causes.count &&
+           !(said->about && said->about->repeat_command);
+}
+
+static void find_repeats(page *self, const report *all)
+{
+    pool *memory = self->to->memory;
+    self->sayers = names_new(memory);
+    EACH (part, all->parts) {
+        EACH (said, part->remarks) {
+            if (!can_repeat(said))
+                continue;
+            names_add(self->sayers, said->text, pool_alloc(memory, 1, sizeof(strings)));
+            strings *titles = names_get(self->sayers, said->text);
+            PUSH(memory, *titles, part->title);
+            if (titles->count == 2)
+                PUSH(memory, self->repeats, said);
+        }
+    }
+}
+
+static bool is_repeated(const page *self, const remark *said)
+{
+    return can_repeat(said) && ((const strings *)names_get(self->sayers, said->text))->count > 1;
+}
+
+/* Problems are all shown. Of the warnings, and then of the notes, the first few are, and the others
+ * are folded away. Returns how many did not fit. */
+static size_t print_remarks(page *self, const report_part *part)
+{
+    pool *memory = self->to->memory;
+    LIST(const remark *) folded = {0};
+    size_t left_out = 0, shown = 0;
+    for (remark_level level = REMARK_PROBLEM; level <= REMARK_NOTE; level++) {
+        size_t count = 0;
+        EACH (said, part->remarks) {
+            if (said->level != level || is_repeated(self, said))
+                continue;
+            if (level != REMARK_PROBLEM && ++count > OPEN_REMARKS)
+                PUSH(memory, folded, said);
+            else
+                left_out += !fits(self, pool_format(memory, "%s%s", shown++ ? "" : "\n",
+                                                    remark_text(memory, said)));
+        }
+    }
+    if (!folded.count ||
+        !fits(self,
+              pool_format(memory, "\n<details><summary>%zu more</summary>\n\n", folded.count)))
+        return left_out + folded.count;
+    EACH (said, folded)
+        left_out += !fits(self, remark_text(memory, *said));
+    self->used += (size_t)fprintf(self->to->out, "\n</details>\n");
+    return left_out;
+}
+
+/* The tables come first, and leave the remarks what they need of half the share. */
 static void print_part(page *self, const report_part *part, size_t share)
 {
     pool *memory = self->to->memory;
-    size_t end = self->used + share, remarks = 0, rows = 0;
-    self->allowed = part->rows.count ? end - share / 2 : end;
+    size_t end = self->used + share, kept = 0, rows = 0;
+    for (size_t i = 0; i < part->remarks.count && kept < share / 2; i++)
+        kept += strlen(remark_text(memory, &part->remarks.at[i])) + LEAST_SHARE / 100;
+    size_t tables_end = end - (kept < share / 2 ? kept : share / 2);
+    self->allowed = end;
     if (part->lead)
         fits(self, pool_format(memory, "**%s**\n\n", escape_markdown(memory, part->lead)));
-    EACH (said, part->remarks)
-        remarks += !fits(self, remark_text(memory, said));
-    self->allowed = part->metrics.count ? end - (end - self->used) / 2 : end;
-    rows += print_table(self, part->rows, part->remarks.count ? "\n" : "", "Case",
-                        part->has_intervals ? "Interval" : NULL);
-    self->allowed = end;
+    self->allowed = part->metrics.count ? (self->used + tables_end) / 2 : tables_end;
+    rows += print_table(self, part->rows, "", "Case", part->has_intervals ? "Interval" : NULL);
+    self->allowed = tables_end;
     rows += print_table(self, part->metrics, "\n", "Metric", "Better");
+    self->allowed = end;
+    size_t remarks = print_remarks(self, part);
     if (remarks || rows)
         self->used += (size_t)fprintf(
             self->to->out,
             "\n%zu more case%s and %zu more remark%s are left out; the HTML report has them.\n",
             rows, plural(rows), remarks, plural(remarks));
+}
+
+static void print_repeats(page *self)
+{
+    pool *memory = self->to->memory;
+    size_t left_out = 0;
+    self->allowed = BYTE_LIMIT + LEAST_SHARE;
+    fputs("\n## Said more than once\n\n", self->to->out);
+    EACH (said, self->repeats) {
+        remark joined = **said;
+        strings titles = *(const strings *)names_get(self->sayers, joined.text);
+        strings_sort_unique(&titles);
+        joined.text = pool_format(memory, "%s (%s)", joined.text, text_some(memory, titles, 5));
+        left_out += !fits(self, remark_text(memory, &joined));
+    }
+    if (left_out)
+        fprintf(self->to->out, "\n%zu more are left out; the HTML report has them.\n", left_out);
 }
 
 static void print_weakenings(page *self, weakenings found)
@@ -121,10 +200,11 @@ static void print_weakenings(page *self, weakenings found)
 void report_markdown(const report_target *to, const report *self)
 {
     pool *memory = to->memory;
-    page sheet = {to,
-                  (size_t)fprintf(to->out, "# %s myelin: %s\n", signs[report_standing(self)],
-                                  report_headline(memory, self)),
-                  0};
+    page sheet = {.to = to,
+                  .used =
+                      (size_t)fprintf(to->out, "# %s myelin: %s\n", signs[report_standing(self)],
+                                      report_headline(memory, self))};
+    find_repeats(&sheet, self);
     if (self->weakenings.count)
         print_weakenings(&sheet, self->weakenings);
     for (size_t i = 0; i < self->parts.count; i++) {
@@ -141,4 +221,6 @@ void report_markdown(const report_target *to, const report *self)
         size_t share = (BYTE_LIMIT - sheet.used) / (self->parts.count - i);
         print_part(&sheet, part, share > LEAST_SHARE ? share : LEAST_SHARE);
     }
+    if (sheet.repeats.count)
+        print_repeats(&sheet);
 }

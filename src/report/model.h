@@ -65,6 +65,7 @@ typedef struct {
 
 typedef struct {
     LIST(report_part) parts;
+    strings folders;       /* of the ctest runs that it covers */
     weakenings weakenings; /* of the parts and of their projects; every format shows these first */
 } report;
 

@@ -16,6 +16,8 @@ static const struct {
     {"feature_set_mismatch", "the baseline has other features"},
     {"warmup_mismatch", "the baseline has another warm-up"},
     {"workload_metadata_mismatch", "the baseline measured another workload"},
+    {"harness_version_mismatch", "the baseline is from another version of the harness, which may "
+                                 "count threads in another way; accept a new one"},
     {"untimed_work", "its time is not that of its work"},
     {"missing_current_case", "it was measured before and is not now"},
     {"missing_baseline_case", "it is not in the baseline; accept a new one"},

@@ -7,7 +7,13 @@
 
 #include <string.h>
 
-enum { VERDICT_WIDTH = 11, NUMBER_WIDTH = 9, INTERVAL_WIDTH = 20, BETTER_WIDTH = 8 };
+enum {
+    VERDICT_WIDTH = 11,
+    NUMBER_WIDTH = 9,
+    RATE_WIDTH = 15,
+    INTERVAL_WIDTH = 20,
+    BETTER_WIDTH = 8
+};
 
 /* `first` and `final` head the names and the last column, which is `last` wide. */
 static void print_rows(const report_target *to, report_rows rows, const char *first,
@@ -15,7 +21,9 @@ static void print_rows(const report_target *to, report_rows rows, const char *fi
 {
     if (!rows.count)
         return;
-    size_t most = (size_t)(WIDTH - 4 - VERDICT_WIDTH - 3 * (NUMBER_WIDTH + 2) - last);
+    int figure = rows.at[0].compared->rate_unit ? RATE_WIDTH : NUMBER_WIDTH;
+    size_t most =
+        (size_t)(WIDTH - 4 - VERDICT_WIDTH - 2 * (figure + 2) - (NUMBER_WIDTH + 2) - last);
     size_t width = strlen(first);
     EACH (row, rows) {
         size_t needed = columns(escape_plain(to->memory, row->name));
@@ -23,7 +31,7 @@ static void print_rows(const report_target *to, report_rows rows, const char *fi
             width = needed;
     }
     fprintf(to->out, "  %-*s  %-*s  %*s  %*s  %*s%*s\n", VERDICT_WIDTH, "verdict", (int)width,
-            first, NUMBER_WIDTH, "baseline", NUMBER_WIDTH, "current", NUMBER_WIDTH, "change", last,
+            first, figure, "baseline", figure, "current", NUMBER_WIDTH, "change", last,
             last ? final : "");
     EACH (row, rows) {
         const char *name = escape_plain(to->memory, row->name);
@@ -35,7 +43,7 @@ static void print_rows(const report_target *to, report_rows rows, const char *fi
         } else {
             fprintf(to->out, "%s%*s", name, (int)(width - columns(name)), "");
         }
-        fprintf(to->out, "  %*s  %*s  %*s%*s\n", NUMBER_WIDTH, row->old, NUMBER_WIDTH, row->current,
+        fprintf(to->out, "  %*s  %*s  %*s%*s\n", figure, row->old, figure, row->current,
                 NUMBER_WIDTH, row->change, *row->last ? last : 0, row->last);
     }
 }

@@ -49,6 +49,7 @@ typedef struct {
     budget budget;
     const char *reason, *output; /* may be null */
     const char *label;           /* another harness's label and counters, or null */
+    const char *rate_unit;       /* if the times are those of one unit of a rate */
     place source;
     const explanation *explanation; /* may be null */
     /* Of a case that failed in a run: shell commands that judge it again, and that profile it. */

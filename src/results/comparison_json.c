@@ -34,6 +34,7 @@ static const field case_fields[] = {
     FIELD("baseline_quantiles_us", NUMBERS, compared_case, side[OLD].quantiles),
     FIELD("current_quantiles_us", NUMBERS, compared_case, side[NEW].quantiles),
     FIELD("label", TEXT, compared_case, label),
+    OPTIONAL_FIELD("rate_unit", TEXT, compared_case, rate_unit),
     FIELD("output", TEXT, compared_case, output),
     FIELD("source", PLACE, compared_case, source),
     {0},

@@ -53,6 +53,16 @@ static buffer without_non_finite(pool *memory, buffer text)
     return blanked;
 }
 
+/* It writes a counter or a context entry even if it has a key of that name itself, which is first.
+ */
+static bool is_from_google(const cJSON *document)
+{
+    size_t tables = 0;
+    JSON_EACH (member, document)
+        tables += text_is(member->string, "benchmarks");
+    return tables == 1 && json_get(document, "context") && !json_get(document, "cases");
+}
+
 cJSON *document_parse(pool *memory, const char *path, buffer text, fault *error)
 {
     /* Google Benchmark has a row for each repetition of a case. */
@@ -60,7 +70,8 @@ cJSON *document_parse(pool *memory, const char *path, buffer text, fault *error)
     if (!document_check_count(json_count_rows(text.bytes, tables, "run_name"), path, error))
         return NULL;
     pool *scratch = pool_new();
-    cJSON *root = json_parse(memory, path, without_non_finite(scratch, text), error);
+    cJSON *root =
+        json_parse_loosely(memory, path, without_non_finite(scratch, text), is_from_google, error);
     pool_free(scratch);
     return root;
 }

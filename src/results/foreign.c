@@ -14,6 +14,15 @@ const foreign_format *foreign_format_of(const cJSON *document)
     return NULL;
 }
 
+const char *foreign_own_name(pool *memory, names *taken, const char *name)
+{
+    const char *own = name;
+    for (size_t *count = names_get(taken, name); names_get(taken, own);)
+        own = pool_format(memory, "%s#%zu", name, ++*count + 1);
+    names_add(taken, own, pool_alloc(memory, 1, sizeof(size_t)));
+    return own;
+}
+
 bool foreign_read(pool *memory, const foreign_format *format, const cJSON *document,
                   const char *path, run_result *into, fault *error)
 {

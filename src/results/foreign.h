@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/result.h"
+#include "util/names.h"
 
 #define NVBENCH_GPU_TIMER "nvbench_cold"
 
@@ -15,6 +16,9 @@ typedef struct {
 } foreign_format;
 
 extern const foreign_format google_format, nvbench_format, hyperfine_format;
+
+/* `name` the first time that `taken` sees it, and then "name#2", "name#3" and so on. */
+NEVER_NULL const char *foreign_own_name(pool *memory, names *taken, const char *name);
 
 /* Null when no reader knows the document. */
 const foreign_format *foreign_format_of(const cJSON *document);

@@ -6,7 +6,11 @@
 #include "util/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* The first version that gives its own is 1.8.4. */
+#define UNTOLD_VERSION "older than v1.8.4"
 
 static bool recognises(const cJSON *document)
 {
@@ -37,11 +41,12 @@ static const char *aggregate_of(pool *memory, const cJSON *row, const char **nam
 }
 
 /* One that is not finite has been read as an empty list. */
-static bool is_counter(const cJSON *member)
+static bool is_counter(const cJSON *row, const cJSON *member)
 {
     strings own = STRINGS("family_index", "per_family_instance_index", "repetition_index",
                           "repetitions", "threads", "iterations", "real_time", "cpu_time");
-    return (cJSON_IsNumber(member) || cJSON_IsArray(member)) && !strings_have(own, member->string);
+    return (cJSON_IsNumber(member) || cJSON_IsArray(member)) &&
+           (!strings_have(own, member->string) || json_get(row, member->string) != member);
 }
 
 static const char *shown_with(pool *memory, const cJSON *row)
@@ -50,7 +55,7 @@ static const char *shown_with(pool *memory, const cJSON *row)
     if (json_text(row, "label"))
         PUSH(memory, shown, json_text(row, "label"));
     JSON_EACH (member, row)
-        if (is_counter(member) && cJSON_IsNumber(member))
+        if (is_counter(row, member) && cJSON_IsNumber(member))
             PUSH(memory, shown,
                  pool_format(memory, "%s=%.4g", member->string, member->valuedouble));
     return shown.count ? text_join(memory, shown, ", ") : NULL;
@@ -59,7 +64,7 @@ static const char *shown_with(pool *memory, const cJSON *row)
 static void take_counters(pool *memory, const cJSON *row, bool is_aggregate, case_result *into)
 {
     JSON_EACH (member, row) {
-        if (!is_counter(member) || into->series.count > MYELIN_MOST_COUNTERS)
+        if (!is_counter(row, member) || into->series.count > MYELIN_MOST_COUNTERS)
             continue;
         series *counter = case_counter(memory, into, member->string);
         if (is_aggregate)
@@ -98,10 +103,38 @@ static void take_row(pool *memory, const cJSON *row, const char *aggregate, case
     }
 }
 
+/* One registration of a benchmark. Several may have one name. */
+typedef struct {
+    size_t index; /* of its case */
+    double family, instance;
+} registration;
+
+static int as_registered(const void *left, const void *right)
+{
+    const registration *a = left, *b = right;
+    int order = (a->family > b->family) - (a->family < b->family);
+    order = order ? order : (a->instance > b->instance) - (a->instance < b->instance);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+/* Rows may be shuffled, so twins are numbered in the order of their registration. */
+static void number_twins(pool *memory, registration *all, run_result *into)
+{
+    names *taken = names_new(memory);
+    qsort(all, into->cases.count, sizeof *all, as_registered);
+    for (size_t i = 0; i < into->cases.count; i++) {
+        case_result *each = &into->cases.at[all[i].index];
+        each->name = foreign_own_name(memory, taken, each->name);
+    }
+}
+
 static bool read(pool *memory, const cJSON *document, const char *path, run_result *into,
                  fault *error)
 {
     names *indices = names_new(memory);
+    LIST(registration) registered = {0};
+    const char *version = json_text(json_get(document, "context"), "library_version");
+    into->library_version = version ? version : UNTOLD_VERSION;
     JSON_EACH (row, json_get(document, "benchmarks")) {
         const char *name =
             json_text(row, "run_name") ? json_text(row, "run_name") : json_text(row, "name");
@@ -113,14 +146,20 @@ static bool read(pool *memory, const cJSON *document, const char *path, run_resu
         if (isnan(microseconds_in(json_text(row, "time_unit"))))
             return FAIL_IN(error, path, "case '%s' has the unknown time_unit '%s'", name,
                            json_text(row, "time_unit"));
-        size_t *index = names_get(indices, name);
+        registration own = {into->cases.count, json_number(row, "family_index"),
+                            json_number(row, "per_family_instance_index")};
+        const char *id = pool_format(memory, "%g %g %s", own.family, own.instance, name);
+        size_t *index = names_get(indices, id);
         if (!index) {
-            names_add(indices, name, index = pool_alloc(memory, 1, sizeof *index));
-            *index = into->cases.count;
+            names_add(indices, id, index = pool_alloc(memory, 1, sizeof *index));
+            *index = own.index;
+            PUSH(memory, registered, own);
             PUSH(memory, into->cases, case_named(memory, name));
         }
         take_row(memory, row, aggregate, &into->cases.at[*index]);
     }
+    if (registered.count)
+        number_twins(memory, registered.at, into);
     return into->cases.count ||
            FAIL_IN(error, path,
                    "holds no times: its filter matched nothing, or it has only aggregates; run "

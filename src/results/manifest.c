@@ -14,6 +14,7 @@ static const char *const ending_keys[] = {"cases", "skipped", "failed", NULL};
 static const field run_fields[] = {
     OPTIONAL_FIELD("benchmark", TEXT, run_result, benchmark),
     FIELD("run_id", TEXT, run_result, run_id),
+    OPTIONAL_FIELD("library_version", TEXT, run_result, library_version),
     FIELD("filtered_out", TEXTS, run_result, filtered_out),
     {0},
 };
@@ -37,6 +38,7 @@ static const field measured_fields[] = {
     FIELD("warmup", WHOLE, case_result, work.warmup),
     OPTIONAL_FIELD("input_dimensions", JSON, case_result, work.dimensions),
     OPTIONAL_FIELD("parameters", JSON, case_result, work.parameters),
+    OPTIONAL_FIELD("rate_unit", TEXT, case_result, work.rate_unit),
     FIELD("flops", NUMBER, case_result, work.flops),
     FIELD("bytes", NUMBER, case_result, work.bytes),
     FIELD("items", NUMBER, case_result, work.items),
@@ -228,7 +230,7 @@ run_result *manifest_from_json(pool *memory, cJSON *document, const char *path, 
         valid =
             FAIL_IN(error, path,
                     "is a comparison, not a manifest; use the " MANIFEST_SUFFIX " file beside it");
-    else if (json_get(document, "schema_version") || json_get(document, "cases"))
+    else if (json_get(document, "cases") || (json_get(document, "schema_version") && !format))
         valid = read_manifest(memory, document, self, path, error);
     else if (json_get(document, "config") && cJSON_IsArray(json_get(document, "results")))
         valid = read_table(memory, document, self, path, error);

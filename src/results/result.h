@@ -13,11 +13,12 @@ typedef enum { CASE_MEASURED, CASE_SKIPPED, CASE_FAILED } case_ending;
 
 #define CUDA_EVENTS_TIMER "cuda_events"
 
-/* What was measured. All but the last three must be the same for two cases to be compared. */
+/* What was measured. All but the last four must be the same for two cases to be compared. */
 typedef struct {
     const char *variant, *timer, *cache;
     whole seed, warmup;
     const cJSON *dimensions, *parameters;
+    const char *rate_unit; /* if the program gave a rate, and a time is that of one unit of it */
     double flops, bytes, items; /* in an iteration */
 } workload;
 
@@ -75,7 +76,8 @@ NEVER_NULL series *case_counter(pool *memory, case_result *self, const char *nam
 
 typedef struct {
     const char *benchmark, *run_id;
-    const cJSON *provenance; /* a manifest's other top-level keys; null for a file with none */
+    const char *library_version; /* of another harness, where that is known */
+    const cJSON *provenance;     /* a manifest's other top-level keys; null for a file with none */
     LIST(case_result) cases;
     strings filtered_out, warnings;
     bool is_smoke;

@@ -8,9 +8,13 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define ID_FILE "run.id"
+#define SHARD_FILE "shard"
 #define MARKER_SUFFIX ".started"
 
 bool run_folder_begin(pool *memory, const char *folder, fault *error)
@@ -24,6 +28,31 @@ bool run_folder_begin(pool *memory, const char *folder, fault *error)
         return false;
     const char *id = pool_format(memory, "%s-%ld\n", host_timestamp(memory), (long)getpid());
     return file_write(path_join(memory, folder, ID_FILE), id, error);
+}
+
+bool shard_parse(const char *text, shard *found)
+{
+    char *slash = NULL, *end = NULL;
+    found->number = isdigit((unsigned char)*text) ? strtoul(text, &slash, 10) : 0;
+    found->count = slash && *slash == '/' ? strtoul(slash + 1, &end, 10) : 0;
+    return end && !*end && found->number >= 1 && found->number <= found->count &&
+           found->count <= MOST_SHARDS;
+}
+
+bool run_folder_note_shard(pool *memory, const char *folder, shard which, fault *error)
+{
+    const char *path = path_join(memory, folder, SHARD_FILE);
+    return which.count
+               ? file_write(path, pool_format(memory, "%zu/%zu\n", which.number, which.count),
+                            error)
+               : file_remove(path, error);
+}
+
+shard run_folder_shard(pool *memory, const char *folder)
+{
+    const char *text = file_text(memory, path_join(memory, folder, SHARD_FILE));
+    shard found;
+    return text && shard_parse(text_trim(memory, text), &found) ? found : (shard){0};
 }
 
 const char *run_folder_id(pool *memory, const char *folder)
@@ -61,7 +90,7 @@ test_markers run_folder_markers(pool *memory, const char *folder)
         test_marker marker = {json_text(document, "test"),    json_text(document, "result"),
                               json_text(document, "run_id"),  json_text(document, "excuse"),
                               json_true(document, "skipped"), json_true(document, "left_out")};
-        if (!marker.test || !marker.result)
+        if (!marker.test || !marker.result || strchr(marker.result, '/'))
             marker = (test_marker){path_name(*path), "", id, "its marker is damaged", false, false};
         if (text_is(marker.run_id, id))
             PUSH(memory, markers, marker);

@@ -7,6 +7,19 @@
 /* Starts a new run. */
 bool run_folder_begin(pool *memory, const char *folder, fault *error);
 
+/* One of the runs that a suite is split into. Both are 0 for a run that is none. */
+typedef struct {
+    size_t number, count;
+} shard;
+
+enum { MOST_SHARDS = 1000 };
+
+/* From "2/4". */
+bool shard_parse(const char *text, shard *found);
+
+bool run_folder_note_shard(pool *memory, const char *folder, shard which, fault *error);
+shard run_folder_shard(pool *memory, const char *folder);
+
 /* Null for a folder that ctest does not manage. */
 const char *run_folder_id(pool *memory, const char *folder);
 

@@ -10,6 +10,7 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Files in a commit's folder. A tool that is killed can leave half a file that Make takes for
@@ -31,10 +32,11 @@ static const char *in_folder(const other_build *self, const char *name)
 static const char *signature(const other_build *self)
 {
     pool *memory = self->current->memory;
-    return pool_format(
-        memory, "%s\n%s\n%s\n%s", cache_value(self->current->settings, "CMAKE_GENERATOR"),
-        choices_signature(memory, self->current->chosen),
-        text_join(memory, self->current->extra, "\n"), self->lent ? self->lent->signature : "");
+    return pool_format(memory, "%s %016" PRIx64 "\n%s\n%s\n%s",
+                       cache_value(self->current->settings, "CMAKE_GENERATOR"),
+                       self->current->compilers, choices_signature(memory, self->current->chosen),
+                       text_join(memory, self->current->extra, "\n"),
+                       self->lent ? self->lent->signature : "");
 }
 
 static const char *failure_note(const other_build *self, const char *step)

@@ -22,6 +22,19 @@ static int64_t birth_of(pool *memory, const char *build)
     return first == INT64_MAX ? 0 : first;
 }
 
+/* A base may come out of a CI cache, onto a machine whose compiler has been upgraded since. */
+static uint64_t compilers_of(pool *memory, const char *build)
+{
+    uint64_t hash = HASH_START;
+    strings versions = folder_list(memory, path_join(memory, build, "CMakeFiles"), "");
+    EACH (version, versions) {
+        strings files = folder_list(memory, *version, "Compiler.cmake");
+        EACH (file, files)
+            contents_hash(*file, &hash);
+    }
+    return hash;
+}
+
 bool current_build_load(pool *memory, const char *folder, const char *config, strings extra,
                         current_build *self, fault *error)
 {
@@ -30,6 +43,7 @@ bool current_build_load(pool *memory, const char *folder, const char *config, st
                             .config = config,
                             .extra = extra,
                             .born_ns = birth_of(memory, folder),
+                            .compilers = compilers_of(memory, folder),
                             .root = path_join(memory, folder, BASE_FOLDER)};
     if (!cache_load(memory, folder, &self->settings, error))
         return false;

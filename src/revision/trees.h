@@ -15,6 +15,7 @@ typedef struct {
     cmake_cache settings; /* its cache */
     strings extra;        /* further arguments for configuring a commit */
     int64_t born_ns;      /* when it was first configured; what is older was not made by it */
+    uint64_t compilers;   /* a hash of what CMake found out about them */
 
     const char *root; /* <folder>/myelin-base */
     bool is_locked;

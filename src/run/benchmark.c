@@ -21,6 +21,8 @@ bench_program *benchmark_open(pool *memory, const benchmark_request *request, fa
         return NULL;
     program_request wanted = {request->driver, {.command = request->command}, request->name, NULL};
     bench_program *program = program_open(watch, wanted, request->terms, &request->chosen, error);
+    if (program && program->found.has_failed)
+        return program;
     return program &&
                    cases_check_rules(memory, request->terms, program_case_names(program), error) &&
                    shares_check(program, request->terms, error)

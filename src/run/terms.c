@@ -110,13 +110,15 @@ bool terms_find_weakenings(const base_side *side, const bench_program *old,
                        {asked->terms, asked->chosen, program_case_names(current)}};
     sides[OLD].chosen.narrow = (strings){0};
     if (text_is(record_get(&side->terms, "version"), "2"))
-        sides[OLD].chosen = (selection){
-            record_all(&side->terms, "filter"), record_all(&side->terms, "exclude"), {0}};
+        sides[OLD].chosen = (selection){.filters = record_all(&side->terms, "filter"),
+                                        .excludes = record_all(&side->terms, "exclude"),
+                                        .exact = asked->chosen.exact};
     strings functions = {0};
     swept_cases swept = {0};
     const bench_program *as_it_ran = with_own_arguments(side, old, asked);
     EACH (listed, as_it_ran->found.cases)
         PUSH(memory, functions, listed->name);
+    cases_note_names(sides[OLD].terms, functions);
     if (!cases_sweep(memory, sides[OLD].terms, functions, &swept, error))
         return false;
     size_t selected = 0;

@@ -16,6 +16,10 @@
 cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error);
 cJSON *json_load(pool *memory, const char *path, fault *error);
 
+/* The same, but an object may repeat a key if `may_repeat` says so of the whole document. */
+cJSON *json_parse_loosely(pool *memory, const char *file, buffer text,
+                          bool (*may_repeat)(const cJSON *document), fault *error);
+
 typedef cJSON *json_parser(pool *memory, const char *file, buffer text, fault *error);
 cJSON *json_load_with(pool *memory, const char *path, json_parser *parse, fault *error);
 

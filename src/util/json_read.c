@@ -78,6 +78,12 @@ void json_explain(const char *file, buffer text, const char *stop, fault *error)
 
 cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error)
 {
+    return json_parse_loosely(memory, file, text, NULL, error);
+}
+
+cJSON *json_parse_loosely(pool *memory, const char *file, buffer text,
+                          bool (*may_repeat)(const cJSON *document), fault *error)
+{
     const char *stop = text.bytes;
     errno = 0;
     cJSON *root =
@@ -94,7 +100,7 @@ cJSON *json_parse(pool *memory, const char *file, buffer text, fault *error)
     inspection seen = {.scratch = pool_new()};
     inspect(&seen, root);
     pool_free(seen.scratch);
-    if (seen.repeated) {
+    if (seen.repeated && !(may_repeat && may_repeat(root))) {
         fault_set(error, (place){file, 0, 0}, "an object has the key \"%s\" twice", seen.repeated);
         return NULL;
     }

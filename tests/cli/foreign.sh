@@ -85,6 +85,31 @@ test_hyperfine_files_load_and_can_be_accepted() {
   expect 1 myelin compare base.json h.json
 }
 
+test_a_real_hyperfine_sweep_has_a_case_for_each_value() {
+  needs hyperfine
+  hyperfine --runs 8 --shell none -L branch one,two --prepare 'true {branch}' --export-json h.json true &>/dev/null
+  expect 0 myelin accept h.json --to base.json
+  expect 0 myelin compare base.json h.json --enforce-budget --json
+  holds "$OUTPUT" '[.cases[].name] == ["true/branch=one", "true/branch=two"]'
+  hyperfine --runs 8 --shell none -P n 1 2 --export-json h.json 'true {n}' &>/dev/null
+  expect 0 myelin compare h.json h.json --json
+  holds "$OUTPUT" '[.cases[].name] == ["true 1", "true 2"]'
+}
+
+test_hyperfine_2_files_go_by_their_names() {
+  jq -n '{schema_version: 2, results: [1, 2] | map({command: "old/tool", name: "start", parameters: {n: {value: tostring}},
+    measurements: [range(8) as $run | {time_wall_clock: {value: (. / 10), unit: "second"}, exit_code: 0}]})}' >old.json
+  sed s/old/new/ old.json >new.json
+  expect 0 myelin compare old.json new.json --enforce-budget --json
+  holds "$OUTPUT" '[.cases[] | .name, .current_median_us] == ["start/n=1", 100000, "start/n=2", 200000]'
+  sed -i s/second/tick/ new.json
+  expect 2 myelin compare old.json new.json
+  says "unknown unit 'tick'"
+  edit old.json '.schema_version = 3'
+  expect 2 myelin report old.json
+  says "hyperfine's schema_version 3"
+}
+
 # Writes what NVBench does for --jsonbin, with nine samples of 2^-10 s.
 fake_nvbench() {
   cat >nvbench <<'END'

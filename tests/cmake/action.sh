@@ -73,4 +73,21 @@ test_it_fails_when_nothing_ran_and_points_at_a_gates_file() {
   says "gate.k.g [build]: failed" "bench.nap [first]: skipped"
 }
 
+test_a_filter_has_a_glob_on_each_line_and_markdown_folds_what_repeats() {
+  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(one COMMAND true CONTRACT c.yaml)' \
+    'myelin_add_benchmark(two COMMAND true CONTRACT c.yaml)' 'myelin_add_benchmark(three COMMAND true)'
+  (cd src && contract 'run: {samples: 8}')
+  configure
+  bench 0
+  build --target myelin-accept
+  MYELIN_FILTER=$' one\r\n\nt?o\n' bench 0
+  report
+  says "bench.three: skipped" "t?o selects no case of this benchmark"
+  same "$(grep -m2 -oE '^(\| Verdict|- \*\*)' "$OUTPUT" | xargs)" "| Verdict - **"
+  same "$(grep -c 'the baseline has no provenance' "$OUTPUT")" 1
+  says "Said more than once" "(one, two)"
+  MYELIN_SHARD=3/2 bench 8
+  says "MYELIN_SHARD: needs a number and a count"
+}
+
 run_tests "$@"

@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# Prints what this event is to be compared with, or nothing for stored baselines.
+choose_base() {
+  case ${INPUT_AGAINST:-auto} in
+    baseline) ;;
+    auto)
+      if [[ ${GITHUB_EVENT_NAME:-} != merge_group ]]; then
+        echo "${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}"
+      # In a merge queue, the base is the branch with all that is queued ahead of this change.
+      elif ! grep -osP '"base_sha":\s*"\K[0-9a-f]+' "${GITHUB_EVENT_PATH:-/dev/null}"; then
+        echo "::error title=myelin::The merge queue's event names no base; set the input 'against'." >&2
+        return 1
+      fi
+      ;;
+    *) echo "$INPUT_AGAINST" ;;
+  esac
+}

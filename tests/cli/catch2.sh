@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# CATCH2 may name a build of programs/catch2.cpp with another version of the library.
+source "$(dirname "$0")/../lib.sh"
+program=${CATCH2:-$PROGRAMS/catch2}
+manifest=benchmark_results.manifest.json
+parse='parse <a>, "b" & [c]/small/text'
+
+test_every_benchmark_is_a_case_and_a_failed_test_fails() { # slow
+  expect 0 myelin run --harness catch2 -n 2 -- "$program" -r console
+  same "$(jq -r '.cases[].name' $manifest)" "$parse"$'\nsort/numbers\nsort/numbers#2'
+  holds $manifest '.cases | all(.samples == 2) and .[2].min_us > .[1].min_us and (.[1].source.file | endswith("catch2.cpp"))'
+  WRONG=1 expect 1 myelin run --harness catch2 -n 1 -- "$program"
+  says "sort: its test failed: !getenv"
+  holds $manifest '(.cases | length) == 1'
+  expect 0 myelin run --harness catch2 --list -- "$program" sort
+  same "$(<"$OUTPUT")" $'sort/numbers\nsort/numbers#2'
+  expect 1 myelin run --harness catch2 -- true
+  says "is it a Catch2 program?"
+}
+
+test_a_slowdown_fails_paired() { # slow
+  cp "$program" old
+  cp "$program" new
+  echo >>new
+  expect 1 myelin run --harness catch2 --filter 'parse*' --enforce-budget --budget-relative 50% --time-limit 2min --against ./old -- ./new
+  says "$parse: slower by"
+}
+
+run_tests "$@"

@@ -1,0 +1,47 @@
+// A Catch2 program, for version 2 or 3. A copy of it named `new` parses four times as slowly.
+#if __has_include(<catch2/catch_all.hpp>)
+#include <catch2/catch_all.hpp>
+#else
+#define CATCH_CONFIG_MAIN
+#define CATCH_CONFIG_ENABLE_BENCHMARKING
+#include <catch2/catch.hpp>
+#endif
+
+#include "chain.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+static uint64_t work(int64_t steps)
+{
+    static volatile uint64_t value;
+    return value = chain(value, steps);
+}
+
+TEST_CASE("parse <a>, \"b\" & [c]", "[!benchmark]")
+{
+    const int64_t steps = strcmp(program_invocation_short_name, "new") == 0 ? 40000 : 10000;
+    SECTION("small")
+    {
+        BENCHMARK("text")
+        {
+            return work(steps);
+        };
+    }
+}
+
+TEST_CASE("sort")
+{
+    const int64_t size = GENERATE(5000, 20000);
+    REQUIRE(!getenv("WRONG"));
+    BENCHMARK("numbers")
+    {
+        return work(size);
+    };
+}
+
+TEST_CASE("hidden", "[.]")
+{
+    FAIL("it was not asked for");
+}
