@@ -35,6 +35,7 @@ oversize_files() {
   printf '\1\0\0\x10\0\0\0\0{' >m.safetensors
   one_gate 'kind: layer_kernels, model: m.safetensors, map: {a: k}'
   "$1" "safetensors header over 256 MiB" "limit of 256 MiB" check c.yaml
+  "$1" "endless row of a history" "limit of 1 MiB" history show --from <(tr '\0' x </dev/zero)
   "$1" "endless result" "limit of 256 MiB" report /dev/zero
   one_gate 'kind: layer_kernels, command: [cat, /dev/zero]'
   "$1" "endless mapping from a command" "limit of 256 MiB" check c.yaml
@@ -47,6 +48,8 @@ oversize_counts() {
   "$1" "manifest over 100,000 cases" "limit of 100000" report big
   rows 100001 '{"context": {}, "benchmarks": [' '{"name": "c%d", "run_name": "c%d", "real_time": 1}' ']}' >big
   "$1" "Google Benchmark file over 100,000 cases" "limit of 100000" report big
+  { echo commit,case,value && seq -f a,c%g,1 100001; } >big
+  "$1" "history over 100,000 series" "limit of 100000" history show --from big
   one_gate 'kind: layer_kernels, layers: "{0..999}.{0..100}", map: {a: k}'
   "$1" "pattern over 100,000 layers" "limit of 100000" check c.yaml
   rows 100001 '{"layers": [' '{"name": "l%d", "kernels": ["k"]}' ']}' >big

@@ -221,7 +221,7 @@ static bool refuse_key(const section_reader *reader, const key *keys, const yaml
     strings known = {0};
     for (; keys->name; keys++) {
         PUSH(reader->memory, known, keys->name);
-        if (keys->kind == KEY_SECTION && key_named(keys->keys, name))
+        if (!*hint && keys->kind == KEY_SECTION && key_named(keys->keys, name))
             hint = pool_format(reader->memory, "; it belongs under '%s'", keys->name);
     }
     /* In {relative: 0,10} the comma ends the value, and the rest looks like a key. */

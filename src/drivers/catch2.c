@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+#define REPORT_LIMIT (16 * MIB)
+
 /* Catch2 hides a test that has the first tag. */
 #define EVERY_BENCHMARK "[!benchmark],~[.]"
 
@@ -104,7 +106,7 @@ static const run_result *launch_once(bench_program *self, pool *output, double t
     bool succeeded = path && whole_run_launch(self, output, plan_for(self, output, path),
                                               timeout_us, &result, ended);
     buffer text;
-    const run_result *results = path && file_read(output, path, JSON_LIMIT, &text, &why)
+    const run_result *results = path && file_read(output, path, REPORT_LIMIT, &text, &why)
                                     ? catch2_read(output, path, text, &why)
                                     : NULL;
     if (path && !succeeded)

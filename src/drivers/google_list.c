@@ -38,6 +38,16 @@ static const char *shape_of(pool *memory, const char *line)
     return shape;
 }
 
+/* A banner with no newline runs into the first name, and what follows the list ends its line. */
+static void part_from(const char *banner, strings *lines)
+{
+    size_t length = strlen(banner);
+    if (lines->count > 1 && text_ends(banner, lines->at[lines->count - 1]))
+        length -= strlen(lines->at[--lines->count]);
+    if (lines->count && !strncmp(lines->at[0], banner, length) && lines->at[0][length])
+        lines->at[0] += length;
+}
+
 /* The list shares standard output with whatever else the program prints. That is what it also
  * prints when no case is listed. */
 static strings without_banners(pool *memory, const char *listed, const char *banners)
@@ -50,18 +60,16 @@ static strings without_banners(pool *memory, const char *listed, const char *ban
         names_add(counts, shape, pool_alloc(memory, 1, sizeof(size_t)));
         ++*(size_t *)names_get(counts, shape);
     }
-    /* A banner with no newline runs into the first name. */
-    const char *open =
-        others.count && !text_ends(banners, "\n") ? others.at[others.count - 1] : NULL;
     EACH (line, lines) {
         size_t *count = others.count ? names_get(counts, shape_of(memory, *line)) : NULL;
-        if (count && *count) {
+        if (count && *count)
             --*count;
-            continue;
-        }
-        bool is_joined = open && text_starts(*line, open) && !kept.count;
-        PUSH(memory, kept, *line + (is_joined ? strlen(open) : 0));
+        else
+            PUSH(memory, kept, *line);
     }
+    EACH (line, others)
+        if (*(const size_t *)names_get(counts, shape_of(memory, *line)))
+            part_from(*line, &kept);
     /* A program that ignores the filter has listed its cases both times. */
     return kept.count ? kept : lines;
 }

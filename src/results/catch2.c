@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 4096 };
+enum { LONGEST_NAME = 4096, DEEPEST = 64 };
 
 typedef struct {
     pool *memory;
@@ -120,7 +120,7 @@ static void take_tag(reader *self, tag found)
         begin_test(self, found);
     else if (!self->path.count)
         return;
-    else if (is(found, "Section") && found.end[-1] != '/')
+    else if (is(found, "Section") && found.end[-1] != '/' && self->path.count < DEEPEST)
         PUSH(memory, self->path, attribute(self, found, "name"));
     else if (is(found, "/Section"))
         self->path.count -= self->path.count > 1;

@@ -1,7 +1,6 @@
 #include "results/printed.h"
 
 #include "common/number.h"
-#include "results/document.h"
 #include "util/names.h"
 #include "util/text.h"
 
@@ -14,6 +13,8 @@
 #define COARSE 0.05
 
 enum { LONGEST_PATTERN = 1000, LONGEST_LINE = 4096, MOST_GROUPS = 16 };
+
+#define OUTPUT_LIMIT (16 * MIB)
 
 struct printed_rule {
     regex_t expression;
@@ -123,6 +124,7 @@ typedef struct {
     run_result *into;
     names *indices;
     strings coarse;
+    size_t matches;
     fault *error;
 } reader;
 
@@ -228,7 +230,9 @@ static bool take_match(reader *self, const char *line, regmatch_t number, const 
     /* A program may choose between ms and us by the size of the number. */
     PUSH(memory, case_times(found)->values,
          rule->unit_us ? value * (*unit ? time_in(unit) : rule->unit_us) : 1e6 / value);
-    return document_check_count(self->into->cases.count, "its output", self->error);
+    return ++self->matches <= EXPANSION_LIMIT ||
+           FAIL_LIMIT(self->error, (place){0},
+                      "read.pattern matches more lines than the limit of %d", EXPANSION_LIMIT);
 }
 
 static bool take_line(reader *self, const char *line)
@@ -260,8 +264,13 @@ run_result *printed_read(pool *memory, const printed_rule *rule, const char *unn
 {
     reader self = {
         memory, rule, unnamed, pool_alloc(memory, 1, sizeof(run_result)), names_new(memory),
-        {0},    error};
+        {0},    0,    error};
     char line[LONGEST_LINE + 1];
+    if (text.size > OUTPUT_LIMIT) {
+        (void)FAIL_LIMIT(error, (place){0}, "it prints more than the limit of %zu MiB",
+                         OUTPUT_LIMIT / MIB);
+        return NULL;
+    }
     /* A program that redraws its line ends it with CR. */
     for (const char *at = text.bytes; at < text.bytes + text.size;) {
         size_t length = strcspn(at, "\r\n");

@@ -16,6 +16,11 @@ test_every_benchmark_is_a_case_and_a_failed_test_fails() { # slow
   same "$(<"$OUTPUT")" $'sort/numbers\nsort/numbers#2'
   expect 1 myelin run --harness catch2 -- true
   says "is it a Catch2 program?"
+  # shellcheck disable=SC2016
+  printf '#!/usr/bin/env bash\ntruncate -s 17M "${*: -1}"\n' >large
+  chmod +x large
+  expect 1 myelin run --harness catch2 -- ./large
+  says "limit of 16 MiB"
 }
 
 test_a_slowdown_fails_paired() { # slow

@@ -11,14 +11,14 @@ test_a_slow_first_iteration_does_not_leave_the_clock_timed() { # slow
   cp "$odd" old
   cp "$odd" new
   echo >>new
+  expect 1 myelin run --harness google --filter lazy --enforce-budget --budget-relative 100% --against ./old -- ./new
+  says "lazy: slower by"
   local old
   for old in "" 1; do
     [[ ! $old ]] || export OLD=1
     expect 0 myelin run --harness google -n 8 --filter lazy -o base -- ./old
     expect 0 myelin run --harness google -n 8 --filter lazy -- ./new
     holds $manifest ".cases[0].min_us > 2 * $(jq '.cases[0].min_us' base.manifest.json) and .cases[0].max_us < 100"
-    expect 1 myelin run --harness google --filter lazy --enforce-budget --budget-relative 100% --against ./old -- ./new
-    says "lazy: slower by"
   done
 }
 

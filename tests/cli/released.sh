@@ -8,7 +8,8 @@ test_every_option_is_still_there() {
   local command options option
   cat "$released"/*/options.txt >all
   while read -r command options; do
-    expect 0 myelin "$command" --help
+    # shellcheck disable=SC2086
+    expect 0 myelin ${command/+/ } --help
     for option in $options; do grep -qE -- " ${option}[ ,]" "$OUTPUT" || fail "$command lost $option"; done
   done <all
 }
@@ -38,6 +39,20 @@ test_a_baseline_of_0_1_gives_the_same_verdict() {
   expect 0 myelin compare "$files/baselines" "$files/results/speed.manifest.json" --contract budgets.yaml --enforce-budget --json
   local verdict='[.gate_passed, (.cases[] | .name, .class, .relative_delta), (.limits[] | .ceiling_us, .roofline_fraction)]'
   same "$(jq -c "$verdict" "$OUTPUT")" "$(jq -c "$verdict" "$files/results/speed.comparison.json")"
+}
+
+test_the_results_and_the_history_of_0_2() {
+  local kept=$released/0.2/files
+  expect 0 myelin report "$kept/results" --shards 1
+  says "512.5 MB/s"
+  expect 0 myelin report "$kept/explained.comparison.json"
+  says "why: MYELIN_BENCHMARK(scalar)" "To repeat it"
+  git init -q -b main repo
+  git -C repo fast-import --quiet <"$kept/history.fast-export"
+  expect 0 env -C repo "$MYELIN" history show --format csv
+  cmp "$OUTPUT" "$kept/history.csv"
+  expect 0 myelin history show --from "$kept/history.csv" --format json
+  holds "$OUTPUT" 'first(.series[] | select(.name == "speed/scalar")).steps[0].relative_delta > 1'
 }
 
 run_tests "$@"

@@ -60,6 +60,10 @@ test_nothing_passes_on_a_number_that_is_misread() {
 END
   text 1 -- sh -c 'echo x: 5.0; echo broke; exit 3'
   says "exited with status 3" broke
+  text 1 -- sh -c 'yes x: 5.0 | head -n 100001'
+  says "limit of 100000"
+  text 1 -- head -c 17M /dev/zero
+  says "limit of 16 MiB"
 }
 
 test_another_unit_or_a_lost_case_is_no_pass() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# The examples in the README and the getting-started page, as they are printed there.
+# The examples in the README, the getting-started page and the recipe for Make, as they are printed there.
 source "$(dirname "$0")/consumer.bash"
+source "$(dirname "$0")/../cuda.bash"
 
 # follow: reads Markdown. A block of code goes to the file that the paragraph before it starts with,
 # and each line of a block of shell is run, and has to fail if it ends in "# fails".
@@ -30,14 +31,59 @@ installed() {
   cd project
 }
 
+# block LANGUAGE FILE: the first such block of a page.
+block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`\$/q; /^\`\`\`/!p}" "$SOURCE/$2"; }
+
+test_the_readmes_first_screen() {
+  installed
+  project CXX 'find_package(benchmark REQUIRED)' 'add_executable(my_benchmarks google.cpp)' \
+    'target_link_libraries(my_benchmarks benchmark::benchmark)'
+  cd src
+  sed '/^static void errs/,/^BENCHMARK(crashes)/d; /odd/d' "$SOURCE/tests/programs/google.cpp" >google.cpp
+  echo /build/ >.gitignore
+  local kernels=d
+  if (needs_toolkit); then
+    kernels=
+    printf '%s\n' 'enable_language(CUDA)' 'add_library(my_kernels k.cu)' >>CMakeLists.txt
+    scale k.cu 0.1f
+  fi
+  commit .
+  block cmake README.md | sed "${kernels:+/add_kernels/d}" >>CMakeLists.txt
+  sed -i s/10000/40000/ google.cpp
+  [[ $kernels ]] || scale k.cu 0.1
+  expect 8 bash -ec "$(block sh README.md)"
+  says "work: slower by"
+  [[ $kernels ]] || says "[fp64]"
+}
+
+test_the_readmes_contract() {
+  block yaml README.md >perf.yaml
+  expect 0 myelin run --harness text --contract perf.yaml -- echo 'parse: 512.3 MB/s'
+  says "measured parse - 512.3 MB/s"
+}
+
 test_the_readme() {
   installed
-  sed -n '/^## In your project/,/^## [^I]/p' "$SOURCE/README.md" | grep -v -- --install >../page
+  sed -n '/^## In your project/,/^## [^I]/p' "$SOURCE/README.md" >../page
   # shellcheck disable=SC2016
   (($(sed -n '/^```/,/^```/p' ../page | grep -cv '^```') < 29))
   follow <../page
   says "recorded" "speed: "
   holds build/myelin-results/speed.comparison.json '.cases[0].name == "hash"'
+}
+
+test_the_recipe_for_make() {
+  installed
+  export PKG_CONFIG_PATH=~/.local/lib/pkgconfig PATH=~/.local/bin:$PATH
+  project C
+  mv src/bench.c src/speed.c
+  block make docs/existing.md >src/Makefile
+  commit src
+  expect 0 make -C src bench
+  set_work 40000
+  expect 2 make -C src bench
+  says "hash: slower by"
+  same "$(pkg-config --modversion myelin)" "$("$(pkg-config --variable runner myelin)" --version | cut -d' ' -f2)"
 }
 
 test_getting_started() {

@@ -71,53 +71,28 @@ test_the_names_of_metrics() {
     and .weakenings[0].change == "metrics.allocations.relative is gone"'
 }
 
-test_the_names_that_came_after_0_1() {
-  project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(owned GPU SOURCES owned.c CONTRACT c.yaml)' 'myelin_add_gates(k CONTRACT c.yaml)'
-  (cd src && contract 'run: {layouts: off, precision: 50%, suite_time_limit: 1min}' 'compare: {confirm: false}' \
-    'strict: false' 'cases: {owned: {was: shared}}' 'metrics: {code_size: {relative: 1%}}' 'gates: {device: {kind: memory_temperature, gpus: 2}}')
-  cat >src/owned.c <<'END'
-#include <myelin.h>
-MYELIN_BENCHMARK(owned, b)
-{
-    if (myelin_use_cuda_stream(b, (struct CUstream_st *)0))
-        while (myelin_next(b))
-            continue;
-}
-END
-  configure -DCMAKE_C_FLAGS='-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror'
+test_a_project_for_0_2_builds_runs_and_accepts() {
+  needs valgrind
+  cp -r "$released/0.2/consumer" src
+  commit src
+  local kernels=OFF
+  if (needs_toolkit); then kernels=ON; fi
+  configure -DCMAKE_C_FLAGS='-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror' -DWITH_KERNELS=$kernels
   build
   fake_gpu
   expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
-  holds $results/owned.manifest.json '.cases[0] | .timer == "cuda_events" and .metrics[0].values[0] > 0'
-  holds $results/k.device.gate.json '.gpus == 2'
-  build --target myelin-budgets
+  holds $results/device.manifest.json '.cases[0].timer == "cuda_events"'
+  holds $results/speed.comparison.json '[.metrics[].metric] | contains(["ratio", "instructions", "at_most", "code_size"])'
+  holds $results/printed.manifest.json '.cases[0] | .name == "pack" and .rate_unit == "MB/s"'
+  holds $results/tests.manifest.json '.cases[0] | .name == "parse/small" and .median_us == 5'
+  holds $results/host.device.gate.json '.gpus == 2'
+  [[ $kernels == OFF ]] || holds $results/plain.kernels.gate.json '.kernels[0].name == "scale"'
+  [[ $kernels == OFF ]] || holds $results/own.shipped.gate.json '.outcome == "passed" and .kernels[0].occupancy < 0.5'
+  build --target myelin-accept
+  MYELIN_FILTER=owned build --target myelin-budgets
   says '"owned": {budget: {relative:'
-}
-
-test_the_names_for_kernels_and_layers() {
-  needs_toolkit
-  project 'C CUDA' 'find_package(Myelin REQUIRED)' 'add_library(k k.cu)' 'myelin_add_kernels(plain TARGET k LABELS quick)' \
-    'myelin_add_gates(own CONTRACT c.yaml DEFINE "LIB=$<TARGET_FILE:k>")'
-  scale src/k.cu 0.1f
-  cat >src/c.yaml <<'END'
-version: 1
-gates:
-  layers: {kind: layer_kernels, layers: a, map: {a: scale}, require: {a: "sc*"}}
-  shipped:
-    kind: kernels
-    files: ${LIB}
-    arch: [sm_90]
-    limits: {registers: 128, local_bytes: 0, code_bytes: 2MiB}
-    fail_on: [narrower_loads]
-    warn_on: [fp64]
-    per_kernel:
-      "sc*": {block_size: 64, dynamic_shared_bytes: 16KiB, accept: {reason: once, checks: stub}}
-END
-  configure -DCMAKE_CUDA_ARCHITECTURES=90-real
-  build
-  expect 0 ctest --test-dir build -L gate --no-tests=error --output-on-failure
-  holds $results/plain.kernels.gate.json '.kernels[0].name == "scale"'
-  holds $results/own.shipped.gate.json '.outcome == "passed" and .kernels[0].occupancy < 0.5'
+  git -C src tag v1
+  expect 77 myelin history check --build build
 }
 
 test_every_public_name_is_in_some_consumer() {

@@ -116,7 +116,7 @@ test_new_baselines_become_a_pull_request_and_a_gates_are_among_them() {
   hosted 'myelin_add_ptx(code SOURCES k.cu ARCHITECTURE sm_90)' "myelin_add_gates(k CONTRACT g.yaml DEFINE PTX=\${code_PTX})"
   scale src/k.cu 0.1f
   # shellcheck disable=SC2016
-  printf 'version: 1\ngates: {ptx: {kind: ptx, files: "${PTX}", baseline: "kept/sm 90.json"}}\n' >src/g.yaml
+  printf 'version: 1\ngates: {ptx: {kind: ptx, arch: sm_90, files: "${PTX}", baseline: "kept/sm 90.json"}}\n' >src/g.yaml
   commit src
   git -C src push -q ../origin slow:main
   printf '#!/bin/sh\necho gh "$@"\n' >gh

@@ -9,7 +9,8 @@
 #include <sched.h>
 #include <unistd.h>
 
-// It takes 20 ms the first time. A copy of this program named `new` then does four times the work.
+// It takes some milliseconds the first time. A copy of this program named `new` then does four
+// times the work.
 static void lazy(benchmark::State &state)
 {
     static bool is_ready;
@@ -17,7 +18,7 @@ static void lazy(benchmark::State &state)
     uint64_t value = 1;
     for ([[maybe_unused]] auto iteration : state) {
         if (!is_ready)
-            value = chain(value, 12000000);
+            value = chain(value, 2000000);
         is_ready = true;
         benchmark::DoNotOptimize(value = chain(value, steps));
     }

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer VERSION 2.0 LANGUAGES C)
+find_package(Myelin 0.2 REQUIRED)
+
+myelin_add_benchmark(speed SOURCES cases.c CONTRACT budgets.yaml EXCLUDE owned)
+myelin_add_benchmark(device TARGET speed GPU FILTER owned)
+myelin_add_benchmark(printed COMMAND "${CMAKE_COMMAND}" -E echo "pack: 512.5 MB/s" HARNESS text CONTRACT read.yaml)
+myelin_add_benchmark(tests COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/speaks-catch2" HARNESS catch2)
+myelin_add_gates(host CONTRACT host.yaml)
+add_custom_target(advice DEPENDS myelin-budgets)
+
+if(WITH_KERNELS)
+  set(CMAKE_CUDA_ARCHITECTURES 90-real)
+  enable_language(CUDA)
+  add_library(kernels scale.cu)
+  myelin_add_kernels(plain TARGET kernels LABELS quick)
+  myelin_add_gates(own CONTRACT kernels.yaml DEFINE "LIB=$<TARGET_FILE:kernels>")
+endif()
