@@ -56,7 +56,7 @@ typedef struct {
     /* Where the harness sizes its own loop, and a slow first iteration has misled it: */
     bool warms_up;
     double misled_by_us, least_us; /* the second is of a repetition */
-    size_t remedies;
+    size_t misleadings;            /* in a row */
     size_t launch; /* the last that it took samples from, where one launch runs many cases */
 
     bool threaded, pinned; /* by either */

@@ -112,6 +112,7 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
                             : done[side].ended;
             is_due |= google_was_misled(which[side], &got[side], sample_us);
         }
+        google_share_remedies(which);
     }
     const char *why = take_together(sides, which, done, got, wanted);
     pool_free(scratch);

@@ -12,7 +12,9 @@
 /* Without warming up, a repetition has to outlast the slow start by this much. */
 #define OUTLASTING 4
 
-enum { MOST_REMEDIES = 4 };
+#define CLOCK_SHOWS_US 30
+
+enum { BEYOND_CHANCE = 3, MOST_REMEDIES = 4 };
 
 /* Its filter is a POSIX extended regular expression. */
 const char *google_filter(pool *memory, const char *name)
@@ -55,6 +57,21 @@ child_plan google_timing_plan(const bench_program *self, const program_case *whi
     return plan;
 }
 
+/* A first iteration that was only pre-empted misleads it too, but that is chance, and does harm
+ * only where the clock's own cost shows. */
+static bool is_missized(const case_result *got, double asked_us)
+{
+    doubles times = case_times(got)->values;
+    double iterations = (double)got->how.iterations.value, first_us = times.at[0] * iterations,
+           short_us = fmin(asked_us, first_us) / SHORTFALL;
+    if (!(got->cpu_times.at[0] * iterations >= asked_us / 2))
+        short_us = fmin(short_us, CLOCK_SHOWS_US);
+    size_t short_ones = 0;
+    for (size_t i = 1; i < times.count; i++)
+        short_ones += times.at[i] * iterations < short_us;
+    return first_us >= asked_us / 2 && 2 * short_ones >= times.count;
+}
+
 bool google_was_misled(program_case *which, case_result *got, double least_us)
 {
     /* Before version 1.7 there is no warming up, and the option is refused. */
@@ -63,25 +80,37 @@ bool google_was_misled(program_case *which, case_result *got, double least_us)
         which->least_us = which->misled_by_us * OUTLASTING;
         return true;
     }
-    doubles times = case_times(got)->values;
-    if (got->ending != CASE_MEASURED || times.count < 2 ||
-        strstr(which->definition->selector, "/iterations:"))
-        return false;
-    double iterations = (double)got->how.iterations.value, first_us = times.at[0] * iterations,
-           short_ones = 0, asked_us = fmax(least_us, which->least_us);
-    for (size_t i = 1; i < times.count; i++)
-        short_ones += (times.at[i] * iterations < fmin(asked_us, first_us) / SHORTFALL) ? 1 : -1;
-    if (short_ones <= 0 || first_us < asked_us / 2)
-        return false;
-    if (!which->misled_by_us) {
-        which->warms_up = true;
-    } else if (++which->remedies < MOST_REMEDIES) {
-        which->least_us = first_us * OUTLASTING;
-    } else {
-        got->how.untimed_work = "a slow first iteration leaves each repetition too short to time; "
-                                "do that work before the loop";
+    if (got->ending != CASE_MEASURED || case_times(got)->values.count < 2 ||
+        strstr(which->definition->selector, "/iterations:") ||
+        !is_missized(got, fmax(least_us, which->least_us))) {
+        which->misleadings = 0;
         return false;
     }
+    if (++which->misleadings < BEYOND_CHANCE)
+        return true;
+    if (which->misleadings == BEYOND_CHANCE + MOST_REMEDIES) {
+        got->how.untimed_work = "a slow first iteration leaves each repetition too short to time; "
+                                "do that work before the loop";
+        which->misleadings = 0;
+        return false;
+    }
+    double first_us = case_times(got)->values.at[0] * (double)got->how.iterations.value;
+    if (which->misled_by_us)
+        which->least_us = first_us * OUTLASTING;
+    else
+        which->warms_up = true;
     which->misled_by_us = first_us;
     return true;
+}
+
+void google_share_remedies(program_case *const which[SIDES])
+{
+    double least_us = fmax(which[OLD]->least_us, which[NEW]->least_us),
+           misled_by_us = fmax(which[OLD]->misled_by_us, which[NEW]->misled_by_us);
+    bool warms_up = (which[OLD]->warms_up || which[NEW]->warms_up) && !least_us;
+    for (int side = OLD; side < SIDES; side++) {
+        which[side]->warms_up = warms_up;
+        which[side]->least_us = least_us;
+        which[side]->misled_by_us = misled_by_us;
+    }
 }

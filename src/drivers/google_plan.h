@@ -23,3 +23,7 @@ child_plan google_timing_plan(const bench_program *self, const program_case *whi
  * on first use, every repetition gets one iteration, and times the clock. True if that happened in
  * `got`; the next timing plan then tries another remedy, or `got` says that none is left. */
 bool google_was_misled(program_case *which, case_result *got, double least_us);
+
+/* Repetitions of another length find the caches in another state, so both sides have to be alike.
+ */
+void google_share_remedies(program_case *const which[SIDES]);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { COMMIT, CASE, VALUE, DATE, MACHINE, BETTER, COLUMNS, REQUIRED = DATE };
-enum { MOST_ROWS = 50000000, LONGEST_NUMBER = 64 };
+enum { MOST_ROWS = 50000000, LONGEST_NUMBER = 64, MOST_TITLE_ROWS = 20 };
 
 static const char *const column_names[] = {"commit", "case", "value", "date", "machine", "better"};
 
@@ -25,6 +25,31 @@ typedef struct {
 static place here(const table *self)
 {
     return (place){self->csv.path, self->csv.line, 0};
+}
+
+static bool names_columns(const table *self)
+{
+    size_t count = 0;
+    EACH (text, self->csv.cells)
+        for (size_t which = 0; which < REQUIRED; which++)
+            count += !strcasecmp(*text, column_names[which]);
+    return count > 1;
+}
+
+/* A title, a comment or Excel's "sep=;" may come first. */
+static bool find_head(table *self, fault *error)
+{
+    for (size_t rows = 0; rows < MOST_TITLE_ROWS; rows++) {
+        self->csv.separator = 0;
+        if (!csv_next(&self->csv, error))
+            return false;
+        if (names_columns(self))
+            return true;
+        if (!self->csv.cells.count && !rows)
+            return FAIL_IN(error, self->csv.path, "is empty");
+    }
+    return FAIL_IN(error, self->csv.path,
+                   "has no first row that names the columns commit, case and value");
 }
 
 static bool read_head(table *self, fault *error)
@@ -65,9 +90,28 @@ static bool is_grouped(const char *text, const char *end, char mark)
     return lead >= 1 && lead <= 3 && *text != '0' && at == end && at > text + lead;
 }
 
+/* Some languages part the thousands with a space, or with a no-break one. */
+static const char *without_spaces(const char *text, char joined[LONGEST_NUMBER + 1])
+{
+    if (strlen(text) > LONGEST_NUMBER || !strpbrk(text, " \xC2\xE2"))
+        return text;
+    char *out = joined;
+    for (const char *at = text; *at; *out++ = *at++) {
+        size_t gap = *at == ' '                        ? 1
+                     : text_starts(at, "\xC2\xA0")     ? 2
+                     : text_starts(at, "\xE2\x80\xAF") ? 3
+                                                       : 0;
+        at += at > text && strspn(at + gap, "0123456789") == 3 ? gap : 0;
+    }
+    *out = '\0';
+    return joined;
+}
+
 /* A spreadsheet writes 1234.5 as its language does: also as 1,234.5 or 1234,5 or 1.234,5. */
 static bool read_value(table *self, const char *text, double *value, fault *error)
 {
+    char joined[LONGEST_NUMBER + 1];
+    text = without_spaces(text, joined);
     const char *point = strrchr(text, '.'), *comma = strrchr(text, ','), *end = strchr(text, '\0');
     const char *decimal = !comma || (point && point > comma) ? point : comma;
     bool is_repeated = decimal && strchr(text, *decimal) != decimal;
@@ -199,7 +243,8 @@ static bool check_order(const table *self, fault *error)
 bool history_from_table(pool *memory, const char *path, history *into, fault *error)
 {
     table self = {memory, into, .commits = names_new(memory), .cases = names_new(memory)};
-    if (!csv_open(memory, path, &self.csv, error) || !read_head(&self, error))
+    if (!csv_open(memory, path, &self.csv, error) || !find_head(&self, error) ||
+        !read_head(&self, error))
         return false;
     do {
         if (!csv_next(&self.csv, error) || (self.csv.cells.count && !read_row(&self, error)))

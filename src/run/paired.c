@@ -221,8 +221,10 @@ bool run_beside_base(const base_side *side, bench_program *current, progress_hoo
     asked->runs[OLD] = result ? result : more;
     if (old)
         remark_on_sources(&self, old);
-    /* A commit from the past is no change under review, so it has no gate to weaken. */
-    return !old || side->base.is_exact || terms_find_weakenings(side, old, current, asked, error);
+    /* A commit from the past is no change under review, so it has no gate to weaken. Nor has a
+     * program removed the cases that it did not live to name. */
+    return !old || side->base.is_exact || current->found.has_failed ||
+           terms_find_weakenings(side, old, current, asked, error);
 }
 
 bool run_on_base_code(const base_side *side, bench_program *current, progress_hook *progress,

@@ -92,13 +92,6 @@ static void close_file(void *file)
     fclose(file);
 }
 
-/* Excel's "sep=;", PowerShell's "#TYPE" and comments come before the first row. */
-static bool is_preamble(const csv_reader *self)
-{
-    const char *first = self->cells.count ? self->cells.at[0] : "";
-    return !strcasecmp(first, "sep=") || (*first == '#' && first[1]);
-}
-
 bool csv_open(pool *memory, const char *path, csv_reader *self, fault *error)
 {
     *self = (csv_reader){.memory = memory,
@@ -108,10 +101,5 @@ bool csv_open(pool *memory, const char *path, csv_reader *self, fault *error)
     if (!self->file)
         return FAIL_IN(error, path, "cannot read: %s", strerror(errno));
     pool_adopt(memory, close_file, self->file);
-    do {
-        self->separator = 0;
-        if (!csv_next(self, error))
-            return false;
-    } while (is_preamble(self));
-    return self->cells.count || FAIL_IN(error, path, "is empty");
+    return true;
 }

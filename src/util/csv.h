@@ -1,5 +1,4 @@
-/* Reads a CSV file row by row. The first row decides whether commas, semicolons or tabs part the
- * cells. */
+/* Reads a CSV file row by row. Commas, semicolons or tabs part the cells. */
 #pragma once
 
 #include "util/fault.h"
@@ -12,7 +11,7 @@ typedef struct {
     pool *memory;
     FILE *file;
     const char *path;
-    char separator; /* 0 until it is known */
+    char separator; /* while this is 0, the next row decides it */
     size_t lines;   /* that have been read */
     char *bytes;
 
@@ -20,7 +19,7 @@ typedef struct {
     strings cells; /* trimmed; they last until the next row. There are none at the end */
 } csv_reader;
 
-/* Reads the first row too. The file is closed with the pool. */
+/* The file is closed with the pool. */
 bool csv_open(pool *memory, const char *path, csv_reader *self, fault *error);
 
 /* Passes over rows whose cells are all empty. */

@@ -37,6 +37,7 @@ s/,/;/g; s/\./,/; 1s/^/sep=;\r\n/
 s/,/;/g; s/\./,/; s/;(1)([0-9]{3},)/;\1.\2/
 s/,(1)([0-9]{3}\...)$/,"\1,\2"/
 s/,/\t/g; 1s/^/#TYPE Row\n/
+s/,/;/g; s/\./,/; s/;(1)([0-9]{3},)/;\1\xC2\xA0\2/; 1s/^/Nightly runs, all machines\n\n/
 s/(.*),(.*),(.*)/,\3,"a, ""b""\nc",\2,\1/
 s/$/,,\n,,,\n \n/; 1s/^/\n/
 50s/^/commit,case,value\n/
@@ -87,6 +88,7 @@ END
 |is empty
 commit,case,value\n|has no values
 commit,name,value\n|no column 'case'
+a,x,1\n|no first row that names
 commit,case,value,Value\n|two columns
 \xff\xfec\0o\0|UTF-16
 END

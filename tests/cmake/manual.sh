@@ -47,8 +47,8 @@ test_the_readmes_first_screen() {
     printf '%s\n' 'enable_language(CUDA)' 'add_library(my_kernels k.cu)' >>CMakeLists.txt
     scale k.cu 0.1f
   fi
-  commit .
   block cmake README.md | sed "${kernels:+/add_kernels/d}" >>CMakeLists.txt
+  commit .
   sed -i s/10000/40000/ google.cpp
   [[ $kernels ]] || scale k.cu 0.1
   expect 8 bash -ec "$(block sh README.md)"

@@ -10,7 +10,8 @@ python=/usr/bin/python3
 # A project with two benchmarks in `origin`, whose branch `slow` makes one of them four times slower.
 # Its ci/install takes this build's myelin, unless REAL is set.
 hosted() {
-  uses 'add_library(work work.c)' 'myelin_add_benchmark(nap COMMAND true CONTRACT c.yaml)' "$@"
+  uses 'add_library(work work.c)' 'myelin_add_benchmark(nap SOURCES bench.c steady.c CONTRACT c.yaml)' "$@"
+  cp src/work.c src/steady.c
   mkdir -p src/third_party myelin/ci
   echo /build/ >src/.gitignore
   ln -s "$SOURCE/ci/action" myelin/ci
