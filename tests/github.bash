@@ -1,8 +1,7 @@
 # shellcheck shell=bash
-# start_github [HEAD]: serves tests/fakes/github.py until the test ends. Pull request 7 is at HEAD, and
-# comes from a fork.
+# Serves tests/fakes/github.py until the test ends. Pull request 7 comes from a fork.
 start_github() {
-  jq -n --arg head "${1:-abc}" '{comments: [], answers: [], user: null,
+  jq -n --arg head abc '{comments: [], answers: [], user: null,
     pulls: ([range(100; 250) | {number: ., head: {sha: $head, repo: {full_name: "other/demo"}}}] +
       [{number: 7, head: {sha: $head, repo: {full_name: "fork/demo"}}}])}' >state.json
   python3 "$SOURCE/tests/fakes/github.py" &>server.log &

@@ -90,7 +90,8 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
                                int first, size_t wanted, double sample_us)
 {
     bool is_trial = !which[NEW]->joint_launches;
-    if (which[NEW]->threaded |= is_known_threaded(which[NEW]))
+    which[NEW]->threaded |= is_known_threaded(which[NEW]);
+    if (which[NEW]->threaded)
         return "it uses threads";
     if (strstr(which[NEW]->definition->name, "/manual_time"))
         return "it keeps its own time";

@@ -74,8 +74,8 @@ static bool is_missized(const case_result *got, double asked_us)
 
 bool google_was_misled(program_case *which, case_result *got, double least_us)
 {
-    /* Before version 1.7 there is no warming up, and the option is refused. */
-    if (which->warms_up && got->ending == CASE_FAILED && !which->least_us) {
+    /* Before version 1.6.2 there is no warming up, and the option is refused. */
+    if (which->warms_up && got->ending == CASE_FAILED && which->least_us == 0) {
         which->warms_up = false;
         which->least_us = which->misled_by_us * OUTLASTING;
         return true;
@@ -95,7 +95,7 @@ bool google_was_misled(program_case *which, case_result *got, double least_us)
         return false;
     }
     double first_us = case_times(got)->values.at[0] * (double)got->how.iterations.value;
-    if (which->misled_by_us)
+    if (which->misled_by_us > 0)
         which->least_us = first_us * OUTLASTING;
     else
         which->warms_up = true;
@@ -107,7 +107,7 @@ void google_share_remedies(program_case *const which[SIDES])
 {
     double least_us = fmax(which[OLD]->least_us, which[NEW]->least_us),
            misled_by_us = fmax(which[OLD]->misled_by_us, which[NEW]->misled_by_us);
-    bool warms_up = (which[OLD]->warms_up || which[NEW]->warms_up) && !least_us;
+    bool warms_up = (which[OLD]->warms_up || which[NEW]->warms_up) && least_us == 0;
     for (int side = OLD; side < SIDES; side++) {
         which[side]->warms_up = warms_up;
         which[side]->least_us = least_us;

@@ -196,6 +196,6 @@ void explain_cases(const explain_request *request, bench_program *current, compa
     explainer self = {request, current, now_us + time_us * ALL_CASES_US / BENCHMARK_US,
                       now_us + time_us, all.count};
     EACH (each, all)
-        if (!each->found->samples && !each->found->remark)
+        if (each->found->samples == 0 && !each->found->remark)
             explain_beside(&self, each->which->base, all);
 }

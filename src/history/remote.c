@@ -109,7 +109,7 @@ static bool push_once(const history_store *store, const char *remote, fault *err
 {
     return git_text(store->memory, store->folder,
                     STRINGS("push", "--quiet", "--no-verify", "--no-follow-tags",
-                            "--no-recurse-submodules", "--", remote, HISTORY_REF ":" HISTORY_REF),
+                            "--no-recurse-submodules", "--", remote, (HISTORY_REF ":" HISTORY_REF)),
                     error);
 }
 

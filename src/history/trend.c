@@ -32,7 +32,7 @@ static double divisor_of(const trend *self)
 
 static double restored(double divisor, double value)
 {
-    return divisor ? value * divisor : exp(value);
+    return divisor > 0 ? value * divisor : exp(value);
 }
 
 static const double *noise_of(pool *memory, const trend *self, const double *values)
@@ -112,7 +112,7 @@ static void weigh(trend *self, const trend_change *found)
            left = sign * (now - found->from) / fabs(found->from);
     if (harm > 0 && !(left >= harm))
         harm = left >= fmin(LEAST_STEP, harm / 2) ? left : -LEAST_STEP;
-    if (harm && (!self->harm || harm > self->harm))
+    if (harm != 0 && (self->harm == 0 || harm > self->harm))
         self->harm = harm;
 }
 
@@ -124,7 +124,7 @@ void trend_study(pool *memory, trend *self)
     double *values = pool_alloc(scratch, count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] =
-            at.divisor ? self->points.at[i].value / at.divisor : log(self->points.at[i].value);
+            at.divisor > 0 ? self->points.at[i].value / at.divisor : log(self->points.at[i].value);
     stretches parts =
         self->of.exact
             ? at_every_change(scratch, values, count)
@@ -194,7 +194,7 @@ static int compare_texts(const char *a, const char *b)
 static int worst_first(const void *left, const void *right)
 {
     const trend *a = *(trend *const *)left, *b = *(trend *const *)right;
-    double x = a->harm ? a->harm : -INFINITY, y = b->harm ? b->harm : -INFINITY;
+    double x = a->harm != 0 ? a->harm : -INFINITY, y = b->harm != 0 ? b->harm : -INFINITY;
     int order = (x < y) - (x > y);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : compare_texts(a->machine, b->machine);

@@ -151,7 +151,7 @@ trend_findings trend_findings_of(pool *memory, const history *all, const trend *
     trend_findings found = {0};
     EACH (step, self->steps)
         PUSH(memory, found, finding_of(memory, all, self, step));
-    if (self->drift.change)
+    if (self->drift.change != 0)
         PUSH(memory, found, finding_of(memory, all, self, &self->drift));
     if (found.count)
         qsort(found.at, found.count, sizeof *found.at, worst_first);

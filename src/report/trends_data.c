@@ -31,8 +31,8 @@ static void put_trend(cJSON *object, const history *all, const trend *self)
     EACH (step, self->steps)
         put_change(json_put_object(steps, NULL), all, self, step);
     json_put(object, "drift",
-             self->drift.change ? put_change(cJSON_CreateObject(), all, self, &self->drift)
-                                : cJSON_CreateNull());
+             self->drift.change != 0 ? put_change(cJSON_CreateObject(), all, self, &self->drift)
+                                     : cJSON_CreateNull());
 }
 
 void trends_json(const report_target *to, const history *self)
@@ -47,11 +47,11 @@ void trends_json(const report_target *to, const history *self)
 void trends_csv(const report_target *to, const history *self)
 {
     pool *memory = to->memory;
-    strings commits = {0};
+    const char **commits = pool_alloc(memory, self->commits.count, sizeof *commits);
     EACH (commit, self->commits)
-        PUSH(memory, commits,
-             pool_format(memory, "%s,%s", escape_csv(memory, commit->id),
-                         escape_csv(memory, commit->date ? commit->date : "")));
+        commits[commit - self->commits.at] =
+            pool_format(memory, "%s,%s", escape_csv(memory, commit->id),
+                        escape_csv(memory, commit->date ? commit->date : ""));
     fputs("commit,date,case,machine,better,value\n", to->out);
     EACH (each, self->trends) {
         const trend *shown = *each;
@@ -60,7 +60,7 @@ void trends_csv(const report_target *to, const history *self)
             where = pool_format(memory, "%s%s%s", where, *where ? " " : "", shown->configuration);
         const char *name = escape_csv(memory, shown->name), *machine = escape_csv(memory, where);
         EACH (point, shown->points)
-            fprintf(to->out, "%s,%s,%s,%s,%.15g\n", commits.at[point->commit], name, machine,
+            fprintf(to->out, "%s,%s,%s,%s,%.15g\n", commits[point->commit], name, machine,
                     shown->of.higher_is_better ? "higher" : "lower", point->value);
     }
 }

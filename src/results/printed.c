@@ -89,7 +89,7 @@ printed_rule *printed_rule_new(pool *memory, const char *pattern, place pattern_
     char why[200] = "it is longer than 1,000 bytes";
     int code = 0;
     size_t groups = outer_groups(pattern);
-    if (!self->unit_us && !is_rate(unit))
+    if (self->unit_us == 0 && !is_rate(unit))
         fault_set(
             error, unit_at,
             "the unit has to be a time, such as ms or ns/op, or something per second, such as "
@@ -144,7 +144,7 @@ static const char *printed_unit(pool *memory, const char *line, regmatch_t numbe
     EACH (words, next)
         if (text_starts(end, *words) || text_starts(start, *words))
             return pool_format(memory, "%s/s", after);
-    if (is_rate(after) || time_in(after))
+    if (is_rate(after) || time_in(after) > 0)
         return after;
     for (end = line + number.rm_so; end > line && strchr(" \t:=])", end[-1]);)
         end--;
@@ -190,11 +190,11 @@ static case_result *case_for(reader *self, const char *name, const char *unit)
         /* Two runs in different units can't be compared. */
         cJSON *units = json_own(memory, cJSON_CreateObject());
         json_put_text(units, "unit",
-                      self->rule->unit_us && *unit ? "as printed"
-                      : *unit                      ? unit
-                                                   : self->rule->unit);
+                      self->rule->unit_us > 0 && *unit ? "as printed"
+                      : *unit                          ? unit
+                                                       : self->rule->unit);
         made.work.parameters = units;
-        made.work.rate_unit = self->rule->unit_us ? NULL : *unit ? unit : self->rule->unit;
+        made.work.rate_unit = self->rule->unit_us > 0 ? NULL : *unit ? unit : self->rule->unit;
         PUSH(memory, self->into->cases, made);
     }
     return &self->into->cases.at[*index];
@@ -216,7 +216,7 @@ static bool take_match(reader *self, const char *line, regmatch_t number, const 
         return FAIL(self->error,
                     "read.unit is %s, but the program prints a %s, so a slowdown would pass for a "
                     "gain: %s",
-                    rule->unit, rule->unit_us ? "rate" : "time", line);
+                    rule->unit, rule->unit_us > 0 ? "rate" : "time", line);
     if (!(value > 0) || !isfinite(1e8 * value) || !isfinite(1e8 / value))
         return FAIL(self->error,
                     "%s says nothing of its speed; have it print more digits, or do more work: %s",
@@ -229,7 +229,7 @@ static bool take_match(reader *self, const char *line, regmatch_t number, const 
         PUSH(memory, self->coarse, name);
     /* A program may choose between ms and us by the size of the number. */
     PUSH(memory, case_times(found)->values,
-         rule->unit_us ? value * (*unit ? time_in(unit) : rule->unit_us) : 1e6 / value);
+         rule->unit_us > 0 ? value * (*unit ? time_in(unit) : rule->unit_us) : 1e6 / value);
     return ++self->matches <= EXPANSION_LIMIT ||
            FAIL_LIMIT(self->error, (place){0},
                       "read.pattern matches more lines than the limit of %d", EXPANSION_LIMIT);
@@ -255,7 +255,7 @@ static bool take_line(reader *self, const char *line)
     }
     size_t number = count == 2 && (is_number[1] || !is_number[0]);
     /* A group after the number may be only its unit. */
-    bool is_named = *texts[!number] && (number || !(is_rate(texts[1]) || time_in(texts[1])));
+    bool is_named = *texts[!number] && (number || !(is_rate(texts[1]) || time_in(texts[1]) > 0));
     return take_match(self, line, outer[number], is_named ? texts[!number] : self->unnamed);
 }
 

@@ -117,7 +117,8 @@ bool terms_find_weakenings(const base_side *side, const bench_program *old,
     swept_cases swept = {0};
     const bench_program *as_it_ran = with_own_arguments(side, old, asked);
     EACH (listed, as_it_ran->found.cases)
-        PUSH(memory, functions, listed->name);
+        if (!as_it_ran->found.has_failed)
+            PUSH(memory, functions, listed->name);
     cases_note_names(sides[OLD].terms, functions);
     if (!cases_sweep(memory, sides[OLD].terms, functions, &swept, error))
         return false;

@@ -76,13 +76,9 @@ static void cut(pool *memory, noisy_values given, grid mesh, levels *found)
     }
     found->starts.count = 0;
     for (size_t end = given.count; end; end = start_of_last[end - 1])
-        PUSH(memory, found->starts, start_of_last[end - 1]);
-    size_t *starts = found->starts.at, last = found->starts.count - 1;
-    for (size_t i = 0; 2 * i < last; i++) {
-        size_t first = starts[i];
-        starts[i] = starts[last - i];
-        starts[last - i] = first;
-    }
+        PUSH(memory, found->starts, 0);
+    for (size_t end = given.count, slot = found->starts.count; slot; end = start_of_last[end - 1])
+        found->starts.at[--slot] = start_of_last[end - 1];
     pool_free(scratch);
 }
 

@@ -8,7 +8,7 @@ ready() {
   export GITHUB_EVENT_PATH=$PWD/event.json PATH=$PWD:$PATH
   echo '{"pull_request": {"number": 7, "head": {"sha": "abc"}}}' >event.json
   # shellcheck disable=SC2016
-  printf '#!/bin/sh\necho "$1" >>waits\n' >sleep
+  printf '#!/bin/sh\necho "$1" >>waits\n' >./sleep
   chmod +x sleep
   touch waits
 }
@@ -27,6 +27,7 @@ test_one_comment_is_updated_in_place_among_many() {
   comment first
   # shellcheck disable=SC2016
   comment 'second "$(touch ran)" \ é'
+  # shellcheck disable=SC2016
   holds state.json "$own"' == ["<!-- myelin: myelin_results -->\nsecond \"$(touch ran)\" \\ é\n"] and (.comments[0].body | length) == 31'
   comment "$(head -c 70000 /dev/zero | tr '\0' x)" gpu
   holds state.json "$own | length == 2"

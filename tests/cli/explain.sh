@@ -89,7 +89,7 @@ test_unchanged_code_is_named_as_such() { # slow
   says "culprits_cases.c,line="
   side old
   side more
-  NEW=more judged 1 plain
+  NEW='more' judged 1 plain
   first '.name == "obey" and .code_changed == false'
   says "same code, so look at its input"
 }
@@ -99,7 +99,7 @@ test_code_that_has_only_moved_is_unchanged_in_a_program_at_fixed_addresses() { #
   mkdir old more
   FROM=$programs/culprits_cases.c counted old/bench -fno-pie -no-pie "$programs/culprits.c"
   FROM=padding.c counted more/bench -fno-pie -no-pie "$programs"/culprits{_cases,}.c
-  NEW=more judged 1 plain
+  NEW='more' judged 1 plain
   first '.name == "obey" and .code_changed == false'
 }
 

@@ -23,9 +23,9 @@ test_a_slow_first_iteration_does_not_leave_the_clock_timed() { # slow
 }
 
 test_banners_are_no_cases_and_twins_are_two() {
-  local names=$'lazy\ntwin/manual_time\ntwin/manual_time#2\nrow[1]/manual_time\nrow1/manual_time\npool/process_time'
-  same "$(myelin run --harness google --list -- "$odd" --benchmark_format=json)" "$names"
-  same "$(FAREWELL=1 myelin run --harness google --list -- "$odd")" "$names"
+  local listed=$'lazy\ntwin/manual_time\ntwin/manual_time#2\nrow[1]/manual_time\nrow1/manual_time\npool/process_time'
+  same "$(myelin run --harness google --list -- "$odd" --benchmark_format=json)" "$listed"
+  same "$(FAREWELL=1 myelin run --harness google --list -- "$odd")" "$listed"
   google 0 --filter twin
   holds $manifest '[.cases[].median_us | round] == [100, 900] and .library_version != null'
   holds $manifest '.cases[0].metrics | map([.metric, .values[0]]) == [["real_time", 7], ["threads", 4]]'

@@ -99,6 +99,7 @@ END
 
 hostile_table() {
   table
+  # shellcheck disable=SC2016
   sed -i 's/,parse,/,"<img src=x>|`*a*`\n::error::x",/; s/^c20/=<img src=y>/' h.csv
 }
 

@@ -78,6 +78,10 @@ test_another_unit_or_a_lost_case_is_no_pass() {
   says missing_current_case
   text 1 --strict --against ./old -- ./new
   says "speed/a: the case is gone"
+  text 1 --strict --against ./old -- false
+  never_says "is gone"
+  text 1 --strict --against false -- ./new
+  never_says "is gone"
 }
 
 test_a_bad_rule_is_named_with_its_place() {

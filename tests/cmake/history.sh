@@ -69,6 +69,8 @@ test_bisect_enters_a_merged_branch() {
   finds "${ids[0]}..main" "[.culprits[].commit] == [\"${ids[2]}\"]"
 }
 
+nothing_runs() { ! pgrep -f "$PWD/build" >/dev/null; }
+
 test_bisect_goes_on_after_an_interrupt() {
   past 10000 10000 20000 20000
   ready
@@ -77,7 +79,6 @@ test_bisect_goes_on_after_an_interrupt() {
   eventually test -e "build/myelin-base/${ids[3]::12}/configured"
   kill -INT $!
   expect 130 wait $!
-  nothing_runs() { ! pgrep -f "$PWD/build" >/dev/null; }
   eventually nothing_runs
   touch mark
   finds "${ids[0]}..HEAD" "[.culprits[].commit] == [\"${ids[2]}\"]"

@@ -82,7 +82,7 @@ heading "With explanations" Without
 for filter in sqlite_prepare '*'; do
   for choice in failed never; do
     seconds "$MYELIN" run --contract c.yaml --explain $choice --budget-relative 2% --filter "$filter" \
-      --against "$real/real-myelin-20-0" -- "$real/real-myelin-26-1" >$choice
+      --against "$real/real-myelin-20-0" -- "$real/real-myelin-26-1" >$choice.time
   done
-  row "A red run of $filter" "$(<failed)" "$(<never)" s "3 s more for a case, 15 s for all"
+  row "A red run of $filter" "$(<failed.time)" "$(<never.time)" s "3 s more for a case, 15 s for all"
 done

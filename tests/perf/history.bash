@@ -34,10 +34,10 @@ printf '\n| show, 1,000 cases | Runs | Seconds | Peak MiB |\n|---|--:|--:|--:|\n
 for runs in 1000 10000; do
   table $runs >table.csv
   stored $runs
-  for source in git csv; do
+  for origin in git csv; do
     show=(env -C repo "$MYELIN" history show --format html)
-    [[ $source == git ]] || show+=(--from ../table.csv)
-    echo "| from $source | $runs | $(seconds "${show[@]}") | $(peak_mib "${show[@]}") |"
+    [[ $origin == git ]] || show+=(--from ../table.csv)
+    echo "| from $origin | $runs | $(seconds "${show[@]}") | $(peak_mib "${show[@]}") |"
     grep -q "of 1000 series got worse, over 100" output
   done
 done

@@ -47,7 +47,7 @@ static void pool(benchmark::State &state)
 }
 BENCHMARK(pool)->MeasureProcessCPUTime();
 
-// With OLD set, it refuses the option that versions before 1.7 lack.
+// With OLD set, it refuses the option that versions before 1.6.2 lack.
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)

@@ -108,7 +108,7 @@ static void record(const void *trampoline, uint64_t weight_ns)
     size_t count = unwind(trampoline, frames);
     if (!count || !weight_ns)
         return;
-    uint64_t end = shared->used += count + 1, start = end - count - 1;
+    uint64_t start = atomic_fetch_add(&shared->used, count + 1), end = start + count + 1;
     if (end > MYELIN_SAMPLE_WORDS)
         return;
     memcpy(&shared->words[start + 1], frames, count * sizeof *frames);

@@ -118,7 +118,7 @@ Test(trend, any_values_give_an_ordered_and_finite_fit)
     uint64_t seed = 2;
     double values[40];
     for (int run = 0; run < 2000; run++) {
-        size_t count = 1 + (size_t)(uniform(&seed) * COUNT(values)), last = 0;
+        size_t count = 1 + (size_t)(uniform(&seed) * 40), last = 0;
         double level = 1;
         for (size_t i = 0; i < count; i++) {
             level = uniform(&seed) < 0.8 ? level
