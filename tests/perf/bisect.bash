@@ -23,11 +23,7 @@ MYELIN_BENCHMARK(checksum, b)
 }
 END
 
-neighbours=()
-while ((${#neighbours[@]} < 5)); do
-  "$PROGRAMS/noise" 14400 &
-  neighbours+=($!)
-done
+start_load
 for ((trial = 0; trial < ${TRIALS:-20}; trial++)); do
   rm -rf src/.git build
   git init -q -b main src
@@ -45,6 +41,6 @@ for ((trial = 0; trial < ${TRIALS:-20}; trial++)); do
   right=$(jq "[.culprits[].commit] == [\"$(git -C src rev-parse HEAD~$((63 - guilty)))\"]" output)
   echo "$right $(find build/myelin-base -name build.log | wc -l) $took"
 done >trials
-kill "${neighbours[@]}"
+stop_load
 printf '\n| Trials | Right | Most builds | Median seconds |\n|--:|--:|--:|--:|\n'
 echo "| $(wc -l <trials) | $(grep -c ^true trials) | $(cut -d' ' -f2 trials | sort -n | tail -1) | $(cut -d' ' -f3 trials | median) |"

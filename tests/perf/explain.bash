@@ -51,11 +51,7 @@ copies() {
 
 printf '\n| Row | Machine | Runs | Median change | Right | Nothing named | Wrong | Median samples |\n|---|---|--:|--:|--:|--:|--:|--:|\n'
 for machine in ${MACHINES:-quiet loaded}; do
-  neighbours=()
-  while [[ $machine == loaded ]] && ((${#neighbours[@]} < 5)); do
-    "$PROGRAMS/noise" 14400 &
-    neighbours+=($!)
-  done
+  [[ $machine != loaded ]] || start_load
   while read -r name percent right; do
     # shellcheck disable=SC2053
     [[ ${name}_$percent == ${ROWS:-*} ]] || continue
@@ -74,7 +70,7 @@ input 10 ^__wrap_
 input 5 ^__wrap_
 copies 0 ^nothing$
 END
-  ((${#neighbours[@]} == 0)) || kill "${neighbours[@]}"
+  stop_load
 done
 
 # What explaining adds to a run, with one failed case and with all of them.

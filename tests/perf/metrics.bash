@@ -12,13 +12,9 @@ measure() {
 }
 
 loaded() {
-  local neighbours=()
-  while ((${#neighbours[@]} < 5)); do
-    "$PROGRAMS/noise" 7200 &
-    neighbours+=($!)
-  done
+  start_load
   "$@"
-  kill "${neighbours[@]}"
+  stop_load
 }
 
 # Memcheck counts a whole process, so it gets the work with no harness, for 16 and for 32 iterations.

@@ -84,11 +84,7 @@ trials() {
 
 printf '\n| Row | Machine | Runs | Cases | fail | undecided | pass | Median run |\n|---|---|--:|--:|--:|--:|--:|--:|\n'
 for machine in ${MACHINES:-quiet loaded}; do
-  neighbours=()
-  while [[ $machine == loaded ]] && ((${#neighbours[@]} < 5)); do
-    "$PROGRAMS/noise" 14400 &
-    neighbours+=($!)
-  done
+  [[ $machine != loaded ]] || start_load
   while read -r name count; do
     # shellcheck disable=SC2053
     [[ $name != ${ROWS:-*} ]] || trials "$name" "$count" </dev/null
@@ -105,5 +101,5 @@ stored 50
 twice_2 15
 twice_5 15
 END
-  ((${#neighbours[@]} == 0)) || kill "${neighbours[@]}"
+  stop_load
 done
