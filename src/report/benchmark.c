@@ -259,9 +259,11 @@ report_part report_benchmark(pool *memory, const comparison *compared)
     EACH (row, compared->cases)
         PUSH(memory, part.rows, row_for(memory, row, names_get(exceeded, row->name) != NULL));
     rows_sort(part.rows);
-    EACH (row, part.rows)
+    EACH (row, part.rows) {
+        part.has_intervals |= *row->last != '\0'; /* as a confirmed stored failure has */
         if (row->standing == STANDING_FAILED)
             remark_on_row(memory, &part, row);
+    }
     report_metrics(memory, &part, compared);
     remark_on_rejections(memory, &part, compared);
     EACH (row, part.rows)

@@ -43,8 +43,11 @@ static void print_rows(const report_target *to, report_rows rows, const char *fi
         } else {
             fprintf(to->out, "%s%*s", name, (int)(width - columns(name)), "");
         }
-        fprintf(to->out, "  %*s  %*s  %*s%*s\n", figure, row->old, figure, row->current,
-                NUMBER_WIDTH, row->change, *row->last ? last : 0, row->last);
+        fprintf(to->out, "  %*s  %*s  %*s", figure, row->old, figure, row->current, NUMBER_WIDTH,
+                row->change);
+        if (*row->last)
+            fprintf(to->out, " %*s", last - 1, row->last);
+        fputc('\n', to->out);
     }
 }
 

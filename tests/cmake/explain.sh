@@ -3,12 +3,13 @@ source "$(dirname "$0")/consumer.bash"
 unset MYELIN_EXPLAIN GITHUB_WORKSPACE CI_PROJECT_DIR WORKSPACE
 
 # A shared library of twenty functions, committed, and then with the thirteenth made slower.
+# Clang would inline them, and a build without -g can then name only their caller.
 twenty_functions() {
   uses 'add_library(work SHARED work.c)'
   local i
   {
     echo '#include "chain.h"'
-    for i in {1..20}; do printf 'uint64_t step_%s(uint64_t value)\n{\n    return chain(value, %s);\n}\n' "$i" $((1000 + i)); done
+    for i in {1..20}; do printf '__attribute__((noinline)) uint64_t step_%s(uint64_t value)\n{\n    return chain(value, %s);\n}\n' "$i" $((1000 + i)); done
     echo "uint64_t work(uint64_t value) { $(printf 'value = step_%s(value); ' {1..20}) return value; }"
   } >src/work.c
   commit src
@@ -47,7 +48,7 @@ test_a_confirmed_stored_failure_is_explained() {
   build --target myelin-accept
   slow_one_down
   MYELIN_BENCH_ENFORCE_BUDGET=1 bench 8
-  says "The time went to step_13."
+  says "The time went to step_13." "change            interval"
 }
 
 run_tests "$@"
