@@ -180,13 +180,28 @@ static bool is_name_part(char letter)
     return isalnum((unsigned char)letter) || letter == '_';
 }
 
+/* Before the name may stand `__attribute__((cold))` or `EXPORT(int)`, but no call, value or body.
+ */
+static bool is_head(const char *line, const char *name)
+{
+    int depth = 0;
+    bool has_closed = false;
+    for (const char *c = line; c < name; c++) {
+        depth += (*c == '(') - (*c == ')');
+        has_closed |= *c == ')';
+        bool is_lone_colon = *c == ':' && c[1] != ':' && c[-1] != ':';
+        if (!depth && (*c == '{' || *c == '=' || (has_closed && is_lone_colon)))
+            return false;
+    }
+    return depth == 0;
+}
+
 /* It starts in the first column, and is no declaration. */
 static bool seems_to_define(const char *line, const char *word)
 {
     const char *found = strstr(line, word), *semicolon = strchr(line, ';');
     return found && is_name_part(*line) && (found == line || !is_name_part(found[-1])) &&
-           strchr(line, '(') >= found &&
-           (!semicolon || memchr(line, '{', (size_t)(semicolon - line)));
+           is_head(line, found) && (!semicolon || memchr(line, '{', (size_t)(semicolon - line)));
 }
 
 place edits_search(pool *memory, const char *name, strings files)

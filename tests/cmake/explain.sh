@@ -11,6 +11,7 @@ twenty_functions() {
     echo '#include "chain.h"'
     for i in {1..20}; do printf '__attribute__((noinline)) uint64_t step_%s(uint64_t value)\n{\n    return chain(value, %s);\n}\n' "$i" $((1000 + i)); done
     echo "uint64_t work(uint64_t value) { $(printf 'value = step_%s(value); ' {1..20}) return value; }"
+    echo 'uint64_t again(uint64_t value) { return step_13(value); }'
   } >src/work.c
   commit src
 }
@@ -48,7 +49,7 @@ test_a_confirmed_stored_failure_is_explained() {
   build --target myelin-accept
   slow_one_down
   MYELIN_BENCH_ENFORCE_BUDGET=1 bench 8
-  says "The time went to step_13." "change            interval"
+  says "The time went to step_13." "change interval"
 }
 
 run_tests "$@"
