@@ -83,7 +83,7 @@ test_a_filter_has_a_glob_on_each_line_and_markdown_folds_what_repeats() {
   MYELIN_FILTER=$' one\r\n\nt?o\n' bench 0
   report
   says "bench.three: skipped" "t?o selects no case of this benchmark"
-  same "$(grep -m2 -oE '^(\| Verdict|- \*\*)' "$OUTPUT" | xargs)" "| Verdict - **"
+  same "$(sed '1,/^## .* one: /d' "$OUTPUT" | grep -m2 -oE '^(\| Verdict|- \*\*)' | xargs)" "| Verdict - **"
   same "$(grep -c 'the baseline has no provenance' "$OUTPUT")" 1
   says "Said more than once" "(one, two)"
   MYELIN_SHARD=3/2 bench 8
