@@ -56,19 +56,25 @@ static const char *case_name(pool *memory, const char *benchmark, const cJSON *s
     return pool_format(memory, "%s%s", benchmark, text_join(memory, axes, ""));
 }
 
-/* Little-endian float32. The name is as NVBench was given it, so the folder is also tried beside
- * the JSON, where it goes when the two are moved. */
+/* Little-endian float32. NVBench puts them in a folder beside its JSON, and names them by whatever
+ * path it was given, so only the last two steps of that name count. */
 static bool read_samples(pool *memory, const cJSON *state, const char *tag, const char *path,
                          case_result *into, fault *error)
 {
-    const char *name = datum(state, tag, "filename"), *beside = path_folder(memory, path);
-    if (!name)
+    const char *written = datum(state, tag, "filename");
+    if (!written)
         return true;
-    const char *file = pool_format(memory, "%s/%s/%s", beside, path_name(path_folder(memory, name)),
-                                   path_name(name));
+    const char *name =
+                   path_join(memory, path_name(path_folder(memory, written)), path_name(written)),
+               *real = path_real(memory, path),
+               *file = real ? file_within(memory, path_folder(memory, real), name) : NULL;
+    if (!file)
+        return FAIL_IN(error, path,
+                       "the samples of '%s' are not beside it as the regular file %s; keep "
+                       "NVBench's -bin folder with its JSON, as nothing elsewhere is read",
+                       into->name, name);
     buffer content;
-    if (!file_read(memory, file_exists(file) ? file : path_join(memory, beside, name), JSON_LIMIT,
-                   &content, error))
+    if (!file_read(memory, file, JSON_LIMIT, &content, error))
         return false;
     if ((double)content.size != sizeof(float) * number(datum(state, tag, "size")))
         return FAIL_IN(error, path, "the samples of '%s' in %s are cut short, or from another run",

@@ -79,6 +79,13 @@ bool run_folder_mark(pool *memory, const char *folder, test_marker *marker, faul
     return file_write(path, json_print(memory, masked(document)), error);
 }
 
+/* A folder may come from a fork. A result that was never written is reported as missing. */
+static bool is_own_file(pool *memory, const char *folder, const char *name)
+{
+    return !strchr(name, '/') &&
+           (!file_exists(path_join(memory, folder, name)) || file_within(memory, folder, name));
+}
+
 test_markers run_folder_markers(pool *memory, const char *folder)
 {
     test_markers markers = {0};
@@ -90,7 +97,7 @@ test_markers run_folder_markers(pool *memory, const char *folder)
         test_marker marker = {json_text(document, "test"),    json_text(document, "result"),
                               json_text(document, "run_id"),  json_text(document, "excuse"),
                               json_true(document, "skipped"), json_true(document, "left_out")};
-        if (!marker.test || !marker.result || strchr(marker.result, '/'))
+        if (!marker.test || !marker.result || !is_own_file(memory, folder, marker.result))
             marker = (test_marker){path_name(*path), "", id, "its marker is damaged", false, false};
         if (text_is(marker.run_id, id))
             PUSH(memory, markers, marker);

@@ -57,6 +57,15 @@ char *file_text(pool *memory, const char *path)
     return file_read(memory, path, 64 * MIB, &content, &ignored) ? content.bytes : NULL;
 }
 
+const char *file_within(pool *memory, const char *folder, const char *name)
+{
+    const char *top = path_real(memory, folder),
+               *file = top ? path_real(memory, path_join(memory, top, name)) : NULL;
+    struct stat info;
+    bool is_inside = file && (text_is(top, "/") || path_inside(file, top));
+    return is_inside && stat(file, &info) == 0 && S_ISREG(info.st_mode) ? file : NULL;
+}
+
 bool write_all(int descriptor, const char *text)
 {
     for (size_t left = strlen(text); left;) {

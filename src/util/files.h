@@ -17,6 +17,10 @@ bool file_read(pool *memory, const char *path, size_t limit, buffer *content, fa
 /* The text of a small file, or null if it can't be read. */
 char *file_text(pool *memory, const char *path);
 
+/* For a `name` that came out of a file that anyone may have written. Returns the real path of
+ * `folder`/`name` if that is a regular file, and still in the folder once links are followed. */
+const char *file_within(pool *memory, const char *folder, const char *name);
+
 /* Creates missing folders. Afterwards the file is the old one or the new one, never a part. */
 bool file_write(const char *path, const char *text, fault *error);
 

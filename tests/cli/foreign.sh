@@ -144,4 +144,55 @@ test_nvbench_files_and_programs() {
   same "$(wc -l <launches)" "$(jq '.cases[0].processes' $manifest)"
 }
 
+test_nvbench_samples_are_found_however_the_file_was_named_or_moved() {
+  fake_nvbench
+  mkdir -p out/deep moved
+  ./nvbench "$PWD/out/absolute.json"
+  ./nvbench out/deep/relative.json
+  (cd out/deep && ../../nvbench ../up.json)
+  mv out/absolute.json* out/up.json* moved
+  mv moved/up.json moved/renamed.json
+  ln -s out/deep/relative.json latest.json
+  ln -s moved linked
+  local file
+  for file in moved/absolute.json out/deep/relative.json moved/renamed.json latest.json linked/absolute.json; do
+    expect 0 myelin compare $file $file --json
+    holds "$OUTPUT" '.cases[0].current_median_us == 976.5625'
+  done
+}
+
+test_a_result_cannot_name_a_file_outside_its_folder() {
+  fake_nvbench
+  ./nvbench private.json
+  mkdir -p results/bin results-too
+  cp private.json-bin/0.bin outside
+  cp outside results-too
+  ln -s ../../outside results/bin/link
+  ln -s ../private.json-bin results/linked
+  ln -s ../results-too results/sibling
+  mkfifo results/bin/fifo
+  local name
+  for name in "$PWD/outside" ../outside bin/../../outside ../private.json-bin/0.bin bin/link linked/0.bin \
+    sibling/outside bin/fifo bin /dev/zero /outside ''; do
+    jq --arg name "$name" '(.. | select(.name? == "filename")).value = $name' private.json >results/a.manifest.json
+    expect 2 timeout 60 "$MYELIN" report results/a.manifest.json
+    says "a.manifest.json: the samples of 'copy/N=4/T=I8' are not beside it"
+  done
+}
+
+test_a_marker_cannot_name_a_file_outside_its_folder() {
+  mkdir results
+  echo '{"run_id": "1", "results": [{"command": "private", "times": [0.001]}]}' >outside.json
+  echo 1 >results/run.id
+  ln -s ../outside.json results/link.manifest.json
+  mkfifo results/fifo.manifest.json
+  local name
+  for name in ../outside.json link.manifest.json fifo.manifest.json ..; do
+    jq -n --arg name $name '{test: "t", run_id: "1", result: $name}' >results/t.started
+    timeout 60 "$MYELIN" report results >"$OUTPUT" 2>&1 || true
+    says "its marker is damaged"
+    never_says private
+  done
+}
+
 run_tests "$@"
