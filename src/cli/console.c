@@ -10,17 +10,16 @@
 
 static bool progress_shown;
 
+static const char *message(pool *memory, const char *text)
+{
+    return escape_lines(memory, text, escape_plain, "\n  | ");
+}
+
 void console_error(pool *memory, const fault *error)
 {
     console_end_progress();
-    strings lines = text_split(memory, error->text, "\n");
     /* A message that starts with a file's name stays as editors expect it. */
-    EACH (line, lines)
-        fprintf(stderr, "%s%s\n",
-                line != lines.at ? "  | "
-                : error->cause   ? ""
-                                 : "myelin: ",
-                escape_plain(memory, *line));
+    fprintf(stderr, "%s%s\n", error->cause ? "" : "myelin: ", message(memory, error->text));
 }
 
 bool console_is_terminal(int descriptor)
@@ -56,8 +55,7 @@ void console_say(const char *format, ...)
     pool *scratch = pool_new();
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "myelin: %s\n",
-            escape_plain(scratch, pool_vformat(scratch, format, arguments)));
+    fprintf(stderr, "myelin: %s\n", message(scratch, pool_vformat(scratch, format, arguments)));
     va_end(arguments);
     pool_free(scratch);
 }
@@ -94,29 +92,29 @@ void console_show(pool *memory, report_part part)
 
 void console_kernels(pool *memory, const cJSON *rows)
 {
-    strings table = report_kernel_table(memory, rows);
-    EACH (line, table)
-        puts(escape_plain(memory, *line));
+    report_target to = console_target(memory);
+    report_table table = report_kernel_table(memory, rows);
+    render_text_table(&to, &table);
 }
 
 void console_gate(pool *memory, const gate_result *result, size_t most_kernels)
 {
-    strings table = report_gate_table(memory, result, most_kernels);
-    EACH (line, table)
-        puts(escape_plain(memory, *line));
+    report_target to = console_target(memory);
+    report_table table = report_gate_table(memory, result, most_kernels);
+    render_text_table(&to, &table);
     console_findings(memory, result->found);
     EACH (each, result->improvements) {
         fault located;
         fault_set(&located, each->at, "improved: %s", each->message);
-        puts(escape_plain(memory, located.text));
+        puts(message(memory, located.text));
     }
-    puts(escape_plain(memory, pool_format(memory, "%s: %s (%s)", report_gate_title(memory, result),
-                                          report_gate_words(result),
-                                          result->summary ? result->summary : "")));
+    puts(message(memory,
+                 pool_format(memory, "%s: %s (%s)", report_gate_title(memory, result),
+                             report_gate_words(result), result->summary ? result->summary : "")));
 }
 
 void console_findings(pool *memory, findings found)
 {
     EACH (each, found)
-        puts(escape_plain(memory, finding_text(memory, each)));
+        puts(message(memory, finding_text(memory, each)));
 }

@@ -3,16 +3,61 @@
 #include "common/number.h"
 #include "compare/classify.h"
 #include "report/causes.h"
-#include "report/limits.h"
-#include "report/metrics.h"
+#include "report/plots.h"
 #include "report/rejections.h"
 #include "report/rows.h"
 #include "util/names.h"
 #include "util/text.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
+
+static report_row row_start(pool *memory, const compared_case *compared)
+{
+    static const struct {
+        const char *word;
+        standing standing;
+    } looks[VERDICTS] = {
+        [VERDICT_DID_NOT_RUN] = {"failed", STANDING_FAILED},
+        [VERDICT_FAIL] = {"fail", STANDING_FAILED},
+        [VERDICT_MISSING] = {"missing", STANDING_WARNING},
+        [VERDICT_REJECTED] = {"rejected", STANDING_WARNING},
+        [VERDICT_INSUFFICIENT] = {"few samples", STANDING_WARNING},
+        [VERDICT_NOISY] = {"undecided", STANDING_WARNING},
+        [VERDICT_UNFIT] = {"unfit", STANDING_WARNING},
+        [VERDICT_REMOVED] = {"removed", STANDING_SKIPPED},
+        [VERDICT_NEW] = {"new", STANDING_SKIPPED},
+        [VERDICT_SKIPPED] = {"skipped", STANDING_SKIPPED},
+        [VERDICT_PASS] = {"pass", STANDING_PASSED},
+        [VERDICT_MEASURED] = {"measured", STANDING_NOT_COMPARED},
+    };
+    return (report_row){.compared = compared,
+                        .standing = looks[compared->verdict].standing,
+                        .verdict = looks[compared->verdict].word,
+                        .name = compared->name,
+                        .change = row_change(memory, compared->relative_delta)};
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    const report_row *a = left, *b = right;
+    int order = (int)a->standing - (int)b->standing;
+    if (!order)
+        order = (int)a->compared->verdict - (int)b->compared->verdict;
+    double x = isnan(a->compared->relative_delta) ? INFINITY : a->compared->relative_delta;
+    double y = isnan(b->compared->relative_delta) ? INFINITY : b->compared->relative_delta;
+    if (!order)
+        order = (x < y) - (x > y);
+    return order ? order : (a->compared > b->compared) - (a->compared < b->compared);
+}
+
+static void rows_sort(report_rows rows)
+{
+    if (rows.count)
+        qsort(rows.at, rows.count, sizeof *rows.at, worst_first);
+}
+
+/* Times. */
 
 static const char *time_text(pool *memory, double microseconds)
 {
@@ -31,19 +76,15 @@ static const char *interval_text(pool *memory, const compared_case *row)
                          : pool_format(memory, "at most %s", row_change(memory, row->high));
 }
 
-/* A cell is printed as it is, so a unit with anything unusual in it is not shown. */
 static const char *median_text(pool *memory, const compared_case *row, int side)
 {
     const char *unit = row->rate_unit;
     double median = row->side[side].median;
     if (!unit || !(median > 0))
         return time_text(memory, median);
-    size_t plain = 0;
-    while (isalnum((unsigned char)unit[plain]) || unit[plain] == '/' || unit[plain] == ' ')
-        plain++;
     return pool_format(memory,
                        1e6 / median < 1e4 || 1e6 / median >= 1e7 ? "%.4g %.16s" : "%.0f %.16s",
-                       1e6 / median, unit[plain] ? "/s" : unit);
+                       1e6 / median, unit);
 }
 
 static report_row row_for(pool *memory, const compared_case *compared, bool over_limit)
@@ -177,9 +218,223 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
         return;
     said.text = pool_format(memory, "%s: %s", row->name, said.text);
     said.at = row->source;
+    said.case_name = row->name;
     causes_add(memory, &said, row);
+    if (row->repeat_command)
+        PUSH(memory, said.paste, (paste_line){"To repeat it", row->repeat_command});
+    if (row->profile_command)
+        PUSH(memory, said.paste, (paste_line){"To profile it alone", row->profile_command});
     PUSH(memory, part->remarks, said);
 }
+
+/* Metrics beside time. */
+
+static bool is_share(const compared_case *row)
+{
+    return text_is(row->of.name, SHARE_METRIC);
+}
+
+static const char *amount(pool *memory, const compared_case *row, double value)
+{
+    return is_share(row) && !isnan(value) ? pool_format(memory, "%.4g%%", 100 * value)
+                                          : row_amount(memory, row->of.unit, value);
+}
+
+/* Bytes have their unit in each cell. */
+static const char *title_of(pool *memory, const compared_case *row)
+{
+    if (is_share(row))
+        return pool_format(memory, "%s: share of %s", row->name,
+                           row->counted_by ? row->counted_by : "another case");
+    const char *more = text_is(row->of.unit, row->of.name) ? row->counted_by
+                       : text_is(row->of.unit, "B")        ? NULL
+                                                           : row->of.unit;
+    return pool_format(memory, more && *more ? "%s: %s (%s)" : "%s: %s", row->name, row->of.name,
+                       more);
+}
+
+static remark remark_on_share(pool *memory, const report_row *shown)
+{
+    const compared_case *row = shown->compared;
+    bool is_open = row->verdict == VERDICT_NOISY, is_over = row->verdict == VERDICT_FAIL;
+    const char *bounds = isnan(row->high) ? "unbounded"
+                         : row->low > 0
+                             ? pool_format(memory, "%s to %s", amount(memory, row, row->low),
+                                           amount(memory, row, row->high))
+                             : pool_format(memory, "at most %s", amount(memory, row, row->high));
+    return (remark){
+        .level = is_over   ? REMARK_PROBLEM
+                 : is_open ? REMARK_WARNING
+                           : REMARK_NOTE,
+        .text = pool_format(
+            memory, "%s: takes %s (%s) of the time of %s, %s its at_most of %s%s", row->name,
+            shown->current, bounds, row->counted_by ? row->counted_by : "another case",
+            is_over   ? "over"
+            : is_open ? "which is undecided against"
+                      : "within",
+            amount(memory, row, row->ceiling), is_open ? "; raise run.time_limit" : "")};
+}
+
+static const char *budget_words(pool *memory, const compared_case *row)
+{
+    return pool_format(memory,
+                       row->accepted ? "the budget of %g%% (accepted: %s)" : "the budget of %g%%",
+                       100 * row->budget.relative, row->accepted);
+}
+
+static remark remark_on_count(pool *memory, const report_row *shown, bool is_paired)
+{
+    const compared_case *row = shown->compared;
+    double current = row->side[NEW].median, step = current - row->side[OLD].median;
+    bool is_over = current > row->ceiling;
+    if (is_over || current < row->floor)
+        return (remark){.text =
+                            pool_format(memory, "%s is %s, %s of %s", shown->name, shown->current,
+                                        is_over ? "over the ceiling" : "under the floor",
+                                        amount(memory, row, is_over ? row->ceiling : row->floor))};
+    const char *move =
+        pool_format(memory, "%s %s by %s, from %s to %s%s", shown->name, step < 0 ? "fell" : "rose",
+                    amount(memory, row, fabs(step)), shown->old, shown->current,
+                    isnan(row->relative_delta) ? "" : pool_format(memory, " (%s)", shown->change));
+    if (row->verdict == VERDICT_FAIL)
+        return (remark){.text =
+                            pool_format(memory, "%s, over %s", move, budget_words(memory, row))};
+    if (row->verdict == VERDICT_NOISY)
+        return (remark){.level = REMARK_WARNING,
+                        .text =
+                            pool_format(memory, "%s, but it varies by too much to be held to %s",
+                                        move, budget_words(memory, row))};
+    if (row->verdict == VERDICT_NEW && is_paired)
+        return (remark){.level = REMARK_WARNING,
+                        .text = pool_format(
+                            memory, "%s was not compared, as the base has no value%s%s",
+                            shown->name, row->reason ? ": " : "", row->reason ? row->reason : "")};
+    return (remark){.level = REMARK_NOTE,
+                    .text = row->accepted ? pool_format(memory, "%s, within %s", move,
+                                                        budget_words(memory, row))
+                                          : NULL};
+}
+
+static void add_metrics(pool *memory, report_part *part, const comparison *compared)
+{
+    EACH (row, compared->metrics) {
+        report_row shown = row_start(memory, row);
+        shown.name = title_of(memory, row);
+        shown.old = amount(memory, row, row->side[OLD].median);
+        shown.current = amount(memory, row, row->side[NEW].median);
+        shown.last = row->of.higher_is_better ? "higher" : "lower";
+        PUSH(memory, part->metrics, shown);
+    }
+    rows_sort(part->metrics);
+    const compared_case *size = NULL;
+    EACH (shown, part->metrics) {
+        const compared_case *row = shown->compared;
+        if (text_is(row->of.name, "code_size")) {
+            /* It is the program's, so one case speaks for all that have its verdict. */
+            if (size && size->verdict == row->verdict &&
+                size->side[OLD].median == row->side[OLD].median)
+                continue;
+            size = row;
+        }
+        /* Its rejection says why. */
+        if (isnan(row->side[NEW].median))
+            continue;
+        remark said = is_share(row) ? remark_on_share(memory, shown)
+                                    : remark_on_count(memory, shown, compared->paired);
+        said.at = row->source;
+        if (said.text)
+            PUSH(memory, part->remarks, said);
+    }
+}
+
+static strings metrics_tally(pool *memory, const report_part *part)
+{
+    static const char *const words[STANDING_PASSED + 1] = {[STANDING_FAILED] = "over budget",
+                                                           [STANDING_WARNING] = "with no verdict",
+                                                           [STANDING_PASSED] = "within budget"};
+    size_t counts[COUNT(words)] = {0};
+    EACH (row, part->metrics)
+        counts[row->standing]++;
+    strings tally = {0};
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (counts[i] && words[i])
+            PUSH(memory, tally,
+                 pool_format(memory, "%zu metric%s %s", counts[i], plural(counts[i]), words[i]));
+    return tally;
+}
+
+/* Limits and throughput. */
+
+static void add_problem(pool *memory, report_part *part, const limit *row, const char *text)
+{
+    PUSH(memory, part->remarks,
+         (remark){.level = REMARK_PROBLEM, .text = pool_format(memory, "%s: %s", row->name, text)});
+}
+
+/* Returns the names of the cases that miss a limit. */
+static const names *remark_on_limits(pool *memory, report_part *part, const comparison *compared)
+{
+    names *missed = names_new(memory);
+    EACH (row, compared->limits) {
+        if (row->passed)
+            continue;
+        names_add(missed, row->name, row);
+        if (row->reason)
+            add_problem(memory, part, row,
+                        pool_format(memory, "its limit was not checked: %s", row->reason));
+        if (row->median_us > row->ceiling_us)
+            add_problem(memory, part, row,
+                        pool_format(memory, "the median of %s is over the ceiling of %s",
+                                    myelin_time_label(row->median_us).text,
+                                    myelin_time_label(row->ceiling_us).text));
+        if (row->roofline_fraction < row->min_roofline)
+            add_problem(memory, part, row,
+                        pool_format(memory,
+                                    "it reaches %.3g%% of the %s roof, under the minimum of %g%%",
+                                    100 * row->roofline_fraction,
+                                    row->bottleneck ? row->bottleneck : "hardware's",
+                                    100 * row->min_roofline));
+    }
+    return missed;
+}
+
+static const char *rate_text(pool *memory, double rate)
+{
+    return isfinite(rate) ? pool_format(memory, rate < 1000 ? "%.3g" : "%.0f", rate) : "-";
+}
+
+static const char *roof_text(pool *memory, const limit *row)
+{
+    if (!row || !row->bottleneck)
+        return "";
+    if (row->from_cache)
+        return "above the memory roof: runs from cache";
+    if (row->roofline_fraction > 1)
+        return "above the compute roof: check its FLOPs";
+    if (isnan(row->roofline_fraction))
+        return pool_format(memory, "%s-bound", row->bottleneck);
+    return pool_format(memory, "%s-bound, %.0f%% of the roofline", row->bottleneck,
+                       100 * row->roofline_fraction);
+}
+
+static void add_throughput(pool *memory, report_part *part, const comparison *compared)
+{
+    names *roofs = names_new(memory);
+    EACH (row, compared->limits)
+        names_add(roofs, row->name, row);
+    report_table table = {"case",
+                          .columns = {{.head = "GB/s"}, {.head = "GFLOP/s"}, {"", COLUMN_WORDS}}};
+    EACH (row, compared->cases)
+        if (isfinite(row->gbps) || isfinite(row->gflops))
+            PUSH(memory, table.rows,
+                 (table_row){.name = row->name,
+                             .cells = {rate_text(memory, row->gbps), rate_text(memory, row->gflops),
+                                       roof_text(memory, names_get(roofs, row->name))}});
+    if (table.rows.count)
+        PUSH(memory, part->tables, table);
+}
+
+/* The whole. */
 
 static const char *tally_of(pool *memory, const report_part *part, const comparison *compared)
 {
@@ -193,7 +448,7 @@ static const char *tally_of(pool *memory, const report_part *part, const compari
             count += text_is(row->verdict, *word);
         PUSH(memory, counts, pool_format(memory, "%zu %s", count, *word));
     }
-    strings_append(memory, &counts, report_metrics_tally(memory, part));
+    strings_append(memory, &counts, metrics_tally(memory, part));
     size_t kept = 0;
     EACH (row, compared->limits)
         kept += row->passed && row->binding;
@@ -249,22 +504,48 @@ static void remark_on_old_side(pool *memory, report_part *part, const comparison
     PUSH(memory, part->remarks, said);
 }
 
+/* `last` heads the last column, or is null for none. */
+static report_table table_of(pool *memory, report_rows rows, const char *noun, const char *last)
+{
+    report_table table = {
+        noun,
+        .columns = {{.head = "baseline"}, {.head = "current"}, {.head = "change"}, {.head = last}}};
+    EACH (row, rows)
+        PUSH(memory, table.rows,
+             (table_row){row->standing, row->verdict, row->name,
+                         .cells = {row->old, row->current, row->change, row->last},
+                         .subject = row->compared});
+    return table;
+}
+
+static void add_tables(pool *memory, report_part *part, const comparison *compared)
+{
+    bool has_intervals = compared->paired;
+    EACH (row, part->rows)
+        has_intervals |= *row->last != '\0'; /* as a confirmed stored failure has */
+    report_table times = table_of(memory, part->rows, "case", has_intervals ? "interval" : NULL);
+    times.plots[0] = (table_plot){"shaded is over budget", plot_change};
+    times.plots[1] = (table_plot){"samples: old, then new", plot_samples};
+    PUSH(memory, part->tables, times);
+    if (part->metrics.count)
+        PUSH(memory, part->tables, table_of(memory, part->metrics, "metric", "better"));
+    add_throughput(memory, part, compared);
+}
+
 report_part report_benchmark(pool *memory, const comparison *compared)
 {
     report_part part = {.title = compared->benchmark,
                         .machine = compared->machine,
                         .compared = compared,
-                        .has_intervals = compared->paired};
+                        .figure = {plot_roofline, .subject = compared}};
     const names *exceeded = remark_on_limits(memory, &part, compared);
     EACH (row, compared->cases)
         PUSH(memory, part.rows, row_for(memory, row, names_get(exceeded, row->name) != NULL));
     rows_sort(part.rows);
-    EACH (row, part.rows) {
-        part.has_intervals |= *row->last != '\0'; /* as a confirmed stored failure has */
+    EACH (row, part.rows)
         if (row->standing == STANDING_FAILED)
             remark_on_row(memory, &part, row);
-    }
-    report_metrics(memory, &part, compared);
+    add_metrics(memory, &part, compared);
     remark_on_rejections(memory, &part, compared);
     EACH (row, part.rows)
         if (row->standing != STANDING_FAILED)
@@ -274,13 +555,13 @@ report_part report_benchmark(pool *memory, const comparison *compared)
     remark_on_old_side(memory, &part, compared);
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
-    remark_on_throughput(memory, &part, compared);
     remark labels = {.level = REMARK_NOTE, .text = "labels and counters"};
     EACH (row, compared->cases)
         if (row->label)
             PUSH(memory, labels.details, pool_format(memory, "%s: %s", row->name, row->label));
     if (labels.details.count)
         PUSH(memory, part.remarks, labels);
+    add_tables(memory, &part, compared);
     part.lead = causes_lead(memory, part.rows);
     part.tally = tally_of(memory, &part, compared);
     fault unused;

@@ -1,6 +1,6 @@
 #include "report/causes.h"
 
-#include "common/number.h"
+#include "report/plots.h"
 #include "report/rows.h"
 #include "util/text.h"
 #include "util/utf8.h"
@@ -16,11 +16,6 @@ static const char *shortened(pool *memory, const char *name)
     while (name[length] && length < LONGEST_NAME)
         length += utf8_length(name + length) ? utf8_length(name + length) : 1;
     return name[length] ? pool_format(memory, "%.*s...", (int)length, name) : name;
-}
-
-const char *causes_time_change(pool *memory, double delta_us)
-{
-    return pool_format(memory, "%s%s", delta_us > 0 ? "+" : "", myelin_time_label(delta_us).text);
 }
 
 static const char *code_words(pool *memory, const explained_function *found)
@@ -39,7 +34,7 @@ static const char *sentence_for(pool *memory, const explained_function *found, d
     return pool_format(
         memory, "%s%s: %s (%s)%s%s%s", shortened(memory, found->name),
         found->file ? pool_format(memory, " at %s:%.0f", found->file, found->line) : "",
-        causes_time_change(memory, found->delta_us), row_change(memory, found->delta_us / old_us),
+        row_time_change(memory, found->delta_us), row_change(memory, found->delta_us / old_us),
         found->through ? ", mostly in " : "",
         found->through ? shortened(memory, found->through) : "", code_words(memory, found));
 }
@@ -55,9 +50,9 @@ static const explained_function *guilty_in(const compared_case *row)
 void causes_add(pool *memory, remark *said, const compared_case *row)
 {
     const explanation *found = row->explanation;
-    said->about = row;
     if (!found)
         return;
+    said->figure = (report_figure){plot_flame, .subject = row};
     for (size_t i = 0; i < found->functions.count && i < MOST_CAUSES; i++)
         PUSH(memory, said->causes,
              sentence_for(memory, &found->functions.at[i], row->side[OLD].median));
@@ -83,15 +78,4 @@ const char *causes_lead(pool *memory, report_rows rows)
     return guilty.count
                ? pool_format(memory, "The time went to %s.", text_some(memory, guilty, MOST_CAUSES))
                : NULL;
-}
-
-case_commands causes_commands(pool *memory, const remark *said)
-{
-    case_commands commands = {0};
-    const compared_case *row = said->about;
-    if (row && row->repeat_command)
-        PUSH(memory, commands, (case_command){"To repeat it", row->repeat_command});
-    if (row && row->profile_command)
-        PUSH(memory, commands, (case_command){"To profile it alone", row->profile_command});
-    return commands;
 }

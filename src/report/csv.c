@@ -26,6 +26,7 @@ typedef struct {
 static void print_line(sheet on, const report_part *part, const compared_case *row,
                        const char *word, const char *detail)
 {
+    pool *memory = on.to->memory;
     const char *texts[] = {part->title, part->machine, part->origin, row->name, word};
     for (size_t i = 0; i < COUNT(texts); i++)
         print_text(on.to, texts[i], ',');
@@ -34,13 +35,24 @@ static void print_line(sheet on, const report_part *part, const compared_case *r
            figures[] = {row->relative_delta, row->low, row->high, row->gbps, row->gflops};
     print_numbers(on.to, is_time ? values : none, SIDES);
     print_numbers(on.to, figures, COUNT(figures));
-    print_text(on.to, detail, on.has_metrics ? ',' : '\n');
+    print_text(on.to, detail ? text_join(memory, text_split(memory, detail, "\r\n"), "; ") : NULL,
+               on.has_metrics ? ',' : '\n');
     if (!on.has_metrics)
         return;
     print_text(on.to, is_time ? NULL : row->of.name, ',');
     print_numbers(on.to, is_time ? none : values, SIDES);
     print_text(on.to, is_time ? NULL : row->of.unit, ',');
     print_text(on.to, is_time ? NULL : row->of.higher_is_better ? "higher" : "lower", '\n');
+}
+
+/* Its problems, or else its tally. */
+static const char *detail_of(pool *memory, const report_part *part)
+{
+    strings lines = {0};
+    EACH (said, part->remarks)
+        if (said->level < REMARK_WARNING)
+            PUSH(memory, lines, said->text);
+    return lines.count ? text_join(memory, lines, "\n") : part->tally;
 }
 
 void report_csv(const report_target *to, const report *self)
@@ -58,9 +70,8 @@ void report_csv(const report_target *to, const report *self)
         print_line(on, &(report_part){.title = each->subject}, &none, "weakened",
                    report_weakening(to->memory, each));
     EACH (part, self->parts) {
-        const char *problems = report_problems(to->memory, part);
         if (!part->rows.count)
-            print_line(on, part, &none, part->words, *problems ? problems : part->tally);
+            print_line(on, part, &none, part->words, detail_of(to->memory, part));
         EACH (row, part->rows)
             print_line(on, part, row->compared, row->verdict, row->compared->reason);
         EACH (row, part->metrics)

@@ -2,7 +2,6 @@
 
 #include "report/causes.h"
 #include "report/rows.h"
-#include "report/terminal.h"
 #include "results/document.h"
 #include "util/text.h"
 
@@ -25,42 +24,48 @@ static strings briefs(pool *memory, strings commits)
     return all;
 }
 
-static void print_finding(const report_target *to, const bisection *self,
-                          const bisect_finding *found)
+static remark labelled(const char *label, const char *text)
 {
-    pool *memory = to->memory;
-    const char *last = found->commits.at[found->commits.count - 1];
-    fputs(paint(to, found->kind == FOUND_CULPRIT ? STANDING_FAILED : STANDING_WARNING), to->out);
-    wrap(to, 0, 4,
-         found->kind == FOUND_CULPRIT
-             ? pool_format(memory, "%.12s did it: %s", last, subject_of(self, last))
-         : found->kind == FOUND_RANGE
-             ? pool_format(memory, "One of the %zu commits %.12s..%.12s did it: %s",
-                           found->commits.count, found->before, last,
-                           text_some(memory, briefs(memory, found->commits), 6))
-             : pool_format(memory,
-                           "It drifted in %.12s..%.12s, where no commit adds %g%% by itself",
-                           found->before, last, 100 * self->least));
-    fputs(unpaint(to), to->out);
-    wrap(to, (size_t)fprintf(to->out, "  "), 4,
-         pool_format(memory, "%s/%s: %s%s", found->benchmark, found->case_name,
-                     row_change(memory, found->change),
-                     found->row && isfinite(found->row->high)
-                         ? pool_format(memory, " (%s to %s)", row_change(memory, found->row->low),
-                                       row_change(memory, found->row->high))
-                         : ""));
-    remark said = {0};
-    if (found->row)
-        causes_add(memory, &said, found->row);
-    EACH (line, said.causes)
-        wrap(to, (size_t)fprintf(to->out, "  why: "), 4, *line);
-    if (found->reason)
-        wrap(to, (size_t)fprintf(to->out, "  No run can tell which: "), 4, found->reason);
+    return (remark){REMARK_NOTE, label, STANDING_NOT_COMPARED, .text = text};
 }
 
-static void print_no_slowdown(const report_target *to, const bisection *self)
+static const char *title_of(pool *memory, const bisection *self, const bisect_finding *found)
 {
-    pool *memory = to->memory;
+    const char *last = found->commits.at[found->commits.count - 1];
+    if (found->kind == FOUND_CULPRIT)
+        return pool_format(memory, "%.12s did it: %s", last, subject_of(self, last));
+    if (found->kind == FOUND_RANGE)
+        return pool_format(memory, "One of the %zu commits %.12s..%.12s did it: %s",
+                           found->commits.count, found->before, last,
+                           text_some(memory, briefs(memory, found->commits), 6));
+    return pool_format(memory, "It drifted in %.12s..%.12s, where no commit adds %g%% by itself",
+                       found->before, last, 100 * self->least);
+}
+
+static report_section finding_section(pool *memory, const bisection *self,
+                                      const bisect_finding *found)
+{
+    const compared_case *row = found->row;
+    report_section made = {found->kind == FOUND_CULPRIT ? STANDING_FAILED : STANDING_WARNING,
+                           title_of(memory, self, found),
+                           .summary =
+                               pool_format(memory, "%s/%s: %s", found->benchmark, found->case_name,
+                                           row_change(memory, found->change))};
+    if (row && isfinite(row->high))
+        made.summary = pool_format(memory, "%s (%s to %s)", made.summary,
+                                   row_change(memory, row->low), row_change(memory, row->high));
+    remark explained = {0};
+    if (row)
+        causes_add(memory, &explained, row);
+    EACH (line, explained.causes)
+        PUSH(memory, made.remarks, labelled("why", *line));
+    if (found->reason)
+        PUSH(memory, made.remarks, labelled("No run can tell which", found->reason));
+    return made;
+}
+
+static report_section no_slowdown_section(pool *memory, const bisection *self)
+{
     strings faster = {0}, undecided = {0};
     EACH (compared, self->ends) {
         EACH (row, (*compared)->cases) {
@@ -72,33 +77,39 @@ static void print_no_slowdown(const report_target *to, const bisection *self)
                 PUSH(memory, undecided, line);
         }
     }
-    wrap(to, 0, 2,
-         pool_format(memory,
-                     "%s: no case is slower by %g%% beyond doubt, so there is no commit to find.",
-                     faster.count ? "The newer end is faster" : "The two ends do not differ",
-                     100 * self->least));
+    report_section made = {
+        STANDING_NOT_COMPARED,
+        .title = pool_format(
+            memory, "%s: no case is slower by %g%% beyond doubt, so there is no commit to find.",
+            faster.count ? "The newer end is faster" : "The two ends do not differ",
+            100 * self->least)};
     if (faster.count)
-        wrap(to, (size_t)fprintf(to->out, "  faster: "), 4, text_some(memory, faster, 8));
+        PUSH(memory, made.remarks, labelled("faster", text_some(memory, faster, 8)));
     if (undecided.count)
-        wrap(to,
-             (size_t)fprintf(to->out, "  undecided, which a longer run.time_limit may settle: "), 4,
-             text_some(memory, undecided, 8));
+        PUSH(memory, made.remarks,
+             labelled("undecided, which a longer run.time_limit may settle",
+                      text_some(memory, undecided, 8)));
+    return made;
 }
 
 void culprits_text(const report_target *to, const bisection *self)
 {
+    pool *memory = to->memory;
+    report_document shown = {0};
     for (bisect_kind kind = FOUND_CULPRIT; kind <= FOUND_DRIFT; kind++)
         EACH (found, self->found)
             if (found->kind == kind)
-                print_finding(to, self, found);
+                PUSH(memory, shown.sections, finding_section(memory, self, found));
     if (!self->found.count)
-        print_no_slowdown(to, self);
+        PUSH(memory, shown.sections, no_slowdown_section(memory, self));
     if (self->broken.count)
-        wrap(to, (size_t)fprintf(to->out, "note: "), 4,
-             pool_format(to->memory, "stepped around what does not build: %s",
-                         text_some(to->memory, briefs(to->memory, self->broken), 8)));
+        PUSH(memory, shown.remarks,
+             (remark){REMARK_NOTE,
+                      .text = pool_format(memory, "stepped around what does not build: %s",
+                                          text_some(memory, briefs(memory, self->broken), 8))});
     EACH (warning, self->warnings)
-        wrap(to, (size_t)fprintf(to->out, "warning: "), 4, *warning);
+        PUSH(memory, shown.remarks, (remark){REMARK_WARNING, .text = *warning});
+    render_text(to, &shown);
 }
 
 static cJSON *put_case(cJSON *list, const char *benchmark, const char *name, double change)

@@ -54,9 +54,12 @@ const char *escape_markdown(pool *memory, const char *text)
 
 const char *escape_xml(pool *memory, const char *text)
 {
+    text = escape_plain(memory, text);
+    if (!strpbrk(text, "<>&\"'"))
+        return text;
     text_builder builder;
     FILE *out = text_open(&builder);
-    for (text = escape_plain(memory, text); *text; text++) {
+    for (; *text; text++) {
         if (strchr("<>&\"'", *text))
             fprintf(out, "&#%d;", *text);
         else
@@ -74,6 +77,26 @@ const char *escape_csv(pool *memory, const char *text)
                        text_replace(memory, text, "\"", "\"\""));
 }
 
+const char *escape_url(pool *memory, const char *url)
+{
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    for (const unsigned char *c = (const unsigned char *)url; *c; c++)
+        fprintf(out, isalnum(*c) || strchr(":/.-_~?=+%", *c) ? "%c" : "%%%02X", *c);
+    return text_close(memory, &builder);
+}
+
+const char *escape_lines(pool *memory, const char *text, const char *escape(pool *, const char *),
+                         const char *between)
+{
+    if (!strpbrk(text, "\r\n"))
+        return escape(memory, text);
+    strings lines = text_split(memory, text, "\r\n");
+    EACH (line, lines)
+        *line = escape(memory, *line);
+    return text_join(memory, lines, between);
+}
+
 /* Double quotes, since masking may put $HOME in later. */
 const char *escape_shell(pool *memory, const char *word)
 {
@@ -88,6 +111,8 @@ const char *escape_shell(pool *memory, const char *word)
     for (const char *c = word; *c; c++) {
         if (*c == '!')
             fputs("\"'!'\"", out);
+        else if (text_starts(c, "#[")) /* which escape_plain() would otherwise change */
+            fputs("#\"\"", out);
         else if (iscntrl((unsigned char)*c))
             fprintf(out, "\"$'\\x%02x'\"", *c);
         else

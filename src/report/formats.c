@@ -2,6 +2,24 @@
 
 #include "util/text.h"
 
+void report_text(const report_target *to, const report *self)
+{
+    report_document shown = report_as_document(to->memory, self);
+    render_text(to, &shown);
+}
+
+void report_markdown(const report_target *to, const report *self)
+{
+    report_document shown = report_as_document(to->memory, self);
+    render_markdown(to, &shown);
+}
+
+void report_html(const report_target *to, const report *self)
+{
+    report_document shown = report_as_document(to->memory, self);
+    render_html(to, &shown);
+}
+
 #define FORMAT_ROW(name) {#name, report_##name},
 static const struct {
     const char *name;

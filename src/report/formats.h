@@ -1,19 +1,11 @@
-/* The formats of a report, one file each. */
+/* The formats of a report. */
 #pragma once
 
 #include "report/model.h"
 
-#include <stdio.h>
-
-typedef struct {
-    pool *memory;
-    FILE *out;
-    bool colour;
-} report_target;
-
 typedef void report_format(const report_target *to, const report *self);
 
-/* The first is the default. */
+/* The first is the default. The first three render a document, and the others have a file each. */
 #define REPORT_FORMATS(X) X(text) X(markdown) X(html) X(junit) X(csv) X(github) X(outcome)
 
 #define DECLARE_FORMAT(name) report_format report_##name;

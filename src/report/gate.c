@@ -1,56 +1,96 @@
 #include "report/gate.h"
 
-#include "report/kernels.h"
 #include "util/text.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { NAME_WIDTH = 44, MOST_IMPROVEMENTS = 20, MOST_KERNELS = 2000 };
+enum { MOST_IMPROVEMENTS = 20, MOST_KERNELS = 2000 };
 
-static const char *cell(pool *memory, const cJSON *row, const char *key, double scale,
-                        const char *unit)
+/* The figures of a kernel under `keys`, or empty cells if there is no such kernel. */
+static void fill_cells(pool *memory, const char **cells, const cJSON *kernel, strings keys)
 {
-    double value = json_number(row, key);
-    return isnan(value) ? "-" : pool_format(memory, "%.0f%s", value * scale, unit);
-}
-
-strings report_kernel_table(pool *memory, const cJSON *rows)
-{
-    int width = (int)strlen("kernel");
-    JSON_EACH (row, rows)
-        if (json_text(row, "name") && (int)strnlen(json_text(row, "name"), NAME_WIDTH) > width)
-            width = (int)strnlen(json_text(row, "name"), NAME_WIDTH);
-    strings lines = {0};
-    JSON_EACH (row, rows) {
-        const char *name = json_text(row, "name");
-        if (!name || !(json_true(row, "entry") || json_number(row, "spill_bytes") > 0))
-            continue;
-        if (!lines.count)
-            PUSH(memory, lines,
-                 pool_format(memory, "%-*s  registers  spill B  shared B  threads  occupancy",
-                             width, "kernel"));
-        if (strlen(name) > NAME_WIDTH)
-            name = pool_format(memory, "...%s", name + strlen(name) - (NAME_WIDTH - 3));
-        PUSH(memory, lines,
-             pool_format(
-                 memory, "%-*s  %9s  %7s  %8s  %7s  %9s", width, name,
-                 cell(memory, row, "registers", 1, ""), cell(memory, row, "spill_bytes", 1, ""),
-                 cell(memory, row, "shared_bytes", 1, ""), cell(memory, row, "block_size", 1, ""),
-                 cell(memory, row, "occupancy", 100, "%")));
+    EACH (key, keys) {
+        double value = json_number(kernel, *key);
+        *cells++ = !kernel                      ? ""
+                   : isnan(value)               ? "-"
+                   : text_is(*key, "occupancy") ? pool_format(memory, "%.0f%%", 100 * value)
+                                                : pool_format(memory, "%.0f", value);
     }
-    return lines;
 }
 
-strings report_gate_table(pool *memory, const gate_result *result, size_t most)
+report_table report_kernel_table(pool *memory, const cJSON *rows)
 {
-    size_t more = 0;
-    if (!text_is(result->kind, "kernels"))
-        return json_true(result->details, "resources_complete")
-                   ? report_kernel_table(memory, json_get(result->details, "kernels"))
-                   : (strings){0};
-    report_kernels rows = report_kernels_of(memory, result->details, most, true, &more);
-    return report_kernel_lines(memory, rows, more);
+    report_table table = {"kernel", .columns = {{.head = "registers"},
+                                                {.head = "spill B"},
+                                                {.head = "shared B"},
+                                                {.head = "threads"},
+                                                {.head = "occupancy"}}};
+    JSON_EACH (kernel, rows) {
+        table_row row = {.name = json_text(kernel, "name")};
+        if (!row.name || !(json_true(kernel, "entry") || json_number(kernel, "spill_bytes") > 0))
+            continue;
+        fill_cells(memory, row.cells, kernel,
+                   STRINGS("registers", "spill_bytes", "shared_bytes", "block_size", "occupancy"));
+        PUSH(memory, table.rows, row);
+    }
+    return table;
+}
+
+static const char *text_or_empty(const cJSON *row, const char *name)
+{
+    return json_text(row, name) ? json_text(row, name) : "";
+}
+
+static table_row shipped_row(pool *memory, const cJSON *kernel, const char *change)
+{
+    enum { FIRST_FIGURE = 2 };
+    strings keys = STRINGS("registers", "local_bytes", "shared_bytes", "code_bytes", "occupancy");
+    const cJSON *old = json_get(kernel, "old");
+    const char *name = text_or_empty(kernel, "name"), *old_name = json_text(old, "name"),
+               **old_cells = pool_alloc(memory, MOST_COLUMNS, sizeof *old_cells);
+    bool is_gone = text_is(change, "gone"), is_renamed = old_name && !text_is(old_name, name);
+    table_row row = {.name = name,
+                     .note = is_renamed ? pool_format(memory, "was %s", old_name) : "",
+                     .cells = {text_or_empty(kernel, "arch"), change},
+                     .old = old_cells};
+    fill_cells(memory, old_cells + FIRST_FIGURE, is_gone || text_is(change, "same") ? kernel : old,
+               keys);
+    fill_cells(memory, row.cells + FIRST_FIGURE, is_gone ? NULL : kernel, keys);
+    return row;
+}
+
+/* The first `most` kernels, of which those that differ from their base come first. */
+static report_table shipped_table(pool *memory, const cJSON *details, size_t most, bool with_same)
+{
+    report_table table = {"kernel", .columns = {{"arch", COLUMN_WORDS},
+                                                {"", COLUMN_WORDS},
+                                                {"registers", COLUMN_OLD_AND_NEW},
+                                                {"local B", COLUMN_OLD_AND_NEW},
+                                                {"shared B", COLUMN_OLD_AND_NEW},
+                                                {"code B", COLUMN_OLD_AND_NEW},
+                                                {"occupancy", COLUMN_OLD_AND_NEW}}};
+    strings order = STRINGS("changed", "guessed", "gone", "new", "", with_same ? "same" : NULL);
+    EACH (change, order) {
+        bool is_gone = text_is(*change, "gone");
+        JSON_EACH (kernel, json_get(details, is_gone ? "gone" : "kernels")) {
+            if (!is_gone && !text_is(text_or_empty(kernel, "change"), *change))
+                continue;
+            if (table.rows.count < most)
+                PUSH(memory, table.rows, shipped_row(memory, kernel, *change));
+            else
+                table.more++;
+        }
+    }
+    return table;
+}
+
+report_table report_gate_table(pool *memory, const gate_result *result, size_t most)
+{
+    if (text_is(result->kind, "kernels"))
+        return shipped_table(memory, result->details, most, false);
+    return report_kernel_table(memory, json_true(result->details, "resources_complete")
+                                           ? json_get(result->details, "kernels")
+                                           : NULL);
 }
 
 const char *report_gate_title(pool *memory, const gate_result *result)
@@ -84,13 +124,10 @@ report_part report_gate(pool *memory, const gate_result *result)
              (remark){.level = REMARK_NOTE,
                       .text =
                           pool_format(memory, "improved: %s", result->improvements.at[i].message)});
-    if (text_is(result->kind, "kernels"))
-        part.kernels =
-            report_kernels_of(memory, result->details, MOST_KERNELS, false, &part.more_kernels);
-    else if (json_true(result->details, "resources_complete"))
-        PUSH(memory, part.remarks,
-             (remark){.level = REMARK_NOTE,
-                      .text = "kernel resources",
-                      .details = report_gate_table(memory, result, SIZE_MAX)});
+    bool is_shipped = text_is(result->kind, "kernels");
+    report_table kernels = is_shipped ? shipped_table(memory, result->details, MOST_KERNELS, true)
+                                      : report_gate_table(memory, result, SIZE_MAX);
+    kernels.is_html_only = is_shipped;
+    PUSH(memory, part.tables, kernels);
     return part;
 }

@@ -6,12 +6,12 @@
 
 report_part report_gate(pool *memory, const gate_result *result);
 
-/* The lines of a table of the rows under a ptx gate's "kernels". */
-strings report_kernel_table(pool *memory, const cJSON *rows);
+/* Of the rows under a ptx gate's "kernels". */
+report_table report_kernel_table(pool *memory, const cJSON *rows);
 
-/* The same for either kind of gate that has kernels. Of shipped ones it lists the first `most` that
- * differ from their base. */
-strings report_gate_table(pool *memory, const gate_result *result, size_t most);
+/* Of either kind of gate that has kernels. Of shipped ones it lists the first `most` that differ
+ * from their base. */
+report_table report_gate_table(pool *memory, const gate_result *result, size_t most);
 
 NEVER_NULL const char *report_gate_title(pool *memory, const gate_result *result);
 NEVER_NULL const char *report_gate_words(const gate_result *result);

@@ -10,12 +10,20 @@
 /* GitHub shows ten of each level for a step, of up to 4,096 characters. */
 enum { MOST_EACH = 10, MOST_BYTES = 1000 };
 
-static const char *escaped(pool *memory, const char *text, bool is_property)
+static const char *escape_line(pool *memory, const char *text)
 {
-    text = text_replace(memory, escape_plain(memory, pool_format(memory, "%.*s", MOST_BYTES, text)),
-                        "%", "%25");
-    return is_property ? text_replace(memory, text_replace(memory, text, ":", "%3A"), ",", "%2C")
-                       : text;
+    return text_replace(memory, escape_plain(memory, text), "%", "%25");
+}
+
+static const char *message(pool *memory, const char *text)
+{
+    return escape_lines(memory, pool_format(memory, "%.*s", MOST_BYTES, text), escape_line, "%0A");
+}
+
+static const char *property(pool *memory, const char *text)
+{
+    text = escape_line(memory, pool_format(memory, "%.*s", MOST_BYTES, text));
+    return text_replace(memory, text_replace(memory, text, ":", "%3A"), ",", "%2C");
 }
 
 /* GitHub wants a path from the repository's top. A result has it masked, so the workspace is too.
@@ -29,7 +37,7 @@ static const char *location(pool *memory, place at)
         workspace && *workspace
             ? path_inside(at.file, mask_text(memory, mask_identity_now(memory), workspace))
             : NULL;
-    const char *file = escaped(memory, inside ? inside : at.file, true);
+    const char *file = property(memory, inside ? inside : at.file);
     return at.line ? pool_format(memory, "file=%s,line=%zu,", file, at.line)
                    : pool_format(memory, "file=%s,", file);
 }
@@ -44,7 +52,7 @@ void report_github(const report_target *to, const report *self)
             left_out++;
         else
             fprintf(to->out, "::warning title=This change weakens the gate::%s\n",
-                    escaped(memory, report_weakening(memory, each), false));
+                    message(memory, report_weakening(memory, each)));
     }
     EACH (part, self->parts) {
         EACH (said, part->remarks) {
@@ -55,12 +63,11 @@ void report_github(const report_target *to, const report *self)
                 left_out++;
             else
                 fprintf(to->out, "::%s %stitle=%s::%s\n", levels[level], location(memory, said->at),
-                        escaped(memory, report_title(memory, self, part), true),
-                        escaped(memory,
-                                said->causes.count ? pool_format(memory, "%s. Why: %s", said->text,
-                                                                 said->causes.at[0])
-                                                   : said->text,
-                                false));
+                        property(memory, report_title(memory, self, part)),
+                        message(memory, said->causes.count
+                                            ? pool_format(memory, "%s. Why: %s", said->text,
+                                                          said->causes.at[0])
+                                            : said->text));
         }
     }
     if (left_out)

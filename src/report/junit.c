@@ -2,31 +2,54 @@
  * when CTest's test did. */
 #include "report/formats.h"
 
-#include "report/causes.h"
 #include "report/escape.h"
 #include "util/names.h"
 #include "util/text.h"
 
 #include <math.h>
 
-/* The name and the message are not yet escaped. */
-static void print_test(const report_target *to, const char *suite, const char *name, double time_us,
-                       standing ending, const char *message)
+typedef struct {
+    const char *suite, *name;
+    standing ending;
+    double time_us;
+    strings lines;
+} test_case;
+
+static void add_message(pool *memory, strings *lines, const char *text)
 {
-    fprintf(to->out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.9f\">", suite,
-            escape_xml(to->memory, name), fmax(time_us, 0) / 1e6);
-    strings lines = text_split(to->memory, message, "\n");
-    EACH (line, lines)
-        *line = escape_xml(to->memory, *line);
+    strings_append(memory, lines, text_split(memory, text, "\r\n"));
+}
+
+static void add_remark(pool *memory, strings *lines, const remark *said)
+{
+    add_message(memory, lines, said->text);
+    EACH (line, said->causes)
+        add_message(memory, lines, *line);
+    EACH (line, said->details)
+        add_message(memory, lines, *line);
+    EACH (each, said->paste) {
+        PUSH(memory, *lines, pool_format(memory, "%s:", each->purpose));
+        PUSH(memory, *lines, each->line);
+    }
+}
+
+static void print_test(const report_target *to, test_case test)
+{
+    pool *memory = to->memory;
+    fprintf(to->out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.9f\">",
+            escape_xml(memory, test.suite), escape_xml(memory, test.name),
+            fmax(test.time_us, 0) / 1e6);
+    EACH (line, test.lines)
+        *line = escape_xml(memory, *line);
     /* GitLab shows a failure's body, and other tools its message. */
-    const char *brief = text_join(to->memory, lines, "; "),
-               *body = text_join(to->memory, lines, "\n");
-    if (ending == STANDING_FAILED)
+    const char *brief = text_join(memory, test.lines, "; "),
+               *body = text_join(memory, test.lines, "\n");
+    if (test.ending == STANDING_FAILED)
         fprintf(to->out, "<failure message=\"%s\">%s</failure>", brief, body);
-    else if (ending == STANDING_SKIPPED)
-        fprintf(to->out, "<skipped message=\"%s\"/>", brief);
+    else if (test.ending == STANDING_SKIPPED)
+        fprintf(to->out, "<skipped message=\"%s\">%s</skipped>", brief, body);
     else
-        fprintf(to->out, "<system-out>%s</system-out>", brief);
+        fprintf(to->out, "<system-out>%s</system-out>", body);
     fputs("</testcase>\n", to->out);
 }
 
@@ -53,21 +76,52 @@ static const char *row_text(pool *memory, const report_row *row)
                              row->change);
 }
 
-/* With the function to blame, what the case printed, and how to repeat it. */
-static const char *case_text(pool *memory, const report_row *row, const names *remarks)
+/* Its problems and whatever has a line to paste, or else its tally. */
+static strings verdict_lines(pool *memory, const report_part *part)
 {
-    const remark *said = names_get(remarks, row->name);
     strings lines = {0};
-    PUSH(memory, lines, row_text(memory, row));
-    if (!said)
-        return lines.at[0];
-    PUSH(memory, lines, said->text);
-    strings_append(memory, &lines, said->causes);
-    strings_append(memory, &lines, said->details);
-    case_commands commands = causes_commands(memory, said);
-    EACH (each, commands)
-        PUSH(memory, lines, pool_format(memory, "%s: %s", each->purpose, each->line));
-    return text_join(memory, lines, "\n");
+    EACH (said, part->remarks)
+        if (said->level < REMARK_WARNING || said->paste.count)
+            add_remark(memory, &lines, said);
+    if (!lines.count)
+        PUSH(memory, lines, part->tally);
+    lines.at[0] = pool_format(memory, "%s: %s", part->words, lines.at[0]);
+    return lines;
+}
+
+static void print_suite(const report_target *to, const char *suite, const report_part *part)
+{
+    pool *memory = to->memory;
+    size_t counts[STANDING_PASSED + 1] = {0};
+    counts[part->standing]++;
+    EACH (row, part->rows)
+        counts[ending_of(part, row)]++;
+    EACH (row, part->metrics)
+        counts[metric_ending(part, row)]++;
+    fprintf(to->out, "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" skipped=\"%zu\">\n",
+            escape_xml(memory, suite), part->rows.count + part->metrics.count + 1,
+            counts[STANDING_FAILED], counts[STANDING_SKIPPED]);
+    print_test(to, (test_case){suite, "verdict", part->standing, 0, verdict_lines(memory, part)});
+    names *problems = names_new(memory);
+    EACH (said, part->remarks)
+        if (said->case_name && said->level == REMARK_PROBLEM)
+            names_add(problems, said->case_name, said);
+    EACH (row, part->rows) {
+        test_case test = {suite, row->name, ending_of(part, row),
+                          .time_us = row->compared->side[NEW].median};
+        add_message(memory, &test.lines, row_text(memory, row));
+        const remark *said = names_get(problems, row->name);
+        if (said)
+            add_remark(memory, &test.lines, said);
+        print_test(to, test);
+    }
+    EACH (row, part->metrics) {
+        test_case test = {suite, row->name, .ending = metric_ending(part, row)};
+        add_message(memory, &test.lines,
+                    pool_format(memory, "%s; %s is better", row_text(memory, row), row->last));
+        print_test(to, test);
+    }
+    fputs("  </testsuite>\n", to->out);
 }
 
 void report_junit(const report_target *to, const report *self)
@@ -79,37 +133,14 @@ void report_junit(const report_target *to, const report *self)
         fprintf(to->out,
                 "  <testsuite name=\"weakenings\" tests=\"%zu\" failures=\"0\" skipped=\"0\">\n",
                 self->weakenings.count);
-        EACH (each, self->weakenings)
-            print_test(to, "weakenings", each->subject, 0, STANDING_WARNING,
-                       report_weakening(memory, each));
+        EACH (each, self->weakenings) {
+            test_case test = {"weakenings", each->subject, .ending = STANDING_WARNING};
+            add_message(memory, &test.lines, report_weakening(memory, each));
+            print_test(to, test);
+        }
         fputs("  </testsuite>\n", to->out);
     }
-    EACH (part, self->parts) {
-        size_t counts[STANDING_PASSED + 1] = {0};
-        counts[part->standing]++;
-        EACH (row, part->rows)
-            counts[ending_of(part, row)]++;
-        EACH (row, part->metrics)
-            counts[metric_ending(part, row)]++;
-        const char *suite = escape_xml(memory, report_title(memory, self, part)),
-                   *problems = report_problems(memory, part);
-        fprintf(to->out,
-                "  <testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" skipped=\"%zu\">\n", suite,
-                part->rows.count + part->metrics.count + 1, counts[STANDING_FAILED],
-                counts[STANDING_SKIPPED]);
-        print_test(to, suite, "verdict", 0, part->standing,
-                   pool_format(memory, "%s: %s", part->words, *problems ? problems : part->tally));
-        names *remarks = names_new(memory);
-        EACH (said, part->remarks)
-            if (said->about && said->level == REMARK_PROBLEM)
-                names_add(remarks, said->about->name, said);
-        EACH (row, part->rows)
-            print_test(to, suite, row->name, row->compared->side[NEW].median, ending_of(part, row),
-                       case_text(memory, row, remarks));
-        EACH (row, part->metrics)
-            print_test(to, suite, row->name, 0, metric_ending(part, row),
-                       pool_format(memory, "%s; %s is better", row_text(memory, row), row->last));
-        fputs("  </testsuite>\n", to->out);
-    }
+    EACH (part, self->parts)
+        print_suite(to, report_title(memory, self, part), part);
     fputs("</testsuites>\n", to->out);
 }

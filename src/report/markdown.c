@@ -1,6 +1,7 @@
-#include "report/formats.h"
+/* A document for a pull request or a job summary. It stays within their size, and counts what it
+ * leaves out. */
+#include "report/document.h"
 
-#include "report/causes.h"
 #include "report/escape.h"
 #include "util/names.h"
 #include "util/text.h"
@@ -8,219 +9,296 @@
 #include <string.h>
 
 /* A comment on GitHub may have 65,536 characters, and a job summary 1 MiB. */
-enum { BYTE_LIMIT = 60000, LEAST_SHARE = 2000, MOST_DETAILS = 40, OPEN_REMARKS = 3 };
+enum { BYTE_LIMIT = 60000, LEAST_SHARE = 2000, URGENT_SHARE = BYTE_LIMIT / 4 };
+enum { LEFT_OUT_BYTES = 80 }; /* for the line that counts what did not fit */
+enum { MOST_DETAILS = 40, OPEN_REMARKS = 3, SKETCH_WIDTH = 20 };
 
 static const char *const signs[] = {"\xE2\x9D\x8C", "\xE2\x9A\xA0\xEF\xB8\x8F", "\xE2\x9E\x96",
                                     "\xE2\x9E\x96", "\xE2\x9C\x85"};
 
 typedef struct {
-    const report_target *to;
+    pool *memory;
+    FILE *out;
     size_t used, allowed;
-    names *sayers;                /* the titles of the parts that have a remark, by its text */
-    LIST(const remark *) repeats; /* the warnings and notes that several parts have */
+    names *sayers;                /* the titles of the sections that have a remark, by its text */
+    LIST(const remark *) repeats; /* the warnings and notes that several sections have */
 } page;
 
 static bool fits(page *self, const char *text)
 {
     bool room = self->used + strlen(text) <= self->allowed;
     if (room)
-        self->used += (size_t)fprintf(self->to->out, "%s", text);
+        self->used += (size_t)fprintf(self->out, "%s", text);
     return room;
 }
 
-/* An indented block, because no line of it can end it as it could end a fence. */
-static void print_block(pool *memory, FILE *out, strings lines)
+static void say_left_out(page *self, size_t count, const char *noun)
 {
-    fputc('\n', out);
-    for (size_t i = 0; i < lines.count && i < MOST_DETAILS; i++)
-        fprintf(out, "      %s\n", escape_plain(memory, lines.at[i]));
-    if (lines.count > MOST_DETAILS)
-        fprintf(out, "      and %zu more lines\n", lines.count - MOST_DETAILS);
-    fputc('\n', out);
+    if (count)
+        self->used +=
+            (size_t)fprintf(self->out, "\n%zu more %s%s left out; the HTML report has %s.\n", count,
+                            escape_markdown(self->memory, noun), count == 1 ? " is" : "s are",
+                            count == 1 ? "it" : "them");
 }
 
+static const char *link_to(pool *memory, const char *text, const char *url)
+{
+    return pool_format(memory, "[%s](%s)", text, url);
+}
+
+static const char *message(pool *memory, const char *text)
+{
+    return escape_lines(memory, text, escape_markdown, "<br>");
+}
+
+static const char *labelled(pool *memory, const remark *said)
+{
+    return pool_format(memory, "**%s:** %s", escape_markdown(memory, remark_label(said)),
+                       marked_up(memory, (markup){escape_markdown, link_to}, said));
+}
+
+/* Details and lines to paste are indented blocks, as no line can end one as it could end a fence.
+ */
 static const char *remark_text(pool *memory, const remark *said)
 {
     text_builder builder;
     FILE *out = text_open(&builder);
-    fprintf(out, "- **%s:** %s\n", remark_label(said->level), escape_markdown(memory, said->text));
+    fprintf(out, "- %s\n%s", labelled(memory, said), said->details.count ? "\n" : "");
+    for (size_t i = 0; i < said->details.count && i < MOST_DETAILS; i++)
+        fprintf(out, "      %s\n",
+                escape_lines(memory, said->details.at[i], escape_plain, "\n      "));
+    if (said->details.count > MOST_DETAILS)
+        fprintf(out, "      and %zu more lines\n", said->details.count - MOST_DETAILS);
     if (said->details.count)
-        print_block(memory, out, said->details);
+        fputc('\n', out);
     EACH (line, said->causes)
-        fprintf(out, "  - why: %s\n", escape_markdown(memory, *line));
-    case_commands commands = causes_commands(memory, said);
-    EACH (each, commands) {
-        fprintf(out, "%s  %s:\n", each == commands.at ? "\n" : "", each->purpose);
-        print_block(memory, out, STRINGS(each->line));
-    }
+        fprintf(out, "  - why: %s\n", message(memory, *line));
+    EACH (each, said->paste)
+        fprintf(out, "%s  %s:\n\n      %s\n\n", each == said->paste.at ? "\n" : "",
+                escape_markdown(memory, each->purpose), escape_plain(memory, each->line));
     return text_close(memory, &builder);
 }
 
-static const char *row_text(pool *memory, const report_row *row, bool with_last)
+static bool remark_fits(page *self, const char *before, const remark *said)
 {
-    const char *bold = row->standing == STANDING_FAILED ? "**" : "";
-    return pool_format(memory, "| %s%s%s | %s | %s | %s | %s |%s\n", bold, row->verdict, bold,
-                       escape_markdown(memory, row->name), row->old, row->current, row->change,
-                       with_last ? pool_format(memory, " %s |", row->last) : "");
+    pool *scratch = pool_new();
+    bool room = fits(self, pool_format(scratch, "%s%s", before, remark_text(scratch, said)));
+    pool_free(scratch);
+    return room;
 }
 
-/* `last` heads the last column, or is null for none. Returns how many rows did not fit. */
-static size_t print_table(page *self, report_rows rows, const char *before, const char *first,
-                          const char *last)
+static const char *line_of(pool *memory, strings cells)
 {
-    pool *memory = self->to->memory;
-    size_t left_out = 0;
-    bool has_head =
-        rows.count &&
-        fits(self,
-             pool_format(
-                 memory,
-                 "%s| Verdict | %s | Baseline | Current | Change |%s\n|---|---|--:|--:|--:|%s\n",
-                 before, first, last ? pool_format(memory, " %s |", last) : "",
-                 last ? "--:|" : ""));
-    EACH (row, rows)
-        left_out += left_out || !has_head || !fits(self, row_text(memory, row, last != NULL));
-    return left_out;
+    return pool_format(memory, "| %s |\n", text_join(memory, cells, " | "));
+}
+
+static const char *head_text(pool *memory, const report_table *table)
+{
+    strings heads = {0}, rules = {0};
+    if (table->rows.at[0].verdict)
+        PUSH(memory, heads, "Verdict");
+    PUSH(memory, heads, escape_markdown(memory, capitalized(memory, table->noun)));
+    while (rules.count < heads.count)
+        PUSH(memory, rules, "---");
+    for (const table_column *column = table->columns; column->head; column++) {
+        PUSH(memory, heads, escape_markdown(memory, capitalized(memory, column->head)));
+        PUSH(memory, rules, column->kind == COLUMN_WORDS ? "---" : "--:");
+    }
+    return pool_format(memory, "\n%s|%s|\n", line_of(memory, heads), text_join(memory, rules, "|"));
+}
+
+static const char *row_text(pool *memory, const report_table *table, const table_row *row)
+{
+    strings cells = {0};
+    if (row->verdict)
+        PUSH(memory, cells,
+             pool_format(memory, row->standing == STANDING_FAILED ? "**%s**" : "%s",
+                         escape_markdown(memory, row->verdict)));
+    PUSH(memory, cells, escape_markdown(memory, row->name));
+    for (size_t i = 0; table->columns[i].head; i++)
+        PUSH(memory, cells, escape_markdown(memory, table_cell(memory, row, i)));
+    return line_of(memory, cells);
+}
+
+/* A table with no verdicts only informs, so it is kept as short as a remark's details. */
+static void print_table(page *self, const report_table *table)
+{
+    size_t shown = 0;
+    self->allowed -= LEFT_OUT_BYTES;
+    if (table->rows.count && fits(self, head_text(self->memory, table)))
+        while (shown < table->rows.count && (table->rows.at[0].verdict || shown < MOST_DETAILS) &&
+               fits(self, row_text(self->memory, table, &table->rows.at[shown])))
+            shown++;
+    say_left_out(self, table->rows.count - shown + table->more, table->noun);
 }
 
 static bool can_repeat(const remark *said)
 {
-    return said->level != REMARK_PROBLEM && !said->details.count && !said->causes.count &&
-           !(said->about && said->about->repeat_command);
+    return said->level >= REMARK_WARNING && !said->details.count && !said->causes.count &&
+           !said->paste.count;
 }
 
-static void find_repeats(page *self, const report *all)
+static void find_repeats(page *self, const report_section *section)
 {
-    pool *memory = self->to->memory;
-    self->sayers = names_new(memory);
-    EACH (part, all->parts) {
-        EACH (said, part->remarks) {
-            if (!can_repeat(said))
-                continue;
-            names_add(self->sayers, said->text, pool_alloc(memory, 1, sizeof(strings)));
-            strings *titles = names_get(self->sayers, said->text);
-            PUSH(memory, *titles, part->title);
-            if (titles->count == 2)
-                PUSH(memory, self->repeats, said);
-        }
+    EACH (said, section->remarks) {
+        if (!can_repeat(said))
+            continue;
+        names_add(self->sayers, said->text, pool_alloc(self->memory, 1, sizeof(strings)));
+        strings *titles = names_get(self->sayers, said->text);
+        PUSH(self->memory, *titles, section->short_title ? section->short_title : section->title);
+        if (titles->count == 2)
+            PUSH(self->memory, self->repeats, said);
     }
 }
 
 static bool is_repeated(const page *self, const remark *said)
 {
-    return can_repeat(said) && ((const strings *)names_get(self->sayers, said->text))->count > 1;
+    const strings *titles = names_get(self->sayers, said->text);
+    return can_repeat(said) && titles && titles->count > 1;
 }
 
 /* Problems are all shown. Of the warnings, and then of the notes, the first few are, and the others
- * are folded away. Returns how many did not fit. */
-static size_t print_remarks(page *self, const report_part *part)
+ * are folded away. */
+static void print_remarks(page *self, report_remarks remarks)
 {
-    pool *memory = self->to->memory;
+    pool *memory = self->memory;
     LIST(const remark *) folded = {0};
     size_t left_out = 0, shown = 0;
     for (remark_level level = REMARK_PROBLEM; level <= REMARK_NOTE; level++) {
         size_t count = 0;
-        EACH (said, part->remarks) {
+        EACH (said, remarks) {
             if (said->level != level || is_repeated(self, said))
                 continue;
-            if (level != REMARK_PROBLEM && ++count > OPEN_REMARKS)
+            if (level >= REMARK_WARNING && ++count > OPEN_REMARKS)
                 PUSH(memory, folded, said);
+            else if (remark_fits(self, shown ? "" : "\n", said))
+                shown++;
             else
-                left_out += !fits(self, pool_format(memory, "%s%s", shown++ ? "" : "\n",
-                                                    remark_text(memory, said)));
+                left_out++;
         }
     }
-    if (!folded.count ||
-        !fits(self,
-              pool_format(memory, "\n<details><summary>%zu more</summary>\n\n", folded.count)))
-        return left_out + folded.count;
-    EACH (said, folded)
-        left_out += !fits(self, remark_text(memory, *said));
-    self->used += (size_t)fprintf(self->to->out, "\n</details>\n");
-    return left_out;
+    if (folded.count && fits(self, pool_format(memory, "\n<details><summary>%zu more</summary>\n\n",
+                                               folded.count))) {
+        EACH (said, folded)
+            left_out += !remark_fits(self, "", *said);
+        self->used += (size_t)fprintf(self->out, "\n</details>\n");
+    } else {
+        left_out += folded.count;
+    }
+    say_left_out(self, left_out, "remark");
 }
 
-/* The tables come first, and leave the remarks what they need of half the share. */
-static void print_part(page *self, const report_part *part, size_t share)
+static const char *heading_text(pool *memory, const report_section *section)
 {
-    pool *memory = self->to->memory;
-    size_t end = self->used + share, kept = 0, rows = 0;
-    for (size_t i = 0; i < part->remarks.count && kept < share / 2; i++)
-        kept += strlen(remark_text(memory, &part->remarks.at[i])) + LEAST_SHARE / 100;
+    const char *title = section->words
+                            ? pool_format(memory, "%s: %s", section->title, section->words)
+                            : section->title;
+    return pool_format(memory, section->summary ? "\n## %s %s\n\n%s\n" : "\n## %s %s\n",
+                       signs[section->standing], escape_markdown(memory, title),
+                       message(memory, section->summary ? section->summary : ""));
+}
+
+/* The tables come first. They leave the remarks what those need of half the share, and each leaves
+ * a third of its room to the tables after it. */
+static void print_section(page *self, const report_section *section, size_t share)
+{
+    pool *memory = self->memory;
+    size_t end = self->used + share, kept = 0;
+    for (size_t i = 0; i < section->remarks.count && kept < share / 2; i++)
+        kept += strlen(remark_text(memory, &section->remarks.at[i])) + LEAST_SHARE / 100;
     size_t tables_end = end - (kept < share / 2 ? kept : share / 2);
     self->allowed = end;
-    if (part->lead)
-        fits(self, pool_format(memory, "**%s**\n\n", escape_markdown(memory, part->lead)));
-    self->allowed = part->metrics.count ? (self->used + tables_end) / 2 : tables_end;
-    rows += print_table(self, part->rows, "", "Case", part->has_intervals ? "Interval" : NULL);
-    self->allowed = tables_end;
-    rows += print_table(self, part->metrics, "\n", "Metric", "Better");
+    if (section->lead)
+        fits(self, pool_format(memory, "\n**%s**\n", message(memory, section->lead)));
+    EACH (table, section->tables) {
+        bool is_last = table == &section->tables.at[section->tables.count - 1];
+        self->allowed = is_last ? tables_end : (self->used + 2 * tables_end) / 3;
+        if (!table->is_html_only)
+            print_table(self, table);
+    }
     self->allowed = end;
-    size_t remarks = print_remarks(self, part);
-    if (remarks || rows)
-        self->used += (size_t)fprintf(
-            self->to->out,
-            "\n%zu more case%s and %zu more remark%s are left out; the HTML report has them.\n",
-            rows, plural(rows), remarks, plural(remarks));
+    print_remarks(self, section->remarks);
 }
 
 static void print_repeats(page *self)
 {
-    pool *memory = self->to->memory;
+    pool *memory = self->memory;
     size_t left_out = 0;
     self->allowed = BYTE_LIMIT + LEAST_SHARE;
-    fputs("\n## Said more than once\n\n", self->to->out);
+    fputs("\n## Said more than once\n\n", self->out);
     EACH (said, self->repeats) {
         remark joined = **said;
         strings titles = *(const strings *)names_get(self->sayers, joined.text);
         strings_sort_unique(&titles);
         joined.text = pool_format(memory, "%s (%s)", joined.text, text_some(memory, titles, 5));
-        left_out += !fits(self, remark_text(memory, &joined));
+        left_out += !remark_fits(self, "", &joined);
     }
-    if (left_out)
-        fprintf(self->to->out, "\n%zu more are left out; the HTML report has them.\n", left_out);
+    say_left_out(self, left_out, "remark");
 }
 
-static void print_weakenings(page *self, weakenings found)
+static void print_sections(page *self, const report_document *all)
 {
-    pool *memory = self->to->memory;
-    size_t left_out = 0;
-    self->allowed = BYTE_LIMIT / 4;
-    fits(self,
-         pool_format(memory, "\n## %s This change weakens the gate\n\n", signs[STANDING_WARNING]));
-    EACH (each, found)
-        left_out +=
-            !fits(self, pool_format(memory, "- %s\n",
-                                    escape_markdown(memory, report_weakening(memory, each))));
-    if (left_out)
-        self->used += (size_t)fprintf(
-            self->to->out, "\n%zu more are left out; the HTML report has them.\n", left_out);
+    EACH (section, all->sections)
+        find_repeats(self, section);
+    size_t left = all->sections.count;
+    EACH (section, all->sections) {
+        self->allowed = BYTE_LIMIT - (section->is_urgent ? URGENT_SHARE : LEAST_SHARE);
+        if (!fits(self, heading_text(self->memory, section)))
+            break;
+        size_t share = (BYTE_LIMIT - self->used) / left--;
+        print_section(self, section,
+                      section->is_urgent    ? URGENT_SHARE
+                      : share > LEAST_SHARE ? share
+                                            : LEAST_SHARE);
+    }
+    say_left_out(self, left, "result");
+    if (self->repeats.count && !left)
+        print_repeats(self);
 }
 
-void report_markdown(const report_target *to, const report *self)
+static const char *overview_row(pool *memory, const report_section *section)
+{
+    const report_figure *figure = &section->figure;
+    strings said = {0};
+    EACH (each, section->remarks)
+        PUSH(memory, said, labelled(memory, each));
+    const char *sketch =
+        figure->sketch ? figure->sketch(memory, figure->subject, SKETCH_WIDTH) : "";
+    return line_of(
+        memory,
+        STRINGS(escape_markdown(memory, section->title), escape_markdown(memory, sketch),
+                said.count ? text_some(memory, said,
+                                       section->most_remarks ? section->most_remarks : said.count)
+                           : "none",
+                escape_markdown(memory, section->summary ? section->summary : "")));
+}
+
+static void print_overview(page *self, const report_document *all)
+{
+    pool *memory = self->memory;
+    strings heads = {0};
+    for (size_t i = 0; i < COUNT(all->overview); i++)
+        PUSH(memory, heads, escape_markdown(memory, all->overview[i]));
+    self->allowed = BYTE_LIMIT;
+    fits(self, pool_format(memory, "\n%s|---|---|---|---|\n", line_of(memory, heads)));
+    size_t shown = 0;
+    while (shown < all->sections.count &&
+           fits(self, overview_row(memory, &all->sections.at[shown])))
+        shown++;
+    say_left_out(self, all->sections.count - shown, "row");
+}
+
+void render_markdown(const report_target *to, const report_document *self)
 {
     pool *memory = to->memory;
-    page sheet = {.to = to,
-                  .used =
-                      (size_t)fprintf(to->out, "# %s myelin: %s\n", signs[report_standing(self)],
-                                      report_headline(memory, self))};
-    find_repeats(&sheet, self);
-    if (self->weakenings.count)
-        print_weakenings(&sheet, self->weakenings);
-    for (size_t i = 0; i < self->parts.count; i++) {
-        const report_part *part = &self->parts.at[i];
-        sheet.allowed = BYTE_LIMIT - LEAST_SHARE;
-        if (!fits(&sheet, pool_format(memory, "\n## %s %s: %s\n\n%s%s", signs[part->standing],
-                                      escape_markdown(memory, report_title(memory, self, part)),
-                                      part->words, escape_markdown(memory, part->tally),
-                                      *part->tally ? "\n\n" : ""))) {
-            fprintf(to->out, "\n%zu more results are left out; the HTML report has them.\n",
-                    self->parts.count - i);
-            return;
-        }
-        size_t share = (BYTE_LIMIT - sheet.used) / (self->parts.count - i);
-        print_part(&sheet, part, share > LEAST_SHARE ? share : LEAST_SHARE);
-    }
-    if (sheet.repeats.count)
-        print_repeats(&sheet);
+    bool is_overview = self->overview[0];
+    page sheet = {memory, to->out, .allowed = URGENT_SHARE, .sayers = names_new(memory)};
+    fits(&sheet, pool_format(memory, "# %s%s%s: %s\n", is_overview ? "" : signs[self->standing],
+                             is_overview ? "" : " ", escape_markdown(memory, self->title),
+                             escape_markdown(memory, self->headline)));
+    print_remarks(&sheet, self->remarks);
+    if (is_overview)
+        print_overview(&sheet, self);
+    else
+        print_sections(&sheet, self);
 }

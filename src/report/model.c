@@ -57,7 +57,7 @@ standing report_standing(const report *self)
                                                                            : STANDING_SKIPPED;
 }
 
-const char *report_headline(pool *memory, const report *self)
+static const char *headline_of(pool *memory, const report *self)
 {
     static const char *const words[] = {"failed", "to look at", "not compared", "skipped",
                                         "passed"};
@@ -84,24 +84,6 @@ const char *report_title(pool *memory, const report *self, const report_part *pa
     return origins ? pool_format(memory, "%s [%s]", title, part->origin) : title;
 }
 
-const char *report_problems(pool *memory, const report_part *part)
-{
-    strings lines = {0};
-    EACH (said, part->remarks) {
-        if (said->level != REMARK_PROBLEM)
-            continue;
-        PUSH(memory, lines, said->text);
-        strings_append(memory, &lines, said->causes);
-    }
-    return text_join(memory, lines, "\n");
-}
-
-const char *remark_label(remark_level level)
-{
-    static const char *const labels[] = {"problem", "warning", "note"};
-    return labels[level];
-}
-
 void report_add_weakenings(pool *memory, report *self, weakenings found)
 {
     names *known = names_new(memory);
@@ -118,4 +100,34 @@ const char *report_weakening(pool *memory, const weakening *found)
     return pool_format(memory, "%s: %s (%saccepted%s%s)", found->subject, found->change,
                        found->accepted ? "" : "not ", found->reason ? ": " : "",
                        found->reason ? found->reason : "");
+}
+
+static report_section weakenings_section(pool *memory, weakenings found)
+{
+    report_section made = {STANDING_WARNING, "This change weakens the gate", .is_urgent = true};
+    EACH (each, found)
+        PUSH(memory, made.remarks,
+             (remark){REMARK_PROBLEM, "weakened", STANDING_WARNING,
+                      .text = report_weakening(memory, each)});
+    return made;
+}
+
+report_document report_as_document(pool *memory, const report *self)
+{
+    report_document made = {report_standing(self), "myelin", .headline = headline_of(memory, self)};
+    if (self->weakenings.count)
+        PUSH(memory, made.sections, weakenings_section(memory, self->weakenings));
+    EACH (part, self->parts)
+        PUSH(memory, made.sections,
+             (report_section){.standing = part->standing,
+                              .title = report_title(memory, self, part),
+                              .short_title = part->title,
+                              .words = part->words,
+                              .summary = *part->tally ? part->tally : NULL,
+                              .machine = part->machine,
+                              .lead = part->lead,
+                              .figure = part->figure,
+                              .tables = part->tables,
+                              .remarks = part->remarks});
+    return made;
 }

@@ -1,49 +1,19 @@
-/* What a report says, in words and in order. Every format renders this and adds nothing. */
+/* The results that a report covers, in words and in order. The formats for people render the
+ * document that is made of it, and the formats for programs read it directly. */
 #pragma once
 
+#include "report/document.h"
 #include "results/comparison.h"
-
-/* Worst first. */
-typedef enum {
-    STANDING_FAILED,
-    STANDING_WARNING,
-    STANDING_NOT_COMPARED,
-    STANDING_SKIPPED,
-    STANDING_PASSED
-} standing;
-
-typedef enum { REMARK_PROBLEM, REMARK_WARNING, REMARK_NOTE } remark_level;
-
-typedef struct {
-    remark_level level;
-    const char *text;
-    strings details;            /* lines to show as they are */
-    place at;                   /* what it is about, where that is known */
-    strings causes;             /* of a case's change, a sentence each */
-    const compared_case *about; /* for its flame graph and its commands; may be null */
-} remark;
 
 typedef struct {
     const compared_case *compared;
     standing standing;
     const char *verdict;
-    const char *name; /* users' text, unlike the rest */
-    const char *old, *current, *change;
-    const char
-        *last; /* of a time, its interval if it was paired; of a metric, which way is better */
+    const char *name, *old, *current, *change;
+    const char *last; /* of a paired time, its interval; of a metric, which way is better */
 } report_row;
 
 typedef LIST(report_row) report_rows;
-
-enum { KERNEL_FIGURES = 5 };
-
-/* A kernel as shipped. A figure is empty for a side that lacks it. */
-typedef struct {
-    const char *change, *name, *old_name, *arch; /* the third is null if it is the same */
-    const char *old[KERNEL_FIGURES], *current[KERNEL_FIGURES];
-} report_kernel;
-
-typedef LIST(report_kernel) report_kernels;
 
 /* One test's result. */
 typedef struct {
@@ -56,11 +26,10 @@ typedef struct {
     const char *words; /* "passed", "would fail if enforced" */
     const char *tally; /* "1 fail, 5 pass"; may be empty */
     const char *lead;  /* the functions that got slower, or null */
-    LIST(remark) remarks;
+    report_remarks remarks;
     report_rows rows, metrics; /* times, and all else */
-    bool has_intervals;
-    report_kernels kernels; /* those that differ come first */
-    size_t more_kernels;
+    report_tables tables;      /* of those rows, and of throughput or kernels */
+    report_figure figure;
 } report_part;
 
 typedef struct {
@@ -83,13 +52,7 @@ void report_sort(report *self);
 
 standing report_standing(const report *self);
 
-/* "1 failed, 2 passed", or that nothing ran. */
-NEVER_NULL const char *report_headline(pool *memory, const report *self);
-
 /* The title, with the machine and the folder when the report covers several. */
 NEVER_NULL const char *report_title(pool *memory, const report *self, const report_part *part);
 
-/* The part's problems, one to a line. */
-NEVER_NULL const char *report_problems(pool *memory, const report_part *part);
-
-NEVER_NULL const char *remark_label(remark_level level);
+report_document report_as_document(pool *memory, const report *self);

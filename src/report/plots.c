@@ -1,6 +1,9 @@
 #include "report/plots.h"
 
+#include "common/number.h"
 #include "report/escape.h"
+#include "report/rows.h"
+#include "results/comparison.h"
 #include "util/names.h"
 
 #include <math.h>
@@ -22,8 +25,9 @@ static void open_strip(const report_target *to, const char *label)
     fprintf(to->out, "<svg viewBox=\"0 0 %d 24\" role=\"img\" aria-label=\"%s\">", STRIP, label);
 }
 
-void plot_change(const report_target *to, const compared_case *row)
+void plot_change(const report_target *to, const void *subject)
 {
+    const compared_case *row = subject;
     double allowed = fmax(row->budget.relative, row->budget.absolute / row->side[OLD].median),
            change = row->relative_delta;
     if (!verdict_is_class(row->verdict) || !isfinite(change) || !isfinite(allowed))
@@ -51,8 +55,9 @@ static double quantile(const compared_side *side, size_t index)
     return index < side->quantiles.count ? side->quantiles.at[index] : NAN;
 }
 
-void plot_samples(const report_target *to, const compared_case *row)
+void plot_samples(const report_target *to, const void *subject)
 {
+    const compared_case *row = subject;
     enum { P5 = 1, P25, P50, P75, P95 };
     const compared_side *sides = row->side;
     axis x = {fmin(quantile(&sides[OLD], P5), quantile(&sides[NEW], P5)),
@@ -111,9 +116,9 @@ static void draw_axes(FILE *out, axis x, axis y)
                 x.from, along(y, decade), x.to, x.from - 6, along(y, decade) + 4, pow(10, decade));
 }
 
-void plot_roofline(const report_target *to, const comparison *compared)
+void plot_roofline(const report_target *to, const void *subject)
 {
-    points all = roofline_points(to->memory, compared);
+    points all = roofline_points(to->memory, subject);
     if (!all.count)
         return;
     axis x = {INFINITY, -INFINITY, 48, 520}, y = {INFINITY, -INFINITY, 236, 12};
@@ -149,4 +154,64 @@ void plot_roofline(const report_target *to, const comparison *compared)
     fputs("</svg><figcaption>Roofline: GFLOP/s against FLOPs per byte. A case above the slope runs "
           "from cache.</figcaption></figure>\n",
           to->out);
+}
+
+/* Tints are mixed into the page's colour, so the page's ink stays readable on all of them. */
+#define FAINTEST_TINT 18.0
+#define STRONGEST_TINT 48.0
+/* A frame narrower than this part of the whole has no room for words. */
+#define NARROWEST_LABEL 0.02
+
+enum { DEEPEST = 64 };
+
+static void print_bar(const report_target *to, const explained_frame *frame, double whole_us,
+                      double full_change_us)
+{
+    pool *memory = to->memory;
+    double delta_us = frame->current_us - frame->baseline_us,
+           strength = fmin(1, fabs(delta_us) / full_change_us);
+    const char *name = escape_xml(memory, frame->name), *change = row_time_change(memory, delta_us);
+    fprintf(to->out, "<div class=\"bar %s%s\"",
+            !frame->is_clear ? "same"
+            : delta_us > 0   ? "slower"
+                             : "faster",
+            frame->current_us < NARROWEST_LABEL * whole_us ? " unlabelled" : "");
+    if (frame->is_clear)
+        fprintf(to->out, " style=\"--tint:%.0f%%\"",
+                FAINTEST_TINT + (STRONGEST_TINT - FAINTEST_TINT) * strength);
+    fprintf(to->out, " title=\"%s: %s, was %s\">%s%s%s</div>", name,
+            myelin_time_label(frame->current_us).text, myelin_time_label(frame->baseline_us).text,
+            name, frame->is_clear ? " " : "", frame->is_clear ? change : "");
+}
+
+void plot_flame(const report_target *to, const void *subject)
+{
+    const compared_case *row = subject;
+    const explanation *found = row->explanation;
+    if (!found->frames.count)
+        return;
+    /* The time of the open frame at each depth, below one for the whole. */
+    double open_us[DEEPEST + 1] = {0};
+    EACH (frame, found->frames)
+        open_us[0] += frame->depth == 0 ? frame->current_us : 0;
+    size_t open = 0;
+    fputs("<figure class=\"flame\"><div class=\"fire\"><div class=\"calls\">\n", to->out);
+    EACH (frame, found->frames) {
+        if (frame->depth > (double)open || frame->depth >= DEEPEST)
+            continue;
+        for (; (double)open > frame->depth; open--)
+            fputs("</div></div>", to->out);
+        fprintf(to->out, "\n<div class=\"call\" style=\"width:%.2f%%\">",
+                open_us[open] > 0 ? fmin(100, 100 * frame->current_us / open_us[open]) : 0);
+        print_bar(to, frame, open_us[0], fmax(fabs(row->absolute_delta), open_us[0] / 100));
+        fputs("<div class=\"calls\">", to->out);
+        open_us[++open] = frame->current_us;
+    }
+    while (open--)
+        fputs("</div></div>", to->out);
+    fputs(
+        "\n</div></div><figcaption>Each function stands above those that it calls, and is as wide "
+        "as its time is now. Red is slower than the base, and blue is faster.</figcaption>"
+        "</figure>\n",
+        to->out);
 }

@@ -1,13 +1,18 @@
-/* The HTML report's pictures, as inline SVG that takes its colours from the page. */
+/* A benchmark's pictures, as inline SVG and HTML that take their colours from the page. Each is a
+ * figure_drawer. */
 #pragma once
 
-#include "report/formats.h"
+#include "report/document.h"
 
-/* The change, and its interval, against the budget. */
-void plot_change(const report_target *to, const compared_case *row);
+/* Of a compared_case: the change, and its interval, against the budget. */
+void plot_change(const report_target *to, const void *subject);
 
-/* Old and new samples on one axis: a box for the middle half, and whiskers to 5% and 95%. */
-void plot_samples(const report_target *to, const compared_case *row);
+/* Of a compared_case: old and new samples on one axis, with a box for the middle half and whiskers
+ * to 5% and 95%. */
+void plot_samples(const report_target *to, const void *subject);
 
-/* Nothing unless some case has both FLOPs and bytes, and a roof. */
-void plot_roofline(const report_target *to, const comparison *compared);
+/* Of a compared_case with an explanation: a differential flame graph, if it has frames. */
+void plot_flame(const report_target *to, const void *subject);
+
+/* Of a comparison: nothing unless some case has both FLOPs and bytes, and a roof. */
+void plot_roofline(const report_target *to, const void *subject);

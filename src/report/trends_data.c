@@ -2,6 +2,7 @@
 #include "report/trends.h"
 
 #include "report/escape.h"
+#include "report/trend_plot.h"
 #include "results/document.h"
 
 static cJSON *put_change(cJSON *object, const history *all, const trend *self,

@@ -13,3 +13,10 @@ Test(escape, markup_stays_text)
     cr_assert_str_eq(escape_xml(mem, "<a b=\"c\">&\xEF\xBF\xBF"),
                      "&#60;a b=&#34;c&#34;&#62;&#38;\\uffff");
 }
+
+Test(escape, a_shell_word_is_printed_unchanged)
+{
+    const char *word = escape_shell(mem, "a##[b]\n");
+    cr_assert_str_eq(word, "\"a##\"\"[b]\"$'\\x0a'\"\"");
+    cr_assert_str_eq(escape_plain(mem, word), word);
+}
