@@ -9,7 +9,7 @@ option(MYELIN_BUILD_PERF "Build the comparisons with other tools in tests/perf" 
 option(MYELIN_BUILD_GPU_CHECK "Build the programs that ci/gpu-check runs, which need nvcc" OFF)
 option(MYELIN_BUILD_CUDA "Build the CUDA versions of the example kernels, if there is an nvcc" ON)
 option(MYELIN_FUZZ "Link the targets in tests/fuzz to libFuzzer" OFF)
-option(MYELIN_STRICT "Treat warnings in myelin's source as errors" OFF)
+option(MYELIN_WERROR "Treat warnings in myelin's source as errors" OFF)
 set(MYELIN_RUNNER "" CACHE FILEPATH
     "An installed runner to use, so that only the harness is built, as for another architecture")
 

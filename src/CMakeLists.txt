@@ -10,7 +10,7 @@ function(_myelin_configure target)
     target_compile_options(${target} PRIVATE -w)
   else()
     target_compile_options(${target} PRIVATE
-      -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${MYELIN_STRICT}>:-Werror>)
+      -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${MYELIN_WERROR}>:-Werror>)
   endif()
 endfunction()
 
