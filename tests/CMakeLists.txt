@@ -22,6 +22,22 @@ foreach(program IN ITEMS gpu_habits local on_gpu steady twofaced unruly)
   target_link_libraries(${program} PRIVATE Myelin::bench Threads::Threads)
 endforeach()
 
+# A sanitizer would keep it from loading into other programs.
+add_library(runner_clock MODULE programs/runner_clock.c)
+target_compile_options(runner_clock PRIVATE -fno-sanitize=all)
+target_link_options(runner_clock PRIVATE -fno-sanitize=all)
+
+# The harness and its main with no sanitizer, for programs that the tests build themselves.
+add_library(plain_harness STATIC)
+foreach(part IN ITEMS myelin_harness myelin_bench)
+  get_target_property(sources ${part} SOURCES)
+  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/src/" REGEX "^[^/]")
+  target_sources(plain_harness PRIVATE ${sources})
+endforeach()
+target_include_directories(plain_harness PRIVATE $<TARGET_PROPERTY:myelin_harness,INCLUDE_DIRECTORIES>)
+target_compile_options(plain_harness PRIVATE -O1 -fno-sanitize=all)
+set_target_properties(plain_harness PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
+
 # The tests build these themselves; this is for the linter.
 add_library(counted OBJECT programs/counted.c programs/counted_google.cpp programs/culprits_google.cpp fakes/events.c)
 target_link_libraries(counted PRIVATE Myelin::harness)
@@ -43,6 +59,9 @@ find_package(Catch2 REQUIRED)
 add_executable(catch2 programs/catch2.cpp)
 target_link_libraries(catch2 PRIVATE Catch2::Catch2$<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:WithMain>)
 target_compile_options(catch2 PRIVATE -O0 -fno-sanitize=all)
+
+set_property(TARGET catch2 culprits google google_odd google_sides steady twofaced
+  APPEND PROPERTY COMPILE_DEFINITIONS SCRIPTED_CLOCK)
 
 # Without these two options, Criterion lets a leak or an UBSan finding pass.
 set(environment

@@ -3,15 +3,10 @@
 # shellcheck disable=SC2034
 comparison=benchmark_results.comparison.json
 
-# counted NAME [FLAG...]: builds programs/counted.c, or $FROM, with a harness of its own.
+# counted NAME [FLAG...]: builds programs/counted.c, or $FROM.
 counted() {
-  if [[ ! -f harness.a ]]; then
-    cc -c -O1 -D_GNU_SOURCE -I"$SOURCE/src" -I"$SOURCE/src/harness/include" \
-      "$SOURCE"/src/{common,harness}/*.c "$SOURCE/src/linux/thread.c"
-    ar rcs harness.a ./*.o
-  fi
-  "${WITH:-cc}" -O2 -D_GNU_SOURCE -I"$SOURCE/src/harness/include" "${FROM:-$SOURCE/tests/programs/counted.c}" \
-    "${@:2}" harness.a -pthread -o "$1"
+  "${WITH:-cc}" -O2 -DSCRIPTED_CLOCK -D_GNU_SOURCE -I"$SOURCE/src/harness/include" "${FROM:-$SOURCE/tests/programs/counted.c}" \
+    "${@:2}" "$PROGRAMS/libplain_harness.a" -pthread -o "$1"
 }
 
 # run CODE PROGRAM CASES [OPTION...]: enforced if there is something to enforce, and with a time

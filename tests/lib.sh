@@ -8,6 +8,7 @@ SCRIPT=$(realpath "$0")
 BUILD=${BUILD:-$SOURCE/build/test}
 MYELIN=${MYELIN:-$BUILD/bin/myelin}
 PROGRAMS=${PROGRAMS:-$BUILD/tests}
+CLOCK=real
 unset "${!MYELIN_@}" "${!CTEST_@}"
 # It takes seconds for each case that fails, so only its own tests have it.
 export MYELIN_EXPLAIN=never
@@ -77,6 +78,17 @@ fake_gpu() {
   unset CUDA_VISIBLE_DEVICES
 }
 
+# scripted_clock: from here on, the runner's time is that of programs/runner_clock.c. A script that
+# sets CLOCK=scripted starts each of its tests so.
+scripted_clock() {
+  # LD_PRELOAD takes no path with a space.
+  ln -sf "$PROGRAMS/librunner_clock.so" "$OUTPUT.clock"
+  export LD_PRELOAD=$OUTPUT.clock
+}
+
+# real_clock: for a test that waits for one of the runner's timeouts.
+real_clock() { unset LD_PRELOAD; }
+
 # needs PROGRAM: skips the test where it is not installed.
 needs() { command -v "$1" >/dev/null || exit 77; }
 
@@ -95,6 +107,7 @@ run_tests() {
       cd "$folder/a b"
       # Away from the user's own hardware profile.
       export HOME=$folder/home XDG_CONFIG_HOME=
+      [[ $CLOCK != scripted ]] || scripted_clock
       "$name"
     )
     code=$?

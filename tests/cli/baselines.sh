@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Which stored baseline a run finds, and what the comparison says of it.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 
 # variant NAME FILTER: a run of one benchmark, edited.
 variant() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # CATCH2 may name a build of programs/catch2.cpp with another version of the library.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 program=${CATCH2:-$PROGRAMS/catch2}
 manifest=benchmark_results.manifest.json
 parse='parse <a>, "b" & [c]/small/text'

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Allocations, peak memory and instructions.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 source "$SOURCE/tests/counted.bash"
 
 heap() { contract 'metrics: {allocations: {relative: 0%}, allocated_bytes: {relative: 0%}}'; }

@@ -2,6 +2,7 @@
 # Ordinary Google Benchmark programs and files that are easy to misread. ODD may name a build of
 # programs/google_odd.cpp with another version of the library.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 odd=${ODD:-$PROGRAMS/google_odd}
 manifest=benchmark_results.manifest.json comparison=benchmark_results.comparison.json
 

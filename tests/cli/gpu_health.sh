@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Clocks and neighbours that the stand-in driver shows in ways that are easy to misread.
 source "$(dirname "$0")/../gpu.bash"
+CLOCK=scripted
 
 stored() { habits "$1" --filter plain --baseline base.manifest.json --enforce-budget "${@:2}"; }
 

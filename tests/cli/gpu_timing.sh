@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # GPU cases against the stand-in driver, whose time is a counter: the figures here are exact.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 manifest=benchmark_results.manifest.json
 comparison=benchmark_results.comparison.json
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Code size, counters and at_most, and what all metrics share.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 source "$SOURCE/tests/counted.bash"
 
 # tool CODE PROGRAM [OPTION...]
@@ -120,8 +121,8 @@ END
 }
 
 test_google_benchmarks_counters_are_held_live_and_in_files() { # slow
-  c++ -O2 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o old
-  c++ -O2 -DEXTRA=1 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o new
+  c++ -O2 -DSCRIPTED_CLOCK "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o old
+  c++ -O2 -DSCRIPTED_CLOCK -DEXTRA=1 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o new
   contract 'metrics: {ratio: {better: higher, relative: 1%}}'
   run 1 new objects --harness google --against ./old --enforce-budget
   row ratio '.baseline == 2.5 and .current == 2.45'
@@ -139,7 +140,7 @@ test_google_benchmarks_counters_are_held_live_and_in_files() { # slow
   row at_most '.class == "pass"'
 }
 
-test_at_most_needs_no_baseline_and_follows_a_sweep() { # slow
+test_at_most_needs_no_baseline_and_follows_a_sweep() {
   counted old
   counted new -DEXTRA=1
   contract 'cases:' '  "[sv][ce][ac]*": {dims: {n: [10, 1000]}, at_most: {share: 60%, of: scalar}}'

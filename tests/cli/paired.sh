@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# The budgets here are wide, so that no verdict hangs on the machine; tests/perf measures accuracy.
+# Paired runs by hand. tests/perf measures their accuracy on real time.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 comparison=benchmark_results.comparison.json
 
 # paired CODE [OPTION...]
@@ -129,6 +130,7 @@ test_one_program_on_both_sides_is_refused() {
 }
 
 test_sides_that_cannot_run_together_take_turns() {
+  real_clock
   # The search for leaks stops every thread, and so would interrupt the wait too.
   export ASAN_OPTIONS=detect_leaks=0
   # On a busy machine, each of `interrupted`'s yields costs a whole time slice.
@@ -141,9 +143,7 @@ test_sides_that_cannot_run_together_take_turns() {
 }
 
 test_a_loop_that_was_optimised_away_is_named() {
-  # A harness with ASan does not link into a plain program.
-  ! grep -q __asan_init "$MYELIN" || exit 77
-  cc -O2 -D_GNU_SOURCE -I"$SOURCE/src/harness/include" "$SOURCE/tests/programs/twofaced.c" "$BUILD"/src/libmyelin_{bench,harness}.a -o new
+  cc -O2 -DSCRIPTED_CLOCK -D_GNU_SOURCE -I"$SOURCE/src/harness/include" "$SOURCE/tests/programs/twofaced.c" "$PROGRAMS/libplain_harness.a" -o new
   expect 0 myelin run --filter optimised_away --filter same -- ./new
   says "optimised away: optimised_away; pass its result to myelin_keep()"
 }

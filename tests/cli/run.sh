@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 steady=$PROGRAMS/steady
 manifest=benchmark_results.manifest.json
 comparison=benchmark_results.comparison.json
@@ -42,7 +43,7 @@ test_only_single_threaded_cases_are_pinned() {
 
 test_paused_time_is_left_out() {
   expect 0 myelin run -n 10 --filter paused -- "$steady"
-  holds $manifest '.cases[0].min_us < 1000'
+  holds $manifest '.cases[0].max_us | round == 5'
 }
 
 test_the_time_limit_stops_a_case_at_min_samples() {
@@ -59,6 +60,7 @@ test_smoke_runs_one_iteration_and_is_no_baseline() {
 }
 
 test_each_failure_is_named_and_the_rest_still_run() {
+  real_clock
   contract 'run: {samples: 8, processes: 2}' 'cases: {hangs: {run: {timeout: 500ms}}}'
   expect 1 myelin run --contract c.yaml -- "$PROGRAMS/unruly"
   says "crashes: crashed with SIGABRT (Aborted) in its loop" "last words" \

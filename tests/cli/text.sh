@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Programs that print their own timings.
 source "$(dirname "$0")/../lib.sh"
+CLOCK=scripted
 manifest=benchmark_results.manifest.json comparison=benchmark_results.comparison.json
 
 # prints NAME TEXT: a program that prints the text, in which printf's escapes count.

@@ -1,14 +1,17 @@
 # shellcheck shell=bash
 # A user's project, made in the test's folder.
 source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+CLOCK=scripted
 export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
 export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
+
+scripted_chain() { echo '#define SCRIPTED_CLOCK' && cat "$SOURCE/tests/programs/chain.h"; }
 
 # project LANGUAGES LINE...: writes src/, with a library whose work is set in work.c.
 project() {
   mkdir -p src
   printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' "project(consumer VERSION 1.2 LANGUAGES $1)" "${@:2}" >src/CMakeLists.txt
-  cp "$SOURCE/tests/programs/chain.h" src
+  scripted_chain >src/chain.h
   set_work 10000
   cat >src/bench.c <<'END'
 #include <myelin.h>
@@ -24,6 +27,7 @@ MYELIN_BENCHMARK(hash, b)
 END
 }
 
+# set_work STEPS: each step takes exactly 10 ns, on the clock of tests/programs/chain.h.
 set_work() {
   printf '#include "chain.h"\nuint64_t work(uint64_t value) { return chain(value, %s); }\n' "$1" >src/work.c
 }

@@ -88,8 +88,10 @@ test_the_recipe_for_make() {
 
 test_getting_started() {
   installed
-  # Beside other tests, a case could be noisy and so get no verdict.
-  sed '/^budget:/s/}/, noisy_dispersion: 10000%}/' "$SOURCE/docs/getting-started.md" >../page
+  # Both versions of the function get their time from the scripted clock.
+  scripted_chain >chain.h
+  sed -E 's/^#include <std(def|io).h>/&\n#include "chain.h"/; s/size_t words = 0;/& spend(20 * size);/; s/char pair.3.;/& spend(2000);/' \
+    "$SOURCE/docs/getting-started.md" >../page
   follow <../page
   says "ran, with nothing to compare" "got a paired run against its commit" "count/size=262144: slower by"
 }

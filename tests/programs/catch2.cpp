@@ -7,16 +7,17 @@
 #include <catch2/catch.hpp>
 #endif
 
+// Catch2 studies the clock for half a second, which a coarse one gets through in few readings.
+#define READING_NS 20000
 #include "chain.h"
 
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
-static uint64_t work(int64_t steps)
+static void work(int64_t steps)
 {
-    static volatile uint64_t value;
-    return value = chain(value, steps);
+    spend(100 * steps);
 }
 
 TEST_CASE("parse <a>, \"b\" & [c]", "[!benchmark]")
@@ -26,7 +27,7 @@ TEST_CASE("parse <a>, \"b\" & [c]", "[!benchmark]")
     {
         BENCHMARK("text")
         {
-            return work(steps);
+            work(steps);
         };
     }
 }
@@ -37,7 +38,7 @@ TEST_CASE("sort")
     REQUIRE(!getenv("WRONG"));
     BENCHMARK("numbers")
     {
-        return work(size);
+        work(size);
     };
 }
 

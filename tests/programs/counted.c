@@ -1,5 +1,7 @@
 /* Cases whose counts are known. A test compiles this itself, with -DEXTRA=N for a change that adds
  * work, so that a sanitizer in the build does not reach it. */
+#include "chain.h"
+
 #include <myelin.h>
 
 #include <malloc.h>
@@ -14,6 +16,7 @@
 
 static void use(void *block)
 {
+    spend(1000);
     myelin_keep(block);
     free(block);
 }
@@ -21,6 +24,7 @@ static void use(void *block)
 static void spin(int64_t steps)
 {
     uint64_t value = 1;
+    spend(STEP_NS * steps);
     for (int64_t i = 0; i < steps; i++) {
         value = value * 3 + 1;
         __asm__ __volatile__("" : "+r"(value));
@@ -31,6 +35,7 @@ static void touch(size_t bytes)
 {
     char *block = malloc(bytes);
     memset(block, 1, bytes);
+    spend((int64_t)bytes);
     use(block);
 }
 
@@ -112,7 +117,7 @@ MYELIN_BENCHMARK(threaded, b)
 
 MYELIN_BENCHMARK(spawns, b)
 {
-    while (myelin_next(b))
+    for (; myelin_next(b); doze(5000000))
         if (system("true") != 0)
             myelin_fail(b, "no shell");
 }

@@ -1,4 +1,6 @@
 // The same for Google Benchmark, and for C++'s `new`.
+#include "chain.h"
+
 #include <benchmark/benchmark.h>
 
 #include <cmath>
@@ -18,6 +20,7 @@ static void objects(benchmark::State &state)
 {
     std::vector<int> reused;
     for (auto _ : state) {
+        spend(1000);
         reused.assign(100, 1);
         benchmark::DoNotOptimize(std::make_unique<long>().get());
         benchmark::DoNotOptimize(std::make_unique<char[]>(100).get());
@@ -45,6 +48,7 @@ static void steps(benchmark::State &state)
     for (auto _ : state) {
         state.PauseTiming();
         state.ResumeTiming();
+        spend(state.range(0) * 100);
         for (long i = 0; i < state.range(0) * (100 + EXTRA); i++)
             benchmark::DoNotOptimize(i);
     }

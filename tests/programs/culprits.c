@@ -49,8 +49,10 @@ APART uint64_t resolve(uint64_t value)
 
 static PLACED uint64_t hidden(uint64_t value)
 {
-    for (int i = 0; i < HIDDEN_STEPS; i++)
+    int64_t i = 0;
+    for (; i < HIDDEN_STEPS; i++)
         value = (value ^ (value >> 31)) * UINT64_C(0x94d049bb133111eb);
+    spend(STEP_NS * i);
     return value;
 }
 
@@ -78,6 +80,7 @@ APART uint64_t nap(uint64_t value)
 {
     if (usleep(NAP_US) != 0)
         abort();
+    doze(NAP_US * 1000L);
     return value + 5;
 }
 

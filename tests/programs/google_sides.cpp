@@ -31,8 +31,10 @@ BENCHMARK(computes);
 
 static void sleeps(benchmark::State &state)
 {
-    for ([[maybe_unused]] auto iteration : state)
-        usleep(500 * factor());
+    for ([[maybe_unused]] auto iteration : state) {
+        usleep(100);
+        doze(500000L * factor());
+    }
 }
 BENCHMARK(sleeps)->UseRealTime();
 

@@ -35,7 +35,7 @@ static long trace(const char *name, long iterations)
 
 __attribute__((constructor)) static void start_slowly(void)
 {
-    usleep((useconds_t)from_environment("START_US", 0));
+    doze(1000 * from_environment("START_US", 0));
 }
 
 /* The first SLOW_ENTRIES entries do twenty times the work, as under a burst of load. */
@@ -74,8 +74,9 @@ MYELIN_BENCHMARK(paused, b)
 {
     while (myelin_next(b)) {
         myelin_pause(b);
-        usleep(1000);
+        doze(1000000);
         myelin_resume(b);
+        spend(5000);
     }
 }
 

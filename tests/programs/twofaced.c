@@ -37,7 +37,7 @@ __attribute__((constructor)) static void start(void)
         return;
     fputs("start\n", file);
     fclose(file);
-    usleep(110000);
+    doze(110000000);
 }
 
 MYELIN_BENCHMARK(same, b)
@@ -54,11 +54,8 @@ MYELIN_BENCHMARK(slower, b)
 MYELIN_BENCHMARK(rarely_slower, b)
 {
     /* At random, since a fixed period could keep step with the untimed batches. */
-    uint64_t value = (uint64_t)getpid();
-    while (myelin_next(b)) {
-        value = chain(value, is_new() && (value >> 40) % 5 == 0 ? 3000000 : 100000);
-        myelin_keep(&value);
-    }
+    for (uint64_t value = (uint64_t)getpid(); myelin_next(b); value = chain(value, 10))
+        spend(is_new() && (value >> 40) % 5 == 0 ? 6000000 : 200000);
 }
 
 MYELIN_BENCHMARK(placed, b)
