@@ -127,20 +127,20 @@ static bool lacks_an_open_case(const bench_program *self, const run_result *resu
     return false;
 }
 
-static const run_result *measure(bench_program *self, pool *output, double timeout_us,
+static const run_result *measure(bench_program *self, pool *output, const run_settings *run,
                                  case_result *ended)
 {
     const whole_run *state = self->state;
     catch2 *own = state->own;
-    const run_result *results = launch_once(self, output, timeout_us, ended);
+    const run_result *results = launch_once(self, output, run->timeout.number, ended);
     if (!results && !state->launches && ended->output &&
         strstr(ended->output, "--benchmark-warmup")) {
         own->lacks_warm_up = true;
-        results = launch_once(self, output, timeout_us, ended);
+        results = launch_once(self, output, run->timeout.number, ended);
     }
     if (!own->runs_all && !has_failure(results) && lacks_an_open_case(self, results)) {
         own->runs_all = true;
-        results = launch_once(self, output, timeout_us, ended);
+        results = launch_once(self, output, run->timeout.number, ended);
     }
     if (results && results->library_version && !self->library_version)
         self->library_version = pool_copy(self->memory, results->library_version);

@@ -12,14 +12,14 @@ static const char *last_lines(buffer printed)
     return *start ? start : NULL;
 }
 
-static const run_result *measure(bench_program *self, pool *output, double timeout_us,
+static const run_result *measure(bench_program *self, pool *output, const run_settings *run,
                                  case_result *ended)
 {
     const whole_run *state = self->state;
     child_plan plan = self->plan;
     plan.reads = READ_BOTH;
     child_result result;
-    if (!whole_run_launch(self, output, plan, timeout_us, &result, ended)) {
+    if (!whole_run_launch(self, output, plan, run->timeout.number, &result, ended)) {
         ended->output = result.output.bytes ? last_lines(result.output) : NULL;
         return NULL;
     }

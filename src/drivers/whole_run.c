@@ -8,13 +8,13 @@ static void release(void *state)
 }
 
 /* Its time is shared among the cases, and is not charged to the one that asked first. */
-static void run_once(bench_program *self, double timeout_us)
+static void run_once(bench_program *self, const run_settings *run)
 {
     whole_run *state = self->state;
     double began_us = gpu_watch_now_us(self->watch);
     release(state);
     state->output = pool_new();
-    state->latest = state->measure(self, state->output, timeout_us, &state->ended);
+    state->latest = state->measure(self, state->output, run, &state->ended);
     state->launches++;
     self->watch->shared_us += gpu_watch_excuse(self->watch, began_us);
 }
@@ -37,7 +37,7 @@ bool whole_run_list(bench_program *self, whole_run how, fault *error)
     pool_adopt(memory, release, state);
     if (!launch_find_program(self, error))
         return false;
-    run_once(self, self->run->timeout.number);
+    run_once(self, self->run);
     /* A program that fails is a failed case, as it would be in any later launch. */
     if (!state->latest)
         PUSH(memory, self->found.cases, (listed_case){.name = self->benchmark});
@@ -57,7 +57,7 @@ static case_result launch(bench_program *self, pool *scratch, program_case *whic
     (void)wanted;
     whole_run *state = self->state;
     if (which->launch == state->launches || (state->latest && !launch_find(state->latest, which)))
-        run_once(self, which->run.timeout.number);
+        run_once(self, &which->run);
     which->launch = state->launches;
     return state->latest ? launch_pick(scratch, state->latest, which) : state->ended;
 }

@@ -1,12 +1,12 @@
-/* For a program that measures all its cases in each launch, on the CPU. A launch serves each open
+/* For a program that measures all its cases in each launch. A launch serves each open
  * case once. Its cases have their names only in its results, so the list is the first launch. */
 #pragma once
 
 #include "drivers/launch.h"
 
 typedef struct whole_run {
-    /* Launches the program with whole_run_launch(). Returns its cases, or null with `ended`. */
-    const run_result *(*measure)(bench_program *self, pool *output, double timeout_us,
+    /* Launches the program. Returns its cases, or null with `ended`. */
+    const run_result *(*measure)(bench_program *self, pool *output, const run_settings *run,
                                  case_result *ended);
     const char *timer;
     void *own; /* the driver's */

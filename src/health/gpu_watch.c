@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define RECHECK_US 5e6
 
@@ -71,20 +72,58 @@ bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error)
     return true;
 }
 
-bool gpu_watch_take_first(gpu_watch *self, fault *error)
+/* Both sides of a paired run take the same devices, and a lock can be taken only once. */
+static gpu_watch *further_watch(gpu_watch *self, const char *uuid)
+{
+    EACH (each, self->further)
+        if (text_is(json_text((*each)->identity, "uuid"), uuid))
+            return *each;
+    gpu_watch *made = pool_alloc(self->memory, 1, sizeof *made);
+    made->memory = self->memory;
+    PUSH(self->memory, self->further, made);
+    return made;
+}
+
+static bool claim_described(gpu_watch *self, const myelin_cuda_device *device, fault *error)
 {
     pool *memory = self->memory;
-    myelin_excuse why;
-    int device = 0;
-    const myelin_cuda *driver = myelin_cuda_open(&why);
-    if (!driver || !myelin_cuda_ok(driver, driver->device(&device, 0), "cuDeviceGet", &why))
-        return FAIL(error, "%s", why.text);
-    myelin_cuda_device first = myelin_cuda_describe(driver, device);
     myelin_message told = {
-        {"device", first.uuid.text, first.name, pool_format(memory, "%d", first.major),
-         pool_format(memory, "%d", first.minor), pool_format(memory, "%zu", first.memory_bytes), "",
-         "", pool_format(memory, "%d", first.clock_khz)}};
+        {"device", device->uuid.text, device->name, pool_format(memory, "%d", device->major),
+         pool_format(memory, "%d", device->minor), pool_format(memory, "%zu", device->memory_bytes),
+         "", "", pool_format(memory, "%d", device->clock_khz)}};
     return gpu_watch_claim(self, &told, error);
+}
+
+static int by_uuid(const void *a, const void *b)
+{
+    return strcmp(((const myelin_cuda_device *)a)->uuid.text,
+                  ((const myelin_cuda_device *)b)->uuid.text);
+}
+
+bool gpu_watch_take(gpu_watch *self, const int *ordinals, size_t count, fault *error)
+{
+    myelin_excuse why;
+    const myelin_cuda *driver = myelin_cuda_open(&why);
+    myelin_cuda_device *devices = pool_alloc(self->memory, count, sizeof *devices);
+    for (size_t i = 0; i < count; i++) {
+        int device = 0;
+        if (!driver ||
+            !myelin_cuda_ok(driver, driver->device(&device, ordinals[i]), "cuDeviceGet", &why))
+            return FAIL(error, "%s", why.text);
+        devices[i] = myelin_cuda_describe(driver, device);
+    }
+    /* Every run locks in the same order, or two could each wait for a device that the other has. */
+    myelin_uuid own = devices[0].uuid;
+    qsort(devices, count, sizeof *devices, by_uuid);
+    double began_us = gpu_watch_now_us(self);
+    for (size_t i = 0; i < count; i++) {
+        const char *uuid = devices[i].uuid.text;
+        if (!claim_described(text_is(uuid, own.text) ? self : further_watch(self, uuid),
+                             &devices[i], error))
+            return false;
+    }
+    gpu_watch_excuse(self, began_us);
+    return true;
 }
 
 double gpu_watch_count_others(gpu_watch *self, size_t own)

@@ -7,7 +7,7 @@
 #include "health/gpu_load.h"
 #include "util/json.h"
 
-typedef struct {
+typedef struct gpu_watch {
     pool *memory;
     bool required;     /* a case that finds no GPU fails */
     cJSON *identity;   /* the manifest's `device`; null until a case claims one */
@@ -20,13 +20,16 @@ typedef struct {
     gpu_clock clock;
     gpu_load load;
     double others; /* the processes that NVML showed last, beside the runner's */
+
+    LIST(struct gpu_watch *) further; /* one for each other device that gpu_watch_take() took */
 } gpu_watch;
 
 /* Takes a `device` message. Waits for the lock the first time, and refuses a second device. */
 bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error);
 
-/* The same for a program that will use CUDA's first device without saying so. */
-bool gpu_watch_take_first(gpu_watch *self, fault *error);
+/* The same for a program that will use these of CUDA's devices without saying so. The first is the
+ * run's own, and the others go into `further`. */
+bool gpu_watch_take(gpu_watch *self, const int *ordinals, size_t count, fault *error);
 
 /* The clock that cases are charged by. It stands still for what is excused. */
 double gpu_watch_now_us(const gpu_watch *self);

@@ -5,6 +5,9 @@
 #include "util/names.h"
 
 #define NVBENCH_GPU_TIMER "nvbench_cold"
+/* A state on any device but the first has "/device=ID" at the end of its name, and the device's
+ * name as this parameter. */
+#define NVBENCH_DEVICE "device"
 
 typedef struct {
     bool (*recognises)(const cJSON *document);

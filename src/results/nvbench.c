@@ -45,22 +45,81 @@ static double number(const char *text)
     return text && myelin_parse_real(text, &value) ? value : NAN;
 }
 
-static const char *case_name(pool *memory, const char *benchmark, const cJSON *state)
+typedef struct {
+    pool *memory;
+    const cJSON *document;
+    const char *path;
+    double first_device; /* its states have no device in their names */
+    names *taken;
+    fault *error;
+} reader;
+
+static const cJSON *listed_device(const reader *self, double id)
 {
-    strings axes = {0};
+    JSON_EACH (listed, json_get(self->document, "devices"))
+        if (json_number(listed, "id") == id)
+            return listed;
+    return NULL;
+}
+
+static bool has_measurement(const cJSON *benchmark, const measurement *kind)
+{
+    JSON_EACH (state, json_get(benchmark, "states"))
+        if (datum(state, kind->size, "value"))
+            return true;
+    return false;
+}
+
+static double first_device(const cJSON *document)
+{
+    JSON_EACH (benchmark, json_get(document, "benchmarks"))
+        if (has_measurement(benchmark, &cold))
+            return json_number(json_first(json_get(benchmark, "states")), "device");
+    return NAN;
+}
+
+/* A CPU-only state's `device` is whatever was in memory, and a skipped state does not say which
+ * kind it is. */
+static bool is_on_further_device(const reader *self, const cJSON *state, bool is_cpu_only)
+{
+    double device = json_number(state, "device");
+    return !is_cpu_only && fabs(device - self->first_device) > 0 &&
+           (datum(state, cold.size, "value") || listed_device(self, device));
+}
+
+static case_result case_of(const reader *self, const cJSON *benchmark, const cJSON *state,
+                           bool is_cpu_only)
+{
+    pool *memory = self->memory;
+    strings parts = {0};
     JSON_EACH (axis, json_get(state, "axis_values"))
-        PUSH(memory, axes,
+        PUSH(memory, parts,
              pool_format(memory, "/%s=%s", json_show(memory, json_get(axis, "name")),
                          json_show(memory, json_get(axis, "value"))));
-    strings_sort(axes);
-    return pool_format(memory, "%s%s", benchmark, text_join(memory, axes, ""));
+    strings_sort(parts);
+    cJSON *parameters = NULL;
+    if (is_on_further_device(self, state, is_cpu_only)) {
+        double device = json_number(state, "device");
+        PUSH(memory, parts, pool_format(memory, "/" NVBENCH_DEVICE "=%g", device));
+        /* The run's provenance has only the first device, and times of two models never compare. */
+        parameters = json_own(memory, cJSON_CreateObject());
+        json_put_text(parameters, NVBENCH_DEVICE, json_text(listed_device(self, device), "name"));
+    }
+    const char *name = pool_format(memory, "%s%s", json_show(memory, json_get(benchmark, "name")),
+                                   text_join(memory, parts, ""));
+    case_result made = case_named(memory, foreign_own_name(memory, self->taken, name));
+    made.work.parameters = parameters;
+    if (cJSON_IsNumber(json_get(benchmark, "index")))
+        made.group = json_show(memory, json_get(benchmark, "index"));
+    return made;
 }
 
 /* Little-endian float32. NVBench puts them in a folder beside its JSON, and names them by whatever
  * path it was given, so only the last two steps of that name count. */
-static bool read_samples(pool *memory, const cJSON *state, const char *tag, const char *path,
-                         case_result *into, fault *error)
+static bool read_samples(const reader *self, const cJSON *state, const char *tag, case_result *into)
 {
+    pool *memory = self->memory;
+    const char *path = self->path;
     const char *written = datum(state, tag, "filename");
     if (!written)
         return true;
@@ -69,16 +128,17 @@ static bool read_samples(pool *memory, const cJSON *state, const char *tag, cons
                *real = path_real(memory, path),
                *file = real ? file_within(memory, path_folder(memory, real), name) : NULL;
     if (!file)
-        return FAIL_IN(error, path,
+        return FAIL_IN(self->error, path,
                        "the samples of '%s' are not beside it as the regular file %s; keep "
                        "NVBench's -bin folder with its JSON, as nothing elsewhere is read",
                        into->name, name);
     buffer content;
-    if (!file_read(memory, file, JSON_LIMIT, &content, error))
+    if (!file_read(memory, file, JSON_LIMIT, &content, self->error))
         return false;
     if ((double)content.size != sizeof(float) * number(datum(state, tag, "size")))
-        return FAIL_IN(error, path, "the samples of '%s' in %s are cut short, or from another run",
-                       into->name, name);
+        return FAIL_IN(self->error, path,
+                       "the samples of '%s' in %s are cut short, or from another run", into->name,
+                       name);
     for (size_t at = 0; at + sizeof(float) <= content.size; at += sizeof(float)) {
         float seconds = 0;
         memcpy(&seconds, content.bytes + at, sizeof seconds);
@@ -87,45 +147,30 @@ static bool read_samples(pool *memory, const cJSON *state, const char *tag, cons
     return true;
 }
 
-static bool read_state(pool *memory, const cJSON *benchmark, const cJSON *state, const char *path,
-                       run_result *into, fault *error)
+static bool read_state(const reader *self, const cJSON *state, case_result *into)
 {
-    case_result made = case_named(
-        memory, case_name(memory, json_show(memory, json_get(benchmark, "name")), state));
     const measurement *kind = datum(state, cpu_only.size, "value") ? &cpu_only : &cold;
     double mean = number(datum(state, kind->mean, "value"));
     const char *size = datum(state, kind->size, "value");
-    made.work.timer = kind->timer;
-    if (cJSON_IsNumber(json_get(benchmark, "index")))
-        made.group = json_show(memory, json_get(benchmark, "index"));
+    into->work.timer = kind->timer;
     uint64_t count = 0;
     if (json_true(state, "is_skipped")) {
         /* An exception in a benchmark is written as a skip too. */
-        made.reason = json_text(state, "skip_reason");
-        made.ending = made.reason && text_starts(made.reason, "Unexpected error") ? CASE_FAILED
-                                                                                  : CASE_SKIPPED;
+        into->reason = json_text(state, "skip_reason");
+        into->ending = into->reason && text_starts(into->reason, "Unexpected error") ? CASE_FAILED
+                                                                                     : CASE_SKIPPED;
     } else if (kind == &cold && text_is(size, "0")) {
-        made.how.unfit = "the GPU was throttled in every one of NVBench's samples";
+        into->how.unfit = "the GPU was throttled in every one of NVBench's samples";
         mean = NAN;
     } else if (!(mean >= 0) || !size || !myelin_parse_uint(size, &count)) {
-        made.ending = CASE_FAILED;
-        made.reason = kind == &cold ? "it has no cold GPU time" : "it has no CPU time";
-    } else if (!read_samples(memory, state, kind->samples, path, &made, error)) {
+        into->ending = CASE_FAILED;
+        into->reason = kind == &cold ? "it has no cold GPU time" : "it has no CPU time";
+    } else if (!read_samples(self, state, kind->samples, into)) {
         return false;
     }
-    case_times(&made)->summary.median = mean * 1e6;
-    case_times(&made)->count = count;
-    PUSH(memory, into->cases, made);
+    case_times(into)->summary.median = mean * 1e6;
+    case_times(into)->count = count;
     return true;
-}
-
-/* The first device that it was timed on, or NaN. */
-static double timed_device(const cJSON *benchmark)
-{
-    JSON_EACH (state, json_get(benchmark, "states"))
-        if (datum(state, cold.size, "value"))
-            return json_number(state, "device");
-    return NAN;
 }
 
 static bool read(pool *memory, const cJSON *document, const char *path, run_result *into,
@@ -135,32 +180,22 @@ static bool read(pool *memory, const cJSON *document, const char *path, run_resu
         return FAIL_IN(error, path,
                        "is from an NVBench older than its JSON format 1.0, which has another "
                        "layout; use a newer one");
-    double device = NAN;
-    bool several = false;
+    reader self = {memory, document, path, first_device(document), names_new(memory), error};
     JSON_EACH (benchmark, json_get(document, "benchmarks")) {
-        const cJSON *states = json_get(benchmark, "states");
-        /* A CPU-only state's `device` is whatever was in memory. */
-        double timed = timed_device(benchmark);
-        device = isnan(device) ? timed : device;
-        double wanted = isnan(timed) ? json_number(json_first(states), "device") : device;
-        JSON_EACH (state, states) {
-            bool other = fabs(json_number(state, "device") - wanted) > 0;
-            several |= other;
-            if (!other && !read_state(memory, benchmark, state, path, into, error))
+        bool is_cpu_only =
+            has_measurement(benchmark, &cpu_only) && !has_measurement(benchmark, &cold);
+        JSON_EACH (state, json_get(benchmark, "states")) {
+            case_result made = case_of(&self, benchmark, state, is_cpu_only);
+            if (!read_state(&self, state, &made))
                 return false;
+            PUSH(memory, into->cases, made);
         }
     }
     cJSON *head = json_own(memory, cJSON_CreateObject()), *used = json_put_object(head, "device");
-    JSON_EACH (listed, json_get(document, "devices"))
-        if (json_number(listed, "id") == device)
-            json_put_text(used, "name", json_text(listed, "name"));
+    const cJSON *first = listed_device(&self, self.first_device);
+    if (first)
+        json_put_text(used, "name", json_text(first, "name"));
     into->provenance = head;
-    if (several)
-        PUSH(
-            memory, into->warnings,
-            pool_format(memory,
-                        "%s: only the first of its devices, %s, is read; choose one with --devices",
-                        path, json_show(memory, json_get(used, "name"))));
     return into->cases.count || FAIL_IN(error, path, "holds no benchmark states");
 }
 

@@ -23,7 +23,7 @@ launches() { sed 's/ --jsonbin .*//' nvbench-launches; }
 
 test_cpu_only_states_are_read_whatever_their_device() {
   set_up 'on_host copy:1 on_host_too'
-  ./old --jsonbin n.json >log
+  ./old --devices 0 --jsonbin n.json >log
   expect 0 myelin compare n.json n.json --enforce-budget --json
   holds "$OUTPUT" '[.cases[] | [.name, .current_median_us]] == [["on_host", 976.5625], ["copy/size=1", 976.5625], ["on_host_too", 976.5625]]
     and (.warnings | join("") | contains("devices") | not)'
@@ -34,10 +34,71 @@ test_cpu_only_states_are_read_whatever_their_device() {
   holds $manifest '[.cases[] | [.timer, .gpu != null]] == [["nvbench_cpu_only", false], ["nvbench_cold", true], ["nvbench_cpu_only", false]]'
 }
 
+test_every_device_of_a_file_is_compared() {
+  set_up 'copy:1 on_host'
+  cp old slower-second
+  ./old --jsonbin old.json >log
+  ./slower-second --jsonbin new.json >log
+  expect 1 myelin compare old.json new.json --budget-relative 2% --enforce-budget --json
+  holds "$OUTPUT" '[.cases[] | .name, .class] == ["copy/size=1", "pass", "copy/size=1/device=1", "fail", "on_host", "pass"]'
+  ./old --devices 0 --jsonbin one.json >log
+  expect 1 myelin compare old.json one.json --enforce-budget
+  says "copy/size=1/device=1"
+  jq '.devices[1].name = "Another"' old.json >other.json
+  expect 1 myelin compare old.json other.json --enforce-budget
+  says "parameters.device" "Another"
+  jq '.benchmarks[0].states[0] += {summaries: null, is_skipped: true, skip_reason: "too small"}' old.json >skips.json
+  expect 0 myelin compare skips.json skips.json --json
+  holds "$OUTPUT" '[.cases[].name] == ["copy/size=1/device=1", "on_host"]'
+}
+
+test_states_of_one_name_are_numbered() {
+  set_up 'copy:1,1 copy:1'
+  local names='["copy/size=1", "copy/size=1#2", "copy/size=1#3"]'
+  ./old --devices 1 --jsonbin n.json >log
+  expect 0 myelin compare n.json n.json --enforce-budget --json
+  holds "$OUTPUT" "[.cases[].name] == $names"
+  run 0 -- ./old
+  holds $manifest "[.cases[].name] == $names"
+}
+
+test_a_run_measures_and_locks_the_devices_that_its_arguments_choose() {
+  set_up copy:1
+  local choice names locks
+  while IFS='|' read -r choice names locks; do
+    rm -f myelin-gpu-*.lock
+    # shellcheck disable=SC2086
+    run 0 -- ./old $choice
+    same "$(jq -r '.cases[].name' $manifest | xargs)" "$names"
+    same "$(echo myelin-gpu-*.lock | grep -o 'gpu-a.' | xargs)" "$locks"
+  done <<'END'
+|copy/size=1|gpu-a1
+--devices 1|copy/size=1|gpu-a0
+-b copy -d 1|copy/size=1|gpu-a0
+--devices all|copy/size=1 copy/size=1/device=1|gpu-a0 gpu-a1
+--devices [0:1]|copy/size=1 copy/size=1/device=1|gpu-a0 gpu-a1
+--devices [1,0]|copy/size=1 copy/size=1/device=0|gpu-a0 gpu-a1
+END
+  run 2 -- ./old --devices 7
+  says "Unrecognized device id"
+}
+
+test_a_second_device_that_is_slower_or_unfit_is_not_green() {
+  set_up copy:1
+  { cat old && echo; } | install /dev/stdin slower-second
+  contract 'budget: {relative: 2%}'
+  run 1 --enforce-budget --against ./old -- ./slower-second --devices all
+  holds $comparison '[.cases[].class] == ["pass", "fail"]'
+  contract 'run: {processes: 1}' 'cases: {"*": {ceiling: 1s}}'
+  FAKE_GPU=lost_board=0 run 0 --enforce-budget -- ./old
+  FAKE_GPU=lost_board=0 run 2 --enforce-budget -- ./old --devices all
+  holds $manifest '.cases[1].unfit != null'
+}
+
 test_a_state_whose_every_sample_was_dropped_is_unfit_and_not_failed() {
   set_up
-  ./old --jsonbin base.json >log
-  FAKE_GPU=mhz=900 ./old --jsonbin n.json >log
+  ./old --devices 0 --jsonbin base.json >log
+  FAKE_GPU=mhz=900 ./old --devices 0 --jsonbin n.json >log
   expect 0 myelin compare base.json n.json
   says "copy/size=1: no verdict, as the runner was unfit: the GPU was throttled in every one"
   expect 2 myelin compare base.json n.json --enforce-budget
@@ -51,7 +112,7 @@ test_launches_are_short_shared_and_only_of_what_is_chosen() {
   same "$(launches)" "$(printf '%s\n' "$short" "$short --benchmark 1" "$short --benchmark 1")"
   holds $manifest '.cases[0] | .samples == 100 and .processes == 3'
   run 0 -- ./old --timeout 7 -b copy --devices 1 -b sort
-  same "$(launches | uniq -c | xargs)" "3 --timeout 7 ${short/--timeout 0.833333 /} -b copy --devices 0 -b sort"
+  same "$(launches | uniq -c | xargs)" "3 --timeout 7 ${short/--timeout 0.833333 /} -b copy --devices 1 -b sort"
 }
 
 test_an_older_nvbench_or_the_users_own_criterion_is_bounded_by_time_alone() {
