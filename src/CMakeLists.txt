@@ -62,7 +62,7 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
                       "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
 endif()
 
-_myelin_sources(core_sources common util linux stats platform calibrate contract results compare revision history health
+_myelin_sources(core_sources common util linux object stats platform calibrate contract results compare revision history health
                 drivers measure explain ptx kernels gates report run)
 add_library(myelin_core STATIC ${core_sources})
 

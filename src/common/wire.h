@@ -20,11 +20,11 @@
  *   leave                   FACT...                        myelin_next() returns false
  *                           end ok|skipped|failed REASON
  *
- * A harness of REVISION 1 takes OFFSETS. Unless that is 0, its two low bytes say where in a page
- * the body's heap and stack begin, in steps of 16 bytes, and LOST_NS is the part of a batch in
- * which the thread was ready to run and had no CPU.
+ * Unless OFFSETS is 0, its two low bytes say where in a page the body's heap and stack begin, in
+ * steps of 16 bytes, and LOST_NS is the part of a batch in which the thread was ready to run and
+ * had no CPU.
  *
- * REVISION 2 adds `peak` and `count`. After `count`, `time` has a count in place of nanoseconds: of
+ * After `count`, `time` has a count in place of nanoseconds: of
  * the `calls` that allocate or of their `bytes`, of the `events` on the descriptor DETAIL, or of
  * the instructions that `callgrind` writes to the folder DETAIL. With `samples` it keeps its
  * nanoseconds, and the harness tells the preloaded sampler where its loop is. A harness that can't
@@ -33,10 +33,13 @@
  * `device` has UUID, NAME, MAJOR, MINOR, BYTES, the DRIVER's and RUNTIME's versions, and KHZ.
  * The facts and `end` come whenever the body returns, which may be in place of `loop` or `time`.
  * Facts: `dim NAME INTEGER`, `param NAME TEXT`, `real NAME BITS`, `mistyped NAME WANTED`, `seed`,
- * `no_gpu`, `unblocked`, `untimed_work WHY`, `variant TEXT`, `counter NAME BITS`, and `flops`,
+ * `no_gpu`, `unblocked`, `variant TEXT`, `counter NAME BITS`, and `flops`,
  * `bytes` or `items` with BITS, a double's bit pattern in decimal. `pin` may also come before
  * `enter`; it lasts until `end`. The harness returns from myelin_main() when the runner closes the
- * socket. */
+ * socket.
+ *
+ * The harness of release 0.2 reports work on an untimed GPU stream by the fact `untimed_work WHY`
+ * before `end ok`. That of 0.1 sends no REVISION, and knows no OFFSETS, `count` or `peak`. */
 #pragma once
 
 #include <stdbool.h>

@@ -74,11 +74,10 @@ bool channel_read_greeting(channel *self, listing *found)
     if (!myelin_parse_uint(message.word[2], &pid))
         return broke_protocol(self);
     myelin_parse_uint(message.word[4], &revision);
+    self->is_outdated = revision < MYELIN_WIRE_REVISION;
     if (found)
         *found = (listing){.program = pool_copy(self->memory, message.word[3]),
                            .is_certain = true,
-                           .takes_offsets = *message.word[4] != '\0',
-                           .counts = revision >= 2,
                            .loaded = process_mapped_files(self->memory, (long)pid)};
     for (size_t count = 0; receive(self, &message); count++) {
         if (myelin_wire_is(&message, "ready"))
@@ -121,7 +120,18 @@ bool channel_open(channel *self, const bench_program *program, double timeout_us
                        self->result.reason, self->result.output ? ". It printed:\n" : "",
                        self->result.output ? self->result.output : "");
     self->start_us = myelin_now_us() - began_us;
-    return true;
+    return !(program->is_base || program->other_side) ||
+           channel_check_harness(self, program, error);
+}
+
+bool channel_check_harness(channel *self, const bench_program *program, fault *error)
+{
+    if (!self->is_outdated)
+        return true;
+    child_finish(&self->process, 0);
+    return FAIL_IN(error, program->plan.command.at[0],
+                   "has the harness of myelin 0.1, which can't be paired, counted or sampled; "
+                   "build it again with this myelin");
 }
 
 static void note_counter(channel *self, const char *name, double value)
@@ -165,7 +175,7 @@ static void note_fact(channel *self, const myelin_message *fact)
     } else if (myelin_wire_is(fact, "unblocked")) {
         self->result.how.stream_blocked = ANSWER_NO;
     } else if (myelin_wire_is(fact, "untimed_work")) {
-        self->result.how.untimed_work = pool_copy(self->memory, first);
+        record_failure(self, pool_copy(self->memory, first));
     } else if (myelin_wire_is(fact, "counter") && myelin_wire_real(second, &real)) {
         note_counter(self, first, real);
     } else if (myelin_wire_is(fact, "variant")) {
@@ -214,6 +224,8 @@ static bool await(channel *self, const char *verb, myelin_message *reply)
         if (self->no_gpu && self->watch->required) {
             record_failure(self,
                            pool_format(self->memory, "%s, and MYELIN_REQUIRE_GPU is set", reason));
+        } else if (self->result.ending == CASE_FAILED) {
+            break;
         } else if (text_is(reply->word[1], "skipped")) {
             self->result.ending = CASE_SKIPPED;
             self->result.reason = reason;

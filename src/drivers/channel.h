@@ -7,7 +7,8 @@
 typedef struct {
     child process; /* its pid is 0 when the channel is closed */
     myelin_wire_reader reader;
-    double start_us; /* how long the program took to get ready */
+    double start_us;  /* how long the program took to get ready */
+    bool is_outdated; /* its harness */
 
     pool *memory; /* of the current entry */
     double timeout_us;
@@ -30,6 +31,9 @@ typedef struct {
 /* Starts the program. `found` may be null. */
 bool channel_open(channel *self, const bench_program *program, double timeout_us, listing *found,
                   fault *error);
+
+/* Closes the channel and fails if the program can only be timed alone. */
+bool channel_check_harness(channel *self, const bench_program *program, fault *error);
 
 /* The part of channel_open() that reads the program's first words. */
 bool channel_read_greeting(channel *self, listing *found);

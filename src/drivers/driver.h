@@ -22,8 +22,6 @@ typedef struct {
 typedef struct {
     const char *program; /* its real path */
     bool is_certain;     /* the process gave that path, so it is no wrapper or interpreter */
-    bool takes_offsets;  /* and reports the time that it loses to other programs */
-    bool counts;         /* it takes the orders `count` and `peak` */
     bool has_failed;     /* before it could name its cases; its one case stands for them all */
     strings loaded;      /* the files that it has mapped */
     LIST(listed_case) cases;

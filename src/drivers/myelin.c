@@ -1,8 +1,7 @@
 /* myelin's own harness, which waits in each case's loop for the runner's orders. */
 #include "common/clock.h"
 #include "drivers/channel.h"
-#include "drivers/myelin_count.h"
-#include "drivers/myelin_sampled.h"
+#include "drivers/myelin_untimed.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -70,10 +69,7 @@ static bool enter_process(bench_program *self, const program_case *which, int cp
         }
         self->shared_start_us += process->start_us < COSTLY_START_US ? 0 : process->start_us;
     }
-    /* Only if both can, or the sides would be measured in different ways. */
-    bool both_can =
-        self->found.takes_offsets && self->other_side && self->other_side->found.takes_offsets;
-    process->offsets = both_can ? self->offsets : 0;
+    process->offsets = self->offsets;
     return channel_enter(process, self->watch, which->definition->name, &which->which, &which->run,
                          cpu);
 }

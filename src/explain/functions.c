@@ -1,6 +1,8 @@
 #include "explain/functions.h"
 
+#include "common/clock.h"
 #include "explain/symbolizer.h"
+#include "object/demangle.h"
 #include "util/globs.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -172,6 +174,7 @@ function_table *functions_find(toolbox *tools, const sampler *taken_by, const sa
     function_table *self = pool_alloc(memory, 1, sizeof *self);
     *self = (function_table){.memory = memory,
                              .routines = {.images = self->images, .by_name = names_new(memory)},
+                             .titles = names_new(memory),
                              .by_name = names_new(memory)};
     strings paths[] = {sampler_modules(taken_by, OLD), sampler_modules(taken_by, NEW)};
     for (int side = OLD; side < SIDES; side++) {
@@ -189,7 +192,11 @@ function_table *functions_find(toolbox *tools, const sampler *taken_by, const sa
         make_sites(self, side, wanted_frames(self, side));
         symbolizer_add_lines(tools, self->sites[side]);
     }
-    self->titles = symbolizer_demangle(tools, symbols_in(self));
+    fault why;
+    if (!demangle(memory, symbols_in(self), tools->deadline_us - myelin_now_us(), self->titles,
+                  &why) &&
+        !tools->trouble)
+        tools->trouble = pool_copy(memory, why.text);
     for (int side = OLD; side < SIDES; side++)
         EACH (site, self->sites[side]) {
             EACH (frame, site->frames)

@@ -53,17 +53,3 @@ void symbolizer_add_lines(toolbox *tools, code_sites sites)
             add_lines(tools, sites.at + first, end - first);
     }
 }
-
-names *symbolizer_demangle(toolbox *tools, strings symbols)
-{
-    strings mangled = {0};
-    EACH (symbol, symbols)
-        if (text_starts(*symbol, "_Z") && !strpbrk(*symbol, " \t\r\n\v\f\\'\""))
-            PUSH(tools->memory, mangled, *symbol);
-    strings_sort_unique(&mangled);
-    strings plain = toolbox_run_on(tools, STRINGS("c++filt"), mangled);
-    names *titles = names_new(tools->memory);
-    for (size_t i = 0; i < mangled.count && plain.count == mangled.count; i++)
-        names_add(titles, mangled.at[i], plain.at[i]);
-    return titles;
-}

@@ -203,8 +203,6 @@ static myelin_outcome measure(arguments given, turn which, double time_us, int w
         printf("  %10s  %10s  %7zu", myelin_time_label(summary.median).text,
                myelin_time_label(summary.mad).text, state.count);
         print_inputs(&entry);
-        if (entry.untimed_work)
-            printf("\n  warning: %s", entry.untimed_work);
     } else {
         printf("  %s: %s", entry.outcome == MYELIN_SKIPPED ? "skipped" : "failed", entry.reason);
     }

@@ -162,10 +162,10 @@ void myelin_cuda_finish(myelin_entry *entry)
     signs nothing =
         is_short || body.delay_us > CLEAR_DELAY_US ? signs_of_nothing(entry) : (signs){0};
     if (is_short && body.stretch_us < nothing.stretch_us + LEAST_WORK_US)
-        entry->untimed_work = "the timed stream was empty, so the body's work went to another "
-                              "stream or it has none; " ADVICE;
+        myelin_fail_(entry, "the timed stream was empty, so the body's work went to another stream "
+                            "or it has none; " ADVICE);
     else if (body.delay_us > CLEAR_DELAY_US + 2 * nothing.delay_us)
-        entry->untimed_work =
-            "work on another stream went on after the timed stream's had ended; " ADVICE;
+        myelin_fail_(entry,
+                     "work on another stream went on after the timed stream's had ended; " ADVICE);
     myelin_cuda_unequip(entry);
 }

@@ -12,5 +12,5 @@ void myelin_cuda_mark(myelin_entry *entry);
 /* Adds the time to `entry->device_ns`. False if the iteration does not count. */
 bool myelin_cuda_end(myelin_entry *entry);
 
-/* After the last iteration: sets `entry->untimed_work` if the work was not on the timed stream. */
+/* After the last iteration: fails the case if its work was not on the timed stream. */
 void myelin_cuda_finish(myelin_entry *entry);

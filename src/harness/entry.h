@@ -70,7 +70,6 @@ struct myelin_entry_ {
     struct myelin_cuda_gear *cuda; /* null in a CPU case */
     myelin_cuda_timer timer;
     bool warm_cache, no_gpu, unblocked;
-    const char *untimed_work; /* why the times are not of the body's work, or null */
     uint64_t device_iterations_left, device_ns; /* of this batch */
 
     myelin_outcome outcome;

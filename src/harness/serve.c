@@ -114,8 +114,6 @@ static void send_ending(int socket, const myelin_entry *entry)
         myelin_wire_send(socket, "no_gpu", "");
     if (entry->unblocked)
         myelin_wire_send(socket, "unblocked", "");
-    if (entry->untimed_work)
-        myelin_wire_send(socket, "untimed_work", "s", entry->untimed_work);
     if (entry->variant)
         myelin_wire_send(socket, "variant", "s", entry->variant);
     for (size_t i = 0; i < sizeof work / sizeof *work; i++)
@@ -164,9 +162,8 @@ int myelin_serve(int socket, bool lists_cases)
         size_t index = 0;
         while (index < count && strcmp(cases[index].name, order.word[1]) != 0)
             index++;
-        if (!myelin_parse_uint(order.word[4], &self.offsets))
-            self.offsets = 0;
-        if (index < count && myelin_parse_uint(order.word[2], &entry.seed))
+        if (index < count && myelin_parse_uint(order.word[2], &entry.seed) &&
+            myelin_parse_uint(order.word[4], &self.offsets))
             myelin_run_at_offsets(&entry, &cases[index], self.offsets);
         else
             myelin_fail_(&entry, "this process has no such case");

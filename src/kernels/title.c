@@ -1,5 +1,6 @@
 #include "kernels/title.h"
 
+#include "object/demangle.h"
 #include "ptx/kernel_name.h"
 #include "ptx/toolkit.h"
 #include "util/contents.h"
@@ -8,8 +9,6 @@
 
 #include <ctype.h>
 #include <string.h>
-
-enum { COMMAND_BYTES = 100000 };
 
 static int nesting(char mark)
 {
@@ -77,55 +76,22 @@ const kernel_title *title_parse(pool *memory, const char *symbol, const char *si
     return self;
 }
 
-typedef struct {
-    pool *memory;
-    strings symbols;
-    size_t done;
-    names *titles;
-} demangler;
-
-static void take_signature(void *context, const char *line)
-{
-    demangler *self = context;
-    if (self->done == self->symbols.count)
-        return;
-    const char *symbol = self->symbols.at[self->done++];
-    names_add(self->titles, symbol, title_parse(self->memory, symbol, line));
-}
-
-static bool demangle(demangler *self, fault *error)
-{
-    while (self->done < self->symbols.count) {
-        strings command = {0};
-        strings_append(self->memory, &command, STRINGS("c++filt", "--no-recurse-limit"));
-        size_t first = self->done;
-        for (size_t i = first, bytes = 0; i < self->symbols.count && bytes < COMMAND_BYTES; i++) {
-            PUSH(self->memory, command, kernel_bare_symbol(self->symbols.at[i]));
-            bytes += strlen(self->symbols.at[i]);
-        }
-        if (!toolkit_read(command, take_signature, self, error))
-            return false;
-        if (self->done == first)
-            return FAIL(error, "c++filt printed nothing");
-    }
-    return true;
-}
-
 bool title_all(pool *memory, const shipped_kernels sides[2], fault *error)
 {
-    demangler self = {.memory = memory, .titles = names_new(memory)};
+    strings symbols = {0};
     for (int side = 0; side < 2; side++)
         EACH (each, sides[side])
-            if (text_starts(kernel_bare_symbol((*each)->symbol), "_Z"))
-                PUSH(memory, self.symbols, (*each)->symbol);
-    strings_sort_unique(&self.symbols);
-    bool demangled = demangle(&self, error);
+            PUSH(memory, symbols, kernel_bare_symbol((*each)->symbol));
+    names *signatures = names_new(memory), *titles = names_new(memory);
+    bool demangled = demangle(memory, symbols, TOOL_TIMEOUT_US, signatures, error);
     for (int side = 0; side < 2; side++) {
         EACH (each, sides[side]) {
-            const char *symbol = (*each)->symbol;
-            const kernel_title *known = names_get(self.titles, symbol);
-            (*each)->title =
-                known ? known : title_parse(memory, symbol, kernel_bare_symbol(symbol));
+            const char *symbol = (*each)->symbol, *bare = kernel_bare_symbol(symbol),
+                       *signature = names_get(signatures, bare);
+            if (!names_get(titles, symbol))
+                names_add(titles, symbol,
+                          title_parse(memory, symbol, signature ? signature : bare));
+            (*each)->title = names_get(titles, symbol);
         }
     }
     return demangled;

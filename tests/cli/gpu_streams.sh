@@ -11,26 +11,21 @@ test_a_stream_that_the_body_owns_is_held_and_timed() {
   CUDA_VISIBLE_DEVICES='' habits 77 --filter owned_default
 }
 
-test_work_on_another_stream_is_named_and_never_passes() {
+test_work_on_another_stream_fails_every_run() {
   fake_gpu
-  contract 'run: {processes: 1}' 'cases: {stray: {ceiling: 1s, dims: {here: [0, 10], there: [0, 900], then: [leaves, waits, joins]}}}'
-  habits 1 --filter stray --exclude '*here=10/then=waits/there=900' --enforce-budget
-  local untimed='untimed_work: its time is not that of its work'
-  says "stray/here=0/then=leaves/there=900: $untimed: the timed stream was empty" "myelin_use_cuda_stream()" \
-    "stray/here=0/then=waits/there=900: $untimed: the timed stream was empty" \
-    "stray/here=0/then=leaves/there=0: $untimed: the timed stream was empty" \
-    "stray/here=10/then=leaves/there=900: $untimed: work on another stream went on"
-  holds $manifest '[.cases[] | select(.untimed_work | not) | [.parameters.then, .median_us]] | sort
+  contract 'run: {processes: 1}' 'cases: {stray: {dims: {here: [0, 10], there: [0, 900], then: [leaves, waits, joins]}}}'
+  habits 1 --filter stray --exclude '*here=10/then=waits/there=900'
+  says "the timed stream was empty" "myelin_use_cuda_stream()"
+  holds $manifest '[.cases[] | [.parameters.then, .median_us]] | sort
     == [["joins", 10], ["joins", 900], ["joins", 910], ["leaves", 10], ["waits", 10]]'
-  holds $comparison '[.limits[] | select(.passed)] | length == 5'
-  expect 0 "$PROGRAMS/gpu_habits" --filter stray
-  says "warning: the timed stream was empty"
+  holds $manifest '[.failed[] | select(.reason | startswith("the timed stream was empty")).name | contains("here=0")] == [range(5) | true]
+    and [.failed[] | select(.reason | startswith("work on another stream")).name] == ["stray/here=10/then=leaves/there=900"]'
+  expect 1 "$PROGRAMS/gpu_habits" --filter stray
+  says "failed: the timed stream was empty"
   rm c.yaml
-  habits 0 --filter stray -o base
-  says "would fail if enforced" "the timed stream was empty"
-  habits 1 --filter stray --baseline base.manifest.json --enforce-budget
   against 1 same --filter stray --filter plain
-  holds $comparison '[.cases[].name] == ["plain"] and .rejections[0].reason == "untimed_work"'
+  holds $comparison '[.cases[].name] == ["plain"]'
+  says "the timed stream was empty"
 }
 
 test_an_empty_stream_is_told_from_the_shortest_kernel_on_any_card() {
@@ -38,15 +33,15 @@ test_an_empty_stream_is_told_from_the_shortest_kernel_on_any_card() {
   fake_gpu
   contract 'run: {processes: 2}' 'cases: {plain: {dims: {us: 1}}}'
   for card in event_us=2.4 'event_us=1.5 tick_us=1.024' 'event_us=0.9 tick_us=1.024' 'event_us=6 tick_us=0.032'; do
-    FAKE_GPU="unlogged $card" habits 0 --filter plain --filter elsewhere
-    holds $manifest '.cases[0].untimed_work == null and (.cases[1].untimed_work | contains("was empty"))'
+    FAKE_GPU="unlogged $card" habits 1 --filter plain --filter elsewhere
+    holds $manifest '[.cases[].name] == ["plain/us=1"] and (.failed[0].reason | contains("was empty"))'
   done
 }
 
 test_a_driver_that_is_slow_to_answer_is_not_taken_for_another_stream() {
   fake_gpu
   FAKE_GPU=sync_us=500 habits 0 --filter plain
-  holds $manifest '.cases[0].untimed_work == null'
+  holds $manifest '[.cases[].name] == ["plain"]'
 }
 
 test_a_body_may_reset_the_device_before_or_after_its_loop() {

@@ -25,6 +25,35 @@ test_the_protocol_and_the_provenance_file_of_0_1() {
   same "$(jq -cS "$built" "$OUTPUT")" "$(jq -cS "$built" program.myelin.json)"
 }
 
+# speaks_0_2 FILE [COMMAND]: release 0.2 added a revision to the greeting. The command runs as the body ends.
+speaks_0_2() {
+  sed -e '/^say hello/s/$/ 2/' -e "s/say seed/&; ${2:-:}/" "$released/0.1/speaks-protocol" | install /dev/stdin "$1"
+}
+
+test_a_program_of_0_1_is_told_what_it_cannot_do() {
+  local refusal="has the harness of myelin 0.1, which can't be paired, counted or sampled; build it again"
+  cp "$released/0.1/speaks-protocol" old
+  speaks_0_2 new
+  speaks_0_2 base true
+  expect 0 myelin run --against ./base -- ./new
+  expect 2 myelin run --against ./old -- ./new
+  says "old: $refusal"
+  expect 1 myelin run --against ./base -- ./old
+  says "old: $refusal"
+  contract 'metrics: {allocations: {ceiling: 1000000000}}'
+  expect 1 myelin run -n 8 --contract c.yaml --enforce-budget -- ./old
+  says "old: $refusal"
+}
+
+test_untimed_work_fails_a_program_of_0_2_and_its_manifest_still_opens() {
+  speaks_0_2 program 'say untimed_work "the timed stream was empty"'
+  expect 1 myelin run -n 8 -- ./program
+  holds benchmark_results.manifest.json '.cases == [] and .failed[0].reason == "the timed stream was empty"'
+  local stored=$released/0.2/files/results/device.manifest.json
+  expect 1 myelin compare "$stored" "$stored" --enforce-budget
+  says "the timed stream was empty"
+}
+
 test_the_results_folder_of_0_1() {
   expect 0 myelin report "$files/results"
   says "myelin: 9 passed"
