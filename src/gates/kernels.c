@@ -300,9 +300,7 @@ bool check_kernels(gate_run *run)
     if (self.current.count && !read_old(&self))
         return false;
     if (!title_all(run->memory, (shipped_kernels[]){self.old, self.current}, run->error))
-        findings_add(run->memory, &run->result.found, false, run->self->at,
-                     "C++ kernels go by their symbols, and templates are paired less well; install "
-                     "binutils: %s",
+        findings_add(run->memory, &run->result.found, false, run->self->at, WITHOUT_TITLES,
                      run->error->text);
     leave_out(&self.old, given->exclude.list);
     leave_out(&self.current, given->exclude.list);

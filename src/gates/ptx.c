@@ -97,6 +97,5 @@ bool check_ptx(gate_run *run)
     }
     if (survey.unlinked)
         explain_unlinked(run, survey.unlinked);
-    resources_check_limits(run);
-    return !given->baseline.given || resources_check_baseline(run, request.arch);
+    return resources_check_baseline(run, request.arch);
 }

@@ -1,8 +1,9 @@
-/* A ptx gate's `limits` and `baseline`, applied to the rows under "kernels" in its result. */
+/* A ptx gate's `limits` and `baseline`, by the rules of the kernels gate. */
 #pragma once
 
 #include "gates/gate.h"
 #include "ptx/target.h"
 
-void resources_check_limits(gate_run *run);
+/* Holds the rows under "kernels" in the gate's result to its baseline, if it has one, and its
+ * limits. */
 bool resources_check_baseline(gate_run *run, ptx_target arch);

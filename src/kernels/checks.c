@@ -27,6 +27,9 @@ static kernel_change worse_if(bool holds, double before, double after, const cha
 
 static kernel_change local_memory(const kernel_pair *pair)
 {
+    if (pair->current->spill_bytes > pair->old->spill_bytes)
+        return worse_if(true, pair->old->spill_bytes, pair->current->spill_bytes,
+                        " bytes of spill stores and loads");
     double before = pair->old->local_bytes, after = pair->current->local_bytes;
     if (after > before && after - before <= REDUCTION_STACK &&
         pair->is->spills <= pair->was->spills && pair->is->range_reductions > 0 &&
@@ -59,7 +62,7 @@ static kernel_change tensor_cores(const kernel_pair *pair)
 
 static bool is_stub(const kernel_facts *facts)
 {
-    return facts->effects == 0 && facts->unknown_calls == 0 &&
+    return facts->effects == 0 && facts->unknown_calls == 0 && facts->instructions > 0 &&
            facts->instructions <= STUB_INSTRUCTIONS;
 }
 
@@ -79,14 +82,17 @@ static kernel_change occupancy(const kernel_pair *pair)
     const setting *block = &pair->given->block_size, *dynamic = &pair->given->dynamic_shared_bytes;
     double old_size = block->given ? (double)block->whole : kernel_block_size(pair->old),
            new_size = block->given ? (double)block->whole : kernel_block_size(pair->current);
-    bool is_known = old_size == new_size,
+    bool is_known = old_size == new_size || pair->current->assumed_block_size > 0,
          is_shared_known = dynamic->given ||
                            !(has_dynamic_shared(pair->old) || has_dynamic_shared(pair->current));
-    /* New bounds alone make no kernel worse, so both sides get the same. */
-    double size = fmin(old_size, new_size);
-    size = isnan(size) ? USUAL_BLOCK : size;
-    double before = 100 * kernel_occupancy(pair->old, size, dynamic->number),
-           after = 100 * kernel_occupancy(pair->current, size, dynamic->number);
+    /* A size that is only assumed makes no kernel worse, so both sides get the same. */
+    if (!is_known)
+        old_size = new_size =
+            isnan(fmin(old_size, new_size)) ? USUAL_BLOCK : fmin(old_size, new_size);
+    else if (pair->was->block_size == 0)
+        old_size = new_size;
+    double before = 100 * kernel_occupancy(pair->old, old_size, dynamic->number),
+           after = 100 * kernel_occupancy(pair->current, new_size, dynamic->number);
     if (!(after < before))
         return (kernel_change){0};
     return (kernel_change){!is_known || !is_shared_known                       ? PERHAPS_WORSE
@@ -94,7 +100,7 @@ static kernel_change occupancy(const kernel_pair *pair)
                                                                                : A_LITTLE_WORSE,
                            before, after,
                            pool_format(pair->memory, "%% %s %g threads a block%s",
-                                       is_known ? "at" : "if it has", size,
+                                       is_known ? "at" : "if it has", new_size,
                                        is_shared_known ? "" : ", dynamic shared memory aside")};
 }
 

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { RESERVED_SHARED = 1024 };
-
 bool kernel_is_same(const shipped_kernel *a, const shipped_kernel *b)
 {
     return a->code && a->code == b->code && a->callees == b->callees &&
@@ -15,13 +13,15 @@ bool kernel_is_same(const shipped_kernel *a, const shipped_kernel *b)
 
 double kernel_own_shared(const shipped_kernel *self)
 {
-    bool is_counted = self->capability >= 90 && self->shared_bytes >= RESERVED_SHARED;
-    return self->shared_bytes - (is_counted ? RESERVED_SHARED : 0);
+    double reserved = RESERVED_SHARED(self->capability);
+    return self->shared_bytes - (self->shared_bytes >= reserved ? reserved : 0);
 }
 
 double kernel_block_size(const shipped_kernel *self)
 {
-    return self->facts && self->facts->block_size > 0 ? self->facts->block_size : NAN;
+    if (self->facts && self->facts->block_size > 0)
+        return self->facts->block_size;
+    return self->assumed_block_size > 0 ? self->assumed_block_size : NAN;
 }
 
 double kernel_occupancy(const shipped_kernel *self, double block_size, double dynamic_shared_bytes)

@@ -28,6 +28,9 @@
 
 enum { OPCODE_BINS = 128 };
 
+/* The shared memory that the driver reserves, which cuobjdump counts from sm_90 on. */
+#define RESERVED_SHARED(capability) ((capability) >= 90 ? 1024 : 0)
+
 #define KERNEL_FACT_MEMBER(name) double name;
 
 typedef struct {
@@ -52,6 +55,11 @@ typedef struct shipped_kernel {
     const cubin *home;
     size_t index; /* of its symbol there */
 
+    /* Only a ptx gate knows these, and it has no facts but `barriers`, `block_size` and `source`.
+     */
+    double spill_bytes, assumed_block_size; /* the second is for a kernel that declares none */
+    bool is_device_function;                /* it has only its stack and spills */
+
     const struct kernel_title *title;
     const kernel_facts *facts; /* null until it is disassembled */
 
@@ -66,10 +74,10 @@ typedef LIST(shipped_kernel *) shipped_kernels;
 /* True if no check could tell the two apart. */
 bool kernel_is_same(const shipped_kernel *a, const shipped_kernel *b);
 
-/* Without the KiB that the driver reserves, which cuobjdump counts from sm_90 on. */
+/* Without RESERVED_SHARED. */
 double kernel_own_shared(const shipped_kernel *self);
 
-/* Its declared block size, or NaN. */
+/* Its declared block size, or else the assumed one, or NaN. */
 double kernel_block_size(const shipped_kernel *self);
 
 double kernel_occupancy(const shipped_kernel *self, double block_size, double dynamic_shared_bytes);

@@ -2,6 +2,7 @@
 
 #include "kernels/templates.h"
 #include "kernels/title.h"
+#include "util/paths.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -14,7 +15,17 @@
 
 enum { FEWEST_TELLING = 32, MOST_COMPARISONS = 1000000 };
 
-typedef enum { BY_SYMBOL, BY_NAME, BY_FAMILY, BY_FAMILY_CODE, BY_CODE, BY_FORM, BY_ARCH } way;
+typedef enum {
+    BY_FILE,
+    BY_PLAIN_NAME,
+    BY_SYMBOL,
+    BY_NAME,
+    BY_FAMILY,
+    BY_FAMILY_CODE,
+    BY_CODE,
+    BY_FORM,
+    BY_ARCH
+} way;
 
 static const char *key_of(pool *memory, const shipped_kernel *kernel, way by)
 {
@@ -23,9 +34,13 @@ static const char *key_of(pool *memory, const shipped_kernel *kernel, way by)
     if (by == BY_FORM)
         EACH (argument, title->arguments)
             number = number * 31 + *argument;
-    const char *texts[] = {title->stable,     title->name, title->family, title->family, "",
-                           title->parameters, ""};
-    return pool_format(memory, "%s %" PRIx64 " %s", kernel->arch, number, texts[by]);
+    const char *text = by == BY_FILE || by == BY_SYMBOL ? title->stable
+                       : by == BY_NAME                  ? title->name
+                       : by == BY_FORM                  ? title->parameters
+                       : by == BY_CODE || by == BY_ARCH ? ""
+                                                        : title->family;
+    return pool_format(memory, "%s %" PRIx64 " %s %s", kernel->arch, number, text,
+                       by == BY_FILE ? path_name(kernel->file) : "");
 }
 
 static bool is_free(const shipped_kernel *kernel)
@@ -173,7 +188,10 @@ static void join_all(shipped_kernels old, shipped_kernels current, way by)
     EACH (group, now.in_order) {
         shipped_kernels candidates =
             kernel_groups_get(&before, key_of(scratch, (*group)->at[0], by));
-        if (by == BY_FAMILY)
+        if (by == BY_FILE || by == BY_PLAIN_NAME)
+            for (size_t i = 0; i < candidates.count && i < (*group)->count; i++)
+                join(candidates.at[i], (*group)->at[i], false);
+        else if (by == BY_FAMILY)
             join_templates(scratch, candidates, **group);
         else if (by >= BY_FORM)
             join_alike(candidates, **group, by);
@@ -211,6 +229,13 @@ void pairing_by_name(shipped_kernels old, shipped_kernels current)
     join_all(old, current, BY_FAMILY);
     join_all(old, current, BY_CODE);
     follow_swaps(old, current);
+}
+
+void pairing_without_code(shipped_kernels old, shipped_kernels current)
+{
+    join_all(old, current, BY_FILE);
+    pairing_by_name(old, current);
+    join_all(old, current, BY_PLAIN_NAME);
 }
 
 shipped_kernels pairing_leftovers(pool *memory, shipped_kernels old, shipped_kernels current)

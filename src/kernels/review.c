@@ -43,8 +43,8 @@ static bool covers(const kernel_review *self, const kernel_accept *entry,
            !has_expired(self->base_terms, entry, kernel);
 }
 
-static const char *excuse_for(const kernel_review *self, const shipped_kernel *kernel,
-                              kernel_check which, kernel_change change)
+static const char *accepted_because(const kernel_review *self, const shipped_kernel *kernel,
+                                    kernel_check which, kernel_change change)
 {
     const kernel_accept *general = &self->terms->settings.accept;
     if (!self->is_paired)
@@ -69,11 +69,13 @@ static void note_worse(kernel_review *self, kernel_note note, kernel_check which
     note.cause = note.cause ? note.cause : "";
     note.what = note.what ? note.what : checks_words(which).worse;
     note.advice = checks_words(which).cure;
+    if (self->if_meant)
+        note.advice = pool_format(self->memory, "%s; %s", note.advice, self->if_meant);
     note.is_error = is_error(&self->terms->settings, which, change.grade);
-    const char *excuse = note.is_error ? excuse_for(self, note.kernel, which, change) : NULL;
-    if (excuse) {
+    const char *reason = note.is_error ? accepted_because(self, note.kernel, which, change) : NULL;
+    if (reason) {
         note.is_error = false;
-        note.cause = note.advice = pool_format(self->memory, "accepted: %s", excuse);
+        note.cause = note.advice = pool_format(self->memory, "accepted: %s", reason);
     }
     digest_add(self->memory, &self->worse, note);
 }
@@ -126,18 +128,28 @@ void review_change(kernel_review *self, shipped_kernel *kernel)
     }
 }
 
-static void hold_to(kernel_review *self, shipped_kernel *kernel, const char *name, double value,
-                    double most)
+typedef struct {
+    const char *what, *unit, *advice;
+    const setting *limit;
+    double value, most;
+} limited_figure;
+
+/* One that is not known is not within its limit. */
+static void hold_to(kernel_review *self, shipped_kernel *kernel, limited_figure figure)
 {
-    if (value <= most)
+    if (figure.value <= figure.most)
         return;
+    const char *figures =
+        isnan(figure.value)
+            ? pool_format(self->memory,
+                          "no bound is known, as with recursion, and the limit is %.0f",
+                          figure.most)
+            : pool_format(self->memory, "%.0f%s, over the limit of %.0f", figure.value, figure.unit,
+                          figure.most);
     digest_add(self->memory, &self->worse,
-               (kernel_note){kernel, "limits", name, true, .weight = value - most,
-                             .what = pool_format(self->memory, "is over its limit on %s", name),
-                             .figures = isnan(value) ? "recursion leaves its stack with no bound"
-                                                     : pool_format(self->memory,
-                                                                   "%.0f, where %.0f is the most",
-                                                                   value, most)});
+               (kernel_note){kernel, "limits", figure.what, true,
+                             .weight = figure.value - figure.most, .what = figure.what,
+                             .figures = figures, .advice = figure.advice});
 }
 
 static void hold_to_occupancy(kernel_review *self, shipped_kernel *kernel,
@@ -148,40 +160,55 @@ static void hold_to_occupancy(kernel_review *self, shipped_kernel *kernel,
     double size = given->block_size.given ? (double)given->block_size.whole
                                           : kernel_block_size(kernel),
            share = kernel_occupancy(kernel, size, given->dynamic_shared_bytes.number);
+    bool is_launch_size = given->block_size.given ||
+                          (kernel->assumed_block_size > 0 && kernel->facts->block_size > 0);
     if (least->given && isnan(share))
-        digest_add(memory, &self->worse,
-                   (kernel_note){kernel, "limits", "unknown", .is_general = true,
-                                 .what = "was not held to min_occupancy",
-                                 .advice = isnan(size)
-                                               ? "give it a block_size under 'per_kernel'"
-                                               : "this myelin does not know that architecture"});
-    else if (share < least->number || (share == 0 && given->block_size.given))
         digest_add(
             memory, &self->worse,
-            (kernel_note){kernel, "limits", "min_occupancy", true, .weight = -share,
-                          .what = share > 0 ? "is under its min_occupancy" : "can't be launched",
-                          .figures = pool_format(memory, "%.3g%% occupancy at %g threads a block",
-                                                 100 * share, size)});
-    self->limited += least->given && !isnan(share);
+            (kernel_note){
+                kernel, "limits", "unknown", true, .is_general = true,
+                .what = "could not be held to min_occupancy",
+                .advice =
+                    isnan(size)
+                        ? "give it a block_size under 'per_kernel', or move the limit there for "
+                          "the kernels that declare theirs"
+                        : "this myelin does not know that architecture, so take the limit out"});
+    else if (share < least->number || (share == 0 && is_launch_size))
+        digest_add(memory, &self->worse,
+                   (kernel_note){
+                       kernel, "limits", "min_occupancy", true, .weight = -share,
+                       .what = share > 0 ? pool_format(memory, "is under its min_occupancy of %g%%",
+                                                       100 * least->number)
+                                         : "can't be launched",
+                       .figures = pool_format(memory,
+                                              "%.3g%% occupancy at %g threads a block, with %g "
+                                              "registers and %g bytes of shared memory",
+                                              100 * share, size, kernel->registers,
+                                              kernel_own_shared(kernel))});
 }
 
 void review_limits(kernel_review *self, shipped_kernel *kernel)
 {
     kernel_settings given = review_settings(self->terms, kernel);
     const kernel_limits *most = &given.limits;
-    if (most->registers.given)
-        hold_to(self, kernel, "registers", kernel->registers, (double)most->registers.whole);
-    if (most->local_bytes.given)
-        hold_to(self, kernel, "local_bytes", kernel->local_bytes, most->local_bytes.number);
-    if (most->shared_bytes.given)
-        hold_to(self, kernel, "shared_bytes",
-                kernel_own_shared(kernel) + given.dynamic_shared_bytes.number,
-                most->shared_bytes.number);
-    if (most->code_bytes.given)
-        hold_to(self, kernel, "code_bytes", kernel->code_bytes, most->code_bytes.number);
-    self->limited += most->registers.given || most->local_bytes.given || most->shared_bytes.given ||
-                     most->code_bytes.given;
-    hold_to_occupancy(self, kernel, &given);
+    enum { OF_DEVICE_FUNCTIONS = 2 };
+    const limited_figure figures[] = {
+        {"spills too much", " bytes", "keep fewer values live, or allow it more registers",
+         &most->spill_bytes, kernel->spill_bytes, most->spill_bytes.number},
+        {"uses too much local memory", " bytes", checks_words(CHECK_LOCAL_MEMORY).cure,
+         &most->local_bytes, kernel->local_bytes, most->local_bytes.number},
+        {"uses too many registers", "", "keep fewer values live, or give it __launch_bounds__",
+         &most->registers, kernel->registers, (double)most->registers.whole},
+        {"uses too much shared memory", " bytes", NULL, &most->shared_bytes,
+         kernel_own_shared(kernel) + given.dynamic_shared_bytes.number, most->shared_bytes.number},
+        {"has too much code", " bytes", NULL, &most->code_bytes, kernel->code_bytes,
+         most->code_bytes.number}};
+    for (size_t i = 0; i < (kernel->is_device_function ? OF_DEVICE_FUNCTIONS : COUNT(figures)); i++)
+        if (figures[i].limit->given)
+            hold_to(self, kernel, figures[i]);
+    if (!kernel->is_device_function)
+        hold_to_occupancy(self, kernel, &given);
+    self->limited += kernel_limits_given(most);
 }
 
 void review_losses(kernel_review *self, shipped_kernels old, shipped_kernels current)
@@ -189,7 +216,7 @@ void review_losses(kernel_review *self, shipped_kernels old, shipped_kernels cur
     pool *memory = self->memory;
     shipped_kernels lost = {0};
     EACH (each, old)
-        if (!(*each)->lives_on)
+        if (!(*each)->lives_on && !(*each)->is_device_function)
             PUSH(memory, lost, *each);
     if (!lost.count)
         return;
@@ -207,9 +234,9 @@ void review_losses(kernel_review *self, shipped_kernels old, shipped_kernels cur
         (*each)->file = heir ? heir->file : current.at[0]->file;
         (*each)->facts = NULL;
         (*each)->home = NULL;
-        note_worse(
-            self,
-            (kernel_note){*each, .cause = is_built ? "" : "all", .is_general = !is_built || heir},
-            !is_built || heir ? CHECK_ARCHITECTURE : CHECK_GONE, (kernel_change){.grade = WORSE});
+        bool is_elsewhere = !is_built || (heir && !text_is(heir->arch, (*each)->arch));
+        note_worse(self,
+                   (kernel_note){*each, .cause = is_built ? "" : "all", .is_general = is_elsewhere},
+                   is_elsewhere ? CHECK_ARCHITECTURE : CHECK_GONE, (kernel_change){.grade = WORSE});
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     const gate *terms;
     const gate *base_terms; /* whose `accept` entries have expired; may be null */
     bool is_paired;         /* only then does `accept` count */
+    const char *if_meant;   /* follows the advice on a change; may be null */
     digest worse, better;
     size_t limited; /* the kernels that were held to a limit */
 } kernel_review;

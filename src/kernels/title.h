@@ -17,5 +17,8 @@ NEVER_NULL const kernel_title *title_parse(pool *memory, const char *symbol, con
 /* Gives every kernel a title. If c++filt fails, a C++ kernel is named by its symbol. */
 bool title_all(pool *memory, const shipped_kernels sides[2], fault *error);
 
+#define WITHOUT_TITLES                                                                             \
+    "C++ kernels go by their symbols, and templates are paired less well; install binutils: %s"
+
 /* By its name, its family or its symbol. */
 bool title_matches(const shipped_kernel *kernel, const char *glob);

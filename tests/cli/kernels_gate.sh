@@ -53,8 +53,13 @@ test_a_contract_moves_the_line_and_keeps_a_baseline() { # slow
 
   gate 'files: lib.cubin' 'limits: {registers: 64, local_bytes: 0, min_occupancy: 50%}' 'per_kernel: {unbounded: {limits: {registers: 255}}, "sc?le": {limits: {code_bytes: 16}}}'
   expect 1 myelin check c.yaml --json
-  same "$(found '.gates[0].findings' error)" "limits bounded; limits bounded; limits histogram; limits scale"
-  says "was not held to min_occupancy"
+  says "bounded uses too many registers" "bounded is under its min_occupancy" "histogram uses too much local memory" "scale has too much code"
+  holds "$OUTPUT" '[.gates[0].findings[] | select(.severity == "error")] | length == 5'
+  gate 'files: lib.cubin' 'limits: {min_occupancy: 1%}'
+  expect 1 myelin check c.yaml
+  says "could not be held to min_occupancy" "give it a block_size"
+  gate 'files: lib.cubin' 'limits: {min_occupancy: 1%}' 'per_kernel: {"*": {block_size: 64}}'
+  expect 0 myelin check c.yaml
   gate 'files: lib.cubin' 'per_kernel: {scael: {limits: {registers: 8}}}'
   expect 1 myelin check c.yaml
   says "'scael' under 'per_kernel' matches no kernel" "did you mean 'scale'"

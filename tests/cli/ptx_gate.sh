@@ -15,6 +15,11 @@ kernel() {
 
 module() { printf '.version %s\n.target %s\n.address_size 64\n' "${2:-8.0}" "${1:-sm_90}"; }
 
+record() {
+  myelin check c.yaml -o results >/dev/null || true
+  expect 0 myelin accept results --contract c.yaml
+}
+
 without_ptxas() { PATH=/nonexistent CUDA_HOME='' CUDA_PATH='' "$MYELIN" "$@"; }
 
 test_the_built_in_check_needs_no_toolkit() {
@@ -87,7 +92,8 @@ test_each_limit_names_the_kernel_and_both_figures() {
   { module && kernel wide 100 && kernel spills 100 '.maxnreg 32' && kernel small 2; } >a.ptx
   gate 'arch: sm_90' 'limits: {registers: 64, spill_bytes: 0, min_occupancy: 50%}'
   expect 1 myelin check c.yaml
-  says "a.ptx:4: error: wide uses" "over the limit of 64" "spills spills" "wide reaches 25% occupancy"
+  says "a.ptx:4: error: wide uses too many registers for sm_90: 1" "over the limit of 64" "spills spills too much" \
+    "wide is under its min_occupancy of 50% for sm_90: 25% occupancy"
   gate 'arch: sm_90' 'limits: {registers: 64, spill_bytes: 0}' 'exclude: [wide, "spi*"]'
   expect 0 myelin check c.yaml
   gate 'arch: sm_90' 'limits: {registers: 64}' 'exclude: "*"'
@@ -107,10 +113,10 @@ test_a_baseline_catches_spills_lost_occupancy_and_lost_kernels() {
   expect 0 myelin check c.yaml
   { module && kernel _Z1kPf 100 '.maxnreg 32' && kernel j 100; } >a.ptx
   expect 1 myelin check c.yaml
-  says "k (_Z1kPf) spills more than in the baseline: 0 ->" "j lost occupancy: 100% -> 25%"
+  says "k uses more local memory for sm_90: 0 ->" "bytes of spill" "j loses occupancy for sm_90: 100 -> 25%" "record a new baseline"
   { module && kernel j 4; } >a.ptx
   expect 1 myelin check c.yaml
-  says "is in the baseline and gone"
+  says "k is gone"
   head -c 150 a.ptx >cut.ptx
   expect 1 myelin check c.yaml --output results
   expect 2 myelin accept results --contract c.yaml
@@ -118,13 +124,78 @@ test_a_baseline_catches_spills_lost_occupancy_and_lost_kernels() {
   says "gate.g: failed" "cut short"
 }
 
+test_a_baseline_tells_namesakes_by_their_files_and_follows_new_arguments() {
+  needs ptxas
+  gate 'arch: sm_90' 'baseline: old.json'
+  { module && kernel k 4 && kernel _Z1tILi4EEvPf 4; } >b.ptx
+  { module && kernel k 100; } >c.ptx
+  record
+  { module && kernel k 4; } >a.ptx
+  { module && kernel k 4 && kernel _Z1tILi8EEvPf 4; } >b.ptx
+  expect 0 myelin check c.yaml
+  { module && kernel k 100 && kernel _Z1tILi8EEvPf 100; } >b.ptx
+  expect 1 myelin check c.yaml
+  says "b.ptx:4: error: k loses occupancy" "t<8>, which was t<4>, loses occupancy" "(2 errors)"
+  rm a.ptx c.ptx
+  { module && kernel k 4 && kernel _Z1tILi4EEvPf 4; } >b.ptx
+  expect 1 myelin check c.yaml
+  says "k is gone" "(1 error)"
+}
+
+test_only_a_declared_block_size_can_cost_occupancy() {
+  needs ptxas
+  gate 'arch: sm_90' 'baseline: old.json'
+  { module && kernel k 4 && kernel j 4 '.reqntid 256'; } >a.ptx
+  record
+  gate 'arch: sm_90' 'baseline: old.json' 'block_size: 32'
+  expect 0 myelin check c.yaml
+  { module && kernel k 4 '.reqntid 32' && kernel j 4 '.reqntid 32'; } >a.ptx
+  expect 1 myelin check c.yaml
+  says "j loses occupancy for sm_90: 100 -> 50% at 32 threads" "(1 error)"
+  { module && kernel k 100 '.reqntid 1024 .maxnreg 128'; } >a.ptx
+  gate 'arch: sm_90'
+  expect 1 myelin check c.yaml
+  says "k can't be launched"
+  { module && kernel k 100; } >a.ptx
+  gate 'arch: sm_90' 'block_size: 1024'
+  expect 0 myelin check c.yaml
+}
+
+test_a_limit_that_cannot_be_checked_fails() {
+  # shellcheck disable=SC2016
+  printf '%s\n' '#!/bin/sh' 'printf "%s\n" "$PTXAS_SAYS"' | install /dev/stdin ptxas
+  export MYELIN_PTXAS=$PWD/ptxas PTXAS_SAYS="ptxas info : Compiling entry function 'k' for 'sm_990'"
+  { module sm_990 && kernel k 4; } >a.ptx
+  gate 'arch: sm_990' 'limits: {registers: 64}'
+  expect 1 myelin check c.yaml
+  says "no bound is known"
+  PTXAS_SAYS+=$'\nptxas info : Used 8 registers'
+  expect 0 myelin check c.yaml
+  gate 'arch: sm_990' 'limits: {min_occupancy: 1%}'
+  expect 1 myelin check c.yaml
+  says "k could not be held to min_occupancy" "does not know that architecture"
+}
+
+test_a_device_function_is_held_only_to_its_spills_and_stack() {
+  needs ptxas
+  local caller='.visible .entry k(.param .u64 q) .maxnreg 32 { .reg .b64 a; .param .u64 x; ld.param.u64 a, [q]; st.param.u64 [x], a; call f, (x); ret; }'
+  { module && kernel f 100 .noinline | sed 's/.entry/.func/; s/.noinline//' && echo "$caller"; } >a.ptx
+  echo -G >a.ptx.command
+  gate 'arch: sm_90' 'limits: {registers: 255, shared_bytes: 0, min_occupancy: 1%}' 'baseline: old.json'
+  record
+  expect 0 myelin check c.yaml --json
+  holds "$OUTPUT" '[.gates[0].kernels[].entry] == [false, true]'
+  gate 'arch: sm_90' 'limits: {spill_bytes: 0}'
+  expect 1 myelin check c.yaml
+  says "f spills too much"
+  { module && kernel k 2; } >a.ptx
+  gate 'arch: sm_90' 'baseline: old.json'
+  expect 0 myelin check c.yaml
+}
+
 test_a_baseline_follows_templates_bounds_and_local_memory() { # slow
   needs nvcc
   compile() { expect 0 nvcc -ptx -arch=sm_90 k.cu "$@"; }
-  record() {
-    myelin check c.yaml -o results >/dev/null || true
-    expect 0 myelin accept results --contract c.yaml
-  }
   gate 'arch: sm_90' 'baseline: old.json'
   template_of k.cu OLD 1
   echo '__global__ void plain(float *x) { *x = 1; }' >>k.cu
@@ -136,16 +207,16 @@ test_a_baseline_follows_templates_bounds_and_local_memory() { # slow
   sed -i 's/churn<1/churn<2/' k.cu
   compile
   expect 1 myelin check c.yaml
-  says "(_Z1kILi24E" "spills more than in the baseline: 0 ->"
+  says "k<24" "uses more local memory for sm_90: 0 ->"
 
   cuda k.cu '__global__ void k(ARGS) { float a[24]; for (int i = 0; i < 24; i++) a[i] = x[i];' 'for (int j = 0; j < n; j++) a[AT] += 1;' 'for (int i = 0; i < 24; i++) y[i] = a[i]; }'
   compile -DAT=3 && record
   compile '-DAT=(int)x[j]'
   expect 1 myelin check c.yaml
-  says "more local memory than in the baseline: 0 -> 96 bytes"
+  says "more local memory for sm_90: 0 -> 96 bytes"
   gate 'arch: sm_90' 'limits: {spill_bytes: 0, local_bytes: 64}'
   expect 1 myelin check c.yaml
-  says "uses 96 bytes of local memory, over the limit of 64" "(1 error)"
+  says "too much local memory for sm_90: 96 bytes, over the limit of 64" "(1 error)"
 }
 
 run_tests "$@"

@@ -12,7 +12,7 @@ static void use_as_baseline(pool *memory, const char *path)
     run.result.details = json_own(
         memory,
         cJSON_Parse("{\"kernels\": [{\"name\": \"k\", \"symbol\": \"k\", \"file\": \"k.ptx\", "
-                    "\"line\": 1, \"spill_bytes\": 4, \"occupancy\": 0.5}]}"));
+                    "\"line\": 1, \"entry\": true, \"spill_bytes\": 4, \"occupancy\": 0.5}]}"));
     if (!resources_check_baseline(&run, (ptx_target){90, 0, "sm_90"}))
         check_refusal(&error, path);
 }
