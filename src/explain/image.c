@@ -33,40 +33,27 @@ static const char *plain_name(pool *memory, const char *name)
     return name;
 }
 
-/* False past the table's end. */
-static bool read_entry(const elf_section *table, size_t index, void *entry, size_t size)
+static void take_symbols(pool *memory, code_module *self, elf_symbols all)
 {
-    bool is_there = table->bytes && index < table->head.sh_size / size;
-    if (is_there)
-        memcpy(entry, table->bytes + index * size, size);
-    return is_there;
-}
-
-static void read_symbols(pool *memory, code_module *self, const elf_section *table)
-{
-    Elf64_Sym read;
-    for (size_t i = 0; read_entry(table, i, &read, sizeof read); i++) {
-        const char *name = elf_text(self->sections, table->head.sh_link, read.st_name);
-        int type = ELF64_ST_TYPE(read.st_info);
-        if (name && *name && read.st_size && read.st_shndx != SHN_UNDEF &&
+    EACH (each, all) {
+        const Elf64_Sym *head = &each->head;
+        int type = ELF64_ST_TYPE(head->st_info);
+        if (each->name && *each->name && head->st_size && head->st_shndx != SHN_UNDEF &&
             (type == STT_FUNC || type == STT_OBJECT))
             PUSH(memory, self->symbols,
-                 (code_symbol){plain_name(memory, name), name, read.st_value, read.st_size,
-                               type == STT_FUNC, self});
+                 (code_symbol){plain_name(memory, each->name), each->name, head->st_value,
+                               head->st_size, type == STT_FUNC, self});
     }
 }
 
-static void read_imports(pool *memory, code_module *self, const elf_section *table)
+static void take_imports(pool *memory, code_module *self, const elf_section *table,
+                         elf_symbols dynamic)
 {
-    if (table->head.sh_link >= self->sections.count)
-        return;
-    const elf_section *symbols = &self->sections.at[table->head.sh_link];
-    Elf64_Rela slot;
-    Elf64_Sym read;
-    for (size_t i = 0; read_entry(table, i, &slot, sizeof slot); i++) {
-        const char *name = read_entry(symbols, ELF64_R_SYM(slot.r_info), &read, sizeof read)
-                               ? elf_text(self->sections, symbols->head.sh_link, read.st_name)
-                               : NULL;
+    for (size_t i = 0; i < table->head.sh_size / sizeof(Elf64_Rela); i++) {
+        Elf64_Rela slot;
+        memcpy(&slot, table->bytes + i * sizeof slot, sizeof slot);
+        size_t index = ELF64_R_SYM(slot.r_info);
+        const char *name = index < dynamic.count ? dynamic.at[index].name : NULL;
         if (name && *name)
             PUSH(memory, self->imports,
                  (code_symbol){name, name, slot.r_offset, sizeof(uint64_t), false, self});
@@ -88,17 +75,17 @@ static int by_address(const void *left, const void *right)
 static void read_module(pool *memory, code_module *self)
 {
     self->sections = elf_read(memory, self->path);
-    self->is_stripped = true;
+    pool *scratch = pool_new();
+    elf_symbols all = elf_read_symbols(scratch, self->sections, SHT_SYMTAB),
+                dynamic = elf_read_symbols(scratch, self->sections, SHT_DYNSYM);
+    self->is_stripped = !all.count;
+    take_symbols(memory, self, self->is_stripped ? dynamic : all);
     EACH (each, self->sections) {
-        self->is_stripped &= each->head.sh_type != SHT_SYMTAB;
         self->has_lines |= strings_have(STRINGS(".debug_line", ".gnu_debuglink"), each->name);
-    }
-    EACH (each, self->sections) {
-        if (each->head.sh_type == (self->is_stripped ? SHT_DYNSYM : SHT_SYMTAB))
-            read_symbols(memory, self, each);
         if (each->head.sh_type == SHT_RELA && (each->head.sh_flags & SHF_ALLOC))
-            read_imports(memory, self, each);
+            take_imports(memory, self, each, dynamic);
     }
+    pool_free(scratch);
     if (self->symbols.count)
         qsort(self->symbols.at, self->symbols.count, sizeof(code_symbol), by_address);
     if (self->imports.count)

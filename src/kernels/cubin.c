@@ -44,17 +44,13 @@ static names *functions_of(pool *memory, elf_sections all)
         function *owner = patched ? names_get(found, patched + strlen(".text.")) : NULL;
         if (owner)
             owner->refers_out |= each->head.sh_size > 0;
-        if (each->head.sh_type != SHT_SYMTAB || !each->bytes)
-            continue;
-        for (size_t i = 0; i < each->head.sh_size / sizeof(Elf64_Sym); i++) {
-            Elf64_Sym symbol;
-            memcpy(&symbol, each->bytes + i * sizeof symbol, sizeof symbol);
-            const char *name = elf_text(all, each->head.sh_link, symbol.st_name);
-            if (name && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
-                (owner = names_get(found, name))) {
-                owner->index = i;
-                owner->is_kernel = symbol.st_other & IS_KERNEL;
-            }
+    }
+    elf_symbols symbols = elf_read_symbols(memory, all, SHT_SYMTAB);
+    EACH (each, symbols) {
+        function *owner = each->name ? names_get(found, each->name) : NULL;
+        if (owner && ELF64_ST_TYPE(each->head.st_info) == STT_FUNC) {
+            owner->index = (size_t)(each - symbols.at);
+            owner->is_kernel = each->head.st_other & IS_KERNEL;
         }
     }
     return found;
@@ -98,14 +94,4 @@ bool cubin_kernels(pool *memory, const unpacked_cubin *from, shipped_kernel mode
     pool_free(scratch);
     return !lost ||
            FAIL(error, "cuobjdump lists %s for %s, but its code can't be read", lost, from->arch);
-}
-
-bool cubin_is_unlinked(const char *path)
-{
-    Elf64_Ehdr top = {0};
-    FILE *in = fopen(path, "re");
-    bool is_read = in && fread(&top, sizeof top, 1, in) == 1;
-    if (in)
-        fclose(in);
-    return is_read && top.e_type == ET_REL;
 }

@@ -6,6 +6,3 @@
 /* Appends a copy of `model` for each kernel, with its figures and the hash of its code. */
 bool cubin_kernels(pool *memory, const unpacked_cubin *from, shipped_kernel model,
                    shipped_kernels *found, fault *error);
-
-/* True for relocatable code, whose resources are not final. */
-bool cubin_is_unlinked(const char *path);

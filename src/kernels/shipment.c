@@ -5,6 +5,7 @@
 #include "ptx/ptxas.h"
 #include "ptx/toolkit.h"
 #include "util/contents.h"
+#include "util/elf.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -69,7 +70,7 @@ static bool take_cubin(reader *self, const unpacked_cubin *from, shipped_kernel 
     model.capability = capability_of(from->arch);
     if (!from->functions.count || !shipment_is_wanted(self->wanted, model.arch))
         return true;
-    bool is_unlinked = cubin_is_unlinked(from->path);
+    bool is_unlinked = elf_top(from->path).e_type == ET_REL;
     if (is_unlinked)
         PUSH(self->memory, self->unlinked, (unlinked_cubin){from->path, model});
     return cubin_kernels(self->memory, from, model,

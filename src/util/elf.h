@@ -1,4 +1,4 @@
-/* The little that is asked of a program's file. Only 64-bit ELF is read. */
+/* The little that is asked of a program's file. Only 64-bit ELF is read, by object/elf.c. */
 #pragma once
 
 #include "util/files.h"
@@ -18,8 +18,15 @@ elf_sections elf_read(pool *memory, const char *path);
 /* The file's own header, or zeros if it can't be read. */
 Elf64_Ehdr elf_top(const char *path);
 
-/* Null outside the table. */
-const char *elf_text(elf_sections all, size_t table, size_t offset);
+typedef struct {
+    Elf64_Sym head;
+    const char *name; /* may be null */
+} elf_symbol;
+
+typedef LIST(elf_symbol) elf_symbols;
+
+/* Every entry of the first table of this type, SHT_SYMTAB or SHT_DYNSYM, each at its index. */
+elf_symbols elf_read_symbols(pool *memory, elf_sections all, uint32_t type);
 
 /* Where the tables end of the file that starts these bytes, or 0 if it is cut. */
 size_t elf_extent(buffer file);

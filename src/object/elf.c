@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *elf_text(elf_sections all, size_t table, size_t offset)
+/* Null outside the table. */
+static const char *text_at(elf_sections all, size_t table, size_t offset)
 {
     return table < all.count && all.at[table].bytes && offset < all.at[table].head.sh_size &&
                    !all.at[table].bytes[all.at[table].head.sh_size - 1]
@@ -74,8 +75,24 @@ elf_sections elf_read(pool *memory, const char *path)
         PUSH(memory, all, read);
     }
     EACH (each, all)
-        each->name = elf_text(all, counts.sh_link, each->head.sh_name);
+        each->name = text_at(all, counts.sh_link, each->head.sh_name);
     return all;
+}
+
+elf_symbols elf_read_symbols(pool *memory, elf_sections all, uint32_t type)
+{
+    elf_symbols found = {0};
+    EACH (table, all) {
+        if (table->head.sh_type != type || found.count)
+            continue;
+        for (size_t i = 0; i < table->head.sh_size / sizeof(Elf64_Sym); i++) {
+            elf_symbol read;
+            memcpy(&read.head, table->bytes + i * sizeof read.head, sizeof read.head);
+            read.name = text_at(all, table->head.sh_link, read.head.st_name);
+            PUSH(memory, found, read);
+        }
+    }
+    return found;
 }
 
 Elf64_Ehdr elf_top(const char *path)
@@ -89,19 +106,17 @@ Elf64_Ehdr elf_top(const char *path)
     return top;
 }
 
-static bool same_symbols(elf_sections old, elf_sections current, size_t index)
+static bool same_symbols(elf_sections old, elf_sections current)
 {
-    const elf_section *a = &old.at[index], *b = &current.at[index];
-    for (size_t at = 0; at + sizeof(Elf64_Sym) <= a->head.sh_size; at += sizeof(Elf64_Sym)) {
-        Elf64_Sym one, other;
-        memcpy(&one, a->bytes + at, sizeof one);
-        memcpy(&other, b->bytes + at, sizeof other);
-        if (one.st_value != other.st_value || one.st_info != other.st_info ||
-            !text_is(elf_text(old, a->head.sh_link, one.st_name),
-                     elf_text(current, b->head.sh_link, other.st_name)))
-            return false;
-    }
-    return true;
+    pool *scratch = pool_new();
+    elf_symbols a = elf_read_symbols(scratch, old, SHT_DYNSYM),
+                b = elf_read_symbols(scratch, current, SHT_DYNSYM);
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = a.at[i].head.st_value == b.at[i].head.st_value &&
+               a.at[i].head.st_info == b.at[i].head.st_info && text_is(a.at[i].name, b.at[i].name);
+    pool_free(scratch);
+    return same;
 }
 
 static bool same_section(elf_sections old, elf_sections current, size_t index)
@@ -121,7 +136,7 @@ static bool same_section(elf_sections old, elf_sections current, size_t index)
         ((type == SHT_PROGBITS || type == SHT_NOBITS) && a->head.sh_addr != b->head.sh_addr))
         return false;
     return type == SHT_NOBITS ||
-           (type == SHT_DYNSYM ? same_symbols(old, current, index)
+           (type == SHT_DYNSYM ? same_symbols(old, current)
                                : !memcmp(a->bytes, b->bytes, a->head.sh_size));
 }
 
