@@ -26,7 +26,7 @@ int command_ptx(pool *memory, const options *given, fault *error)
     if (survey.valid && !survey.assembled)
         findings_add(memory, &survey.found, false, (place){0},
                      "only the built-in check ran, so resources are unknown: %s",
-                     survey.excuse ? survey.excuse : "ptxas was not found on PATH");
+                     survey.why_unable ? survey.why_unable : "ptxas was not found on PATH");
 
     if (survey.unlinked)
         findings_add(memory, &survey.found, false, (place){0},

@@ -168,7 +168,7 @@ static void note_fact(channel *self, const myelin_message *fact)
     } else if (myelin_wire_is(fact, "seed")) {
         work->seed = (whole){true, self->settings->seed.whole};
     } else if (myelin_wire_is(fact, "context") && !isnan(self->entered_us)) {
-        self->watch->shared_us += gpu_watch_excuse(self->watch, self->entered_us);
+        self->watch->shared_us += gpu_watch_leave_out(self->watch, self->entered_us);
         self->entered_us = NAN;
     } else if (myelin_wire_is(fact, "no_gpu")) {
         self->no_gpu = true;

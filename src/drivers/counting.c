@@ -82,21 +82,20 @@ bool counting_failed(const counting *self, const char *ending, const char *outpu
 }
 
 /* Each process leaves a file. */
-static double sum_of_files(const counting *self, const char *label)
+static bool add_files(const counting *self, const char *label, double *sum, fault *why)
 {
-    double sum = 0;
     strings files = folder_list(self->memory, self->folder, "");
     EACH (file, files) {
         pool *scratch = pool_new();
         buffer text;
-        fault ignored;
-        const char *line = file_read(scratch, *file, 1024 * MIB, &text, &ignored)
-                               ? strstr(text.bytes, label)
-                               : NULL;
-        sum += line ? strtod(line + strlen(label), NULL) : 0;
+        bool is_read = file_read(scratch, *file, 1024 * MIB, &text, why);
+        const char *line = is_read ? strstr(text.bytes, label) : NULL;
+        *sum += line ? strtod(line + strlen(label), NULL) : 0;
         pool_free(scratch);
+        if (!is_read)
+            return false;
     }
-    return sum;
+    return true;
 }
 
 static bool run_to_end(counting *self, double *count, fault *why)
@@ -113,8 +112,9 @@ static bool run_to_end(counting *self, double *count, fault *why)
     uint64_t events = 0;
     if (self->kind == COUNT_EVENTS && !events_read(self->events, &events, why))
         return false;
-    *count = events ? (double)events
-                    : sum_of_files(self, self->kind == COUNT_PEAK ? "peak:" : "\ntotals:");
+    *count = (double)events;
+    if (!events && !add_files(self, self->kind == COUNT_PEAK ? "peak:" : "\ntotals:", count, why))
+        return false;
     return *count > 0 || FAIL(why, "its run left no count");
 }
 

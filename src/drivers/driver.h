@@ -78,7 +78,7 @@ typedef struct bench_program {
     double shared_start_us; /* spent on starting processes that serve several cases */
     double deadline_us;     /* of run.suite_time_limit, on the watch's clock; may be infinite */
     uint16_t offsets;   /* where its heap and stack are to lie in this round, or 0 to leave them */
-    double patience_us; /* unless 0, a shorter timeout while it may be waiting for its twin */
+    double patience_us; /* unless 0, a shorter timeout while it may be waiting for the other side */
     listing found;
     provenance built;
     LIST(program_case) cases; /* the selected ones */

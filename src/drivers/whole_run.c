@@ -16,7 +16,7 @@ static void run_once(bench_program *self, const run_settings *run)
     state->output = pool_new();
     state->latest = state->measure(self, state->output, run, &state->ended);
     state->launches++;
-    self->watch->shared_us += gpu_watch_excuse(self->watch, began_us);
+    self->watch->shared_us += gpu_watch_leave_out(self->watch, began_us);
 }
 
 bool whole_run_launch(bench_program *self, pool *output, child_plan plan, double timeout_us,

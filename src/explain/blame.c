@@ -147,7 +147,7 @@ static void blame_changed(inquiry *self)
 }
 
 /* Of the samples that are not charged yet, with all that a function calls. */
-static double *tally_rest(const inquiry *self, size_t *depths)
+static double *tally_uncharged(const inquiry *self, size_t *depths)
 {
     double *tally = new_tally(self);
     const call_stack **last = pool_alloc(self->memory, self->table->all.count + 1, sizeof(void *));
@@ -171,7 +171,7 @@ static double *tally_rest(const inquiry *self, size_t *depths)
 static bool blame_next_unchanged(inquiry *self)
 {
     size_t *depths = pool_alloc(self->memory, self->table->all.count + 1, sizeof *depths);
-    double *tally = tally_rest(self, depths), best_score = 0,
+    double *tally = tally_uncharged(self, depths), best_score = 0,
            least = fmax(LEAST_UNCHANGED, LEAST_PART * (self->given->ratio - 1)),
            contenders = (double)count_contenders(self, tally, least);
     const source_function *best = NULL;

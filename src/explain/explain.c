@@ -3,7 +3,6 @@
 #include "common/clock.h"
 #include "explain/blame.h"
 #include "explain/edits.h"
-#include "explain/tree.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -116,7 +115,7 @@ static void conclude(const explainer *self, const toolbox *tools, const function
     suspects named = blame_find(table, &stacks, &given);
     EACH (each, named)
         PUSH(memory, one->found->functions, describe(self, table->memory, each, old_us));
-    tree_add_frames(memory, &stacks, &given, old_us, one->found);
+    stacks_add_tree(memory, &stacks, &given, old_us, one->found);
     one->found->samples = stacks.samples[OLD] + stacks.samples[NEW];
     if (stacks.nameless)
         one->found->remark = pool_format(

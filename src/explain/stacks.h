@@ -2,6 +2,8 @@
 #pragma once
 
 #include "explain/functions.h"
+#include "results/explanation.h"
+#include "stats/shares.h"
 
 typedef struct {
     const source_function *function;
@@ -25,3 +27,8 @@ typedef struct {
 } case_stacks;
 
 case_stacks stacks_of(const function_table *table, sampled_pairs pairs);
+
+/* Merges both sides' stacks into one call tree for a flame graph, of the frames wide enough to see.
+ */
+void stacks_add_tree(pool *memory, const case_stacks *stacks, const share_setting *given,
+                     double old_us, explanation *into);

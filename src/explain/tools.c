@@ -40,10 +40,3 @@ strings toolbox_run(toolbox *self, strings command, const char *prefix, buffer i
         self->trouble = pool_copy(memory, why.text);
     return (strings){0};
 }
-
-strings toolbox_run_on(toolbox *self, strings command, strings arguments)
-{
-    char *text = text_join(self->memory, arguments, "\n");
-    return arguments.count ? toolbox_run(self, command, "@", (buffer){text, strlen(text)})
-                           : (strings){0};
-}

@@ -12,6 +12,3 @@ typedef struct {
 /* Puts `input` in a file, and runs the command with one more argument: that file's path after
  * `prefix`. Returns the lines printed, or none on a failure. */
 strings toolbox_run(toolbox *self, strings command, const char *prefix, buffer input);
-
-/* The same for more arguments than a command line may have. They need no quoting. */
-strings toolbox_run_on(toolbox *self, strings command, strings arguments);

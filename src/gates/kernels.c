@@ -1,11 +1,11 @@
 /* The `kernels` gate: what a build ships, beside what its base shipped. */
 #include "gates/gate.h"
 
+#include "kernels/listing.h"
 #include "kernels/pairing.h"
 #include "kernels/review.h"
 #include "kernels/rows.h"
 #include "kernels/shipment.h"
-#include "kernels/study.h"
 #include "kernels/title.h"
 #include "linux/cleaner.h"
 #include "ptx/ptxas.h"
@@ -188,7 +188,7 @@ static bool pair_and_study(inspection *self)
             review_settings(self->run->self, kernel).limits.min_occupancy.given)
             PUSH(memory, wanted, kernel);
     }
-    if (!study_kernels(&self->bench, wanted, self->run->error))
+    if (!listing_study(&self->bench, wanted, self->run->error))
         return false;
     pairing_by_likeness(self->old, self->current);
     return true;
@@ -238,7 +238,7 @@ static bool judge(inspection *self)
     }
     review_losses(&review, self->old, self->current);
     /* For their places in the source. */
-    if (!study_kernels(&self->bench, digest_speakers(memory, &review.worse), run->error))
+    if (!listing_study(&self->bench, digest_speakers(memory, &review.worse), run->error))
         return gate_absorb(run, run->self->at);
     add_all(run, digest_findings(memory, &review.worse));
     run->result.improvements = digest_findings(memory, &review.better);

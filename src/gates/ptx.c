@@ -23,7 +23,7 @@ static void check_required(gate_run *run, const ptx_survey *survey)
 static void explain_no_ptxas(gate_run *run, const ptx_survey *survey)
 {
     const gate_settings *given = &run->self->settings;
-    const char *why = survey->excuse ? survey->excuse : "ptxas was not found on PATH";
+    const char *why = survey->why_unable ? survey->why_unable : "ptxas was not found on PATH";
     if (given->assembler.whole == ASSEMBLER_REQUIRED)
         gate_error(
             run, given->assembler.at,
@@ -31,7 +31,7 @@ static void explain_no_ptxas(gate_run *run, const ptx_survey *survey)
     else if (gate_has_limits(run->self) || given->baseline.given)
         gate_lacks(run, "the built-in check passed, but limits and baseline were not checked: %s",
                    why);
-    else if (survey->excuse)
+    else if (survey->why_unable)
         findings_add(run->memory, &run->result.found, false, run->self->at,
                      "only the built-in check ran: %s", why);
 }
@@ -77,7 +77,7 @@ bool check_ptx(gate_run *run)
     cJSON *details = run->result.details;
     const char *version = request.ptxas ? ptxas_version(memory, request.ptxas) : NULL;
     json_put_text(details, "arch", request.arch.name);
-    json_put_text(details, "check", request.ptxas && !survey.excuse ? "ptxas" : "built-in");
+    json_put_text(details, "check", request.ptxas && !survey.why_unable ? "ptxas" : "built-in");
     json_put_text(details, "ptxas_version", version);
     json_put_bool(details, "resources_complete", survey.assembled && !survey.unlinked);
     ptx_survey_rows(&survey, given->exclude.list, json_put_array(details, "kernels"));

@@ -4,17 +4,20 @@
 #include "common/number.h"
 #include "common/wire.h"
 #include "harness/entry.h"
-#include "harness/offsets.h"
+#include "harness/memory.h"
 #include "harness/registry.h"
 #include "harness/threads.h"
 #include "linux/thread.h"
 
+#include <alloca.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { PAGE = 4096, STEP = 16 };
 
 typedef struct {
     int socket;
@@ -137,6 +140,31 @@ static void greet(int socket, const struct myelin_case_ *cases, size_t count)
     myelin_wire_send(socket, "ready", "");
 }
 
+/* A block this large comes from the top of the heap, and grows in place. */
+static void *pad_heap(uintptr_t offset)
+{
+    const size_t least = (size_t)2 * PAGE;
+    char *pad = myelin_resize(NULL, least);
+    return myelin_resize(pad, least + (offset - (uintptr_t)pad) % PAGE);
+}
+
+/* Where a buffer lies within a cache line or a page can change a loop's speed by a third. Address
+ * randomisation moves the heap only by whole pages, so its offset would be an accident of the
+ * program that no number of processes averages out. */
+__attribute__((noinline)) static void
+run_at_offsets(myelin_entry *entry, const struct myelin_case_ *definition, uint64_t offsets)
+{
+    void *heap = NULL, *stack = NULL;
+    if (offsets) {
+        heap = pad_heap(offsets * STEP);
+        stack =
+            alloca(STEP + ((uintptr_t)__builtin_frame_address(0) + (offsets >> 8) * STEP) % PAGE);
+    }
+    myelin_keep(stack);
+    myelin_entry_run(entry, definition);
+    free(heap);
+}
+
 int myelin_serve(int socket, bool lists_cases)
 {
     static server self;
@@ -164,7 +192,7 @@ int myelin_serve(int socket, bool lists_cases)
             index++;
         if (index < count && myelin_parse_uint(order.word[2], &entry.seed) &&
             myelin_parse_uint(order.word[4], &self.offsets))
-            myelin_run_at_offsets(&entry, &cases[index], self.offsets);
+            run_at_offsets(&entry, &cases[index], self.offsets);
         else
             myelin_fail_(&entry, "this process has no such case");
         myelin_unpin();

@@ -8,7 +8,7 @@
 
 /* Ample for a clock to rise, or to prove itself locked. */
 #define PATIENCE_US 1.5e6
-enum { MOST_DROPS = 50, FIRST_REST_US = 10000, REST_GROWTH_US = 1000 };
+enum { MOST_DROPS = 50, FIRST_PAUSE_US = 10000, PAUSE_GROWTH_US = 1000 };
 
 gpu_health gpu_health_start(void)
 {
@@ -57,15 +57,15 @@ bool gpu_health_drops(gpu_health *self, gpu_watch *watch, double began_us)
         self->trusted_lock_mhz = fmin(self->trusted_lock_mhz, gpu_clock_lock(&watch->clock));
     if (state <= CLOCK_LOCKED || gpu_health_unfit(self, watch))
         return false;
-    /* Heat and power need a rest, whereas a clock that is still rising needs work. */
-    bool rests = state != CLOCK_UNEXPLAINED;
+    /* Heat and power need a pause, whereas a clock that is still rising needs work. */
+    bool pauses = state != CLOCK_UNEXPLAINED;
     if (self->dropped_in_turn >= MOST_DROPS &&
-        (rests || myelin_now_us() > began_us + PATIENCE_US)) {
+        (pauses || myelin_now_us() > began_us + PATIENCE_US)) {
         gpu_health_blame_clock(self, watch);
         return false;
     }
-    if (rests)
-        usleep((useconds_t)(FIRST_REST_US + REST_GROWTH_US * self->dropped_in_turn));
+    if (pauses)
+        usleep((useconds_t)(FIRST_PAUSE_US + PAUSE_GROWTH_US * self->dropped_in_turn));
     self->dropped_in_turn += self->dropped_in_turn < MOST_DROPS;
     self->seen.dropped++;
     return true;

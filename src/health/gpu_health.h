@@ -23,7 +23,7 @@ clock_state gpu_health_read_clock(gpu_health *self, gpu_watch *watch);
 void gpu_health_blame_clock(gpu_health *self, const gpu_watch *watch);
 
 /* After a sample, whose first try began at `began_us`: true if it was throttled
- * and is to be taken again. May rest. */
+ * and is to be taken again. May pause. */
 bool gpu_health_drops(gpu_health *self, gpu_watch *watch, double began_us);
 
 /* Why the case's times say nothing about the code, or null. */

@@ -7,6 +7,17 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* A desktop keeps a GPU a little busy. */
+#define BUSY_PERCENT 20.0
+/* NVML averages the load over up to a second, which at first includes our own work. */
+#define SETTLE_US 1.5e6
+/* A driver that has just started scrubs ECC memory, which reads as load. */
+#define SCRUB_US 10e6
+/* Far less than the smallest context. Memory is counted for hidden processes too. */
+#define VACANT_MIB 32.0
+enum { NAP_US = 10000 };
 
 #define RECHECK_US 5e6
 
@@ -15,11 +26,50 @@ double gpu_watch_now_us(const gpu_watch *self)
     return myelin_now_us() - self->excused_us;
 }
 
-double gpu_watch_excuse(gpu_watch *self, double began_us)
+double gpu_watch_leave_out(gpu_watch *self, double began_us)
 {
     double took_us = gpu_watch_now_us(self) - began_us;
     self->excused_us += took_us;
     return took_us;
+}
+
+typedef enum {
+    LOAD_AT_START,
+    LOAD_IN_TURN,        /* the runner's processes hold contexts */
+    LOAD_BETWEEN_ROUNDS, /* they hold none */
+    LOAD_AT_END,
+} load_moment;
+
+/* Finds out whether another program is working on the GPU, and may wait for the reading to settle.
+ * The list of processes can't tell: in a container the driver leaves out those of other PID
+ * namespaces, and one that only holds memory does no harm. So it is the load that decides, read
+ * while the runner's own processes are idle. */
+static void settle_load(gpu_load *self, const nvml_device *sensors, load_moment when)
+{
+    if (self->neighbour_percent > 0)
+        return;
+    /* One process at the start may be ours, if the body made its context before it claimed one. */
+    bool may_scrub = when == LOAD_AT_START && !(nvml_processes(sensors) > 1);
+    double end_us = myelin_now_us() + (may_scrub ? SCRUB_US : SETTLE_US);
+    pool *scratch = pool_new();
+    for (;; usleep(NAP_US)) {
+        nvml_reading reading = nvml_read(scratch, sensors);
+        if (!(reading.utilization > BUSY_PERCENT)) {
+            self->stuck = false;
+            break;
+        }
+        bool vacant = reading.used_mib < VACANT_MIB && nvml_processes(sensors) == 0;
+        /* Between rounds, waiting for our own load to fade would only cost time. */
+        if (self->stuck ? vacant || when == LOAD_IN_TURN : vacant && when == LOAD_BETWEEN_ROUNDS)
+            break;
+        if (myelin_now_us() > end_us) {
+            self->stuck = vacant && when == LOAD_AT_START;
+            self->neighbour_percent = self->stuck ? 0 : reading.utilization;
+            break;
+        }
+    }
+    pool_free(scratch);
+    self->checked_us = myelin_now_us();
 }
 
 static void check_load(gpu_watch *self, load_moment when)
@@ -27,8 +77,8 @@ static void check_load(gpu_watch *self, load_moment when)
     if (!self->sensors)
         return;
     double began_us = gpu_watch_now_us(self);
-    gpu_load_check(&self->load, self->sensors, when);
-    gpu_watch_excuse(self, began_us);
+    settle_load(&self->load, self->sensors, when);
+    gpu_watch_leave_out(self, began_us);
 }
 
 static const char *version_text(pool *memory, const char *word)
@@ -56,7 +106,7 @@ bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error)
     self->settings = nvml_read_settings(self->sensors);
     double khz = strtod(told->word[8], NULL);
     self->clock = gpu_clock_start(khz > 0 ? khz / 1e3 : NAN, &self->settings);
-    gpu_watch_excuse(self, began_us);
+    gpu_watch_leave_out(self, began_us);
     check_load(self, LOAD_AT_START);
 
     const char *release = nvml_driver_version(memory);
@@ -122,7 +172,7 @@ bool gpu_watch_take(gpu_watch *self, const int *ordinals, size_t count, fault *e
                              &devices[i], error))
             return false;
     }
-    gpu_watch_excuse(self, began_us);
+    gpu_watch_leave_out(self, began_us);
     return true;
 }
 

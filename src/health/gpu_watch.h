@@ -4,8 +4,13 @@
 
 #include "common/wire.h"
 #include "health/gpu_clock.h"
-#include "health/gpu_load.h"
 #include "util/json.h"
+
+typedef struct {
+    double neighbour_percent; /* the load that another program was caught with, or 0 */
+    double checked_us;
+    bool stuck; /* the load has read high from the start, with nobody on the device */
+} gpu_load;
 
 typedef struct gpu_watch {
     pool *memory;
@@ -31,11 +36,11 @@ bool gpu_watch_claim(gpu_watch *self, const myelin_message *told, fault *error);
  * run's own, and the others go into `further`. */
 bool gpu_watch_take(gpu_watch *self, const int *ordinals, size_t count, fault *error);
 
-/* The clock that cases are charged by. It stands still for what is excused. */
+/* The clock that cases are charged by. It stands still for what is left out. */
 double gpu_watch_now_us(const gpu_watch *self);
 
-/* Excuses the time since `began_us` on that clock, and returns it. */
-double gpu_watch_excuse(gpu_watch *self, double began_us);
+/* Leaves the time since `began_us` out of that clock, and returns it. */
+double gpu_watch_leave_out(gpu_watch *self, double began_us);
 
 /* When every process has ended: looks for a neighbour, and returns the round's `shared_us`. */
 double gpu_watch_end_round(gpu_watch *self);

@@ -1,7 +1,10 @@
 /* Counts what matters in nvdisasm's listing of machine code. */
 #pragma once
 
-#include "kernels/kernel.h"
+#include "kernels/unpack.h"
+
+/* Disassembles these kernels and no others, and gives each its `facts`. */
+bool listing_study(workbench *bench, shipped_kernels wanted, fault *error);
 
 typedef struct listing listing;
 

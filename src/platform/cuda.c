@@ -20,16 +20,16 @@ static gpu describe(pool *memory, const myelin_cuda *driver, int index, int devi
 
 bool cuda_is_installed(void)
 {
-    myelin_excuse excuse;
-    return myelin_open_library((const char *const[]){"libcuda.so.1", NULL}, &excuse) != NULL;
+    myelin_excuse cause;
+    return myelin_open_library((const char *const[]){"libcuda.so.1", NULL}, &cause) != NULL;
 }
 
 bool cuda_list(pool *memory, gpus *found, fault *why)
 {
-    myelin_excuse excuse;
-    const myelin_cuda *driver = myelin_cuda_open(&excuse);
+    myelin_excuse cause;
+    const myelin_cuda *driver = myelin_cuda_open(&cause);
     if (!driver)
-        return FAIL(why, "%s", excuse.text);
+        return FAIL(why, "%s", cause.text);
     int count = 0, version = 0;
     driver->device_count(&count);
     const char *release = nvml_driver_version(memory);
@@ -37,8 +37,8 @@ bool cuda_list(pool *memory, gpus *found, fault *why)
         release = pool_format(memory, "CUDA %d.%d", version / 1000, version % 1000 / 10);
     for (int index = 0; index < count; index++) {
         int device = 0;
-        if (!myelin_cuda_ok(driver, driver->device(&device, index), "cuDeviceGet", &excuse))
-            return FAIL(why, "%s", excuse.text);
+        if (!myelin_cuda_ok(driver, driver->device(&device, index), "cuDeviceGet", &cause))
+            return FAIL(why, "%s", cause.text);
         gpu described = describe(memory, driver, index, device);
         described.driver = release;
         PUSH(memory, *found, described);

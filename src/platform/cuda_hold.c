@@ -2,18 +2,18 @@
 
 bool cuda_call(const cuda_hold *self, unsigned result, const char *name, fault *error)
 {
-    myelin_excuse excuse;
-    return myelin_cuda_ok(self->driver, result, name, &excuse) || FAIL(error, "%s", excuse.text);
+    myelin_excuse cause;
+    return myelin_cuda_ok(self->driver, result, name, &cause) || FAIL(error, "%s", cause.text);
 }
 
 bool cuda_hold_open(pool *memory, cuda_hold *self, const gpu *device, fault *error)
 {
     if (device->uuid && !gpu_lock(memory, device->uuid, error))
         return false;
-    myelin_excuse excuse;
-    const myelin_cuda *driver = myelin_cuda_open(&excuse);
+    myelin_excuse cause;
+    const myelin_cuda *driver = myelin_cuda_open(&cause);
     if (!driver)
-        return FAIL(error, "%s", excuse.text);
+        return FAIL(error, "%s", cause.text);
     *self = (cuda_hold){.driver = driver};
     struct CUctx_st *context = NULL;
     size_t total = 0;

@@ -46,17 +46,17 @@ static gpu describe(pool *memory, const objc *send, void *device, int index)
 bool metal_list(pool *memory, const char *framework, const char *runtime, gpus *found, fault *why)
 {
     static const char *const symbols[] = {OBJC_SYMBOLS(MYELIN_SYMBOL_NAME) NULL};
-    myelin_excuse excuse;
-    void *metal = myelin_open_library((const char *const[]){framework, NULL}, &excuse);
+    myelin_excuse cause;
+    void *metal = myelin_open_library((const char *const[]){framework, NULL}, &cause);
     if (!metal)
         return FAIL(why, "there is no Metal framework; it is part of macOS");
-    void *language = myelin_open_library((const char *const[]){runtime, NULL}, &excuse);
+    void *language = myelin_open_library((const char *const[]){runtime, NULL}, &cause);
     void *(*copy_devices)(void) = NULL;
     objc send;
-    if (!language || !myelin_load_symbols(language, symbols, &send, &excuse) ||
+    if (!language || !myelin_load_symbols(language, symbols, &send, &cause) ||
         !myelin_load_symbols(metal, (const char *const[]){"MTLCopyAllDevices", NULL}, &copy_devices,
-                             &excuse))
-        return FAIL(why, "%s", excuse.text);
+                             &cause))
+        return FAIL(why, "%s", cause.text);
 
     void *devices = copy_devices();
     unsigned long count = send.number(devices, send.selector("count"));

@@ -41,11 +41,11 @@ static bool nvml_open(fault *why)
     static bool ready;
     if (ready)
         return true;
-    myelin_excuse excuse;
-    void *library = myelin_open_library(names, &excuse);
-    if (!library || !myelin_load_symbols(library, core_symbols, &core, &excuse))
-        return FAIL(why, "NVML: %s", excuse.text);
-    myelin_load_symbols(library, query_symbols, &query, &excuse);
+    myelin_excuse cause;
+    void *library = myelin_open_library(names, &cause);
+    if (!library || !myelin_load_symbols(library, core_symbols, &core, &cause))
+        return FAIL(why, "NVML: %s", cause.text);
+    myelin_load_symbols(library, query_symbols, &query, &cause);
     return ready = init_quietly(why);
 }
 

@@ -45,10 +45,10 @@ bool vulkan_list(pool *memory, gpus *found, fault *why)
     static const char *const names[] = {"libvulkan.so.1", "libvulkan.so", NULL};
     static const char *const symbols[] = {VULKAN_SYMBOLS(MYELIN_SYMBOL_NAME) NULL};
     vulkan api;
-    myelin_excuse excuse;
-    void *library = myelin_open_library(names, &excuse);
-    if (!library || !myelin_load_symbols(library, symbols, &api, &excuse))
-        return FAIL(why, "%s", excuse.text);
+    myelin_excuse cause;
+    void *library = myelin_open_library(names, &cause);
+    if (!library || !myelin_load_symbols(library, symbols, &api, &cause))
+        return FAIL(why, "%s", cause.text);
 
     vulkan_application_info application = {
         .type = VULKAN_APPLICATION_INFO, .name = "myelin", .api = VULKAN_1_2};

@@ -64,7 +64,7 @@ static void read_diagnostic(pool *memory, const char *line, const char *path, pt
         const char *text = label + strlen(labels[i]);
         if (text_starts(text, "Unsupported .version") || strstr(text, "for option 'gpu-name'") ||
             text_starts(text, "Unsupported .target"))
-            said->excuse = pool_format(
+            said->why_unable = pool_format(
                 memory, "this ptxas does not know the file's version or the architecture (%s)",
                 text);
         else if (said->found.count < MOST_FINDINGS || !findings_errors(said->found))
@@ -100,9 +100,9 @@ ptxas_answer ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_m
             read_resources(*line, described);
         read_diagnostic(memory, *line, module->path, &said);
     }
-    if (!succeeded && !said.excuse && !findings_errors(said.found))
-        said.excuse = pool_format(memory, "ptxas failed and named no error: %.200s", log);
-    said.verdict = succeeded ? PTXAS_ACCEPTED : said.excuse ? PTXAS_UNABLE : PTXAS_REFUSED;
+    if (!succeeded && !said.why_unable && !findings_errors(said.found))
+        said.why_unable = pool_format(memory, "ptxas failed and named no error: %.200s", log);
+    said.verdict = succeeded ? PTXAS_ACCEPTED : said.why_unable ? PTXAS_UNABLE : PTXAS_REFUSED;
     return said;
 }
 
@@ -119,7 +119,7 @@ static ptxas_answer run(pool *memory, const char *ptxas, ptx_module *module, con
     fault error;
     return child_run(memory, &plan, TOOL_TIMEOUT_US, &result, &error)
                ? ptxas_read_log(memory, result.output.bytes, !result.status, module)
-               : (ptxas_answer){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
+               : (ptxas_answer){PTXAS_UNABLE, .why_unable = pool_copy(memory, error.text)};
 }
 
 ptxas_answer ptxas_build(pool *memory, const char *ptxas, ptx_module *module, const char *arch,
@@ -142,7 +142,7 @@ ptxas_answer ptxas_assemble(pool *memory, const char *ptxas, ptx_module *module,
     fault error;
     const char *folder = cleaner_scratch(&error);
     if (!folder)
-        return (ptxas_answer){PTXAS_UNABLE, .excuse = pool_copy(memory, error.text)};
+        return (ptxas_answer){PTXAS_UNABLE, .why_unable = pool_copy(memory, error.text)};
     ptxas_answer said = ptxas_build(memory, ptxas, module, arch.name,
                                     path_join(memory, folder, "out.cubin"), false);
     EACH (function, module->functions) {

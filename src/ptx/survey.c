@@ -34,8 +34,8 @@ static const char *judge(pool *memory, const survey_request *request, ptx_module
                               request->arch.number ? request->arch : module->target,
                               request->block_size);
     self->assembled &= said.verdict == PTXAS_ACCEPTED;
-    if (said.verdict == PTXAS_UNABLE && said.excuse)
-        self->excuse = pool_format(memory, "%s: %s", path_name(module->path), said.excuse);
+    if (said.verdict == PTXAS_UNABLE && said.why_unable)
+        self->why_unable = pool_format(memory, "%s: %s", path_name(module->path), said.why_unable);
     if (said.verdict != PTXAS_ACCEPTED)
         findings_append(memory, &self->found, module->found);
     /* Where both find fault, the built-in check's words say more than "syntax error". */

@@ -14,10 +14,10 @@ typedef struct {
 typedef struct {
     ptx_modules modules;
     findings found;
-    bool valid;           /* no file has an error */
-    bool assembled;       /* ptxas accepted every file */
-    const char *excuse;   /* why ptxas was unable to judge a file, or null */
-    const char *unlinked; /* why kernels that call into other files were not linked, or null */
+    bool valid;             /* no file has an error */
+    bool assembled;         /* ptxas accepted every file */
+    const char *why_unable; /* why ptxas was unable to judge a file, or null */
+    const char *unlinked;   /* why kernels that call into other files were not linked, or null */
 } ptx_survey;
 
 /* Fails only for a file past the limit. */

@@ -117,8 +117,8 @@ static int as_registered(const void *left, const void *right)
     return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-/* Rows may be shuffled, so twins are numbered in the order of their registration. */
-static void number_twins(pool *memory, registration *all, run_result *into)
+/* Rows may be shuffled, so namesakes are numbered in the order of their registration. */
+static void number_namesakes(pool *memory, registration *all, run_result *into)
 {
     names *taken = names_new(memory);
     qsort(all, into->cases.count, sizeof *all, as_registered);
@@ -159,7 +159,7 @@ static bool read(pool *memory, const cJSON *document, const char *path, run_resu
         take_row(memory, row, aggregate, &into->cases.at[*index]);
     }
     if (registered.count)
-        number_twins(memory, registered.at, into);
+        number_namesakes(memory, registered.at, into);
     return into->cases.count ||
            FAIL_IN(error, path,
                    "holds no times: its filter matched nothing, or it has only aggregates; run "

@@ -147,7 +147,7 @@ static cJSON *canonical(pool *scratch, const cJSON *value)
     if (members.count)
         qsort(members.at, members.count, sizeof *members.at, by_key);
     cJSON *object = allocated(cJSON_CreateObject());
-    /* A mended key can equal another, and no reader takes a repeated one. */
+    /* A repaired key can equal another, and no reader takes a repeated one. */
     EACH (member, members)
         if ((member == members.at || by_key(member - 1, member)) &&
             !cJSON_AddItemToObject(object, member->key, canonical(scratch, member->value)))

@@ -1,4 +1,4 @@
-/* Checking and mending UTF-8. */
+/* Checking and repairing UTF-8. */
 #pragma once
 
 #include "util/pool.h"

@@ -7,7 +7,7 @@ bool fuzz(pool *memory, buffer input)
     static char text[] = ".version 8.0 .target sm_90 .func f() {} .entry k() {}";
     ptx_module module = ptx_scan(memory, "k.ptx", (buffer){text, strlen(text)});
     ptxas_answer failed = ptxas_read_log(memory, input.bytes, false, &module);
-    REQUIRE(failed.verdict == PTXAS_UNABLE ? failed.excuse != NULL
+    REQUIRE(failed.verdict == PTXAS_UNABLE ? failed.why_unable != NULL
                                            : findings_errors(failed.found) > 0);
     ptxas_read_log(memory, input.bytes, true, &module);
     kernel_demand demand = module.functions.at[1].demand;
