@@ -235,8 +235,10 @@ void review_losses(kernel_review *self, shipped_kernels old, shipped_kernels cur
         (*each)->facts = NULL;
         (*each)->home = NULL;
         bool is_elsewhere = !is_built || (heir && !text_is(heir->arch, (*each)->arch));
-        note_worse(self,
-                   (kernel_note){*each, .cause = is_built ? "" : "all", .is_general = is_elsewhere},
-                   is_elsewhere ? CHECK_ARCHITECTURE : CHECK_GONE, (kernel_change){.grade = WORSE});
+        note_worse(
+            self,
+            (kernel_note){*each, .cause = is_built ? "" : "all", .is_general = is_elsewhere,
+                          .what = self->terms->kind == GATE_PTX ? "is gone from the PTX" : NULL},
+            is_elsewhere ? CHECK_ARCHITECTURE : CHECK_GONE, (kernel_change){.grade = WORSE});
     }
 }
