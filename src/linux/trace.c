@@ -121,19 +121,11 @@ static void look_at_call(tracer *self, pid_t pid)
         scratch, pid, calls[i].has_folder ? (int)info.seccomp.args[0] : AT_FDCWD, arguments[0]);
     use_kind kind = calls[i].kind;
     uint64_t flags = kind == USE_READ ? arguments[1] : kind == USE_WRITE ? O_WRONLY | O_TRUNC : 0;
-    kind = flags & O_ACCMODE     ? USE_WRITE
-           : flags & O_PATH      ? USE_LOOK
-           : flags & O_DIRECTORY ? USE_LIST
-                                 : kind;
-    const char *own = self->plan->own;
-    if (path && own && (flags & O_TRUNC)) {
-        const char *folder = path_real(scratch, path_folder(scratch, path)),
-                   *real = path_real(scratch, path);
-        struct stat target;
-        if (folder && real && path_inside(folder, own) && !path_inside(real, own) &&
-            stat(real, &target) == 0 && S_ISREG(target.st_mode))
-            unlink(path);
-    }
+    kind = (flags & (O_ACCMODE | O_TRUNC | O_EXCL)) == O_RDWR ? USE_UPDATE
+           : flags & O_ACCMODE                                ? USE_WRITE
+           : flags & O_PATH                                   ? USE_LOOK
+           : flags & O_DIRECTORY                              ? USE_LIST
+                                                              : kind;
     if (path)
         note(self, scratch, kind, path);
     pool_free(scratch);

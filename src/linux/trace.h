@@ -9,10 +9,7 @@
 typedef struct {
     const char *log; /* is added to; its folder must exist */
     strings folders; /* files outside these are left out */
-    /* A link in this folder is removed before it is overwritten, which spares the file that it
-     * points to. May be null. */
-    const char *own;
-    bool looks; /* also list the files that are only asked about */
+    bool looks;      /* also list the files that are only asked about */
 } trace_plan;
 
 /* For a child that is about to exec. It returns in a new process, which the caller's then watches,
@@ -23,6 +20,7 @@ typedef enum {
     USE_EXECUTE = 'x',
     USE_READ = 'r',
     USE_WRITE = 'w',
+    USE_UPDATE = 'u', /* opened to be read and written, with what it held before */
     USE_LIST = 'd',
     USE_LOOK = 'l'
 } use_kind;

@@ -2,6 +2,8 @@
 
 #include "linux/cpu.h"
 #include "revision/checkout.h"
+#include "revision/code.h"
+#include "revision/copies.h"
 #include "revision/inference.h"
 #include "revision/origin.h"
 #include "util/contents.h"
@@ -16,8 +18,6 @@
 /* Files in a commit's folder. A tool that is killed can leave half a file that Make takes for
  * whole, so the first is absent while one runs. */
 #define CONFIGURED "configured"
-#define WITHHELD "withheld"
-#define SHARED "shared"
 #define UNTRACED "untraced"
 #define LEFTOVERS "leftovers"
 
@@ -28,11 +28,12 @@ static const char *in_folder(const other_build *self, const char *name)
     return path_join(self->current->memory, self->folder, name);
 }
 
-/* What a commit's configuration follows from, besides the commit. */
+/* What a commit's configuration follows from, besides the commit. The first word keeps out the
+ * exports of release 0.2, which have links into the user's checkout. */
 static const char *signature(const other_build *self)
 {
     pool *memory = self->current->memory;
-    return pool_format(memory, "%s %016" PRIx64 "\n%s\n%s\n%s",
+    return pool_format(memory, "copies %s %016" PRIx64 "\n%s\n%s\n%s",
                        cache_value(self->current->settings, "CMAKE_GENERATOR"),
                        self->current->compilers, choices_signature(memory, self->current->chosen),
                        text_join(memory, self->current->extra, "\n"),
@@ -85,14 +86,10 @@ static bool run_step(other_build *self, cmake_step *step, const char *advice, fa
     return passed && (step->is_traced || file_write(in_folder(self, UNTRACED), "", error));
 }
 
-static bool export(other_build *self, bool shares_code, fault *error)
+static bool export(other_build *self, fault *error)
 {
     pool *memory = self->current->memory;
-    strings doubtful;
-    bool made = file_remove(in_folder(self, CONFIGURED), error) &&
-                checkout_make(self, shares_code, &doubtful, error) &&
-                (!doubtful.count || file_write(in_folder(self, shares_code ? SHARED : WITHHELD),
-                                               text_some(memory, doubtful, 5), error));
+    bool made = file_remove(in_folder(self, CONFIGURED), error) && checkout_make(self, error);
     if (!self->lent)
         return made;
     EACH (name, self->lent->files)
@@ -136,7 +133,7 @@ static bool find_leftovers(other_build *self, const char **found, fault *error)
     cmake_cache defaults = {0};
     fault ignored;
     declared.inferred = (cmake_cache){0};
-    if (!export(self, false, error))
+    if (!export(self, error))
         return false;
     if (has_project(self))
         run_configure(self, &declared, &ignored);
@@ -146,29 +143,22 @@ static bool find_leftovers(other_build *self, const char **found, fault *error)
     return true;
 }
 
-static bool configure(other_build *self, bool shares_code, fault *error)
+static bool configure(other_build *self, fault *error)
 {
     const char *leftovers = NULL;
-    return find_leftovers(self, &leftovers, error) && export(self, shares_code, error) &&
+    return find_leftovers(self, &leftovers, error) && export(self, error) &&
            (!has_project(self) || run_configure(self, self->current->chosen, error)) &&
            (!leftovers || file_write(in_folder(self, LEFTOVERS), leftovers, error)) &&
            file_write(in_folder(self, CONFIGURED), signature(self), error);
 }
 
-/* Untracked code may be a dependency after all. That is the last thing to try. */
-static bool may_need_code(const other_build *self)
-{
-    return self->is_broken && !self->lent && file_exists(in_folder(self, WITHHELD));
-}
-
 static bool open_build(other_build *self, fault *error)
 {
-    if (!text_is(file_text(self->current->memory, in_folder(self, CONFIGURED)), signature(self))) {
+    if (!text_is(file_text(self->current->memory, in_folder(self, CONFIGURED)), signature(self)) ||
+        !copies_refresh(self)) {
         if (has_failed(self, "", error))
             return false;
-        bool shares_code = self->lent && file_exists(in_folder(self, "../" SHARED));
-        if (!configure(self, shares_code, error) &&
-            !(may_need_code(self) && configure(self, true, error)))
+        if (!configure(self, error))
             return note_failure(self, "", error);
     }
     if (!has_project(self))
@@ -267,9 +257,7 @@ bool build_target(other_build *self, const char *target, fault *error)
         return true;
     if (has_failed(self, name, error))
         return false;
-    if (run_build(self, name, error) ||
-        (target && may_need_code(self) && configure(self, true, error) &&
-         run_build(self, name, error)))
+    if (run_build(self, name, error))
         return file_write(done, "", error);
     return note_failure(self, name, error);
 }
@@ -278,13 +266,18 @@ strings build_warnings(const other_build *self)
 {
     pool *memory = self->current->memory;
     strings warnings = {0};
-    const char *shared = self->commit ? file_text(memory, in_folder(self, SHARED)) : NULL;
-    if (shared)
+    strings shared = {0}, copied = copies_built_from(self);
+    EACH (path, copied)
+        if (code_is(*path) && !text_ends(*path, "Presets.json"))
+            PUSH(memory, shared,
+                 path_inside(*path, self->from.source) ? path_inside(*path, self->from.source)
+                                                       : *path);
+    if (shared.count)
         PUSH(memory, warnings,
              pool_format(memory,
                          "the base does not build without code that git does not track, so both "
                          "sides have %s",
-                         shared));
+                         text_some(memory, shared, 5)));
     if (self->commit && file_exists(in_folder(self, UNTRACED)))
         PUSH(memory, warnings,
              "this system allows no ptrace, so nothing shows that the base was built from its own "

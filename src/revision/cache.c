@@ -1,5 +1,6 @@
 #include "revision/cache.h"
 
+#include "revision/code.h"
 #include "util/files.h"
 #include "util/folders.h"
 #include "util/globs.h"
@@ -62,9 +63,10 @@ const char *cache_value(cmake_cache self, const char *name)
 
 bool cache_is_input(pool *memory, const cache_entry *entry)
 {
-    return text_is(entry->type, "FILEPATH") ||
+    return (text_is(entry->type, "FILEPATH") && code_is(entry->value)) ||
            any_glob_matches(STRINGS("CMAKE_TOOLCHAIN_FILE", "CMAKE_*_COMPILER", "CMAKE_PREFIX_PATH",
-                                    "CMAKE_MODULE_PATH", "*_ROOT", "*_INCLUDE_DIR"),
+                                    "CMAKE_MODULE_PATH", "FETCHCONTENT_SOURCE_DIR_*", "*_ROOT",
+                                    "*_INCLUDE_DIR"),
                             entry->name) ||
            (text_ends(entry->name, "_DIR") &&
             folder_list(memory, entry->value, "onfig.cmake").count);
@@ -98,14 +100,15 @@ static const char *move_item(pool *memory, const cache_entry *entry, const char 
 {
     const char *moved = cache_replace_trees(memory, item, from, to);
     /* Wherever the current build writes, the base must write elsewhere. */
-    if (any_glob_matches(STRINGS("*_OUTPUT_DIRECTORY*", "*_OUTPUT_PATH", "FETCHCONTENT_BASE_DIR"),
+    if (any_glob_matches(STRINGS("*_OUTPUT_DIRECTORY*", "*_OUTPUT_PATH", "FETCHCONTENT_BASE_DIR",
+                                 "CMAKE_STAGING_PREFIX"),
                          entry->name))
         return *item == '/' && text_is(moved, item) ? path_join(memory, to.build, entry->name)
                                                     : moved;
     if (path_inside(item, from.build) && !text_is(from.build, from.source))
         return cache_is_input(memory, entry) ? item : moved;
-    /* What git does not track is not in the export, and is shared. */
-    return file_exists(item) && !file_exists(moved) ? item : moved;
+    /* An input that git does not track is only read, so it needs no copy. */
+    return cache_is_input(memory, entry) && file_exists(item) && !file_exists(moved) ? item : moved;
 }
 
 const char *cache_move(pool *memory, const cache_entry *entry, tree_pair from, tree_pair to)

@@ -4,17 +4,11 @@
 #include "linux/trace.h"
 #include "revision/trees.h"
 
-/* Exports the commit afresh, with a link to each file that git does not track. Code that may belong
- * to the change, or to its build, is left out unless `shares_code`, and is listed in `doubtful`
- * either way. */
-bool checkout_make(const other_build *self, bool shares_code, strings *doubtful, fault *error);
+/* Exports the commit afresh. */
+bool checkout_make(const other_build *self, fault *error);
 
 /* Makes the file `name`, from the top, what it is in the current tree, even if that is gone. */
 bool checkout_take(const other_build *self, const char *name, fault *error);
-
-/* Links the input data at `path` of the current side, be it a file or a folder, where the checkout
- * has none. Returns how many files that were. */
-size_t checkout_share(const other_build *self, const char *path);
 
 typedef struct {
     const char *name; /* "configure" or "build"; it names the log too */
@@ -23,5 +17,6 @@ typedef struct {
     file_uses uses;
 } cmake_step;
 
-/* The error shows the end of the log. */
+/* Runs the step until it lacks none of the user's untracked files, of which it gets copies. A
+ * configuration starts from an empty cache. The error shows the end of the log. */
 bool checkout_run_cmake(const other_build *self, cmake_step *step, fault *error);

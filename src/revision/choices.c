@@ -153,6 +153,17 @@ static void pass_environment(const choices *self, const other_build *build, stri
     }
 }
 
+static const char *argument_for(const other_build *build, cache_entry entry)
+{
+    pool *memory = build->current->memory;
+    twin_paths twin;
+    bool is_in_prefix = *entry.value == '/' && trees_paths_in(build, entry.value).count &&
+                        !trees_twin(build, entry.value, &twin);
+    return is_in_prefix && !cache_is_input(memory, &entry)
+               ? pool_format(memory, "-D%s=%s", entry.name, trees_own_path(build, entry.value))
+               : cache_argument(memory, &entry, build->from, build->trees);
+}
+
 bool choices_arguments(const choices *self, const other_build *build, strings *arguments,
                        strings *environment, fault *error)
 {
@@ -178,7 +189,13 @@ bool choices_arguments(const choices *self, const other_build *build, strings *a
         if (!text_is(entry->type, "INTERNAL"))
             PUSH(memory, given, *entry);
     EACH (entry, given)
-        PUSH(memory, *arguments, cache_argument(memory, entry, build->from, build->trees));
+        PUSH(memory, *arguments, argument_for(build, *entry));
+    /* It installs into a prefix of its own, and still finds what is installed in the user's. */
+    if (build->prefix)
+        strings_append(
+            memory, arguments,
+            STRINGS(pool_format(memory, "-DCMAKE_INSTALL_PREFIX:PATH=%s", build->own_prefix),
+                    pool_format(memory, "-DCMAKE_SYSTEM_PREFIX_PATH:STRING=%s", build->prefix)));
     pass_environment(self, build, environment);
     return fetched_arguments(memory, settings, build->git.top,
                              build->is_current ? NULL : build->trees.source, arguments, error);

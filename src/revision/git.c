@@ -184,10 +184,11 @@ bool git_export(const repository *self, const char *commit, const char *folder, 
     return export_from(self->memory, self->top, commit, folder, error);
 }
 
-bool git_restore(pool *memory, const char *folder, const char *name)
+void git_restore(pool *memory, const char *path)
 {
-    fault none;
-    return git_text(memory, folder, STRINGS("checkout-index", "--force", "--", name), &none);
+    fault untracked;
+    git_text(memory, path_folder(memory, path),
+             STRINGS("checkout-index", "--force", "--", path_name(path)), &untracked);
 }
 
 const char *git_submodule_left_behind(const repository *self, const char *commit)

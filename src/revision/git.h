@@ -39,8 +39,8 @@ const char *git_messages(pool *memory, const char *folder, const char *from, con
 /* Makes `folder` a checkout of `commit`, submodules included, that borrows the user's objects. */
 bool git_export(const repository *self, const char *commit, const char *folder, fault *error);
 
-/* Gives such a checkout its own file `name` again. False if the commit has none. */
-bool git_restore(pool *memory, const char *folder, const char *name);
+/* Gives such a checkout its own file at `path` again, if the commit has one. */
+void git_restore(pool *memory, const char *path);
 
 /* The tracked CMake files of the checkout at `top`. */
 bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error);

@@ -24,6 +24,8 @@ static bool is_reproduced(const other_build *build, cmake_cache other, const cac
 {
     pool *memory = build->current->memory;
     const char *value = cache_value(other, entry->name);
+    if (value && build->prefix)
+        value = text_replace(memory, value, build->own_prefix, build->prefix);
     return value &&
            (text_is(value, entry->value) ||
             text_is(cache_replace_trees(memory, value, build->trees, build->from), entry->value));
@@ -36,9 +38,7 @@ static bool try_choices(const other_build *copy, const choices *chosen, cmake_ca
     pool *memory = copy->current->memory;
     cmake_step step = {.name = "configure"};
     fault ignored;
-    folder_remove(path_join(memory, copy->trees.build, "CMakeFiles"));
-    if (!file_remove(path_join(memory, copy->trees.build, "CMakeCache.txt"), error) ||
-        !choices_arguments(chosen, copy, &step.arguments, &step.environment, error))
+    if (!choices_arguments(chosen, copy, &step.arguments, &step.environment, error))
         return false;
     if (!checkout_run_cmake(copy, &step, error) && !step.has_run)
         return false;
@@ -106,8 +106,8 @@ static bool probe(const other_build *beside, choices *chosen, fault *error)
     other_build copy = trees_of_commit(beside->current, &beside->git, beside->git.head,
                                        path_join(memory, beside->current->root, ".copy"));
     copy.is_current = true;
-    strings doubtful, tried = {0};
-    bool going = checkout_make(&copy, true, &doubtful, error);
+    strings tried = {0};
+    bool going = checkout_make(&copy, error);
     EACH (name, copy.git.edited)
         going = going && checkout_take(&copy, *name, error);
     cmake_cache result = {0};

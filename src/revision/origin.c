@@ -10,7 +10,6 @@
 #include "util/text.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     const other_build *base;
@@ -87,8 +86,6 @@ static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
     if (!file_exists(twin->own)) {
         if (file_exists(twin->current))
             PUSH(self->memory, found->missing, twin->current);
-        else if (is_changed(self, twin) && lstat(twin->own, &(struct stat){0}) == 0)
-            PUSH(self->memory, found->lost, twin->current);
     } else if (folder_exists(twin->own)) {
         if (kind == USE_LIST && twin->name && !twin->is_built)
             PUSH(self->memory, found->listed, twin->current);
@@ -105,7 +102,7 @@ static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
     } else if (is_changed(self, twin)) {
         strings *list = file_exists(twin->current) ? &found->touched : &found->removed;
         PUSH(self->memory, *list, twin->current);
-        if (file_exists(twin->current) && !file_same(twin->own, twin->current))
+        if (file_exists(twin->current) && !contents_equal(twin->own, twin->current))
             PUSH(self->memory, found->behind, twin->current);
     }
 }
@@ -130,7 +127,7 @@ static origins judge_all(const other_build *base, file_uses uses, bool is_run)
                   .written = names_new(memory)};
     EACH (use, uses) {
         twin_paths asked, real;
-        if (use->kind == USE_WRITE)
+        if (use->kind == USE_WRITE || use->kind == USE_UPDATE)
             names_add(self.written, use->real, use);
         if (names_get(self.written, use->real))
             continue;

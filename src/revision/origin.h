@@ -8,7 +8,6 @@
 typedef struct {
     strings leaks;    /* code or generated files of the current side that the base used */
     strings missing;  /* the base looked for its own, and has none */
-    strings lost;     /* input that the change removed, to which the base had only a link */
     strings borrowed; /* data of the current build that it read, having none of its own */
     strings listed;   /* source folders of which the base listed its own */
     strings touched;  /* input data that the change touched */

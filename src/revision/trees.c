@@ -88,6 +88,11 @@ other_build trees_of_commit(current_build *current, const repository *git, const
     self.real_trees =
         images(memory, self.from, self.common,
                path_join(memory, self.real_from.build, path_inside(self.mirror, current->folder)));
+    self.prefix = cache_value(current->settings, "CMAKE_INSTALL_PREFIX");
+    twin_paths twin;
+    self.own_prefix = self.prefix && trees_twin(&self, self.prefix, &twin)
+                          ? twin.own
+                          : path_join(memory, folder, "prefix");
     return self;
 }
 
@@ -142,36 +147,77 @@ bool trees_twin(const other_build *self, const char *path, twin_paths *found)
 
 #define PATH_ENDS " \t\n:;,\"'<>|&)"
 
-/* The longest path that starts `text` and exists; a name may hold spaces. */
-static const char *path_at(pool *memory, const char *text, size_t least)
-{
-    for (size_t end = strnlen(text, 4096); end >= least; end--)
-        if (strchr(PATH_ENDS, text[end]) && file_exists(pool_slice(memory, text, end)))
-            return pool_slice(memory, text, end);
-    return NULL;
-}
-
-const char *trees_move(const other_build *self, const char *text, bool folders)
+/* The path that starts `text`, or null. A name may hold spaces, so it is the longest that exists.
+ */
+static const char *path_at(const other_build *self, const char *text)
 {
     pool *memory = self->current->memory;
-    strings roots =
-        STRINGS(self->from.source, self->from.build, self->real_from.source, self->real_from.build);
+    bool is_chosen = self->prefix &&
+                     !strings_have(STRINGS("", "/", "/usr", "/usr/local", "/opt"), self->prefix) &&
+                     !path_inside(self->from.source, self->prefix);
+    strings roots = STRINGS(self->from.source, self->from.build, self->real_from.source,
+                            self->real_from.build, is_chosen ? self->prefix : NULL);
+    size_t least = 0;
+    EACH (root, roots)
+        if (text_starts(text, *root) && strchr("/" PATH_ENDS, text[strlen(*root)]) &&
+            strlen(*root) > least)
+            least = strlen(*root);
+    for (size_t end = strnlen(text, 4096); least && end >= least; end--)
+        if (strchr(PATH_ENDS, text[end]) && file_exists(pool_slice(memory, text, end)))
+            return pool_slice(memory, text, end);
+    return least ? pool_slice(memory, text, least + strcspn(text + least, PATH_ENDS)) : NULL;
+}
+
+strings trees_paths_in(const other_build *self, const char *text)
+{
+    strings paths = {0};
+    while (*text) {
+        const char *path = path_at(self, text);
+        if (path)
+            PUSH(self->current->memory, paths, path_normal(self->current->memory, path));
+        text += path ? strlen(path) : 1;
+    }
+    return paths;
+}
+
+const char *trees_own_path(const other_build *self, const char *path)
+{
+    pool *memory = self->current->memory;
+    twin_paths twin;
+    if (trees_twin(self, path, &twin))
+        return twin.own;
+    const char *inside = self->prefix ? path_inside(path, self->prefix) : NULL;
+    return inside ? path_normal(memory, path_join(memory, self->own_prefix, inside)) : path;
+}
+
+static bool stays(const other_build *self, const char *path, const char *own, bool is_searched)
+{
+    twin_paths twin;
+    if (code_is_myelin(path))
+        return true;
+    /* A build folder has its own input only where it has built that. */
+    if (!self->commit && !folder_exists(path) && !code_is(path))
+        return !file_exists(own) || !trees_twin(self, path, &twin) || !twin.is_built;
+    return !file_exists(own) && (!self->commit || is_searched || code_is(path));
+}
+
+const char *trees_move(const other_build *self, const char *text)
+{
+    pool *memory = self->current->memory;
+    bool is_searched = text_ends(pool_slice(memory, text, strcspn(text, "=")), "PATH");
     text_builder builder;
     FILE *out = text_open(&builder);
     while (*text) {
-        const char *path = NULL;
-        EACH (root, roots)
-            if (!path && text_starts(text, *root))
-                path = path_at(memory, text, strlen(*root));
+        const char *path = path_at(self, text);
         if (!path) {
             fputc(*text++, out);
             continue;
         }
-        twin_paths twin;
-        bool moves = trees_twin(self, path_normal(memory, path), &twin) && !twin.is_own &&
-                     file_exists(twin.own) && !code_is_myelin(path) &&
-                     (twin.is_built || (folder_exists(path) ? folders : code_is(path)));
-        fprintf(out, "%s%s", moves ? twin.own : path, moves && text_ends(path, "/") ? "/" : "");
+        const char *own = trees_own_path(self, path_normal(memory, path));
+        if (stays(self, path, own, is_searched))
+            fputs(path, out);
+        else
+            fprintf(out, "%s%s", own, text_ends(path, "/") ? "/" : "");
         text += strlen(path);
     }
     return text_close(memory, &builder);
@@ -183,6 +229,6 @@ strings trees_watched(const other_build *self)
     strings_append(self->current->memory, &folders,
                    STRINGS(self->from.source, self->from.build, self->real_from.source,
                            self->real_from.build, self->trees.source, self->trees.build,
-                           self->real_trees.source, self->real_trees.build));
+                           self->real_trees.source, self->real_trees.build, self->own_prefix));
     return folders;
 }

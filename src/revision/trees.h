@@ -39,6 +39,8 @@ typedef struct {
     /* The folder that holds both current trees, and its image. The image has the same shape, so a
      * relative path from one tree to the other means the same in it. */
     const char *common, *mirror;
+    /* The user's install prefix, which is null if there is none, and the commit's own. */
+    const char *prefix, *own_prefix;
     strings changed;         /* the tracked files that now differ from the commit */
     const struct loan *lent; /* what it gets from the current tree, or null */
     bool is_current;         /* it is a copy of the current sources */
@@ -59,9 +61,16 @@ typedef struct {
 /* False for an absolute path that belongs to neither side. */
 bool trees_twin(const other_build *self, const char *path, twin_paths *found);
 
-/* `text` with each path to built files and to code made the other's, where that has such a file.
- * With `folders`, a folder of the source tree is too. */
-NEVER_NULL const char *trees_move(const other_build *self, const char *text, bool folders);
+/* The paths in `text` that lie in the current trees, or in an install prefix that the user chose.
+ */
+strings trees_paths_in(const other_build *self, const char *text);
+
+/* Where the other build has one of those. */
+NEVER_NULL const char *trees_own_path(const other_build *self, const char *path);
+
+/* `text` with those paths made the other's, so that it can't write to the user's files. Those stay
+ * that it lacks and would only run or search: code, and the folders of a variable such as PATH. */
+NEVER_NULL const char *trees_move(const other_build *self, const char *text);
 
 /* The folders of both sides, for a trace. */
 strings trees_watched(const other_build *self);

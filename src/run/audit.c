@@ -1,7 +1,7 @@
 #include "run/audit.h"
 
-#include "revision/checkout.h"
 #include "revision/code.h"
+#include "revision/copies.h"
 #include "revision/origin.h"
 #include "run/traced.h"
 #include "util/contents.h"
@@ -12,10 +12,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Each moves more to the base's trees than the one before. The less that moves, the surer it is
- * that the input is the same. */
-typedef enum { MOVE_WORDS, MOVE_FOLDER, MOVE_SOURCES, REACHES } reach;
 
 /* One file that it was given may name the next. */
 enum { MOST_ROUNDS = 12 };
@@ -39,7 +35,7 @@ static const char *first_word(const auditor *self, const char *here)
     return path && trees_twin(self->build, path, &twin) ? path : word;
 }
 
-static child_plan plan_at(const auditor *self, reach far)
+static child_plan plan_of(const auditor *self)
 {
     pool *memory = self->memory;
     const char *here = path_real(memory, ".");
@@ -49,16 +45,16 @@ static child_plan plan_at(const auditor *self, reach far)
     EACH (word, plan.command)
         *word = self->old->program && text_is(*word, self->program)
                     ? self->old->program
-                    : trees_move(self->build, *word, far >= MOVE_SOURCES);
+                    : trees_move(self->build, *word);
     for (char **entry = environ; *entry; entry++) {
-        const char *moved = trees_move(self->build, *entry, far >= MOVE_SOURCES);
+        const char *moved = trees_move(self->build, *entry);
         if (!text_is(moved, *entry) && !text_starts(*entry, "PWD=") &&
             !text_starts(*entry, "OLDPWD="))
             PUSH(memory, plan.environment, moved);
     }
     twin_paths twin;
     fault ignored;
-    if (far >= MOVE_FOLDER && here && trees_twin(self->build, here, &twin) &&
+    if (here && trees_twin(self->build, here, &twin) &&
         (self->build->commit ? folder_make(twin.own, &ignored) : folder_exists(twin.own))) {
         plan.folder = twin.own;
         PUSH(memory, plan.environment, pool_format(memory, "PWD=%s", twin.own));
@@ -75,8 +71,8 @@ static const char *key_of(const auditor *self, const child_plan *plan)
     strings_append(memory, &parts, plan->environment);
     PUSH(memory, parts, plan->folder ? plan->folder : "");
     for (char **entry = environ; *entry; entry++)
-        if (!text_is(trees_move(self->build, *entry, true), *entry) &&
-            !text_starts(*entry, "PWD=") && !text_starts(*entry, "OLDPWD="))
+        if (!text_is(trees_move(self->build, *entry), *entry) && !text_starts(*entry, "PWD=") &&
+            !text_starts(*entry, "OLDPWD="))
             PUSH(memory, parts, *entry);
     EACH (each, self->current->cases)
         PUSH(memory, parts, each->which.name);
@@ -85,24 +81,21 @@ static const char *key_of(const auditor *self, const child_plan *plan)
     return pool_format(memory, "%016" PRIx64, contents_hash_text(text_join(memory, parts, "\n")));
 }
 
-static bool trace_at(const auditor *self, const child_plan *plan, reach far, bool afresh,
-                     file_uses *uses)
+static bool trace_at(const auditor *self, const child_plan *plan, bool afresh, file_uses *uses)
 {
     pool *memory = self->memory;
     const current_build *current = self->build->current;
     const char *folder = self->build->commit ? path_join(memory, self->build->folder, "audits")
                                              : path_join(memory, current->root, ".audits"),
-               *log = pool_format(memory, "%s/%s-%s-%d.trace", folder, self->asked->name,
-                                  current->config ? current->config : "", (int)far),
+               *log = pool_format(memory, "%s/%s-%s.trace", folder, self->asked->name,
+                                  current->config ? current->config : ""),
                *mark = pool_format(memory, "%s.key", log), *cause = key_of(self, plan);
     fault ignored;
     /* What a build folder holds may change at any time. */
     if (afresh || !self->build->commit || !text_is(file_text(memory, mark), cause)) {
         file_remove(mark, &ignored);
         file_remove(log, &ignored);
-        trace_plan trace = {log, trees_watched(self->build),
-                            self->build->commit ? path_real(memory, self->build->folder) : NULL,
-                            true};
+        trace_plan trace = {log, trees_watched(self->build), true};
         if (folder_make(folder, &ignored) && traced_run(self->current, self->asked, *plan, trace))
             file_write(mark, cause, &ignored);
     }
@@ -130,28 +123,48 @@ static bool make_twin(const auditor *self, const char *file, bool *mended, fault
     return ran;
 }
 
-/* The data in a folder that the base lists becomes what the current side finds there. */
-static size_t align_folder(const auditor *self, const char *folder)
+/* A folder that the base lists loses the data that the change removes from it. */
+static bool drop_removed(copier *giver, const char *folder)
 {
-    size_t count = 0;
-    fault ignored;
-    twin_paths twin;
-    strings entries = folder_entries(self->memory, folder);
-    EACH (entry, entries)
-        if (trees_twin(self->build, *entry, &twin) && !file_exists(twin.own))
-            count += checkout_share(self->build, *entry);
-    EACH (name, self->build->changed) {
-        const char *path = path_join(self->memory, self->build->from.source, *name),
-                   *own = path_join(self->memory, self->build->trees.source, *name);
-        if (text_is(path_folder(self->memory, path), folder) && !file_exists(path) &&
-            file_exists(own) && !code_is(own))
-            count += file_remove(own, &ignored);
+    const other_build *build = giver->build;
+    pool *memory = build->current->memory;
+    EACH (name, build->changed) {
+        const char *path = path_join(memory, build->from.source, *name),
+                   *own = path_join(memory, build->trees.source, *name);
+        if (text_is(path_folder(memory, path), folder) && !file_exists(path) && file_exists(own) &&
+            !code_is(own) && !copies_replace(giver, path))
+            return false;
     }
-    return count;
+    return true;
+}
+
+/* The command and the environment may name files that the base needs before it can even start. */
+static bool provide_named(const auditor *self, fault *error)
+{
+    strings texts = {0};
+    strings_append(self->memory, &texts, self->current->plan.command);
+    for (char **entry = environ; *entry; entry++)
+        if (!text_ends(pool_slice(self->memory, *entry, strcspn(*entry, "=")), "PATH"))
+            PUSH(self->memory, texts, *entry);
+    copier giver = {self->build, COPY_FOR_RUN, .error = error};
+    EACH (text, texts) {
+        strings paths = trees_paths_in(self->build, *text);
+        EACH (path, paths) {
+            bool is_file = file_exists(*path) && !folder_exists(*path);
+            const char *folder = folder_exists(*path) ? *path : path_folder(self->memory, *path);
+            if (folder_exists(folder) && !folder_make(trees_own_path(self->build, folder), error))
+                return false;
+            if (is_file && !code_is(*path) && !path_inside(*path, self->build->from.build) &&
+                !copies_give(&giver, *path))
+                return false;
+        }
+    }
+    return true;
 }
 
 /* Gives a commit what its run lacked: its own build products, and the current input data. */
-static bool mend(const auditor *self, const origins *found, bool *mended, fault *error)
+static bool mend(const auditor *self, const origins *found, file_uses uses, bool *mended,
+                 fault *error)
 {
     *mended = false;
     if (!self->build->commit)
@@ -163,19 +176,21 @@ static bool mend(const auditor *self, const origins *found, bool *mended, fault 
     EACH (file, wanted)
         if (!make_twin(self, *file, mended, error))
             return false;
-    EACH (file, found->missing)
-        *mended |= checkout_share(self->build, *file) > 0;
+    copier giver = {self->build, COPY_FOR_RUN, .error = error};
+    bool given = copies_give_missing(&giver, uses);
     EACH (folder, found->listed)
-        *mended |= align_folder(self, *folder) > 0;
-    twin_paths twin;
-    EACH (file, found->lost)
-        if (trees_twin(self->build, *file, &twin))
-            *mended |= git_restore(self->memory, self->build->trees.source, twin.name) &&
-                       file_exists(twin.own);
+        given = given && drop_removed(&giver, *folder);
     EACH (file, found->behind)
-        if (trees_twin(self->build, *file, &twin) && !(*mended = file_link(*file, twin.own, error)))
-            return false;
-    return true;
+        given = given && copies_replace(&giver, *file);
+    /* Opening a database makes an empty one, where the user's has its data. */
+    EACH (use, uses) {
+        twin_paths twin;
+        if (use->kind == USE_UPDATE && trees_twin(self->build, use->path, &twin) && twin.is_own &&
+            twin.name && file_exists(twin.current) && !copies_has(self->build, twin.current))
+            given = given && copies_replace(&giver, twin.current);
+    }
+    *mended |= giver.count > 0;
+    return given;
 }
 
 static void remark(const auditor *self, strings *remarks, strings files, const char *text)
@@ -196,19 +211,20 @@ bool audit_base(const old_program *old, const char *program, bench_program *curr
     origins found = {0};
     bool mended = false;
     *result = (audited_base){0};
-    reach far = old->build->commit ? MOVE_FOLDER : MOVE_WORDS;
+    if (old->build->commit && !provide_named(&self, error))
+        return false;
     for (size_t round = 0; round < MOST_ROUNDS; round++) {
         file_uses uses = {0};
-        result->plan = plan_at(&self, far);
-        if (!trace_at(&self, &result->plan, far, mended, &uses)) {
+        result->plan = plan_of(&self);
+        if (!trace_at(&self, &result->plan, mended, &uses)) {
             PUSH(self.memory, result->warnings,
                  "the base could not be traced, so nothing shows that it runs its own code alone");
             return true;
         }
         found = origin_of_run(old->build, uses);
-        if (!mend(&self, &found, &mended, error))
+        if (!mend(&self, &found, uses, &mended, error))
             return false;
-        if (!mended && (!found.leaks.count || ++far == REACHES))
+        if (!mended)
             break;
     }
     if (found.leaks.count)

@@ -1,5 +1,6 @@
 #include "run/kernels.h"
 
+#include "revision/copies.h"
 #include "run/freshness.h"
 #include "run/terms.h"
 #include "util/paths.h"
@@ -104,6 +105,15 @@ static bool build_files(other_build *base, const search *self, strings *patterns
     return !needs_all || build_target(base, NULL, error);
 }
 
+/* In the checkout, and neither made by the base nor added by the change. */
+static bool is_untracked(const other_build *base, const twin_paths *twin)
+{
+    if (!base->commit)
+        return file_same(twin->own, twin->current);
+    return twin->name && !strings_have(base->changed, twin->name) &&
+           (!file_exists(twin->own) || copies_has(base, twin->current));
+}
+
 static bool find_files(other_build *base, search *self, fault *error)
 {
     pool *memory = base->current->memory;
@@ -118,8 +128,7 @@ static bool find_files(other_build *base, search *self, fault *error)
     EACH (file, candidates) {
         twin_paths twin;
         const char *real = path_real(memory, *file);
-        /* An untracked file reaches the base as a link to the current one. */
-        if (real && trees_twin(base, real, &twin) && twin.is_own)
+        if (real && trees_twin(base, real, &twin) && twin.is_own && !copies_has(base, twin.current))
             PUSH(memory, old->paths, real);
         else if (!real && !base->commit && old->terms)
             return FAIL_IN(error, *file, "the base's file does not exist; build %s first",
@@ -129,7 +138,7 @@ static bool find_files(other_build *base, search *self, fault *error)
     self->outside.count = 0;
     EACH (file, self->files) {
         twin_paths twin;
-        if (!trees_twin(base, *file, &twin) || file_same(twin.own, *file))
+        if (!trees_twin(base, *file, &twin) || is_untracked(base, &twin))
             PUSH(memory, self->outside, *file);
     }
     return true;

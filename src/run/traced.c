@@ -38,14 +38,15 @@ static strings files_read(bench_program *current, const compare_request *asked, 
     FILE *log = tmpfile();
     if (!log)
         return files;
-    trace_plan trace = {process_path_of(memory, fileno(log)), STRINGS(""), NULL, false};
+    trace_plan trace = {process_path_of(memory, fileno(log)), STRINGS(""), false};
     if (traced_run(current, asked, plan, trace))
         trace_load(memory, trace.log, &uses);
     fclose(log);
     names *seen = names_new(memory);
     EACH (use, uses)
         if (use->kind != USE_LOOK && names_add(seen, use->real, use) && use->kind != USE_WRITE &&
-            !trace_is_of_the_system(use) && file_exists(use->real) && !folder_exists(use->real))
+            use->kind != USE_UPDATE && !trace_is_of_the_system(use) && file_exists(use->real) &&
+            !folder_exists(use->real))
             PUSH(memory, files, use->real);
     return files;
 }

@@ -7,10 +7,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -187,7 +189,8 @@ bool file_copy(const char *from, const char *path, fault *error)
         out = in >= 0 && fstat(in, &info) == 0
                   ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, info.st_mode & 0777)
                   : -1;
-    ssize_t sent = out < 0 ? -1 : 1;
+    /* Where the file system can, the two share their blocks until one is written. */
+    ssize_t sent = out < 0 ? -1 : ioctl(out, FICLONE, in) != 0;
     while (sent > 0)
         sent = sendfile(out, in, NULL, 64 * MIB);
     bool copied = !sent || FAIL_IN(error, from, "cannot copy to %s: %s", path, strerror(errno));
@@ -202,6 +205,13 @@ bool file_link(const char *target, const char *path, fault *error)
 {
     return make_room(path, error) &&
            (symlink(target, path) == 0 || FAIL_IN(error, path, "cannot link: %s", strerror(errno)));
+}
+
+bool file_set_time(const char *path, int64_t written_ns, fault *error)
+{
+    struct timespec times[] = {{0, UTIME_OMIT}, {written_ns / 1000000000, written_ns % 1000000000}};
+    return utimensat(AT_FDCWD, path, times, 0) == 0 ||
+           FAIL_IN(error, path, "cannot set its time: %s", strerror(errno));
 }
 
 bool file_spares(const char *output, strings inputs, fault *error)

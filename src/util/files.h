@@ -3,6 +3,8 @@
 
 #include "util/fault.h"
 
+#include <stdint.h>
+
 #define MIB ((size_t)1 << 20)
 
 /* Null-terminated, though it may hold other nulls too. */
@@ -41,6 +43,8 @@ bool write_all(int descriptor, const char *text);
 /* Each replaces `path`, even a link, and creates missing folders. A copy keeps the mode. */
 bool file_copy(const char *from, const char *path, fault *error);
 bool file_link(const char *target, const char *path, fault *error);
+
+bool file_set_time(const char *path, int64_t written_ns, fault *error);
 
 /* Succeeds when the file is already gone. */
 bool file_remove(const char *path, fault *error);

@@ -30,9 +30,9 @@ Test(build, any_commit_gives_any_target_and_the_paths_to_its_files)
         other_build other;
         const char *commit = git_commit(&git, pool_format(mem, "HEAD~%d", back), &err);
         assert_ok(commit && build_of_commit(&current, &git, commit, &other, &err));
-        cr_assert_str_eq(trees_move(&other, own, false), own);
+        cr_assert_str_eq(trees_move(&other, own), own);
         assert_ok(build_target(&other, "kernel", &err));
-        cr_assert_str_eq(file_text(mem, trees_move(&other, own, false)), back == 1 ? "2" : "1");
+        cr_assert_str_eq(file_text(mem, trees_move(&other, own)), back == 1 ? "2" : "1");
         assert_refused(build_target(&other, "absent", &err), "does not build");
     }
 }

@@ -20,6 +20,7 @@ Test(cache, paths_move_to_the_base_unless_they_are_shared_inputs)
         {"LIBRARY_OUTPUT_PATH:PATH=/elsewhere", "@/s/b/base/b/LIBRARY_OUTPUT_PATH"},
         {"CMAKE_TOOLCHAIN_FILE:FILEPATH=@/s/cmake/tools.cmake", "@/s/b/base/s/cmake/tools.cmake"},
         {"CMAKE_PREFIX_PATH:STRING=@/s/untracked;@/s/b/deps", "@/s/untracked;@/s/b/deps"},
+        {"DATABASE:FILEPATH=@/s/untracked/x", "@/s/b/base/s/untracked/x"},
         {"Foo_DIR:PATH=@/s/b/deps", "@/s/b/deps"},
         {"CMAKE_C_FLAGS:STRING='-I@/s/include -I@/s2 '", "-I@/s/b/base/s/include -I@/s2 "},
     };
