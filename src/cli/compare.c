@@ -2,24 +2,24 @@
 
 #include "cli/verdict.h"
 #include "compare/compare.h"
-#include "results/unmask.h"
+#include "results/mask.h"
 #include "util/text.h"
 
 /* Either file may be masked where the other, the contract or a filter is not. */
-static void unmask(pool *memory, const compare_request *request, run_result *old,
-                   run_result *current)
+static void restore_names(pool *memory, const compare_request *request, run_result *old,
+                          run_result *current)
 {
     strings typed = {0};
     EACH (rule, request->terms->rules)
         PUSH(memory, typed, rule->pattern);
     strings_append(memory, &typed, request->chosen.filters);
     strings_append(memory, &typed, request->chosen.excludes);
-    unmask_names(memory, current, typed);
-    if (!old)
-        return;
-    unmask_names(memory, old, typed);
-    unmask_like(memory, old, current);
-    unmask_like(memory, current, old);
+    strings_append(memory, &typed, run_names(memory, current));
+    if (old) {
+        strings_append(memory, &typed, run_names(memory, old));
+        mask_restore_names(memory, old, typed);
+    }
+    mask_restore_names(memory, current, typed);
 }
 
 int command_compare(pool *memory, const options *given, fault *error)
@@ -35,7 +35,7 @@ int command_compare(pool *memory, const options *given, fault *error)
                                .is_whole_run = true};
     request.baseline = baseline_find(memory, baseline_store_at(given->operands.at[0], false),
                                      request.name, current);
-    unmask(memory, &request, request.baseline.run, current);
+    restore_names(memory, &request, request.baseline.run, current);
     request.runs[OLD] = request.baseline.run;
     request.runs[NEW] = current;
 

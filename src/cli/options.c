@@ -5,6 +5,7 @@
 #include "contract/section.h"
 #include "drivers/table.h"
 #include "report/trends.h"
+#include "results/mask.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -146,7 +147,10 @@ static bool apply(pool *memory, const option_spec *spec, const char *value, opti
     if (spec->value && !*value)
         return FAIL_IN(error, flag, "needs a value, and was given an empty one");
     if (!strings_have(STRINGS("filter", "json", "output"), spec->name))
-        strings_append(memory, &self->repeatable, STRINGS(flag, spec->value ? value : NULL));
+        strings_append(memory, &self->repeatable,
+                       STRINGS(flag, !spec->value                    ? NULL
+                                     : text_is(spec->name, "define") ? mask_word(memory, value)
+                                                                     : value));
     switch (spec->kind) {
     case FLAG:
         *(bool *)member = true;
@@ -221,6 +225,9 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
     EACH (define, self->contract.defines)
         if (!strchr(*define, '=') || **define == '=')
             return FAIL_IN(error, "-D", "needs KEY=VALUE, not '%s'", *define);
+    mask_note_values(self->contract.defines);
+    if (command == COMMAND_RUN && self->operands.count)
+        mask_note_values((strings){self->operands.at + 1, self->operands.count - 1, 0});
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "cli/verdict.h"
 #include "drivers/table.h"
 #include "report/escape.h"
+#include "results/mask.h"
 #include "results/run_folder.h"
 #include "run/benchmark.h"
 #include "run/job.h"
@@ -216,6 +217,12 @@ static int run_as_test(runner *self)
     self->marker = (test_marker){.test = pool_format(self->memory, "bench.%s", self->request.name),
                                  .result = path_name(self->manifest_path)};
     gpu_slots_use_assigned(self->memory);
+    base_request where = test_base_request(self->memory, self->given);
+    cmake_record own = {0};
+    if (where.build && !records_load(self->memory, where.build, "benchmarks", self->request.name,
+                                     where.config, &own, self->error))
+        return EXIT_TROUBLE;
+    mask_note_values(record_all(&own, "environment"));
     self->request.chosen.narrow = environment_lines(self->memory, "MYELIN_FILTER");
     if (!test_begin(self->memory, folder, &self->marker, self->error) ||
         !file_remove(self->comparison_path, self->error))

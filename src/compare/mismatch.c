@@ -1,5 +1,6 @@
 #include "compare/mismatch.h"
 
+#include "results/mask.h"
 #include "util/globs.h"
 #include "util/text.h"
 
@@ -70,6 +71,7 @@ static bool is_ignored(const finder *self, const char *path)
 static void check(finder *self, const char *path, const cJSON *old, const cJSON *fresh)
 {
     if (json_equal(old, fresh) || is_ignored(self, path) ||
+        mask_alike(self->memory, path, old, fresh) ||
         (!(old && fresh) && strings_have(strings_of(only_if_known), path)))
         return;
     size_t rule = 0;
@@ -126,8 +128,8 @@ bool mismatch_in_alignment(pool *memory, const run_result *const runs[SIDES])
 {
     const cJSON *old = json_get(json_get(runs[OLD]->provenance, "toolchain"), "flags"),
                 *current = json_get(json_get(runs[NEW]->provenance, "toolchain"), "flags");
-    return !json_equal(old, current) &&
-           json_equal(users_flags(memory, old), users_flags(memory, current));
+    return !mask_alike(memory, "flags", old, current) &&
+           mask_alike(memory, "flags", users_flags(memory, old), users_flags(memory, current));
 }
 
 mismatches mismatch_runs(pool *memory, const run_result *const runs[SIDES], strings ignored)

@@ -1,5 +1,6 @@
 #include "revision/inference.h"
 
+#include "results/mask.h"
 #include "revision/checkout.h"
 #include "util/contents.h"
 #include "util/files.h"
@@ -161,6 +162,7 @@ strings inference_leftovers(const choices *chosen, const other_build *base, cmak
     strings found = {0};
     EACH (entry, chosen->inferred)
         if (entry->overrides && is_reproduced(base, defaults, entry))
-            PUSH(memory, found, pool_format(memory, "%s=%s", entry->name, entry->value));
+            PUSH(memory, found,
+                 mask_word(memory, pool_format(memory, "%s=%s", entry->name, entry->value)));
     return found;
 }

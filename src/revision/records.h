@@ -2,7 +2,8 @@
  * come from any release, so these places and keys never change, and any key may be missing.
  *
  *   benchmarks/<name>  version, contract, define, program, target, word; from version 2 also
- *                      mode, argument, filter, exclude, label, muted, override
+ *                      mode, argument, filter, exclude, label, muted, override; since release 0.3
+ *                      environment and modification
  *   gates/<name>       contract, define, label
  *   borrowed/<name>    program, target
  *   project            product and archive ("<target> <file>"), module

@@ -4,7 +4,7 @@
 #include "measure/alone.h"
 #include "measure/metrics.h"
 #include "measure/shares.h"
-#include "results/unmask.h"
+#include "results/mask.h"
 #include "revision/lend.h"
 #include "run/confirm.h"
 #include "run/freshness.h"
@@ -149,7 +149,7 @@ static bool judge(const benchmark_request *request, bench_program *program, benc
     if (!request->base) {
         asked.baseline = baseline_find(memory, request->store, request->name, asked.runs[NEW]);
         if (asked.baseline.run)
-            unmask_like(memory, asked.baseline.run, asked.runs[NEW]);
+            mask_restore_names(memory, asked.baseline.run, run_names(memory, asked.runs[NEW]));
         asked.runs[OLD] = asked.baseline.run;
     }
     comparison *compared = compare_runs(memory, &asked);

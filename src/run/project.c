@@ -4,12 +4,14 @@
 #include "compare/weakenings.h"
 #include "contract/looser.h"
 #include "results/document.h"
+#include "results/mask.h"
 #include "results/run_folder.h"
 #include "run/terms.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     pool *memory;
@@ -37,7 +39,9 @@ static void add_each(const reviewer *self, const char *subject, const char *word
 {
     EACH (item, these)
         if (!strings_have(those, *item))
-            add(self, subject, pool_format(self->memory, "%s %s", words, *item));
+            add(self, subject,
+                pool_format(self->memory, "%s %s", words,
+                            strchr(*item, '=') ? mask_word(self->memory, *item) : *item));
 }
 
 static void review_benchmark(const reviewer *self, const char *name)

@@ -1,6 +1,8 @@
 #include "run/repeat.h"
 
 #include "report/escape.h"
+#include "results/flags.h"
+#include "results/mask.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -33,6 +35,13 @@ static void add_words(pool *memory, strings *line, strings words)
         PUSH(memory, *line, quoted(memory, *word));
 }
 
+/* The program itself is no secret, but any of its arguments may be. */
+static void add_command(pool *memory, strings *line, strings command)
+{
+    EACH (word, command)
+        PUSH(memory, *line, quoted(memory, word == command.at ? *word : mask_word(memory, *word)));
+}
+
 static void add_variable(pool *memory, strings *line, const char *name, const char *value)
 {
     if (value)
@@ -48,7 +57,11 @@ static strings under_ctest(pool *memory, const benchmark_request *request, const
         /* A branch may have moved by the time that this is read. */
         add_variable(memory, &line, "MYELIN_AGAINST",
                      base->start ? pool_slice(memory, base->start, 12) : base->label);
-        add_variable(memory, &line, "MYELIN_AGAINST_CMAKE_ARGS", cmake->arguments);
+        strings words = flags_split(memory, cmake->arguments ? cmake->arguments : "");
+        EACH (word, words)
+            *word = mask_word(memory, *word);
+        add_variable(memory, &line, "MYELIN_AGAINST_CMAKE_ARGS",
+                     words.count ? text_join(memory, words, " ") : NULL);
     }
     add_variable(memory, &line, "MYELIN_FILTER", name);
     const char *test = text_replace(memory, request->name, ".", "[.]");
@@ -77,7 +90,7 @@ static strings by_hand(pool *memory, const benchmark_request *request, const cha
     strings line = {0};
     add_words(memory, &line, request->invocation);
     add_words(memory, &line, STRINGS("--filter", name, "--"));
-    add_words(memory, &line, request->command);
+    add_command(memory, &line, request->command);
     return line;
 }
 
@@ -92,7 +105,7 @@ static strings profiled(const benchmark_request *request, const bench_program *p
     const char *here = request->cmake ? path_real(memory, ".") : NULL;
     if (here)
         add_words(memory, &line, STRINGS("env", "-C", here));
-    add_words(memory, &line, request->command);
+    add_command(memory, &line, request->command);
     if (program->driver->arguments_alone)
         add_words(memory, &line, program->driver->arguments_alone(program, which));
     return line;

@@ -1,6 +1,7 @@
 #include "run/terms.h"
 
 #include "compare/weakenings.h"
+#include "results/mask.h"
 #include "util/text.h"
 
 const contract *terms_of_record(pool *memory, const cmake_record *record, unsigned uses,
@@ -90,16 +91,23 @@ static void remark_on_words(const base_side *side, compare_request *asked)
     if (!build || !text_is(record_get(&side->terms, "version"), "2"))
         return;
     pool *memory = build->current->memory;
-    const char *now = text_join(memory, record_all(&side->current, "word"), " "),
-               *then = cache_replace_trees(memory,
-                                           text_join(memory, record_all(&side->terms, "word"), " "),
-                                           side->terms_trees, build->from);
-    if (!text_is(now, then))
+    strings now = record_all(&side->current, "word"), then = record_all(&side->terms, "word"),
+            changed = {0};
+    EACH (word, then)
+        *word = cache_replace_trees(memory, *word, side->terms_trees, build->from);
+    EACH (word, now)
+        if (!strings_have(then, *word))
+            PUSH(memory, changed, mask_word(memory, *word));
+    EACH (word, then)
+        if (!strings_have(now, *word))
+            PUSH(memory, changed, mask_word(memory, *word));
+    strings_sort_unique(&changed);
+    if (!text_is(text_join(memory, now, "\n"), text_join(memory, then, "\n")))
         PUSH(memory, asked->warnings,
              pool_format(memory,
-                         "the benchmark's command or environment changed from '%s' to '%s', and "
-                         "both sides ran with the new one",
-                         then, now));
+                         "the benchmark's command or environment changed (%s), and both sides ran "
+                         "with the new one",
+                         text_some(memory, changed, 8)));
 }
 
 bool terms_find_weakenings(const base_side *side, const bench_program *old,

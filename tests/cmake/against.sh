@@ -47,8 +47,9 @@ test_a_changed_default_is_under_test_and_a_chosen_option_is_copied() {
   configure -DCHOSEN=ON
   build
   MYELIN_AGAINST_CMAKE_ARGS='"-DEXTRA=a b"' against main 0
-  report
-  says "toolchain.flags: removed -DCHECKS=OFF -DEXTRA=a, added -DCHECKS=ON -DEXTRA="
+  expect 0 myelin report build/myelin-results
+  says "toolchain.flags: removed -DCHECKS=[masked:" "] -DEXTRA=[masked:" "added -DCHECKS=[masked:" "] -DEXTRA= "
+  never_says CHOSEN=ON
 }
 
 test_submodules_subfolders_fetched_sources_and_several_configurations() {

@@ -76,7 +76,7 @@ test_arguments_that_choose_fewer_cases_are_a_weakening() {
   configure
   build
   strictly 8
-  says "speed/run/2: the case is gone" "changed from '--benchmark_filter=.' to '--benchmark_filter=1'"
+  says "speed/run/2: the case is gone" "environment changed (--benchmark_filter=., --benchmark_filter=1)"
 }
 
 test_what_no_test_can_see_fails_the_report() {
@@ -94,7 +94,7 @@ test_what_no_test_can_see_fails_the_report() {
   against main 0
   strictly 8
   says "myelin.report (Failed)" "gone: the benchmark is gone" "muted: its test now has DISABLED" \
-    "narrowed: its test lost the label bench" "now sets MYELIN_FILTER=x" "gate.g.b: the gate is gone" \
+    "narrowed: its test lost the label bench" "now sets MYELIN_FILTER=[masked]" "gate.g.b: the gate is gone" \
     "gate.g.a: fields no longer has y"
   git -C src commit -qam $'less\n\nMyelin-Accept: *e* tidied up'
   strictly 0
