@@ -46,7 +46,6 @@ static bool run_once(const other_build *self, cmake_step *step, fault *error)
     strings_append(memory, &plan.command, step->arguments);
     child_result result;
     step->has_run = false;
-    step->uses = (file_uses){0};
     if (text_is(step->name, "configure")) {
         folder_remove(path_join(memory, self->trees.build, "CMakeFiles"));
         if (!file_remove(path_join(memory, self->trees.build, "CMakeCache.txt"), error))
