@@ -14,15 +14,21 @@ consumer_0_1() {
   build
 }
 
+# Both projects have a GPU case that launches nothing, which now fails. Runs that, and then the others.
+all_pass_but_the_empty_gpu_case() {
+  expect 8 ctest --test-dir build -R '^bench[.]device$' --no-tests=error
+  holds $results/device.manifest.json '.failed[0].reason | startswith("the timed stream was empty")'
+  expect 0 ctest --test-dir build -L 'bench|gate' -E '^bench[.]device$' --no-tests=error --output-on-failure
+}
+
 test_a_project_for_0_1_builds_runs_and_accepts() {
   consumer_0_1
   fake_gpu
-  expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
-  says "out of 11"
+  all_pass_but_the_empty_gpu_case
+  says "out of 10"
   holds $results/speed.manifest.json '.features == ["simd"] and .skipped[0].reason == "reason: none" and
     (.cases | length == 1 and (.[0] | .name == "sum/mode=fast/n=1000/rate=0.5" and .samples == 9
       and .kernel_variant == "fast" and .flops == 500 and .bytes == 8e6 and .items == 1))'
-  holds $results/device.manifest.json '.cases[0].timer == "cuda_events"'
   holds $results/start.manifest.json '.cases[0].name == "start"'
   build --target myelin-accept
   MYELIN_BENCH_ENFORCE_BUDGET=1 expect 0 ctest --test-dir build -L quick --no-tests=error --output-on-failure
@@ -80,8 +86,7 @@ test_a_project_for_0_2_builds_runs_and_accepts() {
   configure -DCMAKE_C_FLAGS='-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror' -DWITH_KERNELS=$kernels
   build
   fake_gpu
-  expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
-  holds $results/device.manifest.json '.cases[0].timer == "cuda_events"'
+  all_pass_but_the_empty_gpu_case
   holds $results/speed.comparison.json '[.metrics[].metric] | contains(["ratio", "instructions", "at_most", "code_size"])'
   holds $results/printed.manifest.json '.cases[0] | .name == "pack" and .rate_unit == "MB/s"'
   holds $results/tests.manifest.json '.cases[0] | .name == "parse/small" and .median_us == 5'
@@ -89,8 +94,8 @@ test_a_project_for_0_2_builds_runs_and_accepts() {
   [[ $kernels == OFF ]] || holds $results/plain.kernels.gate.json '.kernels[0].name == "scale"'
   [[ $kernels == OFF ]] || holds $results/own.shipped.gate.json '.outcome == "passed" and .kernels[0].occupancy < 0.5'
   build --target myelin-accept
-  MYELIN_FILTER=owned build --target myelin-budgets
-  says '"owned": {budget: {relative:'
+  MYELIN_FILTER=scalar build --target myelin-budgets
+  says '"scalar": {budget: {relative:'
   git -C src tag v1
   expect 77 myelin history check --build build
 }

@@ -1,5 +1,5 @@
 // Ways in which real benchmarks use a device. Each `same_*` case must take as long as `plain`, each
-// `wrong_*` one must be rejected, and the rest must be measured.
+// `wrong_*` one must fail, and the rest must be measured.
 #include "kernels.h"
 
 #include <myelin.h>
