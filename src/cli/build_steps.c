@@ -93,7 +93,7 @@ static int judge_project(pool *memory, const options *given, const char *folder,
         !file_write(path_join(memory, folder, PROJECT_COMPARISON), comparison_text(memory, judged),
                     error))
         return EXIT_TROUBLE;
-    return judged->gate_passed ? EXIT_PASSED : EXIT_FAILED;
+    return judgement_exit_code(comparison_judge(judged), error);
 }
 
 int command_end(pool *memory, const options *given, fault *error)

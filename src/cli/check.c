@@ -11,6 +11,8 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <string.h>
+
 enum { SHOWN_KERNELS = 40 };
 
 typedef struct {
@@ -21,8 +23,8 @@ typedef struct {
     bool require_gpu;
     setting strict;
     cJSON *documents;
-    size_t counts[OUTCOMES];
-    fault last_trouble;
+    findings found;
+    const fault *last_trouble;
 } checker;
 
 static const char *result_path(const checker *self, const char *name)
@@ -71,7 +73,7 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
     json_put(self->documents, NULL, json_new_copy(document));
     if (!self->given->json)
         console_gate(self->memory, &result, SHOWN_KERNELS);
-    self->counts[gate_outcome(&result)]++;
+    PUSH(self->memory, self->found, judgement_of_test(listed->name, gate_judge(&result).effect));
     const char *path = result_path(self, listed->name);
     return !path || file_write(path, json_print(self->memory, document), self->error);
 }
@@ -79,9 +81,11 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
 /* The other gates still run, and main() prints the last error. */
 static void note_trouble(checker *self)
 {
-    if (self->counts[OUTCOME_ERROR]++)
-        console_error(self->memory, &self->last_trouble);
-    self->last_trouble = *self->error;
+    if (self->last_trouble)
+        console_error(self->memory, self->last_trouble);
+    self->last_trouble =
+        memcpy(pool_alloc(self->memory, 1, sizeof(fault)), self->error, sizeof(fault));
+    PUSH(self->memory, self->found, (finding){.rule = RULE_TEST_ERROR});
 }
 
 static int check(checker *self)
@@ -122,12 +126,10 @@ static int check(checker *self)
             note_trouble(self);
     if (given->json)
         fputs(json_print(self->memory, document), stdout);
-    *self->error = self->last_trouble;
-    return outcome_exit_code(self->counts[OUTCOME_ERROR]    ? OUTCOME_ERROR
-                             : self->counts[OUTCOME_FAILED] ? OUTCOME_FAILED
-                             : self->counts[OUTCOME_PASSED] || self->counts[OUTCOME_NOT_COMPARED]
-                                 ? OUTCOME_PASSED
-                                 : OUTCOME_SKIPPED);
+    int code = judgement_exit_code(judge(self->found, POLICY_ENFORCED), self->error);
+    if (self->last_trouble)
+        *self->error = *self->last_trouble;
+    return code;
 }
 
 int command_check(pool *memory, const options *given, fault *error)

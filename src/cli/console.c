@@ -102,7 +102,7 @@ void console_gate(pool *memory, const gate_result *result, size_t most_kernels)
     report_target to = console_target(memory);
     report_table table = report_gate_table(memory, result, most_kernels);
     render_text_table(&to, &table);
-    console_findings(memory, result->found);
+    console_diagnostics(memory, result->found);
     EACH (each, result->improvements) {
         fault located;
         fault_set(&located, each->at, "improved: %s", each->message);
@@ -113,8 +113,8 @@ void console_gate(pool *memory, const gate_result *result, size_t most_kernels)
                              report_gate_words(result), result->summary ? result->summary : "")));
 }
 
-void console_findings(pool *memory, findings found)
+void console_diagnostics(pool *memory, diagnostics found)
 {
     EACH (each, found)
-        puts(message(memory, finding_text(memory, each)));
+        puts(message(memory, diagnostic_text(memory, each)));
 }

@@ -33,7 +33,7 @@ void console_end_progress(void);
 bool console_is_terminal(int descriptor);
 
 /* As a compiler prints them, unwrapped so that an editor can follow them. */
-void console_findings(pool *memory, findings found);
+void console_diagnostics(pool *memory, diagnostics found);
 
 void console_kernels(pool *memory, const cJSON *rows);
 

@@ -37,17 +37,10 @@ int command_history_check(pool *memory, const options *given, fault *error)
     render(console_open(memory, given->output, &out), &found);
     if (!console_close(&out, (strings){0}, error))
         return EXIT_TROUBLE;
-    size_t counts[OUTCOMES] = {0};
-    EACH (part, found.parts)
-        counts[part->effect]++;
-    if (counts[OUTCOME_ERROR])
-        return TROUBLE(error, "%zu benchmark%s could not be checked", counts[OUTCOME_ERROR],
-                       plural(counts[OUTCOME_ERROR]));
-    if (counts[OUTCOME_FAILED])
-        return EXIT_FAILED;
-    if (counts[OUTCOME_PASSED] || counts[OUTCOME_UNDECIDED])
-        return EXIT_PASSED;
-    return counts[OUTCOME_NOT_COMPARED]
-               ? TROUBLE(error, "no case could be compared with the release")
-               : EXIT_SKIPPED;
+    findings all = report_findings(memory, &found);
+    if (judge(all, POLICY_ENFORCED).effect == OUTCOME_NOT_COMPARED)
+        PUSH(memory, all,
+             (finding){.rule = RULE_NOTHING_TO_ENFORCE,
+                       .detail = "no case could be compared with the release"});
+    return judgement_exit_code(judge(all, POLICY_ENFORCED), error);
 }

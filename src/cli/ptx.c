@@ -24,14 +24,14 @@ int command_ptx(pool *memory, const options *given, fault *error)
     if (!ptx_survey_run(memory, &request, &survey, error))
         return EXIT_TROUBLE;
     if (survey.valid && !survey.assembled)
-        findings_add(memory, &survey.found, false, (place){0},
-                     "only the built-in check ran, so resources are unknown: %s",
-                     survey.why_unable ? survey.why_unable : "ptxas was not found on PATH");
+        diagnostics_add(memory, &survey.found, false, (place){0},
+                        "only the built-in check ran, so resources are unknown: %s",
+                        survey.why_unable ? survey.why_unable : "ptxas was not found on PATH");
 
     if (survey.unlinked)
-        findings_add(memory, &survey.found, false, (place){0},
-                     "these files do not link, so their resources are not final: %s",
-                     survey.unlinked);
+        diagnostics_add(memory, &survey.found, false, (place){0},
+                        "these files do not link, so their resources are not final: %s",
+                        survey.unlinked);
 
     gate_result result = {.name = "ptx",
                           .kind = "ptx",
@@ -44,7 +44,7 @@ int command_ptx(pool *memory, const options *given, fault *error)
         fputs(json_print(memory, gate_result_to_json(memory, &result)), stdout);
     } else {
         console_kernels(memory, rows);
-        console_findings(memory, survey.found);
+        console_diagnostics(memory, survey.found);
     }
     return survey.valid ? EXIT_PASSED : EXIT_FAILED;
 }

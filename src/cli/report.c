@@ -5,12 +5,13 @@
 #include "report/shards.h"
 #include "results/run_folder.h"
 
-static int exit_code_of(const report *merged)
+/* To whoever merges the shards, a test that could not do its job has failed like any other. */
+static int exit_code_of(pool *memory, const report *merged, fault *error)
 {
-    standing worst = report_standing(merged);
-    return worst == STANDING_FAILED    ? EXIT_FAILED
-           : worst == STANDING_SKIPPED ? EXIT_SKIPPED
-                                       : EXIT_PASSED;
+    findings found = report_findings(memory, merged);
+    EACH (each, found)
+        each->rule = each->rule == RULE_TEST_ERROR ? RULE_BROKEN : each->rule;
+    return judgement_exit_code(judge(found, POLICY_ENFORCED), error);
 }
 
 int command_report(pool *memory, const options *given, fault *error)
@@ -29,5 +30,5 @@ int command_report(pool *memory, const options *given, fault *error)
     render(console_open(memory, given->output, &out), &gathered);
     if (!console_close(&out, inputs, error))
         return EXIT_TROUBLE;
-    return given->shards ? exit_code_of(&gathered) : EXIT_PASSED;
+    return given->shards ? exit_code_of(memory, &gathered, error) : EXIT_PASSED;
 }

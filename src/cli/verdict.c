@@ -11,5 +11,5 @@ int verdict_announce(pool *memory, const options *given, const comparison *compa
         fputs(document, stdout);
     else
         console_show(memory, report_benchmark(memory, compared));
-    return outcome_exit_code(comparison_effect(compared, error));
+    return judgement_exit_code(comparison_judge(compared), error);
 }

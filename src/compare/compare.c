@@ -65,7 +65,7 @@ static matches match_cases(pool *memory, const compare_request *request)
     return all;
 }
 
-static verdict reject(comparer *self, const char *reason, const char *name, const char *detail)
+static verdict reject(comparer *self, rule_id reason, const char *name, const char *detail)
 {
     PUSH(self->memory, self->result->rejections,
          (rejection){.reason = reason, .case_name = name, .detail = detail});
@@ -128,7 +128,7 @@ static verdict with_other_version(comparer *self, compared_case *row)
     row->reason = "another version of its harness may share its time among threads in another way";
     if (self->result->paired)
         return VERDICT_NEW;
-    reject(self, "harness_version_mismatch", row->name, NULL);
+    reject(self, RULE_HARNESS_VERSION_MISMATCH, row->name, NULL);
     PUSH(self->memory, self->result->rejections.at[self->result->rejections.count - 1].fields,
          mismatch_of_texts(self->memory, "library_version", runs[OLD]->library_version,
                            runs[NEW]->library_version));
@@ -147,7 +147,7 @@ static verdict without_current(comparer *self, const match *found, const compare
         return VERDICT_REMOVED;
     if (!is_measured(found->cases[OLD]) || optional)
         return VERDICT_SKIPPED;
-    reject(self, "missing_current_case", row->name, row->reason);
+    reject(self, RULE_MISSING_CURRENT_CASE, row->name, row->reason);
     return VERDICT_MISSING;
 }
 
@@ -163,7 +163,7 @@ static verdict without_old(comparer *self, const case_result *old, compared_case
                                                              : "skipped",
                                   why);
     else if (!self->result->paired && !optional)
-        reject(self, "missing_baseline_case", row->name, is_measured(old) ? why : NULL);
+        reject(self, RULE_MISSING_BASELINE_CASE, row->name, is_measured(old) ? why : NULL);
     return VERDICT_NEW;
 }
 
@@ -178,13 +178,13 @@ static verdict screen(comparer *self, const match *found, compared_case *row, bo
         return VERDICT_UNFIT;
     }
     if (current && current->how.untimed_work)
-        return reject(self, "untimed_work", row->name, current->how.untimed_work);
+        return reject(self, RULE_UNTIMED_WORK, row->name, current->how.untimed_work);
     if (!self->request->runs[OLD] && !self->result->paired)
         return is_measured(current) ? VERDICT_MEASURED : VERDICT_SKIPPED;
     if (found->repeated[OLD])
-        reject(self, "duplicate_baseline_name", row->name, NULL);
+        reject(self, RULE_DUPLICATE_BASELINE_NAME, row->name, NULL);
     if (found->repeated[NEW])
-        reject(self, "duplicate_current_name", row->name, NULL);
+        reject(self, RULE_DUPLICATE_CURRENT_NAME, row->name, NULL);
     if (found->repeated[OLD] || found->repeated[NEW])
         return VERDICT_REJECTED;
     if (!is_measured(current))
@@ -294,9 +294,11 @@ static void explain_absence(comparer *self)
     if (self->result->paired)
         PUSH(self->memory, self->result->notes,
              "the base has no such benchmark, so every case is new");
-    if (baseline->failure)
-        reject(self, baseline->failure, NULL, baseline->detail);
-    if (baseline->failure || !baseline->file)
+    if (baseline->detail)
+        reject(self,
+               baseline->is_readable ? RULE_BASELINE_PARSE_FAILURE : RULE_BASELINE_READ_FAILURE,
+               NULL, baseline->detail);
+    if (baseline->detail || !baseline->file)
         return;
     const char *advice = pool_format(
         self->memory, "no baseline for this machine at %s; record one with %s", baseline->file,
@@ -305,7 +307,7 @@ static void explain_absence(comparer *self)
     /* Ceilings alone make a gate, unless baselines were asked for too. */
     if (self->result->enforced &&
         !(baseline->store.implied && comparison_binding_limits(self->result)))
-        reject(self, "baseline_read_failure", NULL, advice);
+        reject(self, RULE_BASELINE_READ_FAILURE, NULL, advice);
     else
         PUSH(self->memory, self->result->notes, advice);
 }
@@ -318,21 +320,7 @@ static void expect_a_class(comparer *self)
         classed += verdict_is_class(row->verdict) || row->verdict == VERDICT_UNFIT;
     if (!classed && !self->request->base_lacks_it &&
         !(self->result->paired && run_count(old, CASE_SKIPPED) == old->cases.count))
-        reject(self, "no_comparable_cases", NULL, NULL);
-}
-
-static bool is_within_budget(const comparison *self, const compare_settings *options)
-{
-    EACH (rejected, self->rejections)
-        if (!options->allow_new_cases.on || !text_starts(rejected->reason, "missing_baseline_"))
-            return false;
-    EACH (row, self->limits)
-        if (!row->passed)
-            return false;
-    return !comparison_count(self, VERDICT_DID_NOT_RUN) && !comparison_count(self, VERDICT_FAIL) &&
-           !comparison_count(self, VERDICT_UNFIT) &&
-           !comparison_count(self, VERDICT_INSUFFICIENT) &&
-           !(options->fail_on_noisy.on && comparison_count(self, VERDICT_NOISY));
+        reject(self, RULE_NO_COMPARABLE_CASES, NULL, NULL);
 }
 
 /* A command's program may be a shell, which says nothing of what it runs. */
@@ -370,6 +358,7 @@ static comparison *start(pool *memory, const compare_request *request, matches a
                          .paired_cases = request->base_label ? 0 : NAN,
                          .strict = compare_is_strict(request),
                          .enforced = top->enforce.on || compare_is_strict(request),
+                         .fail_on_noisy = top->compare.fail_on_noisy.on,
                          .weakenings = request->weakenings};
     if (self->paired && !top->budget.absolute.given)
         self->budget.absolute = 0;
@@ -395,17 +384,17 @@ comparison *compare_runs(pool *memory, const compare_request *request)
     else
         explain_absence(&self);
     if (request->stale)
-        reject(&self, "stale_build", NULL, request->stale);
+        reject(&self, RULE_STALE_BUILD, NULL, request->stale);
     if (result->strict)
         strict_reject(memory, result, request->is_whole_run);
     warnings_add(memory, result, request->terms, request->runs);
     warnings_of_filters(memory, result, &request->chosen, request->runs);
     strings_append(memory, &result->warnings, request->warnings);
     strings_append(memory, &result->notes, request->notes);
-    result->within_budget = is_within_budget(result, options);
-    result->gate_passed =
-        result->enforced ? result->within_budget : !comparison_count(result, VERDICT_DID_NOT_RUN);
-    result->outcome = comparison_decide(result);
+    EACH (each, result->rejections)
+        each->waived =
+            options->allow_new_cases.on && (each->reason == RULE_MISSING_BASELINE_CASE ||
+                                            each->reason == RULE_MISSING_BASELINE_METRIC);
     return result;
 }
 

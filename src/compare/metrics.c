@@ -10,7 +10,7 @@ static double number_or_unknown(const setting *value)
     return value->given ? value->number : NAN;
 }
 
-static void reject(pool *memory, comparison *result, const compared_case *row, const char *reason)
+static void reject(pool *memory, comparison *result, const compared_case *row, rule_id reason)
 {
     PUSH(memory, result->rejections,
          (rejection){.reason = reason,
@@ -32,7 +32,7 @@ static void call_missing(pool *memory, const metrics_request *request, const ser
     row->reason = request->current->ending == CASE_SKIPPED ? "the case was skipped"
                   : values && values->excuse               ? values->excuse
                                                            : "the run does not have it";
-    reject(memory, result, row, "missing_current_metric");
+    reject(memory, result, row, RULE_MISSING_CURRENT_METRIC);
 }
 
 static void meet_in_a_window(const series *old, const series *current, compared_case *row)
@@ -65,13 +65,13 @@ static void hold_to_old(pool *memory, const metrics_request *request, const seri
         row->verdict = VERDICT_NEW;
         row->reason = old ? old->excuse : NULL;
         if (!result->paired)
-            reject(memory, result, row, "missing_baseline_metric");
+            reject(memory, result, row, RULE_MISSING_BASELINE_METRIC);
     } else if (!text_is(old->source, current->source)) {
         row->verdict = VERDICT_REJECTED;
         row->reason =
             pool_format(memory, "by %s before, and by %s now", old->source ? old->source : "myelin",
                         current->source ? current->source : "myelin");
-        reject(memory, result, row, "metric_source_mismatch");
+        reject(memory, result, row, RULE_METRIC_SOURCE_MISMATCH);
     } else {
         meet_in_a_window(old, current, row);
         if (result->paired)

@@ -7,36 +7,38 @@
 #include <string.h>
 
 #define OUR_FLAG "-falign-functions=64"
+#define MAY_DIFFER RULE_WITHIN_BUDGET
 
-/* The first glob that matches a field gives its rejection; a null one lets it differ. */
+/* The first glob that matches a field gives its rejection. */
 static const struct {
-    const char *field, *reason;
+    const char *field;
+    rule_id reason;
 } reasons[] = {
-    {"toolchain.project_version", NULL},
-    {"toolchain.crate_version", NULL},
-    {"toolchain.host_arch", "host_identity_mismatch"},
-    {"toolchain.host_os", "host_identity_mismatch"},
-    {"toolchain.cpu_model", "host_identity_mismatch"},
-    {"cpu_id", "host_identity_mismatch"},
-    {"toolchain.*", "build_profile_mismatch"},
-    {"device.name", "hardware_identity_mismatch"},
-    {"device.uuid", "hardware_identity_mismatch"},
-    {"device.compute_capability", "hardware_identity_mismatch"},
-    {"device.sm_arch", "hardware_identity_mismatch"},
-    {"device.vram_total_mb", "hardware_identity_mismatch"},
-    {"device.driver_version", "cuda_environment_mismatch"},
-    {"device.runtime_version", "cuda_environment_mismatch"},
-    {"device.toolchain_version", "cuda_environment_mismatch"},
-    {"device.*", NULL},
-    {"power_clock.persistence_mode", "power_clock_mismatch"},
-    {"power_clock.power_limit_w", "power_clock_mismatch"},
-    {"power_clock.graphics_clock_mhz", "power_clock_mismatch"},
-    {"power_clock.memory_clock_mhz", "power_clock_mismatch"},
-    {"power_clock.locked_clock_mhz", "power_clock_mismatch"},
-    {"power_clock.*", NULL},
-    {"features", "feature_set_mismatch"},
-    {"warmup", "warmup_mismatch"},
-    {"*", "workload_metadata_mismatch"},
+    {"toolchain.project_version", MAY_DIFFER},
+    {"toolchain.crate_version", MAY_DIFFER},
+    {"toolchain.host_arch", RULE_HOST_IDENTITY_MISMATCH},
+    {"toolchain.host_os", RULE_HOST_IDENTITY_MISMATCH},
+    {"toolchain.cpu_model", RULE_HOST_IDENTITY_MISMATCH},
+    {"cpu_id", RULE_HOST_IDENTITY_MISMATCH},
+    {"toolchain.*", RULE_BUILD_PROFILE_MISMATCH},
+    {"device.name", RULE_HARDWARE_IDENTITY_MISMATCH},
+    {"device.uuid", RULE_HARDWARE_IDENTITY_MISMATCH},
+    {"device.compute_capability", RULE_HARDWARE_IDENTITY_MISMATCH},
+    {"device.sm_arch", RULE_HARDWARE_IDENTITY_MISMATCH},
+    {"device.vram_total_mb", RULE_HARDWARE_IDENTITY_MISMATCH},
+    {"device.driver_version", RULE_CUDA_ENVIRONMENT_MISMATCH},
+    {"device.runtime_version", RULE_CUDA_ENVIRONMENT_MISMATCH},
+    {"device.toolchain_version", RULE_CUDA_ENVIRONMENT_MISMATCH},
+    {"device.*", MAY_DIFFER},
+    {"power_clock.persistence_mode", RULE_POWER_CLOCK_MISMATCH},
+    {"power_clock.power_limit_w", RULE_POWER_CLOCK_MISMATCH},
+    {"power_clock.graphics_clock_mhz", RULE_POWER_CLOCK_MISMATCH},
+    {"power_clock.memory_clock_mhz", RULE_POWER_CLOCK_MISMATCH},
+    {"power_clock.locked_clock_mhz", RULE_POWER_CLOCK_MISMATCH},
+    {"power_clock.*", MAY_DIFFER},
+    {"features", RULE_FEATURE_SET_MISMATCH},
+    {"warmup", RULE_WARMUP_MISMATCH},
+    {"*", RULE_WORKLOAD_METADATA_MISMATCH},
 };
 
 /* Unknown is not different. myelin-accelerator records neither timer nor cache mode, release 0.1
@@ -74,18 +76,17 @@ static void check(finder *self, const char *path, const cJSON *old, const cJSON 
         mask_alike(self->memory, path, old, fresh) ||
         (!(old && fresh) && strings_have(strings_of(only_if_known), path)))
         return;
-    size_t rule = 0;
-    while (!glob_matches(reasons[rule].field, path))
-        rule++;
-    if (!reasons[rule].reason)
+    size_t row = 0;
+    while (!glob_matches(reasons[row].field, path))
+        row++;
+    if (reasons[row].reason == MAY_DIFFER)
         return;
     size_t index = 0;
-    while (index < self->found.count &&
-           !text_is(self->found.at[index].reason, reasons[rule].reason))
+    while (index < self->found.count && self->found.at[index].reason != reasons[row].reason)
         index++;
     if (index == self->found.count)
         PUSH(self->memory, self->found,
-             (rejection){.reason = reasons[rule].reason, .case_name = self->case_name});
+             (rejection){.reason = reasons[row].reason, .case_name = self->case_name});
     PUSH(self->memory, self->found.at[index].fields, (difference){path, {old, fresh}});
 }
 

@@ -13,7 +13,7 @@ static void reject_if_slower(pool *memory, comparison *result, const compared_ca
     double old = before.at[NINETY_FIFTH], current = after.at[FIFTH];
     if (current > old * (1 + row->budget.relative) && current - old > row->budget.absolute)
         PUSH(memory, result->rejections,
-             (rejection){.reason = "slower_beyond_doubt",
+             (rejection){.reason = RULE_SLOWER_BEYOND_DOUBT,
                          .case_name = row->name,
                          .detail = pool_format(
                              memory, "its 5th percentile is %s, and the old 95th was %s",
@@ -37,10 +37,10 @@ void strict_reject(pool *memory, comparison *result, bool is_whole_run)
     strings_sort_unique(&subjects);
     if (subjects.count)
         PUSH(memory, result->rejections,
-             (rejection){.reason = "weakened_gate", .detail = text_some(memory, subjects, 8)});
+             (rejection){.reason = RULE_WEAKENED_GATE, .detail = text_some(memory, subjects, 8)});
     EACH (row, result->cases)
         if (row->verdict == VERDICT_NOISY)
             reject_if_slower(memory, result, row);
     if (is_whole_run && !strict_has_compared(result))
-        PUSH(memory, result->rejections, (rejection){.reason = "nothing_compared"});
+        PUSH(memory, result->rejections, (rejection){.reason = RULE_NOTHING_COMPARED});
 }

@@ -9,7 +9,7 @@
 typedef struct {
     pool *memory;
     strings changes;
-} findings;
+} change_list;
 
 static double amount(const key *described, const setting *value)
 {
@@ -37,7 +37,7 @@ static const char *shown(pool *memory, const key *described, const setting *valu
     return value->item && value->item->text ? value->item->text : "its default";
 }
 
-static void note_items(findings *self, const char *name, const char *verb, strings these,
+static void note_items(change_list *self, const char *name, const char *verb, strings these,
                        strings those)
 {
     strings only = {0};
@@ -61,7 +61,7 @@ static bool is_looser(pool *memory, const key *described, const setting *old,
                                              : amount(described, current) < amount(described, old);
 }
 
-static void compare_value(findings *self, const key *described, const char *name,
+static void compare_value(change_list *self, const key *described, const char *name,
                           const setting *old, const setting *current)
 {
     pool *memory = self->memory;
@@ -84,7 +84,7 @@ static void compare_value(findings *self, const key *described, const char *name
                          shown(memory, described, current)));
 }
 
-static void compare_section(findings *self, const key *keys, const char *prefix, const void *old,
+static void compare_section(change_list *self, const key *keys, const char *prefix, const void *old,
                             const void *current)
 {
     for (; keys->name; keys++) {
@@ -101,7 +101,7 @@ static void compare_section(findings *self, const key *keys, const char *prefix,
 
 strings looser_top(pool *memory, const contract *old, const contract *current)
 {
-    findings self = {.memory = memory};
+    change_list self = {.memory = memory};
     top_settings now = current->written;
     /* These are compared for each case, which may have its own. */
     now.run = old->written.run;
@@ -127,7 +127,7 @@ static case_settings as_written(const contract *terms, const char *name)
 strings looser_case(pool *memory, const contract *old, const char *old_name,
                     const contract *current, const char *name)
 {
-    findings self = {.memory = memory};
+    change_list self = {.memory = memory};
     case_settings before = as_written(old, old_name), after = as_written(current, name);
     compare_section(&self, case_keys, "", &before, &after);
     metric_budgets were = case_metrics(memory, old, old_name),
@@ -164,7 +164,7 @@ static kernel_settings settings_under(const gate *self, const char *pattern)
     return found;
 }
 
-static void compare_kernels(findings *self, const gate *old, const gate *current)
+static void compare_kernels(change_list *self, const gate *old, const gate *current)
 {
     pool *memory = self->memory;
     const setting *before = &old->settings.arch, *after = &current->settings.arch;
@@ -186,7 +186,7 @@ static void compare_kernels(findings *self, const gate *old, const gate *current
     }
 }
 
-static void compare_entries(findings *self, const char *table, const key *described,
+static void compare_entries(change_list *self, const char *table, const key *described,
                             gate_entries old, gate_entries current)
 {
     EACH (entry, old) {
@@ -204,7 +204,7 @@ static void compare_entries(findings *self, const char *table, const key *descri
 
 strings looser_gate(pool *memory, const gate *old, const gate *current)
 {
-    findings self = {.memory = memory};
+    change_list self = {.memory = memory};
     if (old->kind != current->kind) {
         PUSH(memory, self.changes,
              pool_format(memory, "kind went from %s to %s", gate_kind_names[old->kind],

@@ -31,9 +31,9 @@ bool gate_check(pool *memory, const contract *terms, const gate *used, const gat
     if (!checks[used->kind](&run))
         return false;
     if (run.unlisted)
-        findings_add(memory, &run.result.found, true, used->at, "and %zu more error%s",
-                     run.unlisted, plural(run.unlisted));
-    size_t errors = findings_errors(run.result.found) + run.unlisted - (run.unlisted > 0);
+        diagnostics_add(memory, &run.result.found, true, used->at, "and %zu more error%s",
+                        run.unlisted, plural(run.unlisted));
+    size_t errors = diagnostics_errors(run.result.found) + run.unlisted - (run.unlisted > 0);
     if (errors) {
         run.result.status = GATE_FAIL;
         run.result.summary = pool_format(memory, "%zu error%s", errors, plural(errors));
@@ -42,7 +42,7 @@ bool gate_check(pool *memory, const contract *terms, const gate *used, const gat
     return true;
 }
 
-void gate_add(gate_run *run, finding found)
+void gate_add(gate_run *run, diagnostic found)
 {
     if (run->result.found.count < MOST_ERRORS)
         PUSH(run->memory, run->result.found, found);
@@ -56,8 +56,8 @@ void gate_error(gate_run *run, place at, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     gate_add(run,
-             (finding){true, at,
-                       .message = has_room ? pool_vformat(run->memory, format, arguments) : ""});
+             (diagnostic){true, at,
+                          .message = has_room ? pool_vformat(run->memory, format, arguments) : ""});
     va_end(arguments);
 }
 
@@ -130,7 +130,7 @@ const cJSON *gate_load_baseline(gate_run *run, bool *is_missing)
     const cJSON *then = json_get(document, "ptxas_version"),
                 *now = json_get(run->result.details, "ptxas_version");
     if (!json_equal(then, now))
-        findings_add(
+        diagnostics_add(
             run->memory, &run->result.found, false, given->at,
             "the baseline is from ptxas %s and this is %s, which by itself changes resources",
             json_show(run->memory, then), json_show(run->memory, now));

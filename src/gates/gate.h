@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     bool require_gpu, is_strict;
     const gate_base *base; /* null unless the run is paired */
-    findings found;        /* about the build */
+    diagnostics found;     /* about the build */
 } gate_context;
 
 typedef struct {
@@ -50,7 +50,7 @@ bool check_kernels(gate_run *run);
 bool check_ndjson(gate_run *run);
 bool check_memory_temperature(gate_run *run);
 
-void gate_add(gate_run *run, finding found);
+void gate_add(gate_run *run, diagnostic found);
 PRINTF(3, 4) void gate_error(gate_run *run, place at, const char *format, ...);
 
 /* Makes `run->error` a finding, at `at` unless it has a place of its own, and returns true. Input

@@ -26,10 +26,10 @@ typedef struct {
 
 static bool has_errors(const gate_run *run)
 {
-    return findings_errors(run->result.found) > 0;
+    return diagnostics_errors(run->result.found) > 0;
 }
 
-static void add_all(gate_run *run, findings found)
+static void add_all(gate_run *run, diagnostics found)
 {
     EACH (each, found)
         gate_add(run, *each);
@@ -79,8 +79,8 @@ static bool read_old(inspection *self)
     EACH (each, old.broken)
         gate_error(run, each->at, "on the old side: %s", each->message);
     EACH (each, old.empty)
-        findings_add(run->memory, &run->result.found, base->is_named, each->at,
-                     "on the old side: holds no CUDA kernel");
+        diagnostics_add(run->memory, &run->result.found, base->is_named, each->at,
+                        "on the old side: holds no CUDA kernel");
     if (old.lacks)
         gate_error(run, run->self->at, "the old side needs %s, which was not found", old.lacks);
     self->old = old.kernels;
@@ -115,14 +115,14 @@ static void check_architectures(const inspection *self)
                 break;
         }
         if (!is_there)
-            gate_add(
-                self->run,
-                (finding){true, given->at,
-                          pool_format(self->run->memory,
-                                      "no kernel is built for %s%s; check CUDA_ARCHITECTURES and "
-                                      "-gencode [architecture]",
-                                      given->list.at[i], has_ptx ? ", which has only PTX" : ""),
-                          kernel_check_names[CHECK_ARCHITECTURE], NULL});
+            gate_add(self->run,
+                     (diagnostic){
+                         true, given->at,
+                         pool_format(self->run->memory,
+                                     "no kernel is built for %s%s; check CUDA_ARCHITECTURES and "
+                                     "-gencode [architecture]",
+                                     given->list.at[i], has_ptx ? ", which has only PTX" : ""),
+                         kernel_check_names[CHECK_ARCHITECTURE], NULL});
     }
 }
 
@@ -142,10 +142,10 @@ static void check_rules(const inspection *self)
                 is_used |= title_matches(*each, rule->pattern);
         strings_sort_unique(&known);
         if (!is_used)
-            findings_add(memory, &self->run->result.found,
-                         kernel_limits_given(&rule->settings.limits), rule->at,
-                         "'%s' under 'per_kernel' matches no kernel%s", rule->pattern,
-                         suggestion(memory, rule->pattern, known));
+            diagnostics_add(memory, &self->run->result.found,
+                            kernel_limits_given(&rule->settings.limits), rule->at,
+                            "'%s' under 'per_kernel' matches no kernel%s", rule->pattern,
+                            suggestion(memory, rule->pattern, known));
     }
 }
 
@@ -223,7 +223,7 @@ static void sum_up(const inspection *self, const kernel_review *review)
         gate_error(run, run->self->at, "a strict run must compare these kernels, and %s", beside);
 }
 
-static bool judge(inspection *self)
+static bool review_all(inspection *self)
 {
     gate_run *run = self->run;
     pool *memory = run->memory;
@@ -240,8 +240,8 @@ static bool judge(inspection *self)
     /* For their places in the source. */
     if (!listing_study(&self->bench, digest_speakers(memory, &review.worse), run->error))
         return gate_absorb(run, run->self->at);
-    add_all(run, digest_findings(memory, &review.worse));
-    run->result.improvements = digest_findings(memory, &review.better);
+    add_all(run, digest_diagnostics(memory, &review.worse));
+    run->result.improvements = digest_diagnostics(memory, &review.better);
     json_put_text(run->result.details, "against", self->against);
     json_put_bool(run->result.details, "resources_complete", self->is_baseline);
     rows_put(run->result.details, run->self, self->old, self->current, self->is_baseline);
@@ -300,8 +300,8 @@ bool check_kernels(gate_run *run)
     if (self.current.count && !read_old(&self))
         return false;
     if (!title_all(run->memory, (shipped_kernels[]){self.old, self.current}, run->error))
-        findings_add(run->memory, &run->result.found, false, run->self->at, WITHOUT_TITLES,
-                     run->error->text);
+        diagnostics_add(run->memory, &run->result.found, false, run->self->at, WITHOUT_TITLES,
+                        run->error->text);
     leave_out(&self.old, given->exclude.list);
     leave_out(&self.current, given->exclude.list);
     if (!self.current.count && !has_errors(run))
@@ -310,5 +310,5 @@ bool check_kernels(gate_run *run)
     if (!self.current.count)
         return true;
     check_rules(&self);
-    return judge(&self);
+    return review_all(&self);
 }

@@ -110,15 +110,16 @@ static bool check_calls(gate_run *run, layer_choice checked)
             PUSH(memory, wrappers, one->name);
     }
     if (uneven.count)
-        findings_add(
+        diagnostics_add(
             memory, &run->result.found, false, at,
             "some calls of a layer launched no kernel, so it may fall back to the CPU at times: %s",
             text_some(memory, uneven, 8));
     if (wrappers.count)
-        findings_add(memory, &run->result.found, false, at,
-                     "these ranges are not layers, but wrappers that torch.compile or the profiler "
-                     "puts around many: %s; profile the model without torch.compile",
-                     text_some(memory, wrappers, 5));
+        diagnostics_add(
+            memory, &run->result.found, false, at,
+            "these ranges are not layers, but wrappers that torch.compile or the profiler "
+            "puts around many: %s; profile the model without torch.compile",
+            text_some(memory, wrappers, 5));
     return wrappers.count < checked.count;
 }
 
@@ -181,8 +182,8 @@ static bool read_exemptions(gate_run *run, layers model, strings *exempt)
             PUSH(memory, idle, pool_format(memory, "'%s'", *pattern));
     }
     if (idle.count)
-        findings_add(memory, &run->result.found, false, listed->at,
-                     "under 'exempt', no layer matches %s", text_some(memory, idle, 8));
+        diagnostics_add(memory, &run->result.found, false, listed->at,
+                        "under 'exempt', no layer matches %s", text_some(memory, idle, 8));
     return true;
 }
 
@@ -202,7 +203,7 @@ static const char *ptx_gate_of(const gate_run *run, const char *path)
 }
 
 /* One fault should turn one gate red, so a broken file is left to the gate that is about it. */
-static void report_broken(gate_run *run, findings found)
+static void report_broken(gate_run *run, diagnostics found)
 {
     EACH (each, found) {
         const char *owner = each->is_error ? ptx_gate_of(run, each->at.file) : NULL;
@@ -324,9 +325,9 @@ bool check_layer_kernels(gate_run *run)
         gate_error(run, run->self->at,
                    model.count ? "every layer is exempt, so there is nothing to check"
                                : "the model has no layers, so there is nothing to check");
-    if (given->map.given && !given->ptx.list.count && !findings_errors(run->result.found)) {
+    if (given->map.given && !given->ptx.list.count && !diagnostics_errors(run->result.found)) {
         run->result.proves_nothing = true;
-        findings_add(
+        diagnostics_add(
             memory, &run->result.found, false, given->map.at,
             "this gate verified nothing about the kernels, which are only names in 'map'; add "
             "'ptx' to check that they exist");

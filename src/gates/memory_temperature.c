@@ -135,7 +135,7 @@ static void check_held(gate_run *run, readings *seen, cuda_hold *hold)
             return;
         }
         after = monitor_once(run, seen);
-        if (!ask_smi(run, seen, &actual) || findings_errors(run->result.found))
+        if (!ask_smi(run, seen, &actual) || diagnostics_errors(run->result.found))
             return;
         if (isnan(after) ||
             (within(after, actual, tolerance) && within(after - before, held, tolerance)))
@@ -218,12 +218,12 @@ static void count_devices(gate_run *run)
     json_put(run->result.details, "gpus", json_new_uint(sound));
     const char *shown = getenv("CUDA_VISIBLE_DEVICES");
     if (sound != wanted->whole)
-        findings_add(run->memory, &run->result.found, sound < wanted->whole, wanted->at,
-                     "%zu working GPU%s visible, and the contract expects %llu: %s%s", sound,
-                     sound == 1 ? " is" : "s are", (unsigned long long)wanted->whole,
-                     listed ? text_join(run->memory, seen, ", ") : run->error->text,
-                     shown ? pool_format(run->memory, "; CUDA_VISIBLE_DEVICES is '%s'", shown)
-                           : "");
+        diagnostics_add(run->memory, &run->result.found, sound < wanted->whole, wanted->at,
+                        "%zu working GPU%s visible, and the contract expects %llu: %s%s", sound,
+                        sound == 1 ? " is" : "s are", (unsigned long long)wanted->whole,
+                        listed ? text_join(run->memory, seen, ", ") : run->error->text,
+                        shown ? pool_format(run->memory, "; CUDA_VISIBLE_DEVICES is '%s'", shown)
+                              : "");
 }
 
 bool check_memory_temperature(gate_run *run)
@@ -233,7 +233,7 @@ bool check_memory_temperature(gate_run *run)
                      .judges = gate_reads_lines(run->self)};
     if (run->self->settings.gpus.given)
         count_devices(run);
-    if (findings_errors(run->result.found))
+    if (diagnostics_errors(run->result.found))
         return true;
     if (!seen.judges) {
         check_device(run, &seen);

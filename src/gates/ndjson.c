@@ -64,7 +64,7 @@ bool check_ndjson(gate_run *run)
                                       plural(summary.lines), fields.count, plural(fields.count));
     /* Not through gate_error(), so that a flood of bad lines can't push it out. */
     if (summary.whole && summary.lines != expected)
-        findings_add(
+        diagnostics_add(
             run->memory, &run->result.found, true,
             (place){summary.name, summary.lines > expected ? expected + 1 : summary.lines, 0},
             "the stream has %zu line%s, and the contract expects %" PRIu64 "; %s", summary.lines,

@@ -32,8 +32,8 @@ static void explain_no_ptxas(gate_run *run, const ptx_survey *survey)
         gate_lacks(run, "the built-in check passed, but limits and baseline were not checked: %s",
                    why);
     else if (survey->why_unable)
-        findings_add(run->memory, &run->result.found, false, run->self->at,
-                     "only the built-in check ran: %s", why);
+        diagnostics_add(run->memory, &run->result.found, false, run->self->at,
+                        "only the built-in check ran: %s", why);
 }
 
 static void explain_unlinked(gate_run *run, const char *why)
@@ -72,7 +72,7 @@ bool check_ptx(gate_run *run)
     ptx_survey survey;
     if (!ptx_survey_run(memory, &request, &survey, run->error))
         return false;
-    findings_append(memory, &run->result.found, survey.found);
+    diagnostics_append(memory, &run->result.found, survey.found);
 
     cJSON *details = run->result.details;
     const char *version = request.ptxas ? ptxas_version(memory, request.ptxas) : NULL;

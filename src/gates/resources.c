@@ -81,8 +81,8 @@ bool resources_check_baseline(gate_run *run, ptx_target arch)
         return true;
     }
     if (!title_all(memory, (shipped_kernels[]){old, current}, run->error) && has_baseline)
-        findings_add(memory, &run->result.found, false, run->self->at, WITHOUT_TITLES,
-                     run->error->text);
+        diagnostics_add(memory, &run->result.found, false, run->self->at, WITHOUT_TITLES,
+                        run->error->text);
     pairing_without_code(old, current);
     gate terms = *run->self;
     terms.settings.fail_on.whole = 1 << CHECK_OCCUPANCY | 1 << CHECK_GONE;
@@ -92,7 +92,7 @@ bool resources_check_baseline(gate_run *run, ptx_target arch)
         review_limits(&review, *each);
     }
     review_losses(&review, old, current);
-    findings found = digest_findings(memory, &review.worse);
+    diagnostics found = digest_diagnostics(memory, &review.worse);
     EACH (each, found)
         gate_add(run, *each);
     return true;

@@ -67,7 +67,7 @@ static const char *shortened(pool *memory, const char *name)
     return strlen(name) <= LONGEST_NAME ? name : pool_format(memory, "%.*s...", LONGEST_NAME, name);
 }
 
-static finding finding_of(pool *memory, struct note_group *group)
+static diagnostic diagnostic_of(pool *memory, struct note_group *group)
 {
     const kernel_note *note = &group->speaker;
     const shipped_kernel *kernel = note->kernel;
@@ -77,7 +77,7 @@ static finding finding_of(pool *memory, struct note_group *group)
         : text_is(old, name) ? ""
                              : pool_format(memory, ", which was %s,", shortened(memory, old));
     bool has_source = kernel->facts && kernel->facts->source.file;
-    return (finding){
+    return (diagnostic){
         note->is_error, has_source ? kernel->facts->source : (place){kernel->file, 0, 0},
         pool_format(memory, "%s%s %s for %s%s%s%s%s%s [%s]", shortened(memory, name), history,
                     note->what, kernel->arch, note->figures ? ": " : "",
@@ -86,9 +86,9 @@ static finding finding_of(pool *memory, struct note_group *group)
         note->check, name};
 }
 
-findings digest_findings(pool *memory, const digest *self)
+diagnostics digest_diagnostics(pool *memory, const digest *self)
 {
-    findings all = {0};
+    diagnostics all = {0};
     /* The new variants of a kernel that has an error add nothing to it but their number. */
     EACH (group, self->groups) {
         const kernel_note *note = &(*group)->speaker;
@@ -101,6 +101,6 @@ findings digest_findings(pool *memory, const digest *self)
     for (int errors = 1; errors >= 0; errors--)
         EACH (group, self->groups)
             if ((*group)->speaker.is_error == errors && (*group)->symbols.count)
-                PUSH(memory, all, finding_of(memory, *group));
+                PUSH(memory, all, diagnostic_of(memory, *group));
     return all;
 }

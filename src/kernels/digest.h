@@ -24,4 +24,4 @@ void digest_add(pool *memory, digest *self, kernel_note note);
 shipped_kernels digest_speakers(pool *memory, const digest *self);
 
 /* Errors first. */
-findings digest_findings(pool *memory, const digest *self);
+diagnostics digest_diagnostics(pool *memory, const digest *self);

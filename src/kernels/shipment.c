@@ -272,9 +272,9 @@ static void note_broken(reader *self, const char *path)
 {
     const fault *error = &self->error;
     bool is_inside = error->file_length == strlen(path) && text_starts(error->text, path);
-    findings_add(self->memory, &self->made.broken, true,
-                 (place){path, is_inside ? error->line : 0, 0}, "%s",
-                 error->text + (is_inside || error->line ? error->cause : 0));
+    diagnostics_add(self->memory, &self->made.broken, true,
+                    (place){path, is_inside ? error->line : 0, 0}, "%s",
+                    error->text + (is_inside || error->line ? error->cause : 0));
 }
 
 /* False for a sound file with no device code. */
@@ -313,10 +313,10 @@ static void link_for(reader *self, const char *arch, const names *linked)
     if (!toolkit_link(memory, first->capability == capability_of(arch) ? arch : OLDEST_ARCH, cubins,
                       output, &self->error) ||
         !take_product(self, output, (shipped_kernel){.arch = arch})) {
-        findings_add(memory, &self->made.broken, true, (place){first->file, 0, 0},
-                     "holds relocatable code for %s that does not link by itself (%s); name the "
-                     "program or shared library that it goes into",
-                     arch, self->error.text);
+        diagnostics_add(memory, &self->made.broken, true, (place){first->file, 0, 0},
+                        "holds relocatable code for %s that does not link by itself (%s); name the "
+                        "program or shared library that it goes into",
+                        arch, self->error.text);
         return;
     }
     for (size_t i = kept; i < kernels->count; i++) {
@@ -348,9 +348,10 @@ shipment shipment_read(workbench *bench, strings paths, architectures wanted)
             names_add(filled, unit_of(memory, *path), *path);
     EACH (path, paths)
         if (names_add(filled, unit_of(memory, *path), *path))
-            findings_add(memory, &self->made.empty, true, (place){*path, 0, 0},
-                         "holds no CUDA kernel; name a file that does, or with -dlto the program "
-                         "that it goes into");
+            diagnostics_add(
+                memory, &self->made.empty, true, (place){*path, 0, 0},
+                "holds no CUDA kernel; name a file that does, or with -dlto the program "
+                "that it goes into");
     strings arches = {0};
     EACH (each, self->waiting)
         PUSH(memory, arches, (*each)->arch);

@@ -10,9 +10,9 @@ typedef LIST(ptx_target) architectures;
 
 typedef struct {
     shipped_kernels kernels;
-    findings broken;   /* a file that can't be read */
-    findings empty;    /* and one with no kernel */
-    const char *lacks; /* a tool that was needed, or null */
+    diagnostics broken; /* a file that can't be read */
+    diagnostics empty;  /* and one with no kernel */
+    const char *lacks;  /* a tool that was needed, or null */
 } shipment;
 
 /* With no `wanted` architectures, all are read. */

@@ -42,8 +42,8 @@ bool ptx_load(pool *memory, const char *path, ptx_module *module, fault *error)
     pool_free(scratch);
     module->flags = ptxas_flags(memory, path);
     if (!readable)
-        findings_add(memory, &module->found, true, (place){path, 0, 0}, "%s",
-                     error->text + error->cause);
+        diagnostics_add(memory, &module->found, true, (place){path, 0, 0}, "%s",
+                        error->text + error->cause);
     return readable || !error->past_limit;
 }
 

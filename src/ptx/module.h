@@ -26,7 +26,7 @@ typedef struct {
     ptx_target target;
     size_t target_line;
     LIST(ptx_function) functions;
-    findings found;
+    diagnostics found;
     strings flags; /* what the build gives ptxas */
 } ptx_module;
 

@@ -67,14 +67,14 @@ static void read_diagnostic(pool *memory, const char *line, const char *path, pt
             said->why_unable = pool_format(
                 memory, "this ptxas does not know the file's version or the architecture (%s)",
                 text);
-        else if (said->found.count < MOST_FINDINGS || !findings_errors(said->found))
-            findings_add(memory, &said->found, *label != 'w',
-                         (place){path,
-                                 number && number < label
-                                     ? strtoul(number + strlen(", line "), NULL, 10)
-                                     : 0,
-                                 0},
-                         "ptxas: %s", text);
+        else if (said->found.count < MOST_FINDINGS || !diagnostics_errors(said->found))
+            diagnostics_add(memory, &said->found, *label != 'w',
+                            (place){path,
+                                    number && number < label
+                                        ? strtoul(number + strlen(", line "), NULL, 10)
+                                        : 0,
+                                    0},
+                            "ptxas: %s", text);
         if (text_starts(text, "Unresolved extern"))
             said->unresolved = quoted_after(memory, text, " '");
     }
@@ -100,7 +100,7 @@ ptxas_answer ptxas_read_log(pool *memory, const char *log, bool succeeded, ptx_m
             read_resources(*line, described);
         read_diagnostic(memory, *line, module->path, &said);
     }
-    if (!succeeded && !said.why_unable && !findings_errors(said.found))
+    if (!succeeded && !said.why_unable && !diagnostics_errors(said.found))
         said.why_unable = pool_format(memory, "ptxas failed and named no error: %.200s", log);
     said.verdict = succeeded ? PTXAS_ACCEPTED : said.why_unable ? PTXAS_UNABLE : PTXAS_REFUSED;
     return said;

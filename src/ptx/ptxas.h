@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
     ptxas_verdict verdict;
-    findings found; /* its errors and warnings */
+    diagnostics found; /* its errors and warnings */
     const char *why_unable;
     const char *unresolved; /* an extern that made it assemble the file as relocatable code */
 } ptxas_answer;

@@ -22,8 +22,8 @@ typedef struct {
 } scanner;
 
 #define REPORT(self, is_error, line, ...)                                                          \
-    findings_add((self)->memory, &(self)->module.found, is_error,                                  \
-                 (place){(self)->module.path, line, 0}, __VA_ARGS__)
+    diagnostics_add((self)->memory, &(self)->module.found, is_error,                               \
+                    (place){(self)->module.path, line, 0}, __VA_ARGS__)
 /* After a fault in the structure, whatever follows would be misread. */
 #define STOP(self, line, ...) (REPORT(self, true, line, __VA_ARGS__), false)
 

@@ -8,24 +8,24 @@
 #include <math.h>
 
 static bool check_target(pool *memory, const survey_request *request, const ptx_module *module,
-                         findings *found)
+                         diagnostics *found)
 {
     ptx_target written = module->target, arch = request->arch;
     if (!arch.number || !written.number ||
         (request->compatible ? ptx_target_builds_for(written, arch)
                              : text_is(written.name, arch.name)))
         return true;
-    findings_add(memory, found, true, (place){module->path, module->target_line, 0},
-                 request->compatible
-                     ? "the target is %s, which does not build for %s; compile with -arch=%s"
-                     : "the target is %s, not %s; compile with -arch=%s",
-                 written.name, arch.name, arch.name);
+    diagnostics_add(memory, found, true, (place){module->path, module->target_line, 0},
+                    request->compatible
+                        ? "the target is %s, which does not build for %s; compile with -arch=%s"
+                        : "the target is %s, not %s; compile with -arch=%s",
+                    written.name, arch.name, arch.name);
     return false;
 }
 
 /* Returns the extern that the file needs from another, or null. */
-static const char *judge(pool *memory, const survey_request *request, ptx_module *module,
-                         ptx_survey *self)
+static const char *check_module(pool *memory, const survey_request *request, ptx_module *module,
+                                ptx_survey *self)
 {
     ptxas_answer said = {.verdict = PTXAS_UNABLE};
     if (check_target(memory, request, module, &self->found) && request->ptxas &&
@@ -37,11 +37,11 @@ static const char *judge(pool *memory, const survey_request *request, ptx_module
     if (said.verdict == PTXAS_UNABLE && said.why_unable)
         self->why_unable = pool_format(memory, "%s: %s", path_name(module->path), said.why_unable);
     if (said.verdict != PTXAS_ACCEPTED)
-        findings_append(memory, &self->found, module->found);
+        diagnostics_append(memory, &self->found, module->found);
     /* Where both find fault, the built-in check's words say more than "syntax error". */
     if (said.verdict == PTXAS_ACCEPTED ||
-        (said.verdict == PTXAS_REFUSED && !findings_errors(module->found)))
-        findings_append(memory, &self->found, said.found);
+        (said.verdict == PTXAS_REFUSED && !diagnostics_errors(module->found)))
+        diagnostics_append(memory, &self->found, said.found);
     return said.verdict == PTXAS_ACCEPTED ? said.unresolved : NULL;
 }
 
@@ -67,21 +67,23 @@ bool ptx_survey_run(pool *memory, const survey_request *request, ptx_survey *sel
     }
     const ptx_module *caller = NULL;
     EACH (module, self->modules) {
-        const char *unresolved = judge(memory, request, module, self);
+        const char *unresolved = check_module(memory, request, module, self);
         EACH (function, module->functions)
             caller = function->is_unlinked ? module : caller;
         if (unresolved && !defines(self, unresolved))
-            findings_add(memory, &self->found, false, (place){module->path, 0, 0},
-                         "'%s' is extern and is no function of these files, so this was assembled "
-                         "as relocatable code",
-                         unresolved);
+            diagnostics_add(
+                memory, &self->found, false, (place){module->path, 0, 0},
+                "'%s' is extern and is no function of these files, so this was assembled "
+                "as relocatable code",
+                unresolved);
     }
     /* One file of host code among others is normal, but a gate must have something to check. */
-    if (!functions && !findings_errors(self->found))
+    if (!functions && !diagnostics_errors(self->found))
         EACH (module, self->modules)
-            findings_add(memory, &self->found, true, (place){module->path, module->target_line, 0},
-                         "the file holds no .entry or .func");
-    self->valid = !findings_errors(self->found);
+            diagnostics_add(memory, &self->found, true,
+                            (place){module->path, module->target_line, 0},
+                            "the file holds no .entry or .func");
+    self->valid = !diagnostics_errors(self->found);
     self->assembled &= self->valid;
     fault why;
     if (self->assembled && caller &&

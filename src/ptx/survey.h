@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     ptx_modules modules;
-    findings found;
+    diagnostics found;
     bool valid;             /* no file has an error */
     bool assembled;         /* ptxas accepted every file */
     const char *why_unable; /* why ptxas was unable to judge a file, or null */

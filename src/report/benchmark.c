@@ -564,8 +564,8 @@ report_part report_benchmark(pool *memory, const comparison *compared)
     add_tables(memory, &part, compared);
     part.lead = causes_lead(memory, part.rows);
     part.tally = tally_of(memory, &part, compared);
-    fault unused;
-    report_settle(&part, compared->outcome, comparison_effect(compared, &unused));
+    judgement made = comparison_judge(compared);
+    report_settle(&part, made.outcome, made.effect);
     part.words = words_for(&part, compared);
     return part;
 }

@@ -150,3 +150,11 @@ bool report_gather(pool *memory, strings paths, report *into, strings *files, fa
     report_sort(into);
     return true;
 }
+
+findings report_findings(pool *memory, const report *self)
+{
+    findings found = {0};
+    EACH (part, self->parts)
+        PUSH(memory, found, judgement_of_test(part->title, part->effect));
+    return found;
+}

@@ -10,3 +10,6 @@ bool report_gather(pool *memory, strings paths, report *self, strings *files, fa
 /* For a test that was skipped, or that should have left a result. */
 void report_add_absence(pool *memory, report *into, const char *title, const char *why,
                         bool skipped);
+
+/* What each test amounts to in the whole. */
+findings report_findings(pool *memory, const report *self);

@@ -8,10 +8,13 @@
 
 void report_settle(report_part *part, outcome decided, outcome effect)
 {
-    static const standing standings[OUTCOMES] = {
-        [OUTCOME_ERROR] = STANDING_FAILED,      [OUTCOME_FAILED] = STANDING_FAILED,
-        [OUTCOME_UNDECIDED] = STANDING_WARNING, [OUTCOME_NOT_COMPARED] = STANDING_NOT_COMPARED,
-        [OUTCOME_SKIPPED] = STANDING_SKIPPED,   [OUTCOME_PASSED] = STANDING_PASSED};
+    static const standing standings[OUTCOMES] = {[OUTCOME_ERROR] = STANDING_FAILED,
+                                                 [OUTCOME_FAILED] = STANDING_FAILED,
+                                                 [OUTCOME_UNPROVEN] = STANDING_FAILED,
+                                                 [OUTCOME_UNDECIDED] = STANDING_WARNING,
+                                                 [OUTCOME_NOT_COMPARED] = STANDING_NOT_COMPARED,
+                                                 [OUTCOME_SKIPPED] = STANDING_SKIPPED,
+                                                 [OUTCOME_PASSED] = STANDING_PASSED};
     part->outcome = decided;
     part->effect = effect;
     part->standing = standings[effect];

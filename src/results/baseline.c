@@ -75,8 +75,7 @@ stored_baseline baseline_find(pool *memory, baseline_store store, const char *na
     fault error;
     found.run = manifest_load(memory, found.file, &error);
     if (!found.run) {
-        bool readable = access(found.file, R_OK) == 0 && !folder_exists(found.file);
-        found.failure = readable ? "baseline_parse_failure" : "baseline_read_failure";
+        found.is_readable = access(found.file, R_OK) == 0 && !folder_exists(found.file);
         found.detail = pool_copy(memory, error.text);
     }
     return found;

@@ -18,10 +18,10 @@ baseline_store baseline_store_at(const char *path, bool may_create);
 /* What a store holds for one benchmark on one machine. */
 typedef struct {
     baseline_store store;
-    const char *file;    /* null with no store */
-    run_result *run;     /* null when there is none, or it is unusable */
-    const char *failure; /* the rejection for an unusable one */
-    const char *detail;
+    const char *file;   /* null with no store */
+    run_result *run;    /* null when there is none, or it is unusable */
+    const char *detail; /* why it is unusable, or null */
+    bool is_readable;   /* and then, whether the fault is in what it holds */
 } stored_baseline;
 
 stored_baseline baseline_find(pool *memory, baseline_store store, const char *name,

@@ -44,72 +44,84 @@ size_t comparison_binding_limits(const comparison *self)
     return count;
 }
 
-static const rejection *unreadable_baseline(const comparison *self)
+/* Where a case has no class, a rejection or a doubt says what that means. */
+static rule_id rule_of_row(const comparison *self, const compared_case *row, bool is_metric)
 {
-    EACH (rejected, self->rejections)
-        if (text_is(rejected->reason, "baseline_read_failure") ||
-            text_is(rejected->reason, "baseline_parse_failure"))
-            return rejected;
-    return NULL;
+    switch (row->verdict) {
+    case VERDICT_DID_NOT_RUN:
+        return RULE_BROKEN;
+    case VERDICT_FAIL:
+        return RULE_OVER_BUDGET;
+    case VERDICT_UNFIT:
+        return RULE_UNFIT_RUNNER;
+    case VERDICT_INSUFFICIENT:
+        return RULE_FEW_SAMPLES;
+    case VERDICT_NOISY:
+        return self->fail_on_noisy ? RULE_UNDECIDED_FAILS : RULE_UNDECIDED;
+    case VERDICT_NEW:
+        return is_metric ? RULE_UNDECIDED : RULE_NOT_COMPARED;
+    case VERDICT_PASS:
+        return RULE_WITHIN_BUDGET;
+    case VERDICT_SKIPPED:
+        return RULE_SKIPPED;
+    default:
+        return is_metric && compared_is_bounded(row) ? RULE_WITHIN_BUDGET : RULE_NOT_COMPARED;
+    }
 }
 
-outcome comparison_decide(const comparison *self)
-{
-    if (unreadable_baseline(self) || comparison_count(self, VERDICT_UNFIT))
-        return OUTCOME_ERROR;
-    if (self->cases.count && comparison_count(self, VERDICT_SKIPPED) == self->cases.count &&
-        (self->within_budget || !self->strict))
-        return OUTCOME_SKIPPED;
-    if (!self->within_budget)
-        return OUTCOME_FAILED;
-    if (comparison_count(self, VERDICT_NOISY))
-        return OUTCOME_UNDECIDED;
-    EACH (row, self->metrics)
-        if (row->verdict == VERDICT_NEW)
-            return OUTCOME_UNDECIDED;
-    return comparison_count(self, VERDICT_PASS) || comparison_binding_limits(self)
-               ? OUTCOME_PASSED
-               : OUTCOME_NOT_COMPARED;
-}
-
-/* A missing case that has a reason was skipped. */
-static bool all_were_skipped(const comparison *self)
+/* A missing case that has a reason was skipped too. */
+static bool is_skipped_whole(const comparison *self)
 {
     EACH (row, self->cases)
-        if (row->verdict != VERDICT_SKIPPED && !(row->verdict == VERDICT_MISSING && row->reason))
+        if (row->verdict != VERDICT_SKIPPED && (row->verdict != VERDICT_MISSING || !row->reason))
             return false;
     return self->cases.count > 0;
 }
 
-static outcome trouble(fault *why, const char *text)
+static bool is_about_cases(const rejection *found)
 {
-    fault_set(why, (place){0}, "%s", text);
-    return OUTCOME_ERROR;
+    return found->case_name || found->fields.count || found->reason == RULE_NO_COMPARABLE_CASES;
 }
 
-outcome comparison_effect(const comparison *self, fault *why)
+static findings findings_of(pool *memory, const comparison *self)
 {
-    const rejection *unreadable = unreadable_baseline(self);
-    if (unreadable)
-        return trouble(why, unreadable->detail ? unreadable->detail : unreadable->reason);
-    if (self->outcome == OUTCOME_SKIPPED)
-        return OUTCOME_SKIPPED;
-    if (!self->enforced)
-        return comparison_count(self, VERDICT_DID_NOT_RUN) ? OUTCOME_FAILED
-               : all_were_skipped(self)                    ? OUTCOME_SKIPPED
-               : self->outcome <= OUTCOME_FAILED           ? OUTCOME_UNDECIDED
-                                                           : self->outcome;
-    EACH (row, self->cases) {
-        if (row->verdict == VERDICT_UNFIT) {
-            fault_set(why, (place){0}, "this runner is unfit to judge %s: %s", row->name,
-                      row->reason ? row->reason : "");
-            return OUTCOME_ERROR;
-        }
+    findings found = {0};
+    /* A benchmark that skips, as one does with no GPU, misses no limit. A strict run has a doubt.
+     */
+    bool is_skipped = is_skipped_whole(self);
+    EACH (each, self->rejections)
+        if (!is_skipped || !is_about_cases(each))
+            PUSH(memory, found,
+                 (finding){each->reason, each->case_name, each->detail, each->waived});
+    doubts_add_findings(memory, self->doubts, &found);
+    if (is_skipped) {
+        PUSH(memory, found,
+             (finding){.rule = comparison_count(self, VERDICT_SKIPPED) < self->cases.count
+                                   ? RULE_NOW_SKIPS
+                                   : RULE_SKIPPED});
+        return found;
     }
-    if (!self->baseline && !comparison_binding_limits(self))
-        return trouble(
-            why,
-            "there is nothing to enforce: give a baseline, a base to run against, or a ceiling");
-    return self->outcome == OUTCOME_ERROR ? trouble(why, "the comparison could not be made")
-                                          : self->outcome;
+    EACH (row, self->cases)
+        PUSH(memory, found,
+             (finding){rule_of_row(self, row, false), row->name, row->reason, false});
+    EACH (row, self->metrics)
+        PUSH(memory, found, (finding){rule_of_row(self, row, true), row->name, row->reason, false});
+    EACH (row, self->limits)
+        if (row->binding || !row->passed)
+            PUSH(memory, found,
+                 (finding){row->passed ? RULE_WITHIN_BUDGET : RULE_OVER_BUDGET, row->name,
+                           row->reason, false});
+    if (self->cases.count && !self->baseline && !comparison_binding_limits(self))
+        PUSH(memory, found, (finding){.rule = RULE_NOTHING_TO_ENFORCE});
+    return found;
+}
+
+judgement comparison_judge(const comparison *self)
+{
+    pool *scratch = pool_new();
+    judgement made = judge(findings_of(scratch, self), self->strict     ? POLICY_STRICT
+                                                       : self->enforced ? POLICY_ENFORCED
+                                                                        : POLICY_PLAIN);
+    pool_free(scratch);
+    return made;
 }

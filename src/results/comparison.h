@@ -1,8 +1,8 @@
 /* The verdict on one benchmark. Unknown numbers are NaN here and null in the file. */
 #pragma once
 
+#include "results/doubt.h"
 #include "results/explanation.h"
-#include "results/outcome.h"
 #include "results/result.h"
 
 #define COMPARISON_SUFFIX ".comparison.json"
@@ -86,10 +86,11 @@ typedef struct {
 typedef LIST(difference) differences;
 
 typedef struct {
-    const char *reason;
+    rule_id reason;
     const char *case_name; /* null when it is about the whole run */
     const char *detail;    /* may be null */
     differences fields;
+    bool waived; /* by the contract */
 } rejection;
 
 typedef struct {
@@ -120,15 +121,14 @@ typedef struct {
     double baseline_age_days; /* of a stored one, when the current run was made */
     bool same_program;
     budget budget;
-    bool paired, enforced, strict, gate_passed;
-    bool within_budget;  /* what gate_passed would be if enforced */
-    outcome outcome;     /* whether or not it is enforced */
+    bool paired, enforced, strict, fail_on_noisy;
     double paired_cases; /* how many both sides had, which sets the evidence needed to fail */
     compared_cases cases, metrics; /* times, and all else */
     LIST(rejection) rejections;
     LIST(limit) limits;
     differences changes; /* of a paired run: flags, features and variants that are under test */
     weakenings weakenings;
+    doubts doubts;
     strings warnings, notes;
 } comparison;
 
@@ -136,12 +136,8 @@ typedef struct {
 size_t comparison_count(const comparison *self, verdict which);
 size_t comparison_binding_limits(const comparison *self);
 
-/* The one place that decides it, from the verdicts, `within_budget` and the rejections. */
-outcome comparison_decide(const comparison *self);
-
-/* The outcome as far as it counts for the test. When it is not enforced, a fault that enforcing
- * would fail on counts as undecided. An error comes with `why`. */
-outcome comparison_effect(const comparison *self, fault *why);
+/* Of all that it holds so far, under its own policy. */
+judgement comparison_judge(const comparison *self);
 
 /* Masked, as it is written. */
 NEVER_NULL const char *comparison_text(pool *memory, const comparison *self);

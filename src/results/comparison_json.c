@@ -96,7 +96,7 @@ static const field difference_fields[] = {
 };
 
 static const field rejection_fields[] = {
-    FIELD("reason", TEXT, rejection, reason),
+    FIELD("waived", TRUTH, rejection, waived),
     FIELD("case_name", TEXT, rejection, case_name),
     FIELD("detail", TEXT, rejection, detail),
     {0},
@@ -141,8 +141,7 @@ static const field top_fields[] = {
     FIELD("paired", TRUTH, comparison, paired),
     FIELD("enforced", TRUTH, comparison, enforced),
     FIELD("strict", TRUTH, comparison, strict),
-    FIELD("gate_passed", TRUTH, comparison, gate_passed),
-    FIELD("within_budget", TRUTH, comparison, within_budget),
+    FIELD("fail_on_noisy", TRUTH, comparison, fail_on_noisy),
     {0},
 };
 
@@ -193,6 +192,16 @@ static void write_differences(cJSON *array, differences fields)
         fields_write(json_put_object(array, NULL), difference_fields, differing);
 }
 
+/* For scripts. A reader of ours judges again. */
+static void write_judgement(cJSON *document, const comparison *self)
+{
+    judgement made = comparison_judge(self);
+    json_put_text(document, "outcome", outcome_name(made.outcome));
+    json_put_bool(document, "gate_passed", !outcome_is_red(made.effect));
+    json_put_bool(document, "within_budget",
+                  made.outcome > OUTCOME_FAILED && made.effect != OUTCOME_UNPROVEN);
+}
+
 cJSON *comparison_to_json(pool *memory, const comparison *self)
 {
     cJSON *document = fields_write(document_new(memory), top_fields, self);
@@ -221,6 +230,7 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
     cJSON *rejections = json_put_array(document, "rejections");
     EACH (rejected, self->rejections) {
         cJSON *object = fields_write(json_put_object(rejections, NULL), rejection_fields, rejected);
+        json_put_text(object, "reason", rule_row_of(rejected->reason)->name);
         write_differences(json_put_array(object, "fields"), rejected->fields);
     }
     cJSON *limits = json_put_array(document, "limits");
@@ -240,7 +250,8 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
     EACH (row, self->cases)
         if (row->repeat_command)
             fields_write(json_put_object(commands, NULL), command_fields, row);
-    json_put_text(document, "outcome", outcome_name(self->outcome));
+    doubts_write(document, self->doubts);
+    write_judgement(document, self);
     return document;
 }
 
@@ -313,6 +324,29 @@ static differences read_differences(pool *memory, const cJSON *array)
     return fields;
 }
 
+static bool read_rejections(pool *memory, const cJSON *rows, comparison *self, const char *path,
+                            fault *error)
+{
+    JSON_EACH (object, rows) {
+        rejection rejected = {.fields = read_differences(memory, json_get(object, "fields"))};
+        fields_read(memory, object, rejection_fields, &rejected);
+        if (!rule_named(json_text(object, "reason"), FIRST_REJECTION, FIRST_DOUBT,
+                        &rejected.reason))
+            return FAIL_IN(error, path, "has a rejection '%s' that this myelin does not know",
+                           json_text(object, "reason"));
+        PUSH(memory, self->rejections, rejected);
+    }
+    return true;
+}
+
+/* Releases up to 0.2 stored their verdict, and not the contract's switches that led to it. */
+static void infer_waivers(comparison *self, bool was_within_budget)
+{
+    EACH (each, self->rejections)
+        each->waived = was_within_budget;
+    self->fail_on_noisy = !was_within_budget;
+}
+
 static bool check_shape(const cJSON *document, const char *path, fault *error)
 {
     static const shape top[] = {{"cases", cJSON_Array, true},     {"rejections", cJSON_Array, true},
@@ -348,13 +382,10 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
         self->benchmark = path_name(path);
     if (!read_cases(memory, json_get(document, "cases"), "class", self, path, error) ||
         !read_cases(memory, json_get(document, "unclassed"), "state", self, path, error) ||
-        !read_metrics(memory, json_get(document, "metrics"), self, path, error))
+        !read_metrics(memory, json_get(document, "metrics"), self, path, error) ||
+        !read_rejections(memory, json_get(document, "rejections"), self, path, error) ||
+        !doubts_read(memory, document, path, &self->doubts, error))
         return NULL;
-    JSON_EACH (object, json_get(document, "rejections")) {
-        rejection rejected = {.fields = read_differences(memory, json_get(object, "fields"))};
-        fields_read(memory, object, rejection_fields, &rejected);
-        PUSH(memory, self->rejections, rejected);
-    }
     JSON_EACH (object, json_get(document, "limits")) {
         limit row = {0};
         fields_read(memory, object, limit_fields, &row);
@@ -367,10 +398,7 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
     }
     read_commands(memory, json_get(document, "commands"), self);
     self->changes = read_differences(memory, json_get(document, "changes"));
-    /* Release 0.1 stored no outcome. */
-    self->outcome = comparison_decide(self);
-    for (outcome which = 0; which < OUTCOMES; which++)
-        if (text_is(outcome_name(which), json_text(document, "outcome")))
-            self->outcome = which;
+    if (!json_get(document, "fail_on_noisy"))
+        infer_waivers(self, json_true(document, "within_budget"));
     return self;
 }

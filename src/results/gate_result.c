@@ -7,22 +7,23 @@
 
 static const char *const status_names[] = {"pass", "fail", "skip"};
 
-void findings_add(pool *memory, findings *list, bool is_error, place at, const char *format, ...)
+void diagnostics_add(pool *memory, diagnostics *list, bool is_error, place at, const char *format,
+                     ...)
 {
     va_list arguments;
     va_start(arguments, format);
     PUSH(memory, *list,
-         (finding){is_error, at, .message = pool_vformat(memory, format, arguments)});
+         (diagnostic){is_error, at, .message = pool_vformat(memory, format, arguments)});
     va_end(arguments);
 }
 
-void findings_append(pool *memory, findings *list, findings more)
+void diagnostics_append(pool *memory, diagnostics *list, diagnostics more)
 {
     EACH (found, more)
         PUSH(memory, *list, *found);
 }
 
-size_t findings_errors(findings list)
+size_t diagnostics_errors(diagnostics list)
 {
     size_t count = 0;
     EACH (found, list)
@@ -30,19 +31,31 @@ size_t findings_errors(findings list)
     return count;
 }
 
-const char *finding_text(pool *memory, const finding *found)
+const char *diagnostic_text(pool *memory, const diagnostic *found)
 {
     fault located;
     fault_set(&located, found->at, "%s: %s", found->is_error ? "error" : "warning", found->message);
     return pool_copy(memory, located.text);
 }
 
+judgement gate_judge(const gate_result *self)
+{
+    pool *scratch = pool_new();
+    findings found = {0};
+    PUSH(scratch, found,
+         (finding){.rule = self->status == GATE_FAIL   ? RULE_BROKEN
+                           : self->status == GATE_SKIP ? RULE_SKIPPED
+                           : self->proves_nothing      ? RULE_NOT_COMPARED
+                                                       : RULE_WITHIN_BUDGET});
+    doubts_add_findings(scratch, self->doubts, &found);
+    judgement made = judge(found, self->is_strict ? POLICY_STRICT : POLICY_ENFORCED);
+    pool_free(scratch);
+    return made;
+}
+
 outcome gate_outcome(const gate_result *self)
 {
-    return self->status == GATE_FAIL   ? OUTCOME_FAILED
-           : self->status == GATE_SKIP ? OUTCOME_SKIPPED
-           : self->proves_nothing      ? OUTCOME_NOT_COMPARED
-                                       : OUTCOME_PASSED;
+    return gate_judge(self).outcome;
 }
 
 bool is_gate_result(const cJSON *document)
@@ -50,7 +63,7 @@ bool is_gate_result(const cJSON *document)
     return json_get(document, "findings") != NULL;
 }
 
-static void put_findings(cJSON *list, findings all, const char *mild)
+static void put_diagnostics(cJSON *list, diagnostics all, const char *mild)
 {
     EACH (found, all) {
         cJSON *row = json_put_object(list, NULL);
@@ -67,19 +80,19 @@ static void put_findings(cJSON *list, findings all, const char *mild)
     }
 }
 
-static findings findings_of(pool *memory, const cJSON *list, const char *mild)
+static diagnostics diagnostics_of(pool *memory, const cJSON *list, const char *mild)
 {
-    findings all = {0};
+    diagnostics all = {0};
     JSON_EACH (row, list) {
         uint64_t line = 0, column = 0;
         json_as_uint(json_get(row, "line"), &line);
         json_as_uint(json_get(row, "column"), &column);
         PUSH(memory, all,
-             (finding){!text_is(json_text(row, "severity"), mild),
-                       {json_text(row, "file"), line, column},
-                       json_text(row, "message"),
-                       json_text(row, "check"),
-                       json_text(row, "kernel")});
+             (diagnostic){!text_is(json_text(row, "severity"), mild),
+                          {json_text(row, "file"), line, column},
+                          json_text(row, "message"),
+                          json_text(row, "check"),
+                          json_text(row, "kernel")});
     }
     return all;
 }
@@ -96,9 +109,11 @@ cJSON *gate_result_to_json(pool *memory, const gate_result *self)
     json_put_text(document, "status", status_names[self->status]);
     json_put_text(document, "summary", self->summary);
     json_put_text(document, "outcome", outcome_name(gate_outcome(self)));
-    put_findings(json_put_array(document, "findings"), self->found, "warning");
+    put_diagnostics(json_put_array(document, "findings"), self->found, "warning");
+    json_put_bool(document, "strict", self->is_strict);
+    doubts_write(document, self->doubts);
     if (self->improvements.count)
-        put_findings(json_put_array(document, "improvements"), self->improvements, "note");
+        put_diagnostics(json_put_array(document, "improvements"), self->improvements, "note");
     return document;
 }
 
@@ -124,15 +139,16 @@ bool gate_result_from_json(pool *memory, cJSON *document, const char *path, gate
         .suite = json_text(document, "suite"),
         .run_id = json_text(document, "run_id"),
         .summary = json_text(document, "summary"),
-        .found = findings_of(memory, json_get(document, "findings"), "warning"),
-        .improvements = findings_of(memory, json_get(document, "improvements"), "note"),
+        .found = diagnostics_of(memory, json_get(document, "findings"), "warning"),
+        .improvements = diagnostics_of(memory, json_get(document, "improvements"), "note"),
         .proves_nothing =
             text_is(json_text(document, "outcome"), outcome_name(OUTCOME_NOT_COMPARED)),
+        .is_strict = json_true(document, "strict"),
         .details = document};
     while (!text_is(status_names[self->status], json_text(document, "status")))
         if (++self->status == COUNT(status_names))
             return FAIL_IN(error, path, "has no \"status\" that this myelin knows");
-    return true;
+    return doubts_read(memory, document, path, &self->doubts, error);
 }
 
 bool gate_result_record(pool *memory, const gate_result *self, const char *path, const char *file,

@@ -1,7 +1,7 @@
 /* What one gate found. */
 #pragma once
 
-#include "results/outcome.h"
+#include "results/doubt.h"
 #include "util/json.h"
 
 #define GATE_SUFFIX ".gate.json"
@@ -11,17 +11,18 @@ typedef struct {
     place at;
     const char *message;
     const char *check, *kernel; /* null but in a kernels gate */
-} finding;
+} diagnostic;
 
-typedef LIST(finding) findings;
+typedef LIST(diagnostic) diagnostics;
 
 PRINTF(5, 6)
-void findings_add(pool *memory, findings *list, bool is_error, place at, const char *format, ...);
-void findings_append(pool *memory, findings *list, findings more);
-size_t findings_errors(findings list);
+void diagnostics_add(pool *memory, diagnostics *list, bool is_error, place at, const char *format,
+                     ...);
+void diagnostics_append(pool *memory, diagnostics *list, diagnostics more);
+size_t diagnostics_errors(diagnostics list);
 
 /* "file:line: error: message", as a compiler would put it. */
-NEVER_NULL const char *finding_text(pool *memory, const finding *found);
+NEVER_NULL const char *diagnostic_text(pool *memory, const diagnostic *found);
 
 typedef enum { GATE_PASS, GATE_FAIL, GATE_SKIP } gate_status;
 
@@ -30,11 +31,15 @@ typedef struct {
     const char *suite, *run_id; /* null outside ctest */
     gate_status status;
     const char *summary; /* what was checked; for a skip, why not */
-    findings found;
-    findings improvements;
+    diagnostics found;
+    diagnostics improvements;
     bool proves_nothing; /* it passed, with nothing to hold its subject to */
-    cJSON *details;      /* further keys, which depend on the kind */
+    doubts doubts;
+    bool is_strict;
+    cJSON *details; /* further keys, which depend on the kind */
 } gate_result;
+
+judgement gate_judge(const gate_result *self);
 
 outcome gate_outcome(const gate_result *self);
 

@@ -6,6 +6,7 @@ static const struct {
 } outcomes[OUTCOMES] = {
     [OUTCOME_ERROR] = {"error", EXIT_TROUBLE},
     [OUTCOME_FAILED] = {"failed", EXIT_FAILED},
+    [OUTCOME_UNPROVEN] = {"unproven", EXIT_TROUBLE},
     [OUTCOME_UNDECIDED] = {"undecided", EXIT_PASSED},
     [OUTCOME_NOT_COMPARED] = {"not_compared", EXIT_PASSED},
     [OUTCOME_SKIPPED] = {"skipped", EXIT_SKIPPED},
@@ -20,4 +21,9 @@ const char *outcome_name(outcome which)
 int outcome_exit_code(outcome which)
 {
     return outcomes[which].exit_code;
+}
+
+bool outcome_is_red(outcome which)
+{
+    return which <= OUTCOME_UNPROVEN;
 }

@@ -18,10 +18,10 @@ typedef struct {
     const names *changed;
     names *written;
     origins found;
-} judge;
+} sorter;
 
 /* Outside dependencies: what was fetched, and what the user named and no side builds. */
-static bool is_dependency(const judge *self, const twin_paths *twin)
+static bool is_dependency(const sorter *self, const twin_paths *twin)
 {
     const current_build *current = self->base->current;
     const char *fetched = cache_value(current->settings, "FETCHCONTENT_BASE_DIR"),
@@ -40,7 +40,7 @@ static bool is_dependency(const judge *self, const twin_paths *twin)
     return false;
 }
 
-static bool is_changed(const judge *self, const twin_paths *twin)
+static bool is_changed(const sorter *self, const twin_paths *twin)
 {
     if (!twin->name)
         return false;
@@ -54,7 +54,7 @@ static bool is_of_a_tool(const twin_paths *twin)
            (twin->name && (text_starts(twin->name, ".git/") || strstr(twin->name, "/.git/")));
 }
 
-static bool is_leak(const judge *self, const twin_paths *twin, bool is_code)
+static bool is_leak(const sorter *self, const twin_paths *twin, bool is_code)
 {
     if (file_exists(twin->own))
         return (is_code || twin->is_built || !self->is_run) &&
@@ -65,7 +65,7 @@ static bool is_leak(const judge *self, const twin_paths *twin, bool is_code)
            contents_state(twin->current).written_ns >= self->base->current->born_ns;
 }
 
-static void judge_current(judge *self, const twin_paths *twin, use_kind kind)
+static void sort_current(sorter *self, const twin_paths *twin, use_kind kind)
 {
     if (!file_exists(twin->current) || folder_exists(twin->current))
         return;
@@ -80,7 +80,7 @@ static void judge_current(judge *self, const twin_paths *twin, use_kind kind)
         PUSH(self->memory, self->found.borrowed, twin->current);
 }
 
-static void judge_own(judge *self, const twin_paths *twin, use_kind kind)
+static void sort_own(sorter *self, const twin_paths *twin, use_kind kind)
 {
     origins *found = &self->found;
     if (!file_exists(twin->own)) {
@@ -117,14 +117,14 @@ static const char *source_of(pool *memory, const char *path)
                : path;
 }
 
-static origins judge_all(const other_build *base, file_uses uses, bool is_run)
+static origins sort_all(const other_build *base, file_uses uses, bool is_run)
 {
     pool *memory = base->current->memory;
-    judge self = {.base = base,
-                  .memory = memory,
-                  .is_run = is_run,
-                  .changed = names_of(memory, base->changed),
-                  .written = names_new(memory)};
+    sorter self = {.base = base,
+                   .memory = memory,
+                   .is_run = is_run,
+                   .changed = names_of(memory, base->changed),
+                   .written = names_new(memory)};
     EACH (use, uses) {
         twin_paths asked, real;
         if (use->kind == USE_WRITE || use->kind == USE_UPDATE)
@@ -133,11 +133,11 @@ static origins judge_all(const other_build *base, file_uses uses, bool is_run)
             continue;
         bool is_known = trees_twin(base, use->path, &asked) && !is_of_a_tool(&asked);
         if (is_known && asked.is_own && is_run)
-            judge_own(&self, &asked, use->kind);
+            sort_own(&self, &asked, use->kind);
         /* A link may lead from anywhere into the current side. */
         if (trees_twin(base, source_of(memory, use->real), &real) && !real.is_own &&
             !is_of_a_tool(&real))
-            judge_current(&self, &real, use->kind);
+            sort_current(&self, &real, use->kind);
     }
     origins *found = &self.found;
     strings *lists[] = {&found->leaks, &found->missing, &found->touched, &found->resized,
@@ -149,12 +149,12 @@ static origins judge_all(const other_build *base, file_uses uses, bool is_run)
 
 origins origin_of_build(const other_build *base, file_uses uses)
 {
-    return judge_all(base, uses, false);
+    return sort_all(base, uses, false);
 }
 
 origins origin_of_run(const other_build *base, file_uses uses)
 {
-    return judge_all(base, uses, true);
+    return sort_all(base, uses, true);
 }
 
 bool origin_refuse(const other_build *base, strings leaks, const char *doing, fault *error)

@@ -81,7 +81,8 @@ static bool confirm_pass(const benchmark_request *request, bench_program *first,
 {
     pool *memory = first->memory;
     const base_side *side = request->base;
-    if (!side || !side->has_it || !side->old.build || !done->compared->within_budget ||
+    if (!side || !side->has_it || !side->old.build ||
+        comparison_judge(done->compared).outcome <= OUTCOME_FAILED ||
         !lend_may_reveal(side->old.build, request->name))
         return true;
     program_rest(first);
@@ -114,8 +115,8 @@ static bool confirm_pass(const benchmark_request *request, bench_program *first,
     return true;
 }
 
-static bool judge(const benchmark_request *request, bench_program *program, benchmark_run *done,
-                  fault *error)
+static bool measure_and_compare(const benchmark_request *request, bench_program *program,
+                                benchmark_run *done, fault *error)
 {
     pool *memory = program->memory;
     cJSON *head = provenance_head(memory, &program->built);
@@ -171,7 +172,7 @@ static bool judge(const benchmark_request *request, bench_program *program, benc
 bool benchmark_measure(const benchmark_request *request, bench_program *program,
                        benchmark_run *done, fault *error)
 {
-    if (!judge(request, program, done, error))
+    if (!measure_and_compare(request, program, done, error))
         return false;
     if (request->base)
         explain_paired_run(request->base, request->explain, done->program, done->compared);

@@ -158,14 +158,14 @@ static bool find_base(pool *memory, const base_request *request, search *self, b
     old->label = base->label;
     old->is_new &= !self->outside.count && (base->start || old->paths.count);
     if (self->outside.count)
-        findings_add(memory, &self->around->found,
-                     self->around->is_strict && !self->used->settings.baseline.given,
-                     self->used->settings.files.at,
-                     "no old version is known of %s, which neither git nor the build provides",
-                     text_some(memory, self->outside, 5));
+        diagnostics_add(memory, &self->around->found,
+                        self->around->is_strict && !self->used->settings.baseline.given,
+                        self->used->settings.files.at,
+                        "no old version is known of %s, which neither git nor the build provides",
+                        text_some(memory, self->outside, 5));
     strings warnings = base_warnings(base);
     EACH (text, warnings)
-        findings_add(memory, &self->around->found, false, (place){0}, "%s", *text);
+        diagnostics_add(memory, &self->around->found, false, (place){0}, "%s", *text);
     return true;
 }
 
@@ -191,11 +191,11 @@ bool kernels_prepare(pool *memory, const base_request *request, const char *suit
             PUSH(memory, built, *file);
     freshness found = freshness_of_files(memory, request, base, built);
     if (found.stale)
-        findings_add(memory, &around->found, true, (place){0}, "the build is stale: %s",
-                     found.stale);
+        diagnostics_add(memory, &around->found, true, (place){0}, "the build is stale: %s",
+                        found.stale);
     if (found.unknown)
-        findings_add(memory, &around->found, around->is_strict, (place){0}, "%s", found.unknown);
+        diagnostics_add(memory, &around->found, around->is_strict, (place){0}, "%s", found.unknown);
     if (found.doubt)
-        findings_add(memory, &around->found, false, (place){0}, "%s", found.doubt);
+        diagnostics_add(memory, &around->found, false, (place){0}, "%s", found.doubt);
     return true;
 }

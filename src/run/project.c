@@ -156,7 +156,8 @@ static bool has_verdict(pool *memory, const char *folder, const test_marker *mar
         document ? comparison_from_json(memory, document, path, &absent) : NULL;
     /* A test that has failed says enough by itself. */
     return (marker->excuse && !marker->skipped) ||
-           (compared && (!compared->gate_passed || strict_has_compared(compared)));
+           (compared &&
+            (outcome_is_red(comparison_judge(compared).effect) || strict_has_compared(compared)));
 }
 
 /* Null if something was compared, or if only other tests were asked for. */
@@ -201,12 +202,11 @@ comparison *project_judge(pool *memory, const base_request *request, const char 
         strict_reject(memory, result, false);
         if (nothing)
             PUSH(memory, result->rejections,
-                 (rejection){.reason = "nothing_compared", .detail = nothing});
+                 (rejection){.reason = RULE_NOTHING_COMPARED, .detail = nothing});
         if (!is_reviewed)
-            PUSH(memory, result->rejections,
-                 (rejection){.reason = "base_unusable", .detail = pool_copy(memory, error.text)});
+            PUSH(
+                memory, result->rejections,
+                (rejection){.reason = RULE_BASE_UNUSABLE, .detail = pool_copy(memory, error.text)});
     }
-    result->gate_passed = result->within_budget = !result->rejections.count;
-    result->outcome = comparison_decide(result);
     return result;
 }

@@ -166,7 +166,7 @@ Test(properties, a_file_compared_with_itself_never_fails)
         run_result run = any_run(trial % 2);
         const comparison *result =
             compared(through_text(run), through_text(run), (budget){0, 0, 1, uniform(&seed)});
-        cr_assert(result->gate_passed && result->cases.count == CASES);
+        cr_assert(passes(result) && result->cases.count == CASES);
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contract/cases.h"
+#include "results/comparison.h"
 #include "results/manifest.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -36,3 +37,8 @@ const contract *contract_of(const char *text);
 
 /* Seeded; uniform in [0, 1). */
 double uniform(uint64_t *state);
+
+static inline bool passes(const comparison *compared)
+{
+    return !outcome_is_red(comparison_judge(compared).effect);
+}

@@ -13,6 +13,6 @@ bool fuzz(pool *memory, buffer input)
         REQUIRE(*function->name && ptx_function_matches(function, function->symbol));
         kernel_stable_symbol(memory, function->symbol);
     }
-    REQUIRE(findings_errors(module.found) || (module.version && module.target.number));
-    return !findings_errors(module.found);
+    REQUIRE(diagnostics_errors(module.found) || (module.version && module.target.number));
+    return !diagnostics_errors(module.found);
 }

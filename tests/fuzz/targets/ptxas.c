@@ -8,7 +8,7 @@ bool fuzz(pool *memory, buffer input)
     ptx_module module = ptx_scan(memory, "k.ptx", (buffer){text, strlen(text)});
     ptxas_answer failed = ptxas_read_log(memory, input.bytes, false, &module);
     REQUIRE(failed.verdict == PTXAS_UNABLE ? failed.why_unable != NULL
-                                           : findings_errors(failed.found) > 0);
+                                           : diagnostics_errors(failed.found) > 0);
     ptxas_read_log(memory, input.bytes, true, &module);
     kernel_demand demand = module.functions.at[1].demand;
     demand.block_size = 256;

@@ -62,53 +62,50 @@ Test(compare, each_difference_has_its_rejection)
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         const comparison *got = enforced("", cases[i][0], cases[i][1]);
-        cr_assert_not(got->gate_passed, "row %zu", i);
-        cr_assert_str_eq(got->rejections.at[0].reason, cases[i][2]);
+        cr_assert_not(passes(got), "row %zu", i);
+        cr_assert_str_eq(rule_row_of(got->rejections.at[0].reason)->name, cases[i][2]);
         if (!cases[i][3])
             continue;
         cr_assert_str_eq(got->rejections.at[0].fields.at[0].field, cases[i][3]);
         cr_assert(got->cases.at[0].verdict == VERDICT_REJECTED &&
                   got->cases.at[0].side[OLD].median == 20);
-        cr_assert(enforced(pool_format(mem, "compare: {ignore: [%s]}", cases[i][3]), cases[i][0],
-                           cases[i][1])
-                      ->gate_passed,
+        cr_assert(passes(enforced(pool_format(mem, "compare: {ignore: [%s]}", cases[i][3]),
+                                  cases[i][0], cases[i][1])),
                   "row %zu", i);
     }
 }
 
 Test(compare, harmless_differences_pass)
 {
-    cr_assert(enforced("",
-                       "'toolchain': {'crate_version': '1', 'flags': [], 'nvcc': null}, 'git': "
-                       "{'commit': 'a'}, " ONE,
-                       ONE)
-                  ->gate_passed);
     cr_assert(
-        enforced("", "'features': ['b', 'a'], " ONE, "'features': ['a', 'b'], " ONE)->gate_passed);
-    cr_assert(
-        enforced("compare: {ignore: device}", "'device': {'name': 'x', 'uuid': 'y'}, " ONE, ONE)
-            ->gate_passed);
-    cr_assert(enforced("", SKIPS, SKIPS)->gate_passed);
-    cr_assert(enforced("cases: {b: {optional: true}}", TWO, SKIPS)->gate_passed);
-    cr_assert(enforced("compare: {allow_new_cases: true}", ONE, TWO)->gate_passed);
+        passes(enforced("",
+                        "'toolchain': {'crate_version': '1', 'flags': [], 'nvcc': null}, 'git': "
+                        "{'commit': 'a'}, " ONE,
+                        ONE)));
+    cr_assert(passes(enforced("", "'features': ['b', 'a'], " ONE, "'features': ['a', 'b'], " ONE)));
+    cr_assert(passes(
+        enforced("compare: {ignore: device}", "'device': {'name': 'x', 'uuid': 'y'}, " ONE, ONE)));
+    cr_assert(passes(enforced("", SKIPS, SKIPS)));
+    cr_assert(passes(enforced("cases: {b: {optional: true}}", TWO, SKIPS)));
+    cr_assert(passes(enforced("compare: {allow_new_cases: true}", ONE, TWO)));
 }
 
 Test(compare, the_gate_never_passes_on_nothing)
 {
-    cr_assert_not(enforced("compare: {allow_new_cases: true}", "'cases': []", ONE)->gate_passed);
-    cr_assert_not(enforced("budget: {min_samples: 9}", ONE, ONE)->gate_passed);
-    cr_assert_not(enforced("cases: {b: {ceiling: 1s}}", SKIPS, SKIPS)->gate_passed);
-    cr_assert_not(enforced("cases: {b: {optional: true}}", ONE, ONE ", 'failed': [{'name': 'b'}]")
-                      ->gate_passed);
+    cr_assert_not(passes(enforced("compare: {allow_new_cases: true}", "'cases': []", ONE)));
+    cr_assert_not(passes(enforced("budget: {min_samples: 9}", ONE, ONE)));
+    cr_assert_not(passes(enforced("cases: {b: {ceiling: 1s}}", SKIPS, SKIPS)));
+    cr_assert_not(
+        passes(enforced("cases: {b: {optional: true}}", ONE, ONE ", 'failed': [{'name': 'b'}]")));
 }
 
 Test(compare, ceilings_are_inclusive_and_noise_fails_only_on_request)
 {
-    cr_assert(enforced("cases: {a: {ceiling: 20us}}", ONE, ONE)->gate_passed);
-    cr_assert_not(enforced("cases: {a: {ceiling: 19.9us}}", ONE, ONE)->gate_passed);
+    cr_assert(passes(enforced("cases: {a: {ceiling: 20us}}", ONE, ONE)));
+    cr_assert_not(passes(enforced("cases: {a: {ceiling: 19.9us}}", ONE, ONE)));
     const char *noisy = "'cases': [{'name': 'a', 'samples_us': [10, 20, 30, 40, 50, 60, 70, 80]}]";
-    cr_assert(enforced("", ONE, noisy)->gate_passed);
-    cr_assert_not(enforced("compare: {fail_on_noisy: true}", ONE, noisy)->gate_passed);
+    cr_assert(passes(enforced("", ONE, noisy)));
+    cr_assert_not(passes(enforced("compare: {fail_on_noisy: true}", ONE, noisy)));
 }
 
 Test(compare, warns_of_what_it_cannot_see)
@@ -126,11 +123,12 @@ Test(compare, a_strict_run_fails_on_a_noisy_case_only_when_it_is_slower_beyond_d
     const char *old = "'cases': [{'name': 'a', 'samples_us': [10, 10, 10, 20, 20, 30, 30, 30]}]",
                *near = "'cases': [{'name': 'a', 'samples_us': [32, 32, 32, 60, 60, 90, 90, 90]}]",
                *far = "'cases': [{'name': 'a', 'samples_us': [34, 34, 34, 60, 60, 90, 90, 90]}]";
-    cr_assert_eq(enforced("", old, far)->outcome, OUTCOME_UNDECIDED);
-    cr_assert_eq(enforced("strict: true", old, near)->outcome, OUTCOME_UNDECIDED);
+    cr_assert_eq(comparison_judge(enforced("", old, far)).outcome, OUTCOME_UNDECIDED);
+    cr_assert_eq(comparison_judge(enforced("strict: true", old, near)).outcome, OUTCOME_UNDECIDED);
     const comparison *got = enforced("strict: true", old, far);
-    cr_assert(got->outcome == OUTCOME_FAILED && got->cases.at->verdict == VERDICT_NOISY);
-    cr_assert_str_eq(got->rejections.at->reason, "slower_beyond_doubt");
+    cr_assert(comparison_judge(got).outcome == OUTCOME_FAILED &&
+              got->cases.at->verdict == VERDICT_NOISY);
+    cr_assert_str_eq(rule_row_of(got->rejections.at->reason)->name, "slower_beyond_doubt");
 }
 
 Test(compare, our_own_flag_gets_no_baseline_rejected)
@@ -138,10 +136,10 @@ Test(compare, our_own_flag_gets_no_baseline_rejected)
     const char *plain = "'toolchain': {'flags': ['C: -O2']}, " ONE;
     const comparison *got = enforced(
         "", plain, "'toolchain': {'flags': ['C: -O2', 'C: -O2 -falign-functions=64']}, " ONE);
-    cr_assert(got->outcome == OUTCOME_PASSED &&
+    cr_assert(comparison_judge(got).outcome == OUTCOME_PASSED &&
               strstr(text_join(mem, got->warnings, " "), "MYELIN_ALIGN_FUNCTIONS has changed"));
     got = enforced("", plain, "'toolchain': {'flags': ['C: -O3 -falign-functions=64']}, " ONE);
-    cr_assert_eq(got->outcome, OUTCOME_FAILED);
+    cr_assert_eq(comparison_judge(got).outcome, OUTCOME_FAILED);
 }
 
 Test(compare, two_modes_are_noted_and_change_no_class)
@@ -152,7 +150,7 @@ Test(compare, two_modes_are_noted_and_change_no_class)
             "", old, "'cases': [{'name': 'a', 'samples_us': [50, 50, 50, 57, 57, 57, 57, 57]}]"),
         *shifted = enforced(
             "", ONE, "'cases': [{'name': 'a', 'samples_us': [30, 30, 30, 30, 30, 30, 30, 30]}]");
-    cr_assert(split->outcome == OUTCOME_FAILED &&
+    cr_assert(comparison_judge(split).outcome == OUTCOME_FAILED &&
               strstr(text_join(mem, split->notes, " "), "two modes, near 50"));
-    cr_assert(shifted->outcome == OUTCOME_FAILED && !shifted->notes.count);
+    cr_assert(comparison_judge(shifted).outcome == OUTCOME_FAILED && !shifted->notes.count);
 }

@@ -62,9 +62,10 @@ Test(paired_run, a_clear_case_stops_after_eight_pairs_with_either_kind_of_driver
         const comparison *same = paired(drivers[i], steady, steady, ""),
                          *slower = paired(drivers[i], steady, taking(1200), "");
         /* A driver that can time every call adds a long pair to a pass. */
-        cr_assert(same->outcome == OUTCOME_PASSED &&
+        cr_assert(comparison_judge(same).outcome == OUTCOME_PASSED &&
                   same->cases.at->estimates.count == (drivers[i]->loop ? 9 : 8));
-        cr_assert(slower->outcome == OUTCOME_FAILED && slower->cases.at->estimates.count == 8);
+        cr_assert(comparison_judge(slower).outcome == OUTCOME_FAILED &&
+                  slower->cases.at->estimates.count == 8);
         cr_assert_float_eq(slower->cases.at->relative_delta, 0.2, 1e-9);
     }
 }
@@ -76,9 +77,9 @@ Test(paired_run, the_time_limit_leaves_a_case_undecided_but_not_a_clear_regressi
     wavering.factors = (double[]){1, 1.3, 0};
     slower.iteration_us = 2000;
     const comparison *got = paired(&mock_driver, costly, wavering, "run: {time_limit: 4100s}");
-    cr_assert(got->outcome == OUTCOME_UNDECIDED && got->cases.at->pairs == 21);
+    cr_assert(comparison_judge(got).outcome == OUTCOME_UNDECIDED && got->cases.at->pairs == 21);
     got = paired(&mock_driver, costly, slower, "run: {time_limit: 1s}");
-    cr_assert(got->outcome == OUTCOME_FAILED && got->cases.at->pairs == 8);
+    cr_assert(comparison_judge(got).outcome == OUTCOME_FAILED && got->cases.at->pairs == 8);
 }
 
 Test(paired_run, a_slow_and_jittery_slowdown_is_followed_past_the_time_limit)
@@ -86,7 +87,7 @@ Test(paired_run, a_slow_and_jittery_slowdown_is_followed_past_the_time_limit)
     script slower = taking(1400);
     slower.factors = (double[]){1, 1.2, 1, 0.75, 0.9, 1.1, 1, 0};
     const comparison *got = paired(&mock_driver, steady, slower, "run: {time_limit: 1ms}");
-    cr_assert(got->outcome == OUTCOME_FAILED && got->cases.at->pairs > 8);
+    cr_assert(comparison_judge(got).outcome == OUTCOME_FAILED && got->cases.at->pairs > 8);
 }
 
 Test(paired_run, faster_takes_as_much_evidence_as_slower)
@@ -181,7 +182,8 @@ Test(paired_run, a_side_that_dies_is_named_and_its_pairs_count_for_nothing)
     dying.dies_in = 3;
     const comparison *got = paired(&mock_driver, sound, dying, "");
     cr_assert(got->cases.at[0].verdict == VERDICT_DID_NOT_RUN &&
-              got->cases.at[1].verdict == VERDICT_PASS && got->outcome == OUTCOME_FAILED);
+              got->cases.at[1].verdict == VERDICT_PASS &&
+              comparison_judge(got).outcome == OUTCOME_FAILED);
     got = paired(&mock_driver, dying, sound, "");
     cr_assert(got->cases.at[0].verdict == VERDICT_NEW && got->cases.at[0].side[NEW].count == 100);
     cr_assert_str_eq(got->cases.at[0].reason, "failed in the base: crashed");

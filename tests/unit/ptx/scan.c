@@ -13,7 +13,7 @@ static ptx_module scan(const char *text)
 
 static const char *first_finding(ptx_module module)
 {
-    return module.found.count ? finding_text(mem, module.found.at) : "";
+    return module.found.count ? diagnostic_text(mem, module.found.at) : "";
 }
 
 Test(scan, takes_the_oddities_of_real_files)
@@ -59,7 +59,7 @@ Test(scan, a_cut_anywhere_inside_a_kernel_is_found)
     size_t from = (size_t)(strstr(whole, ".visible .entry first") - whole),
            to = (size_t)(strstr(whole, "} // first") - whole);
     for (size_t length = from + 1; length <= to; length++)
-        cr_assert(findings_errors(scan(pool_slice(mem, whole, length)).found),
+        cr_assert(diagnostics_errors(scan(pool_slice(mem, whole, length)).found),
                   "a cut at %zu passed", length);
 }
 
