@@ -60,7 +60,7 @@ add_executable(catch2 programs/catch2.cpp)
 target_link_libraries(catch2 PRIVATE Catch2::Catch2$<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:WithMain>)
 target_compile_options(catch2 PRIVATE -O0 -fno-sanitize=all)
 
-set_property(TARGET catch2 culprits google google_odd google_sides steady twofaced
+set_property(TARGET catch2 culprits google google_odd google_sides gpu_habits on_gpu steady twofaced
   APPEND PROPERTY COMPILE_DEFINITIONS SCRIPTED_CLOCK)
 
 # Without these two options, Criterion lets a leak or an UBSan finding pass.
@@ -89,7 +89,8 @@ foreach(suite IN LISTS suites)
     LABELS unit ENVIRONMENT "${environment}" TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Tested: 0 ")
 endforeach()
 
-# So is each scenario of a script. "# slow" on its first line leaves it out of the quick preset.
+# So is each scenario of a script. A comment on its first line is a label; docs/architecture.md says
+# which run takes which.
 foreach(kind IN ITEMS cli cmake)
   file(GLOB scripts CONFIGURE_DEPENDS ${kind}/*.sh)
   foreach(script IN LISTS scripts)
@@ -99,7 +100,7 @@ foreach(kind IN ITEMS cli cmake)
       message(FATAL_ERROR "${script} has no function named test_*")
     endif()
     foreach(line IN LISTS lines)
-      if(NOT line MATCHES "^test_([A-Za-z0-9_]+)\\(\\) {( # (slow))?$")
+      if(NOT line MATCHES "^test_([A-Za-z0-9_]+)\\(\\) {( # (slow|portable))?$")
         message(FATAL_ERROR "${script}: write a scenario's first line as 'test_name() {', not '${line}'")
       endif()
       set(test ${kind}.${topic}.${CMAKE_MATCH_1})

@@ -52,10 +52,10 @@ edit() { jq "$2" "$1" >"$1.new" && mv "$1.new" "$1"; }
 # contract LINE...: writes c.yaml.
 contract() { printf '%s\n' 'version: 1' "$@" >c.yaml; }
 
-# eventually COMMAND...: waits up to 20 s for the command to succeed.
+# eventually COMMAND...: waits two minutes or more for the command to succeed.
 eventually() {
   local try
-  for ((try = 0; try < 400; try++)); do
+  for ((try = 0; try < 2400; try++)); do
     if "$@"; then return; fi
     sleep 0.05
   done

@@ -6,7 +6,7 @@ program=${CATCH2:-$PROGRAMS/catch2}
 manifest=benchmark_results.manifest.json
 parse='parse <a>, "b" & [c]/small/text'
 
-test_every_benchmark_is_a_case_and_a_failed_test_fails() { # slow
+test_every_benchmark_is_a_case_and_a_failed_test_fails() {
   expect 0 myelin run --harness catch2 -n 2 -- "$program" -r console
   same "$(jq -r '.cases[].name' $manifest)" "$parse"$'\nsort/numbers\nsort/numbers#2'
   holds $manifest '.cases | all(.samples == 2) and .[2].min_us > .[1].min_us and (.[1].source.file | endswith("catch2.cpp"))'
@@ -24,7 +24,7 @@ test_every_benchmark_is_a_case_and_a_failed_test_fails() { # slow
   says "limit of 16 MiB"
 }
 
-test_a_slowdown_fails_paired() { # slow
+test_a_slowdown_fails_paired() {
   cp "$program" old
   cp "$program" new
   echo >>new

@@ -26,7 +26,7 @@ test_a_gate_gives_its_device_back_for_the_next() {
 test_each_device_fault_is_named() {
   local quirk message
   fake_gpu
-  gate 'timeout: 2s'
+  gate 'timeout: 2min'
   while IFS='|' read -r quirk message; do
     FAKE_GPU=$quirk expect 1 myelin check c.yaml
     says "$message"
@@ -38,9 +38,11 @@ unsupported|gpu_mem is missing
 needs_reset|NVML says that the GPU requires a reset
 smi_reset|nvidia-smi says that the GPU requires a reset
 smi_denied|[Insufficient Permissions]
-smi_hangs|nvidia-smi: did not finish within 2 s
 full|CUDA_ERROR_OUT_OF_MEMORY
 END
+  gate 'timeout: 1s'
+  FAKE_GPU=smi_hangs expect 1 myelin check c.yaml
+  says "nvidia-smi: did not finish within 1 s"
   gate 'gpu: 2'
   expect 1 myelin check c.yaml
 }

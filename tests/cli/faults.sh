@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The runner by hand: killed, out of disk, and unable to write.
 source "$(dirname "$0")/../faults.bash"
+# shellcheck disable=SC2034
 CLOCK=scripted
 steady=$PROGRAMS/steady
 run=("$MYELIN" run --name steady -n 8 --filter work --budget-relative 1000 --baseline base/ -o out/x -- "$steady")

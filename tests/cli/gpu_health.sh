@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Clocks and neighbours that the stand-in driver shows in ways that are easy to misread.
 source "$(dirname "$0")/../gpu.bash"
+# shellcheck disable=SC2034
 CLOCK=scripted
 
 stored() { habits "$1" --filter plain --baseline base.manifest.json --enforce-budget "${@:2}"; }
@@ -34,7 +35,7 @@ test_a_capped_card_gets_a_rest_and_a_rising_clock_gets_work() {
   holds $manifest '.power_clock.locked_clock_mhz == null and (.cases[0] | .unfit == null and .gpu.lowest_clock_mhz == 1980)'
 }
 
-test_a_hidden_neighbour_makes_the_run_unfit_and_not_slow() { # slow
+test_a_hidden_neighbour_makes_the_run_unfit_and_not_slow() {
   local quirk
   fake_gpu
   habits 0 --filter plain -o base
@@ -49,7 +50,7 @@ test_a_hidden_neighbour_makes_the_run_unfit_and_not_slow() { # slow
   FAKE_GPU=neighbour_after=5 against 2 same --filter plain
 }
 
-test_a_hidden_neighbour_from_the_start_is_not_taken_for_scrubbing() { # slow
+test_a_hidden_neighbour_from_the_start_is_not_taken_for_scrubbing() {
   fake_gpu
   FAKE_GPU=neighbour_after=0 habits 0 --filter plain
   holds $manifest '.cases[0].unfit | contains("busy")'
@@ -61,7 +62,7 @@ test_the_load_of_ecc_scrubbing_is_waited_out() {
   holds $manifest '.cases[0].unfit == null'
 }
 
-test_a_load_that_nobody_could_be_causing_is_passed_over() { # slow
+test_a_load_that_nobody_could_be_causing_is_passed_over() {
   fake_gpu
   FAKE_GPU=utilization=100 against 1 slower --filter plain
   says "slower by +100"

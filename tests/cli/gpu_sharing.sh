@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Two sides on one stand-in GPU, and what their contexts cost.
 source "$(dirname "$0")/../gpu.bash"
+# shellcheck disable=SC2034
+CLOCK=scripted
 
 # Which side comes second is tossed for, so each verdict is taken several times.
 test_in_exclusive_process_mode_the_sides_take_turns() {

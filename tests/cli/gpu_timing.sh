@@ -71,7 +71,7 @@ test_a_passing_throttle_is_dropped_and_a_lasting_one_is_unfit() {
   expect 0 myelin accept $manifest --to kept.json --force
 }
 
-test_another_programs_load_is_unfit_and_its_idle_context_is_not() { # slow
+test_another_programs_load_is_unfit_and_its_idle_context_is_not() {
   fake_gpu
   FAKE_GPU=others=1 run 0 --filter kernel -o base
   holds base.manifest.json '.cases[0] | .gpu.other_processes == 1 and .unfit == null'

@@ -11,7 +11,9 @@ test_a_calibrated_profile_gives_each_case_its_place_under_the_roofline() {
   test -s ~/.config/myelin/hardware.toml
   expect 0 myelin run -n 8 --filter kernel -- "$PROGRAMS/on_gpu"
   says "1500 - memory-bound, 50% of the roofline"
-  expect 0 myelin run -n 8 --filter described -- "$PROGRAMS/steady"
+  # So many operations for each byte that no calibration puts the ridge beyond them.
+  contract 'cases: {described: {dims: {n: 100000}}}'
+  expect 0 myelin run -n 8 --contract c.yaml --filter described -- "$PROGRAMS/steady"
   says "compute-bound"
   expect 2 myelin run -n 8 --filter described --enforce-budget -- "$PROGRAMS/steady"
   says "nothing to enforce"

@@ -13,7 +13,7 @@ is_refused() {
   says "$2"
 }
 
-test_each_limit_is_named_within_1_gib() { # slow
+test_each_limit_is_named_within_1_gib() {
   each_oversize is_refused
 }
 

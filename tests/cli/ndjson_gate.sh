@@ -43,6 +43,7 @@ test_a_command_must_succeed_in_time() {
   expect 1 myelin check c.yaml
   says "sh exited with status 4, after 1 line"
   gate 'command: [sh, -c, "cat s; sleep 60 & echo $! >pids; wait"]' 'lines: 1' 'timeout: 1s'
+  touch pids
   expect 1 myelin check c.yaml
   says "did not finish within the timeout of 1 s"
   eventually all_dead pids

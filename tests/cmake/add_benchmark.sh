@@ -4,7 +4,7 @@ results=build/myelin-results
 
 uses() { project C 'find_package(Myelin REQUIRED)' 'add_library(work work.c)' "$@"; }
 
-test_provenance_follows_commits_without_relinking() {
+test_provenance_follows_commits_without_relinking() { # portable
   uses 'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work FEATURES z a)' \
     "target_compile_definitions(work PRIVATE \"DATA=\\\"$PWD/src/data\\\"\")"
   commit src
@@ -23,7 +23,7 @@ test_provenance_follows_commits_without_relinking() {
   holds build/speed.myelin.json '.git.dirty'
 }
 
-test_the_toolchain_keys_are_a_closed_set() {
+test_the_toolchain_keys_are_a_closed_set() { # portable
   uses 'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work)'
   configure
   build
@@ -34,7 +34,7 @@ test_the_toolchain_keys_are_a_closed_set() {
     "build_type compilers cpu_model cuda_arch debug_assertions flags host_arch host_os link_flags lto nvcc opt_level project_version ptx_version target_features target_triple"
 }
 
-test_arguments_stay_text() {
+test_arguments_stay_text() { # portable
   uses 'myelin_add_benchmark(speed SOURCES bench.c LIBRARIES work)'
   cat >>src/CMakeLists.txt <<'END'
 set(starts 1 2)
@@ -56,7 +56,7 @@ END
   holds $results/wrapped.manifest.json '[.cases[].name] == ["hash/start=1", "hash/start=3"] and .toolchain.opt_level == "3"'
 }
 
-test_the_report_shows_this_run_alone_and_names_what_is_missing() {
+test_the_report_shows_this_run_alone_and_names_what_is_missing() { # portable
   uses 'myelin_add_benchmark(one SOURCES bench.c LIBRARIES work CONTRACT c.yaml)' \
     'myelin_add_benchmark(two SOURCES bench.c LIBRARIES work)' \
     'myelin_add_benchmark(stuck HARNESS myelin COMMAND sleep 60 TIMEOUT 2)'
@@ -105,7 +105,7 @@ test_an_unsupported_platform_registers_nothing() {
   bench 8
 }
 
-test_each_misuse_has_its_message() {
+test_each_misuse_has_its_message() { # portable
   each_is_refused <<'END'
 myelin_add_benchmark(x)|exactly one of SOURCES, TARGET and COMMAND
 myelin_add_benchmark(x SOURCES)|exactly one of SOURCES, TARGET and COMMAND

@@ -5,7 +5,7 @@ comparison=build/myelin-results/speed.comparison.json
 
 snapshot() { find "$1" -type f -printf '%p %s %T@\n' | sort; }
 
-test_a_revision_is_built_once_from_its_merge_base_and_the_repository_is_untouched() {
+test_a_revision_is_built_once_from_its_merge_base_and_the_repository_is_untouched() { # portable
   uses 'add_library(work SHARED work.c)'
   commit src
   configure -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$PWD/build/bin" -DCMAKE_C_FLAGS=-DMINE
@@ -39,7 +39,7 @@ test_a_revision_is_built_once_from_its_merge_base_and_the_repository_is_untouche
   never_says safer
 }
 
-test_a_changed_default_is_under_test_and_a_chosen_option_is_copied() {
+test_a_changed_default_is_under_test_and_a_chosen_option_is_copied() { # portable
   uses 'option(CHECKS "" OFF)' 'option(CHOSEN "" OFF)' 'add_library(work work.c)' \
     "target_compile_definitions(work PRIVATE CHECKS=\${CHECKS} CHOSEN=\${CHOSEN} EXTRA=\${EXTRA})"
   commit src
@@ -52,7 +52,7 @@ test_a_changed_default_is_under_test_and_a_chosen_option_is_copied() {
   never_says CHOSEN=ON
 }
 
-test_submodules_subfolders_fetched_sources_and_several_configurations() {
+test_submodules_subfolders_fetched_sources_and_several_configurations() { # portable
   mkdir top fetched
   echo 'add_library(fetched INTERFACE)' >fetched/CMakeLists.txt
   commit fetched

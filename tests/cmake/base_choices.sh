@@ -37,7 +37,7 @@ test_a_found_path_and_a_default_build_type_are_the_bases_own() {
   says "toolchain.build_type: Release -> MinSizeRel"
 }
 
-test_a_preset_and_a_toolchain_file_are_the_bases_own() {
+test_a_preset_and_a_toolchain_file_are_the_bases_own() { # portable
   stepping
   echo 'set(CMAKE_C_FLAGS_INIT -DTOOLS=1)' >src/tools.cmake
   cat >src/CMakePresets.json <<'END'
@@ -52,7 +52,7 @@ END
   says "removed -DTOOLS=1 -DSTEPS=10000"
 }
 
-test_the_environment_a_script_and_an_edit_of_the_cache_are_choices() {
+test_the_environment_a_script_and_an_edit_of_the_cache_are_choices() { # portable
   stepping 'set(EDITED 1 CACHE STRING "")' "add_compile_definitions(EDITED=\${EDITED} SCRIPTED=\${SCRIPTED} LATER=\${LATER})"
   commit src
   echo >>src/work.c
@@ -78,7 +78,7 @@ test_a_default_that_the_cache_has_kept_is_a_stale_build() {
   against main 0
 }
 
-test_so_is_the_result_of_a_check() {
+test_so_is_the_result_of_a_check() { # portable
   stepping 'include(CheckIncludeFile)' 'check_include_file(stdio.h HAVE_IT)' \
     "add_compile_definitions(STEPS=\$<IF:\$<BOOL:\${HAVE_IT}>,10000,50000>)"
   commit src

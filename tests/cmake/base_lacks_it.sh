@@ -4,7 +4,7 @@ source "$(dirname "$0")/consumer.bash"
 export MYELIN_BENCH_ENFORCE_BUDGET=1
 comparison=build/myelin-results/speed.comparison.json
 
-test_a_renamed_case_and_a_new_benchmark_are_compared() {
+test_a_renamed_case_and_a_new_benchmark_are_compared() { # portable
   uses 'add_library(work SHARED work.c)'
   sed 1,2d src/bench.c | sed s/hash/leaving/ >case
   cat case >>src/bench.c
@@ -39,7 +39,7 @@ test_a_library_beside_its_benchmarks_is_not_lent() {
   says "renamed: slower by"
 }
 
-test_the_change_that_adopts_myelin_is_compared() {
+test_the_change_that_adopts_myelin_is_compared() { # portable
   project C 'set(CMAKE_CXX_FLAGS "-std=c++98 -Werror -Wmissing-declarations")' 'add_library(work work.c)' 'add_library(project::work ALIAS work)'
   mv src/bench.c .
   commit src

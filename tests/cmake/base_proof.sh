@@ -46,7 +46,7 @@ test_a_script_is_code_even_in_a_folder_that_a_variable_names() {
   is_caught
 }
 
-test_a_plugin_outside_the_default_build_is_built_for_the_base() {
+test_a_plugin_outside_the_default_build_is_built_for_the_base() { # portable
   project C 'find_package(Myelin REQUIRED)' 'add_library(plug MODULE EXCLUDE_FROM_ALL work.c)' \
     'set(CMAKE_EXE_LINKER_FLAGS -rdynamic)' 'myelin_add_benchmark(speed SOURCES bench.c)'
   cat >src/bench.c <<'END'

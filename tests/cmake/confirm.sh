@@ -82,9 +82,12 @@ test_a_slower_outside_library_is_not_excused() {
   done
 }
 
-test_the_build_counts_against_no_timeout() { # slow
-  accepted_project 'add_library(work work.c)' 'if(DEFINED ENV{LOAD})' 'execute_process(COMMAND sleep 22)' 'endif()'
-  echo 'set_tests_properties(bench.speed PROPERTIES TIMEOUT 20)' >>src/CMakeLists.txt
+test_the_build_counts_against_no_timeout() { # portable
+  # The base does not configure until CTest has said that it lifted the timeout.
+  echo "until grep -q 'Test timeout changed to 86400' '$OUTPUT'; do sleep 0.05; done" >lifted
+  accepted_project 'add_library(work work.c)' 'if(DEFINED ENV{LOAD})' \
+    "execute_process(COMMAND sh \"$PWD/lifted\" TIMEOUT 120 COMMAND_ERROR_IS_FATAL ANY)" 'endif()'
+  echo 'set_tests_properties(bench.speed PROPERTIES TIMEOUT 600)' >>src/CMakeLists.txt
   build
   LOAD=1 bench 0 -V
   says "paired with the baseline's commit"

@@ -22,7 +22,7 @@ slow_one_down() {
   build
 }
 
-test_a_red_check_opens_with_the_function_and_its_command_repeats_it() {
+test_a_red_check_opens_with_the_function_and_its_command_repeats_it() { # portable
   twenty_functions
   configure
   slow_one_down

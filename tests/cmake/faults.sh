@@ -97,7 +97,7 @@ test_on_a_full_disk_the_last_run_is_not_reported_again() {
   bench 0
 }
 
-test_a_read_only_results_folder_fails_the_run() {
+test_a_read_only_results_folder_fails_the_run() { # portable
   two_benchmarks
   cp -r $results before
   chmod a-w $results
@@ -108,7 +108,7 @@ test_a_read_only_results_folder_fails_the_run() {
   diff -r -x '.*' before $results
 }
 
-test_two_ctests_take_turns() {
+test_two_ctests_take_turns() { # portable
   two_benchmarks
   local round name pids
   for ((round = 0; round < 5; round++)); do

@@ -75,7 +75,7 @@ test_each_fault_turns_exactly_its_own_gate_red() {
   says "gate.k.device: failed" "gate.k.ptx: passed"
 }
 
-test_sources_need_no_cuda_language_and_the_baseline_is_accepted() {
+test_sources_need_no_cuda_language_and_the_baseline_is_accepted() { # portable
   needs nvcc
   cuda_project C 'myelin_add_ptx(code SOURCES k.cu LIBRARIES headers ARCHITECTURE sm_90 OPTIONS -DSCALE=3)'
   sed -i 's/limits: {spill_bytes: 0}/baseline: kept.json/' src/c.yaml
@@ -90,7 +90,7 @@ test_sources_need_no_cuda_language_and_the_baseline_is_accepted() {
   says "gone from the PTX"
 }
 
-test_without_a_toolkit_the_ptx_gates_skip() {
+test_without_a_toolkit_the_ptx_gates_skip() { # portable
   cuda_project C 'myelin_add_ptx(code SOURCES k.cu ARCHITECTURE sm_90)'
   configure -DMYELIN_NVCC=OFF
   build
@@ -99,7 +99,7 @@ test_without_a_toolkit_the_ptx_gates_skip() {
   MYELIN_REQUIRE_GPU=1 gates 8
 }
 
-test_gates_are_found_when_ctest_starts() {
+test_gates_are_found_when_ctest_starts() { # portable
   # shellcheck disable=SC2016
   project C 'find_package(Myelin REQUIRED)' 'add_test(NAME other COMMAND true)' \
     'myelin_add_gates(k CONTRACT c.yaml DEFINE "FILE=$<CONFIG> ]==] \"\${x}" LABELS mine)'

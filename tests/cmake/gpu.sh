@@ -59,11 +59,11 @@ END
   configure
 }
 
-test_with_a_resource_spec_each_device_runs_one_benchmark() {
+test_with_a_resource_spec_each_device_runs_one_benchmark() { # portable
   two_benchmarks
   fake_gpu
   expect 0 myelin probe --ctest-resources gpus.json
-  PATIENCE=200 bench 0 -j 2 --resource-spec-file "$PWD/gpus.json"
+  PATIENCE=1200 bench 0 -j 2 --resource-spec-file "$PWD/gpus.json"
   same "$(cd build && echo ./*.met)" "./a.met ./b.met"
   same "$(jq -r '.device.uuid[:2]' $results/[ab].manifest.json | sort | xargs)" "a0 a1"
 

@@ -157,7 +157,7 @@ test_changes_that_each_passed_fail_the_drift_budget_together() {
   says "c.yaml:3" "no tag like 'release-*'" "git fetch --tags"
 }
 
-test_a_case_whose_work_changed_since_the_release_is_named_and_fails_nothing() {
+test_a_case_whose_work_changed_since_the_release_is_named_and_fails_nothing() { # portable
   uses 'add_library(work work.c)'
   echo 'MYELIN_BENCHMARK(same, b) { while (myelin_next(b)) work(1); }' >>src/bench.c
   echo 'drift: {since: v1, relative: 50%}' >>src/c.yaml

@@ -10,7 +10,7 @@ gates() { expect "$1" ctest --test-dir build -L gate --no-tests=error --output-o
 
 paired() { build && MYELIN_AGAINST=main MYELIN_STRICT=1 gates "$1"; }
 
-test_one_line_compares_with_a_base_that_has_no_myelin() {
+test_one_line_compares_with_a_base_that_has_no_myelin() { # portable
   needs_toolkit
   project 'CXX CUDA' 'add_library(k SHARED k.cu)' 'set_target_properties(k PROPERTIES VERSION 1.0)'
   scale src/k.cu 0.1f
@@ -69,7 +69,7 @@ ptx_project() {
   (cd src && contract "gates: {ptx: {kind: ptx, files: \"\${PTX}\", arch: sm_90, limits: {$2}}}")
 }
 
-test_the_ptx_gate_takes_the_flags_of_a_target_in_a_sub_folder() {
+test_the_ptx_gate_takes_the_flags_of_a_target_in_a_sub_folder() { # portable
   ptx_project C 'spill_bytes: 0' 'add_subdirectory(lib)'
   cuda src/lib/k.cu '__global__ void k(ARGS) { churn<48>(x, y, n); }'
   # shellcheck disable=SC2016

@@ -32,13 +32,13 @@ is_only_unlucky() {
   same "$(find build -name '*myelin-layout*')" ""
 }
 
-test_an_unlucky_layout_fails_nothing() {
+test_an_unlucky_layout_fails_nothing() { # portable
   uses 'add_library(work work.c)'
   configure
   is_only_unlucky
 }
 
-test_a_shared_library_is_relinked_too_under_make() {
+test_a_shared_library_is_relinked_too_under_make() { # portable
   uses 'add_library(work SHARED work.c)'
   configure -G 'Unix Makefiles'
   is_only_unlucky
@@ -83,7 +83,7 @@ test_a_program_that_cannot_be_relinked_says_why_and_still_fails() {
   says "linking speed again does not give the same code" "pairs of processes), over the budget"
 }
 
-test_a_change_to_the_docs_gets_a_short_look() {
+test_a_change_to_the_docs_gets_a_short_look() { # portable
   uses 'add_library(work SHARED work.c named.c)'
   echo 'const char *named(void) { return __FILE__; }' >src/named.c
   commit src

@@ -62,7 +62,7 @@ test_the_readmes_contract() {
   says "measured parse - 512.3 MB/s"
 }
 
-test_the_readme() {
+test_the_readme() { # portable
   installed
   sed -n '/^## In your project/,/^## [^I]/p' "$SOURCE/README.md" >../page
   # shellcheck disable=SC2016

@@ -32,13 +32,13 @@ main_job() {
   says "build_profile_mismatch" "toolchain.flags: added -fno-inline" "rejected hash"
 }
 
-test_the_main_job_with_a_moved_install() {
+test_the_main_job_with_a_moved_install() { # portable
   expect 0 cmake --install "$BUILD" --prefix "$PWD/first"
   mv first "moved here"
   main_job "moved here"
 }
 
-test_fetch_content_from_cxx_with_ninja_multi_config() {
+test_fetch_content_from_cxx_with_ninja_multi_config() { # portable
   mkdir upstream
   cp -r "$SOURCE"/{CMakeLists.txt,cmake,src,kernels,tests} upstream
   commit upstream

@@ -21,7 +21,7 @@ all_pass_but_the_empty_gpu_case() {
   expect 0 ctest --test-dir build -L 'bench|gate' -E '^bench[.]device$' --no-tests=error --output-on-failure
 }
 
-test_a_project_for_0_1_builds_runs_and_accepts() {
+test_a_project_for_0_1_builds_runs_and_accepts() { # portable
   consumer_0_1
   fake_gpu
   all_pass_but_the_empty_gpu_case

@@ -40,15 +40,15 @@ follows_the_content_with() {
   bench 0
 }
 
-test_with_ninja() {
+test_with_ninja() { # portable
   follows_the_content_with Ninja
 }
 
-test_with_make() {
+test_with_make() { # portable
   follows_the_content_with "Unix Makefiles"
 }
 
-test_a_target_that_the_program_only_depends_on_counts() {
+test_a_target_that_the_program_only_depends_on_counts() { # portable
   uses 'add_library(work work.c)' 'add_custom_command(OUTPUT table COMMAND touch table DEPENDS note.txt)' \
     'add_custom_target(tables DEPENDS table)' 'add_dependencies(work tables)'
   (cd src && contract 'cases: {hash: {ceiling: 1s}}')
@@ -64,7 +64,7 @@ test_a_target_that_the_program_only_depends_on_counts() {
   done
 }
 
-test_so_does_an_external_project() {
+test_so_does_an_external_project() { # portable
   mkdir outer
   commit outer
   git -C outer tag old

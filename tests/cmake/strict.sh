@@ -79,7 +79,7 @@ test_arguments_that_choose_fewer_cases_are_a_weakening() {
   says "speed/run/2: the case is gone" "environment changed (--benchmark_filter=., --benchmark_filter=1)"
 }
 
-test_what_no_test_can_see_fails_the_report() {
+test_what_no_test_can_see_fails_the_report() { # portable
   uses 'add_library(work work.c)' 'myelin_add_gates(g CONTRACT g.yaml)' \
     'myelin_add_benchmark('{gone,muted,narrowed}' SOURCES bench.c LIBRARIES work CONTRACT c.yaml)'
   printf '%s\n' 'version: 1' 'gates:' '  a: {kind: ndjson, file: r, lines: 1, fields: [x, y]}' \

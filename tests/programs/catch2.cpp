@@ -2,7 +2,10 @@
 #if __has_include(<catch2/catch_all.hpp>)
 #include <catch2/catch_all.hpp>
 #else
+// This brings in all of Catch2's source, which the linter can do without.
+#ifndef __clang_analyzer__
 #define CATCH_CONFIG_MAIN
+#endif
 #define CATCH_CONFIG_ENABLE_BENCHMARKING
 #include <catch2/catch.hpp>
 #endif

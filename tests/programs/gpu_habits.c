@@ -1,18 +1,35 @@
 /* Ways of using the stand-in driver's streams, memory and context. A copy named `slower` takes
  * twice as long. With EARLY_CONTEXT set, the program takes the device before it lists its cases. */
+#include "chain.h"
+
 #include <myelin.h>
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define DRIVER(name, ...)                                                                          \
-    ((unsigned (*)(__VA_ARGS__))dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name))
+#define DRIVER(name, ...) ((unsigned (*)(__VA_ARGS__))driver_function(#name))
+
+/* A call to the driver takes some time. */
+static void *driver_function(const char *name)
+{
+    doze(50000);
+    return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
+}
+
+/* The stand-in driver sleeps where a real one would take time, and that is on the scripted clock.
+ */
+int usleep(useconds_t microseconds)
+{
+    doze(1000L * microseconds);
+    return 0;
+}
 
 static void launch(void *stream, double microseconds)
 {
-    void (*function)(void *, double) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "fakeLaunch");
+    void (*function)(void *, double) = driver_function("fakeLaunch");
     function(stream, microseconds * (strcmp(program_invocation_short_name, "slower") ? 1 : 2));
 }
 
@@ -63,7 +80,7 @@ MYELIN_BENCHMARK(plain_cpu, b)
     DRIVER(cuCtxGetCurrent, void **)(&context);
     myelin_set_variant(b, context ? "beside a context" : "alone");
     while (myelin_next(b))
-        myelin_keep(&context);
+        spend(1000);
 }
 
 /* Needs 60% of the device, and meets the lack of it in the way that `how` says. */

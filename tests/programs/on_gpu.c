@@ -1,4 +1,6 @@
 /* GPU cases for the stand-in driver. A copy named `slower` takes 4% longer. */
+#include "chain.h"
+
 #include <myelin.h>
 
 #include <dlfcn.h>
@@ -7,8 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A call to the driver takes some time. */
 static void *driver_function(const char *name)
 {
+    doze(50000);
     return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
 }
 
