@@ -18,6 +18,8 @@ test_a_slower_case_fails_alone_with_its_interval() {
   says "slower: slower by +" "pairs of processes), over the budget of 60%" "same: kernel_variant: scalar -> avx2"
   holds $comparison '.paired and .budget.min_absolute_us == 0 and [.cases[].class] == ["pass", "fail"]
     and (.cases[1] | .relative_interval[0] > 0.6 and .relative_interval[0] <= .relative_delta and .relative_delta <= .relative_interval[1])'
+  # The scripted clock is exact.
+  holds $comparison '[.cases[].relative_delta * 100 | round] == [0, 300]'
   holds benchmark_results.manifest.json '.cases[0] | .pinned and .processes >= 8'
   expect 0 myelin report $comparison --format markdown
   says "| Interval |"
@@ -78,7 +80,7 @@ test_equal_programs_that_read_different_files_are_not_the_same() {
   echo 'sleep 0.001' >a/pause
   echo 'sleep 0.0011' >b/pause
   expect 0 myelin run --harness command --budget-relative 200% --against a/run -- b/run
-  holds $comparison '.cases[0] | (.short_look | not) and .pairs >= 8'
+  holds $comparison '.cases[0] | (.short_look | not) and .pairs >= 8 and (.current_median_us / 1000 | round) == 10'
 }
 
 test_the_heap_and_the_stack_move_from_pair_to_pair_and_alike_on_both_sides() {
