@@ -23,13 +23,6 @@ judged() {
 # first FILTER: it is true of the function that is named first.
 first() { holds $comparison ".cases[0].explanation.functions[0] | $1"; }
 
-# is_sampled FUNCTION...: where a program waits, the shares follow the machine's load, so this asks
-# only that the stacks have them.
-is_sampled() {
-  local name
-  for name; do holds $comparison "any(.cases[0].explanation.frames[]; .function == \"$name\" and .current_us > 0)"; done
-}
-
 # It has about all of the change, and is the only one with much of it.
 accounts_for_it() {
   # shellcheck disable=SC2016
@@ -131,7 +124,7 @@ test_a_sleep_is_seen_and_is_never_cut_short() { # slow
   side old
   side new -DNAP_US=5000
   judged 1 sleepy
-  is_sampled nap usleep
+  first '.name == "nap" and .through == "usleep"'
 }
 
 test_copies_name_nothing_and_a_pass_is_not_sampled() { # slow
@@ -194,7 +187,8 @@ test_a_command_is_sampled_with_its_children() { # slow
   printf '#!/bin/sh\n"$0.real"\nexit\n' | tee old >new
   chmod +x old new
   expect 1 myelin run --harness command --enforce-budget --budget-relative 30% --against ./old -- ./new
-  is_sampled parse
+  # On a busy machine the shell's wait can come first.
+  holds $comparison 'any(.cases[0].explanation.frames[]; .function == "parse" and .current_us > 0)'
 }
 
 test_the_commands_can_be_pasted() {

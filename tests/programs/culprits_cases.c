@@ -41,7 +41,7 @@ MYELIN_BENCHMARK(sleepy, b)
 {
     uint64_t value = 1;
     while (myelin_next(b))
-        value = nap(work(value, input_steps));
+        value = nap(value);
     myelin_keep(&value);
 }
 
