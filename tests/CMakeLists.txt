@@ -89,7 +89,7 @@ foreach(suite IN LISTS suites)
     LABELS unit ENVIRONMENT "${environment}" TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Tested: 0 ")
 endforeach()
 
-# So is each scenario of a script. A comment on its first line is a label; docs/architecture.md says
+# So is each scenario of a script. A comment on its first line holds labels; docs/architecture.md says
 # which run takes which.
 foreach(kind IN ITEMS cli cmake)
   file(GLOB scripts CONFIGURE_DEPENDS ${kind}/*.sh)
@@ -100,11 +100,14 @@ foreach(kind IN ITEMS cli cmake)
       message(FATAL_ERROR "${script} has no function named test_*")
     endif()
     foreach(line IN LISTS lines)
-      if(NOT line MATCHES "^test_([A-Za-z0-9_]+)\\(\\) {( # (slow|portable))?$")
+      if(NOT line MATCHES "^test_([A-Za-z0-9_]+)\\(\\) {( #(( slow| plain| portable)+))?$")
         message(FATAL_ERROR "${script}: write a scenario's first line as 'test_name() {', not '${line}'")
       endif()
       set(test ${kind}.${topic}.${CMAKE_MATCH_1})
-      set(labels ${kind} ${CMAKE_MATCH_3})
+      separate_arguments(labels UNIX_COMMAND "${kind} ${CMAKE_MATCH_3}")
+      if(kind STREQUAL "cli" AND NOT "plain" IN_LIST labels)
+        list(APPEND labels sanitized)
+      endif()
       add_test(NAME ${test} COMMAND bash "${script}" test_${CMAKE_MATCH_1})
       set_tests_properties(${test} PROPERTIES
         LABELS "${labels}" ENVIRONMENT "${environment}" TIMEOUT 900 SKIP_RETURN_CODE 77)

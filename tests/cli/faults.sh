@@ -11,6 +11,7 @@ record_and_run() {
   expect 0 myelin accept out/x.manifest.json --to base
   expect 0 "${run[@]}"
   cp -r base kept
+  export STEPS=10001
 }
 
 # A manifest never lies beside another run's comparison, or without its own.
@@ -18,11 +19,13 @@ results_are_sound() {
   all_whole out
   diff -r base kept
   if [[ -e out/x.manifest.json ]]; then
-    same "$(jq '.cases[0].median_us' out/x.manifest.json)" "$(jq '.cases[0].current_median_us' out/x.comparison.json)"
+    same "$(jq -s '.[0].cases[0].median_us == .[1].cases[0].current_median_us' out/x.{manifest,comparison}.json)" true
   fi
+  # So each run has a median of its own.
+  STEPS=$((STEPS + 1))
 }
 
-test_a_kill_at_200_random_moments_leaves_whole_files_and_no_child() { # slow
+test_a_kill_at_200_random_moments_leaves_whole_files_and_no_child() { # slow plain
   record_and_run
   mkdir tmp
   export TMPDIR=$PWD/tmp

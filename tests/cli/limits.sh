@@ -33,7 +33,7 @@ test_a_cut_trace_is_not_taken_for_a_large_one() {
   never_says limit
 }
 
-test_running_out_of_memory_is_not_blamed_on_the_file() {
+test_running_out_of_memory_is_not_blamed_on_the_file() { # plain
   ! grep -q __asan_init "$MYELIN" || exit 77
   rows 3000000 '[' '%d' ']' >big
   ulimit -v $((100 * 1024))

@@ -83,7 +83,7 @@ test_equal_programs_that_read_different_files_are_not_the_same() {
   holds $comparison '.cases[0] | (.short_look | not) and .pairs >= 8 and (.current_median_us / 1000 | round) == 10'
 }
 
-test_the_heap_and_the_stack_move_from_pair_to_pair_and_alike_on_both_sides() {
+test_the_heap_and_the_stack_move_from_pair_to_pair_and_alike_on_both_sides() { # plain
   # ASan lays out the heap and the stack in its own way.
   ! grep -q __asan_init "$MYELIN" || exit 77
   paired 0 --filter placed --budget-relative 500%

@@ -11,7 +11,7 @@ test_the_manifest_describes_each_case() {
   holds $manifest '[.cases[].name] == ["described/mode=fast/n=5/rate=0.5", "described/mode=fast/n=6/rate=0.5"]'
   holds $manifest '.cases[0] | .input_dimensions == {n: 5} and .parameters == {mode: "fast", rate: 0.5}
     and .kernel_variant == "avx\t2" and .flops == 10 and .samples == 20 and .batch_iterations > 1
-    and .samples_us == (.samples_us | sort) and .timer == "monotonic"'
+    and .timer == "monotonic"'
   holds $manifest '[.. | objects | keys_unsorted == keys] | all'
   holds $manifest '([.device[], .power_clock[], .git[]] | unique) == [null] and .toolchain.host_os == "linux"'
   same "$(grep -c '"seed":.18446744073709551615' $manifest)" 3
@@ -130,6 +130,7 @@ test_a_passing_burst_fails_nothing() {
   expect 0 "${run[@]}" -o base -- "$steady"
   SLOW_ENTRIES=10 TRACE=trace expect 0 "${run[@]}" --enforce-budget --baseline base.manifest.json -- "$steady"
   holds $comparison '.cases[0] | .class == "pass" and .current_n == 60'
+  holds $manifest '.cases[0].samples_us | . == sort and first < last'
 }
 
 test_an_output_never_replaces_an_input() {

@@ -2,7 +2,7 @@
 # The harness, built for AArch64 and driven under qemu-user by this machine's runner.
 source "$(dirname "$0")/consumer.bash"
 
-test_an_emulated_benchmark_is_measured_and_compared() {
+test_an_emulated_benchmark_is_measured_and_compared() { # portable
   needs aarch64-linux-gnu-gcc
   needs qemu-aarch64
   project C "add_subdirectory(\"$SOURCE\" myelin)" 'add_library(work work.c)' \

@@ -38,7 +38,7 @@ test_the_main_job_with_a_moved_install() { # portable
   main_job "moved here"
 }
 
-test_fetch_content_from_cxx_with_ninja_multi_config() { # portable
+test_fetch_content_from_cxx_with_ninja_multi_config() {
   mkdir upstream
   cp -r "$SOURCE"/{CMakeLists.txt,cmake,src,kernels,tests} upstream
   commit upstream
