@@ -16,8 +16,9 @@ test_provenance_follows_commits_without_relinking() { # portable
   echo '/* edited after the build */' >>src/work.c
   bench 0
   holds $results/speed.manifest.json ".git == {commit: \"$(git -C src rev-parse HEAD)\", dirty: false}"
+  # The digest is the same in any folder.
   holds $results/speed.manifest.json '.features == ["a", "z"] and .cases[0].source == {file: "bench.c", line: 3}
-    and (.toolchain | .flags == ["library C: -DDATA=\"<source>/data\" -O3 -DNDEBUG", "program C: -O3 -DNDEBUG"]
+    and (.toolchain | .flags == ["library C: -DDATA=[masked:25def2] -O3 -DNDEBUG", "program C: -O3 -DNDEBUG"]
       and .project_version == "1.2" and .opt_level == "3" and .debug_assertions == false)'
   build --target speed
   holds build/speed.myelin.json '.git.dirty'
