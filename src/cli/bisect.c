@@ -1,18 +1,17 @@
 #include "cli/commands.h"
 
+#include "cli/benchmark.h"
 #include "cli/console.h"
-#include "cli/environment.h"
 #include "history/path.h"
 #include "report/culprits.h"
 #include "report/rows.h"
-#include "run/suite.h"
 
 #define LEAST_SLOWDOWN 0.02
 
 typedef struct {
     pool *memory;
     const suite *tests;
-    const suite_test *test;
+    const ctest_test *test;
 } asker;
 
 static const char *worst_of(pool *memory, const comparison *compared)
@@ -30,18 +29,15 @@ static bool ask(void *context, bisect_question question, bisect_answer *reply, f
 {
     const asker *self = context;
     pool *memory = self->memory;
-    const char *explain = environment_text(memory, "MYELIN_EXPLAIN");
-    console_say("%s: measuring %.12s..%.12s, %zu commit%s", self->test->name, question.old,
+    suite_question asked = {revisit_between,
+                            {question.old, question.fresh},
+                            question.cases,
+                            &(setting){.given = true, .number = question.least},
+                            .never_explains = question.apart > 1};
+    console_say("%s: measuring %.12s..%.12s, %zu commit%s", suite_name(self->test), question.old,
                 question.fresh, question.apart, plural(question.apart));
-    job_answer done;
-    if (!suite_run_job(memory, self->test,
-                       STRINGS("--job", "between", "--old-commit", question.old, "--new-commit",
-                               question.fresh, "--budget-relative",
-                               pool_format(memory, "%g%%", 100 * question.least), "--explain",
-                               question.apart > 1 ? "never"
-                               : explain          ? explain
-                                                  : "failed"),
-                       question.cases.count ? question.cases : self->tests->filters, &done, error))
+    revisit_answer done;
+    if (!suite_ask(memory, self->tests, self->test, asked, &done, error))
         return false;
     *reply = (bisect_answer){done.compared, done.excuse, done.broken, done.is_left_out};
     console_say("  %s", done.compared ? worst_of(memory, done.compared)
@@ -56,7 +52,7 @@ int command_bisect(pool *memory, const options *given, fault *error)
     repository git;
     const char *range = given->operands.at[0], *ends[SIDES];
     strings commits = {0};
-    if (!suite_open(memory, given->folder, given->configuration, &tests, error) ||
+    if (!suite_from_options(memory, given, &tests, error) ||
         !git_open(memory, tests.build.source, &git, error) ||
         !path_read_range(&git, range, ends, error))
         return EXIT_TROUBLE;
@@ -64,14 +60,13 @@ int command_bisect(pool *memory, const options *given, fault *error)
         return TROUBLE(error, "give both ends, as in %s..HEAD", range);
     if (!path_between(&git, ends[OLD], ends[NEW], &commits, error))
         return EXIT_TROUBLE;
-    tests.filters = given->chosen.filters;
     const setting *least = &given->contract.overrides.budget.relative;
     asker asking = {memory, &tests, NULL};
     bisection search = {&git, least->given ? least->number : LEAST_SLOWDOWN, ask,
                         .context = &asking};
     EACH (test, tests.tests) {
         asking.test = test;
-        if (!bisect_search(&search, test->name, commits, error))
+        if (!bisect_search(&search, suite_name(test), commits, error))
             return EXIT_TROUBLE;
     }
     if (!search.ends.count)

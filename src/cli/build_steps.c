@@ -3,6 +3,8 @@
 #include "cli/ctest.h"
 #include "cli/environment.h"
 #include "linux/child.h"
+#include "report/gather.h"
+#include "results/manifest.h"
 #include "results/run_turn.h"
 #include "results/stamp.h"
 #include "revision/stale.h"
@@ -26,11 +28,11 @@ int command_stamp(pool *memory, const options *given, fault *error)
     const char *folder = record_get(&spec, "build_dir"), *program = record_get(&spec, "program"),
                *how = NULL;
     current_build build;
-    fault ignored;
+    fault told_later;
     if (!strstr(folder, "/" BASE_FOLDER "/") && file_exists(program) &&
         current_build_load(memory, folder, record_get(&spec, "build_type"), (strings){0}, &build,
-                           &ignored))
-        stale_check(&build, program, true, &how, &ignored);
+                           &told_later))
+        stale_check(&build, program, true, &how, &told_later);
     return EXIT_PASSED;
 }
 
@@ -49,7 +51,7 @@ static bool start_run(pool *queue, const char *folder, fault *error)
         if (!file_remove(path_join(queue, folder, reports[i].file), error))
             return false;
     /* A script can't otherwise tell where a project's runner is. */
-    return run_folder_begin(queue, folder, error) &&
+    return plan_forget(queue, folder, error) && run_folder_begin(queue, folder, error) &&
            run_folder_note_shard(queue, folder, which, error) &&
            file_write(path_join(queue, folder, ".runner"), child_self(queue), error) &&
            run_turn_take(queue, folder, error);
@@ -61,11 +63,13 @@ int command_begin(pool *memory, const options *given, fault *error)
     pool *queue = pool_new();
     bool started = start_run(queue, given->operands.at[0], error);
     pool_free(queue);
-    /* Here, so that the base's build does not count against a benchmark's timeout. */
     base_request request = test_base_request(memory, given);
-    if (started && request.against)
-        base_prepare(&request);
-    return started ? EXIT_PASSED : EXIT_TROUBLE;
+    if (started && plan_make(memory, &request, given->operands.at[0], error))
+        return EXIT_PASSED;
+    /* CTest now starts no test, so the report would be empty. */
+    test_marker marker = {.test = "myelin.begin", .result = "none"};
+    return started ? test_end(memory, given->operands.at[0], &marker, EXIT_TROUBLE, error)
+                   : EXIT_TROUBLE;
 }
 
 static int write_reports(pool *memory, const char *folder, strings results, fault *error)
@@ -80,20 +84,33 @@ static int write_reports(pool *memory, const char *folder, strings results, faul
     return command_report(memory, &(options){.operands = results}, error);
 }
 
-static int judge_project(pool *memory, const options *given, const char *folder, fault *error)
+static bool review_project(pool *memory, const options *given, const char *folder, fault *error)
 {
-    base_request request = test_base_request(memory, given);
+    options as_test = *given;
+    as_test.results = folder;
+    base_request where = test_base_request(memory, &as_test);
+    project_request asked = {&where, plan_load(memory, folder), folder, false};
     setting strict;
-    if (!request.build)
-        return EXIT_PASSED;
+    /* With no plan, myelin.begin has failed. */
+    if (!asked.plan)
+        return true;
     if (!environment_switch(memory, "MYELIN_STRICT", &strict, error))
-        return EXIT_TROUBLE;
-    const comparison *judged = project_judge(memory, &request, folder, strict.on);
-    if ((judged->weakenings.count || judged->rejections.count) &&
-        !file_write(path_join(memory, folder, PROJECT_COMPARISON), comparison_text(memory, judged),
-                    error))
-        return EXIT_TROUBLE;
-    return judgement_exit_code(comparison_judge(judged), error);
+        return false;
+    asked.is_strict = strict.on;
+    const comparison *found = project_review(memory, asked);
+    return !(found->weakenings.count || found->rejections.count || found->doubts.count) ||
+           file_write(path_join(memory, folder, PROJECT_COMPARISON), comparison_text(memory, found),
+                      error);
+}
+
+static bool gather_findings(pool *memory, strings folders, findings *found, fault *error)
+{
+    report all = {0};
+    strings files = {0};
+    if (!report_gather(memory, folders, &all, &files, error))
+        return false;
+    *found = report_findings(memory, &all);
+    return true;
 }
 
 int command_end(pool *memory, const options *given, fault *error)
@@ -106,20 +123,37 @@ int command_end(pool *memory, const options *given, fault *error)
         return turn == TURN_ANOTHERS ? EXIT_PASSED
                                      : write_reports(memory, folder, (strings){0}, error);
     }
-    int code = judge_project(memory, given, folder, error);
-    if (write_reports(memory, folder, given->operands, error) != EXIT_PASSED)
-        code = EXIT_TROUBLE;
+    /* It goes by the result files, since a property can make CTest pass any one test. */
+    findings found = {0};
+    bool is_reviewed = review_project(memory, given, folder, error),
+         is_done = write_reports(memory, folder, given->operands, error) == EXIT_PASSED &&
+                   is_reviewed && gather_findings(memory, given->operands, &found, error);
     run_turn_end(memory, folder);
-    return code;
+    /* That there is a report is this test's own pass, also if every other was skipped. */
+    PUSH(memory, found, (finding){.rule = RULE_WITHIN_BUDGET});
+    return is_done ? judgement_exit_code(judge(found, POLICY_ENFORCED), error) : EXIT_TROUBLE;
 }
 
-/* In brackets that the text can't close. */
-static const char *bracketed(pool *memory, const char *text)
+/* The action asks more of a run than ctest does: something has to have been measured. */
+int command_judge_action(pool *memory, const options *given, fault *error)
 {
-    const char *level = "=";
-    while (strstr(pool_format(memory, "%s]", text), pool_format(memory, "]%s]", level)))
-        level = pool_format(memory, "%s=", level);
-    return pool_format(memory, "[%s[%s]%s]", level, text, level);
+    findings found = {0};
+    setting enforce;
+    if (!environment_switch(memory, "MYELIN_BENCH_ENFORCE_BUDGET", &enforce, error) ||
+        !gather_findings(memory, given->operands, &found, error))
+        return EXIT_TROUBLE;
+    if (!found.count || judge(found, POLICY_ENFORCED).effect == OUTCOME_SKIPPED)
+        PUSH(memory, found, (finding){.rule = RULE_NOTHING_RAN});
+    strings manifests = run_folder_results(memory, given->operands.at[0], MANIFEST_SUFFIX);
+    size_t smoke_runs = 0;
+    EACH (path, manifests)
+        smoke_runs += json_true(json_load(memory, *path, error), "smoke");
+    if (smoke_runs && smoke_runs == manifests.count)
+        PUSH(memory, found, (finding){.rule = RULE_ONLY_SMOKE});
+    judgement made = judge(found, enforce.on ? POLICY_ENFORCED : POLICY_PLAIN);
+    if (outcome_is_red(made.effect) && !made.cause.subject)
+        puts(rule_row_of(made.cause.rule)->meaning);
+    return judgement_exit_code(made, error);
 }
 
 int command_list_gates(pool *memory, const options *given, fault *error)
@@ -128,7 +162,7 @@ int command_list_gates(pool *memory, const options *given, fault *error)
     if (!terms)
         return EXIT_TROUBLE;
     EACH (listed, terms->gates)
-        printf("_myelin_add_gate_test(%s %s %s)\n", bracketed(memory, listed->name),
+        printf("_myelin_add_gate_test(%s %s %s)\n", cache_bracketed(memory, listed->name),
                gate_needs_device(listed) ? "ON" : "OFF",
                listed->kind == GATE_KERNELS ? "ON" : "OFF");
     return EXIT_PASSED;

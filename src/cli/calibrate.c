@@ -16,7 +16,7 @@ static void print_summary(pool *memory, const profile *measured, const char *no_
     printf("CPU, all %-7g %9.1f GFLOP/s %8.1f GB/s\n", measured->threads, measured->gflops,
            measured->gbps);
     if (no_gpu)
-        printf("no GPU: %s\n", escape_plain(memory, no_gpu));
+        printf("no GPU: %s\n", escape_lines(memory, no_gpu, escape_plain, "\n  | "));
     else
         printf("GPU              %9.1f GFLOP/s %8.1f GB/s  (%s)\n", measured->gpu_tflops * 1e3,
                measured->gpu_gbps, escape_plain(memory, measured->gpu_model));
@@ -35,7 +35,7 @@ int command_calibrate(pool *memory, const options *given, fault *error)
     const char *no_gpu = cuda_list(memory, &found, error) ? NULL : pool_copy(memory, error->text);
     if (no_gpu && required) {
         printf("there is no usable GPU: %s, and MYELIN_REQUIRE_GPU is set\n",
-               escape_plain(memory, no_gpu));
+               escape_lines(memory, no_gpu, escape_plain, "\n  | "));
         return EXIT_FAILED;
     }
     char hostname[256] = "unknown";

@@ -4,9 +4,11 @@
 #include "cli/ctest.h"
 #include "cli/environment.h"
 #include "gates/gate.h"
+#include "report/gate.h"
 #include "results/document.h"
 #include "results/mask.h"
 #include "results/run_folder.h"
+#include "revision/declared.h"
 #include "run/kernels.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -53,6 +55,26 @@ static bool clear_result(checker *self, const contract *terms, const gate *liste
            file_remove(path, self->error);
 }
 
+/* A gate skips only for want of a tool or a GPU. */
+static bool settle_doubts(const checker *self, const gate_context *around, gate_result *result)
+{
+    pool *memory = self->memory;
+    if (result->is_strict && result->status == GATE_SKIP)
+        PUSH(memory, result->doubts,
+             (doubt){report_gate_title(memory, result), RULE_NOT_RUN,
+                     .detail = result->summary ? result->summary : "it was skipped"});
+    if (!result->doubts.count)
+        return true;
+    current_build current = {.source = path_folder(memory, self->given->operands.at[0])};
+    declared_change change;
+    if ((self->given->build && !current_build_load(memory, self->given->build, NULL, (strings){0},
+                                                   &current, self->error)) ||
+        !declared_load(memory, current.source, around->base_commit, &change, self->error))
+        return false;
+    accept_doubts(memory, &change, result->doubts);
+    return true;
+}
+
 static bool check_one(checker *self, const contract *terms, const gate *listed)
 {
     gate_result result;
@@ -66,6 +88,8 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
         !gate_check(self->memory, terms, &used, &around, &result, self->error))
         return false;
     result.suite = self->given->name;
+    if (!settle_doubts(self, &around, &result))
+        return false;
     result.run_id = self->marker.run_id;
     cJSON *document = masked(gate_result_to_json(self->memory, &result));
     if (request.config)
@@ -94,6 +118,9 @@ static int check(checker *self)
     const contract *terms = options_gates(self->memory, given, self->error);
     if (!terms || !environment_requires_gpu(self->memory, &self->require_gpu, self->error) ||
         !environment_switch(self->memory, "MYELIN_STRICT", &self->strict, self->error))
+        return EXIT_TROUBLE;
+    if (given->results &&
+        !test_check_plan(self->memory, given, self->strict.on || terms->top.strict.on, self->error))
         return EXIT_TROUBLE;
     strings known = {0}, asked = {given->operands.at + 1, given->operands.count - 1, 0};
     EACH (listed, terms->gates)

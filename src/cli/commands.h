@@ -15,7 +15,8 @@ command_function command_history_add, command_history_fill, command_history_show
     command_history_check, command_bisect;
 
 /* Steps that myelin's CMake functions run. */
-command_function command_stamp, command_budgets, command_begin, command_end, command_list_gates;
+command_function command_stamp, command_budgets, command_begin, command_end, command_list_gates,
+    command_judge_action;
 
 /* A step that the runner starts. */
 command_function command_peak_memory;

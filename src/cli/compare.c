@@ -2,7 +2,9 @@
 
 #include "cli/verdict.h"
 #include "compare/compare.h"
+#include "compare/strict.h"
 #include "results/mask.h"
+#include "revision/declared.h"
 #include "util/text.h"
 
 /* Either file may be masked where the other, the contract or a filter is not. */
@@ -31,8 +33,7 @@ int command_compare(pool *memory, const options *given, fault *error)
         return EXIT_TROUBLE;
     compare_request request = {.terms = terms,
                                .name = benchmark_name(memory, current, current_path),
-                               .chosen = given->chosen,
-                               .is_whole_run = true};
+                               .chosen = given->chosen};
     request.baseline = baseline_find(memory, baseline_store_at(given->operands.at[0], false),
                                      request.name, current);
     restore_names(memory, &request, request.baseline.run, current);
@@ -52,7 +53,11 @@ int command_compare(pool *memory, const options *given, fault *error)
                       error)))
         return EXIT_TROUBLE;
 
-    const comparison *compared = compare_runs(memory, &request);
+    declared_change change;
+    if (!declared_load(memory, ".", NULL, &change, error))
+        return EXIT_TROUBLE;
+    comparison *compared = compare_runs(memory, &request);
+    strict_conclude(memory, compared, &change, true);
     if (!compared->cases.count && (given->chosen.filters.count || given->chosen.excludes.count))
         return TROUBLE(error, "--filter and --exclude leave no case; the cases are %s",
                        text_some(memory, all, 8));

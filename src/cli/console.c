@@ -3,6 +3,7 @@
 #include "cli/environment.h"
 #include "report/escape.h"
 #include "report/gate.h"
+#include "report/rejections.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -103,6 +104,13 @@ void console_gate(pool *memory, const gate_result *result, size_t most_kernels)
     report_table table = report_gate_table(memory, result, most_kernels);
     render_text_table(&to, &table);
     console_diagnostics(memory, result->found);
+    report_remarks doubted = {0};
+    remark_on_doubts(memory, &doubted, result->doubts);
+    EACH (said, doubted) {
+        puts(message(memory, pool_format(memory, "%s: %s", remark_label(said), said->text)));
+        EACH (each, said->paste)
+            printf("  %s:\n    %s\n", each->purpose, escape_plain(memory, each->line));
+    }
     EACH (each, result->improvements) {
         fault located;
         fault_set(&located, each->at, "improved: %s", each->message);

@@ -4,7 +4,11 @@
 #include "cli/console.h"
 #include "cli/environment.h"
 #include "linux/child.h"
+#include "results/comparison.h"
+#include "results/run_turn.h"
+#include "run/plan.h"
 #include "util/paths.h"
+#include "util/text.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -28,7 +32,7 @@ int test_end(pool *memory, const char *folder, test_marker *marker, int code, co
     if (code == EXIT_TROUBLE && !file_exists(path_join(memory, folder, marker->result)))
         marker->excuse = error->text;
     fault unwritten;
-    if (marker->excuse)
+    if (marker->excuse || text_ends(marker->result, COMPARISON_SUFFIX))
         run_folder_mark(memory, folder, marker, &unwritten);
     return code;
 }
@@ -41,9 +45,12 @@ static void lift_timeout(const char *line)
     fflush(stdout);
 }
 
-void test_lift_timeout(void)
+static void allow_building(void)
 {
-    lift_timeout("myelin: building the baseline's commit, to confirm a failure");
+    static bool has_said;
+    if (!has_said)
+        lift_timeout("myelin: building the base");
+    has_said = true;
 }
 
 void test_allow_sampling(void)
@@ -54,9 +61,22 @@ void test_allow_sampling(void)
 base_request test_base_request(pool *memory, const options *given)
 {
     /* The configuration comes after a plus sign, because it may be empty. */
-    return (base_request){.against =
-                              given->build ? environment_text(memory, "MYELIN_AGAINST") : NULL,
-                          .arguments = environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"),
-                          .build = given->build,
-                          .config = given->config && given->config[1] ? given->config + 1 : NULL};
+    base_request made = {.against =
+                             given->build ? environment_text(memory, "MYELIN_AGAINST") : NULL,
+                         .arguments = environment_text(memory, "MYELIN_AGAINST_CMAKE_ARGS"),
+                         .build = given->build,
+                         .config = given->config && given->config[1] ? given->config + 1 : NULL};
+    const run_plan *plan = given->results ? plan_load(memory, given->results) : NULL;
+    if (plan && made.against && text_is(plan->base.against, made.against))
+        made.choice = &plan->base;
+    if (given->results && run_turn_is_under_ctest(memory))
+        made.before_building = allow_building;
+    return made;
+}
+
+bool test_check_plan(pool *memory, const options *given, bool is_strict, fault *error)
+{
+    return !is_strict || !run_turn_is_under_ctest(memory) || plan_load(memory, given->results) ||
+           FAIL(error, "a strict run needs the test myelin.begin, and CTest did not run it; check "
+                       "CTestCustom.cmake, and this test's FIXTURES_REQUIRED");
 }

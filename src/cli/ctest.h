@@ -8,10 +8,12 @@
 /* Its `build` is null outside ctest, and its `against` unless the run is paired. */
 base_request test_base_request(pool *memory, const options *given);
 
-/* What follows does not count against the test's timeout. */
-void test_lift_timeout(void);
+/* Fails if a strict run's ctest has kept myelin.begin from making a plan, for then nothing would
+ * judge the run as a whole. */
+bool test_check_plan(pool *memory, const options *given, bool is_strict, fault *error);
 
-/* Likewise, since an explanation must not turn a verdict into a timeout. */
+/* What follows does not count against the test's timeout, since an explanation must not turn a
+ * verdict into one. */
 void test_allow_sampling(void);
 
 /* Otherwise a runner whose ctest was killed would go on, and write into the next run. */

@@ -1,31 +1,30 @@
 #include "cli/commands.h"
 
+#include "cli/benchmark.h"
 #include "cli/console.h"
 #include "report/benchmark.h"
 #include "report/gather.h"
-#include "run/suite.h"
 
 int command_history_check(pool *memory, const options *given, fault *error)
 {
     report_format *render = report_format_named(memory, given->format, error);
     suite tests;
-    if (!render || !suite_open(memory, given->folder, given->configuration, &tests, error))
+    if (!render || !suite_from_options(memory, given, &tests, error))
         return EXIT_TROUBLE;
     report found = {0};
     bool is_filtered = false;
     EACH (test, tests.tests) {
-        job_answer done;
-        if (!suite_run_job(memory, test, STRINGS("--job", "drift"), given->chosen.filters, &done,
-                           error))
-            report_add_absence(memory, &found, test->name, error->text, false);
+        revisit_answer done;
+        if (!suite_ask(memory, &tests, test, (suite_question){.ask = revisit_drift}, &done, error))
+            report_add_absence(memory, &found, suite_name(test), error->text, false);
         else if (done.compared)
             PUSH(memory, found.parts, report_benchmark(memory, done.compared));
         else if (done.excuse)
-            report_add_absence(memory, &found, test->name, done.excuse, true);
+            report_add_absence(memory, &found, suite_name(test), done.excuse, true);
         else if (done.is_left_out)
             is_filtered = true;
         else
-            console_say("%s has no drift budget", test->name);
+            console_say("%s has no drift budget", suite_name(test));
     }
     if (!found.parts.count)
         return TROUBLE(error, "there is nothing to check: %s",

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "cli/benchmark.h"
 #include "cli/console.h"
 #include "history/path.h"
 #include "history/remote.h"
@@ -13,7 +14,7 @@ int command_history_fill(pool *memory, const options *given, fault *error)
     history_store store;
     const char *ends[SIDES];
     strings line = {0};
-    if (!suite_open(memory, given->folder, given->configuration, &tests, error) ||
+    if (!suite_from_options(memory, given, &tests, error) ||
         !git_open(memory, tests.build.source, &git, error) ||
         !store_open(memory, git.top, &store, error) ||
         !path_read_range(&git, given->operands.at[0], ends, error) ||
@@ -24,7 +25,6 @@ int command_history_fill(pool *memory, const options *given, fault *error)
         console_say(
             "this clone is shallow, and has only %zu commit%s; for the others, " FETCH_ADVICE,
             line.count, plural(line.count));
-    tests.filters = given->chosen.filters;
     filling job = {&tests, &store, .say = console_say};
     /* The newest matter most, should this be stopped. As in git, the old end is not in the range.
      */
@@ -37,6 +37,6 @@ int command_history_fill(pool *memory, const options *given, fault *error)
     printf("measured %zu of %zu commit%s; %zu had been measured before\n", job.added,
            job.commits.count, plural(job.commits.count), job.known);
     EACH (missed, job.missed)
-        printf("left out: %s\n", escape_plain(memory, *missed));
+        printf("left out: %s\n", escape_lines(memory, *missed, escape_plain, "\n  | "));
     return !given->push || remote_push(&store, given->push, error) ? EXIT_PASSED : EXIT_TROUBLE;
 }

@@ -57,6 +57,7 @@ static const command commands[] = {
     {"cmake-budgets", COMMAND_BUILD_STEP, command_budgets, 0, 1, "", NULL},
     {"ctest-begin", COMMAND_BUILD_STEP, command_begin, 1, 1, "DIR", NULL},
     {"ctest-end", COMMAND_BUILD_STEP, command_end, 1, 1, "DIR", NULL},
+    {"action-end", COMMAND_BUILD_STEP, command_judge_action, 1, 1, "DIR", NULL},
     {"peak-memory", COMMAND_BUILD_STEP, command_peak_memory, 2, SIZE_MAX, "FILE COMMAND...", NULL},
 };
 

@@ -130,9 +130,6 @@ static const option_spec specs[] = {
     {"cmake-config", 0, "+NAME", COMMAND_RUN | COMMAND_CHECK | COMMAND_BUILD_STEP, TEXT, AT(config),
      NULL},
     {"default-baseline", 0, "DIR", COMMAND_RUN, TEXT, AT(default_baseline), NULL},
-    {"job", 0, "NAME", COMMAND_RUN, TEXT, AT(job), NULL},
-    {"old-commit", 0, "ID", COMMAND_RUN, TEXT, AT(commits[0]), NULL},
-    {"new-commit", 0, "ID", COMMAND_RUN, TEXT, AT(commits[1]), NULL},
     {"help", 'h', NULL, ~0U, FLAG, AT(help), "show this"},
 };
 
@@ -208,7 +205,7 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
             letters = pool_format(memory, "%s%c%s", letters, spec->letter, spec->value ? ":" : "");
     }
     strings_append(memory, &self->repeatable, STRINGS(program_invocation_name, argv[0]));
-    opterr = 0;
+    optind = opterr = 0; /* as a command may parse those of several tests */
     for (int code, index = -1; (code = getopt_long(argc, argv, letters, table.at, &index)) != -1;
          index = -1) {
         if (!by_code[code])
@@ -261,7 +258,7 @@ bool options_value(pool *memory, const key *described, const char *text, setting
                          error);
 }
 
-const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error)
+contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error)
 {
     contract_request request = self->contract;
     request.uses = uses;

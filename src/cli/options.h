@@ -34,7 +34,6 @@ typedef struct {
     const char *results, *default_baseline, *build, *config;
     const char *folder, *configuration; /* the build that a user names */
     const char *push, *fetch, *from, *commit, *commit_url;
-    const char *job, *commits[2]; /* what one of myelin's commands asks of `run` */
     const char *arch, *block_size, *samples, *interval, *gpu, *device, *resources;
     bool summary, help, json, list, force, smoke;
 } options;
@@ -46,7 +45,7 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
 void options_print_help(pool *memory, command_bit command);
 
 /* Loads the contract, or the defaults, with the flags and the environment put over it. */
-const contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error);
+contract *options_contract(pool *memory, const options *self, unsigned uses, fault *error);
 
 /* Loads the contract that the first operand names, which has to have gates. */
 const contract *options_gates(pool *memory, const options *given, fault *error);

@@ -78,7 +78,7 @@ static void print_text(pool *memory, const machine *self, bool summary, bool abs
                gpu_text(memory, device),
                escape_plain(memory, device->driver ? device->driver : "unknown"));
     EACH (note, self->notes)
-        printf("note      %s\n", escape_plain(memory, *note));
+        printf("note      %s\n", escape_lines(memory, *note, escape_plain, "\n  | "));
     printf("device    %s\n", chosen);
 }
 

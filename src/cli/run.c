@@ -1,17 +1,13 @@
+#include "cli/benchmark.h"
 #include "cli/commands.h"
-
 #include "cli/console.h"
 #include "cli/ctest.h"
-#include "cli/environment.h"
 #include "cli/gpu_slots.h"
 #include "cli/verdict.h"
-#include "drivers/table.h"
 #include "report/escape.h"
 #include "results/mask.h"
-#include "results/run_folder.h"
 #include "run/benchmark.h"
-#include "run/job.h"
-#include "run/terms.h"
+#include "run/freshness.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -22,7 +18,7 @@ typedef struct {
     pool *memory;
     const options *given;
     fault *error;
-    const char *manifest_path, *comparison_path;
+    const char *name, *manifest_path, *comparison_path;
     test_marker marker; /* used under ctest */
     benchmark_request request;
 } runner;
@@ -48,63 +44,21 @@ static bool spare_inputs(const runner *self, const char *baseline)
            file_spares(self->comparison_path, inputs, self->error);
 }
 
-/* From --against, or under ctest from MYELIN_AGAINST. Without either, it gets no label. */
-static bool find_base(const runner *self, const base_request *request, base_side *side)
-{
-    const options *given = self->given;
-    *side = (base_side){0};
-    if (given->against && given->baseline)
-        return FAIL(self->error, "give --against or --baseline, not both");
-    if (given->against_contract && !given->against)
-        return FAIL(self->error, "--against-contract needs --against");
-    if (given->smoke || given->list)
-        return true;
-    if (!given->against)
-        return !request->against ||
-               base_find(self->memory, request, self->request.name, side, self->error);
-    *side =
-        (base_side){.base.label = given->against, .has_it = true, .old.program = given->against};
-    if (!given->against_contract)
-        return true;
-    side->terms.memory = self->memory;
-    PUSH(self->memory, side->terms.lines,
-         pool_format(self->memory, "contract=%s", given->against_contract));
-    EACH (define, given->contract.defines)
-        PUSH(self->memory, side->terms.lines, pool_format(self->memory, "define=%s", *define));
-    /* A contract that the user names has to be readable. */
-    return terms_of_record(self->memory, &side->terms, USE_VERDICT, self->error) != NULL;
-}
-
-static bool choose_explaining(const runner *self, explain_request *chosen)
-{
-    const char *flag = self->given->explain,
-               *text = flag ? flag : environment_text(self->memory, "MYELIN_EXPLAIN");
-    const key described = {.name = flag ? "--explain" : "MYELIN_EXPLAIN",
-                           .kind = KEY_CHOICE,
-                           .fallback = "failed",
-                           .choices = (const char *const[]){"failed", "always", "never", NULL}};
-    setting value;
-    if (!options_value(self->memory, &described, text, &value, self->error))
-        return false;
-    *chosen =
-        (explain_request){.choice = (explain_choice)value.whole,
-                          .before_sampling = self->given->results ? test_allow_sampling : NULL};
-    return true;
-}
-
-static int deliver(const runner *self, const benchmark_run *done)
+static int deliver(runner *self, const benchmark_run *done)
 {
     pool *memory = self->memory;
     const comparison *compared = done->compared;
     bool has_verdict = done->baseline_file || compared->paired || compared->limits.count ||
-                       compared->metrics.count;
+                       compared->metrics.count || compared->rejections.count;
     char *verdicts = (char *)comparison_text(memory, compared);
     /* The manifest goes last: on its own it would read as a run with nothing to compare. */
     file_content files[] = {
         {self->comparison_path, has_verdict || compared->enforced ? verdicts : NULL},
-        {self->manifest_path, manifest_text(memory, done->result)}};
+        {self->manifest_path, done->result ? manifest_text(memory, done->result) : NULL}};
     if (!spare_inputs(self, done->baseline_file) || !files_write(files, COUNT(files), self->error))
         return EXIT_TROUBLE;
+    if (!done->result)
+        self->marker.result = path_name(self->comparison_path);
     /* A log is uploaded too, so it shows what the file holds. */
     const cJSON *written = json_parse(memory, self->comparison_path,
                                       (buffer){verdicts, strlen(verdicts)}, self->error);
@@ -125,15 +79,16 @@ static int skip(runner *self, const char *why)
 {
     self->marker.excuse = why;
     self->marker.skipped = true;
-    printf("skipped: %s\n", escape_plain(self->memory, why));
-    return EXIT_SKIPPED;
+    printf("skipped: %s\n", escape_lines(self->memory, why, escape_plain, "\n  | "));
+    return judgement_exit_code(
+        judge((findings){&(finding){.rule = RULE_SKIPPED}, 1, 1}, POLICY_PLAIN), self->error);
 }
 
 static int explain_no_case(runner *self, const bench_program *program)
 {
-    selection asked = self->given->chosen;
     EACH (name, program->filtered_out)
-        if ((self->marker.is_left_out = self->given->results && selection_has(&asked, *name)))
+        if ((self->marker.is_left_out =
+                 self->given->results && selection_has(&self->given->chosen, *name)))
             return skip(self, pool_format(self->memory, "MYELIN_FILTER=%s leaves no case",
                                           text_some(self->memory, self->request.chosen.narrow, 8)));
     return TROUBLE(self->error, "the filters leave no case; the cases are %s",
@@ -150,84 +105,83 @@ static int list_cases(const runner *self, const bench_program *program)
     return EXIT_PASSED;
 }
 
+static bool make_request(runner *self)
+{
+    const options *given = self->given;
+    revisit_question read;
+    if (given->against && given->baseline)
+        return FAIL(self->error, "give --against or --baseline, not both");
+    if (given->against_contract && !given->against)
+        return FAIL(self->error, "--against-contract needs --against");
+    if (!request_from_options(self->memory, given, given->baseline ? 0 : USE_BASELINE, &read,
+                              self->error))
+        return false;
+    benchmark_request *request = &self->request;
+    *request = read.request;
+    request->run_id = self->marker.run_id;
+    request->is_smoke = given->smoke;
+    request->store = choose_store(given, request->terms);
+    request->progress = console_progress();
+    request->explain.before_sampling = given->results ? test_allow_sampling : NULL;
+    return spare_inputs(self, request->store.path) &&
+           (!given->results ||
+            (test_check_plan(self->memory, given, request->terms->top.strict.on, self->error) &&
+             run_folder_note_store(self->memory, self->manifest_path, request->store,
+                                   self->error)));
+}
+
 static int run(runner *self)
 {
-    pool *memory = self->memory;
-    const options *given = self->given;
-    benchmark_request request = self->request;
-    request.run_id = self->marker.run_id;
-    request.terms = options_contract(
-        memory, given, USE_RUN | USE_VERDICT | (given->baseline ? 0 : USE_BASELINE), self->error);
-    if (!request.terms || !choose_explaining(self, &request.explain))
+    if (!make_request(self))
         return EXIT_TROUBLE;
-    request.chosen.exact = request.terms->exact;
-    request.store = choose_store(given, request.terms);
-    base_request where = test_base_request(memory, given);
-    request.cmake = where.build ? &where : NULL;
-    base_side side;
-    if (!spare_inputs(self, request.store.path) ||
-        (given->results &&
-         !run_folder_note_store(memory, self->manifest_path, request.store, self->error)) ||
-        !find_base(self, &where, &side))
-        return EXIT_TROUBLE;
-    if (side.base.excuse)
-        return skip(self, side.base.excuse);
-    request.base = side.base.label ? &side : NULL;
-
-    bench_program *program = NULL;
-    if (!environment_requires_gpu(memory, &request.requires_gpu, self->error) ||
-        !(request.driver = driver_named(memory, given->harness, self->error)) ||
-        !(program = benchmark_open(memory, &request, self->error)))
-        return EXIT_TROUBLE;
-    if (!program->cases.count)
-        return explain_no_case(self, program);
-    if (given->list)
-        return list_cases(self, program);
+    const benchmark_request *request = &self->request;
+    const top_settings *top = &request->terms->top;
+    bool is_timed = !request->is_smoke && !self->given->list,
+         is_paired = is_timed && (request->cmake ? request->cmake->against : request->against);
+    freshness known =
+        is_timed && request->cmake
+            ? freshness_of_benchmark(self->memory, request->cmake, self->name, &request->command)
+            : (freshness){0};
     benchmark_run done;
-    return folder_writable(path_folder(memory, self->manifest_path), self->error) &&
-                   benchmark_measure(&request, program, &done, self->error)
+    if (known.stale && (top->enforce.on || top->strict.on)) {
+        done = benchmark_refuse_stale(request, NULL, known.stale);
+        return deliver(self, &done);
+    }
+    self->request.build_state = known;
+    version base;
+    if (is_paired && !request->builder->open(request, NULL, &base, self->error))
+        return EXIT_TROUBLE;
+    if (is_paired && base.skip_reason)
+        return skip(self, base.skip_reason);
+    side today;
+    if (!benchmark_open(request, &today, self->error))
+        return EXIT_TROUBLE;
+    if (!today.program->cases.count)
+        return explain_no_case(self, today.program);
+    if (self->given->list)
+        return list_cases(self, today.program);
+    return folder_writable(path_folder(self->memory, self->manifest_path), self->error) &&
+                   benchmark_measure(request, is_paired ? &base : NULL, &today, &done, self->error)
                ? deliver(self, &done)
                : EXIT_TROUBLE;
 }
 
-/* For another of myelin's commands, which reads what this prints. */
-static int do_job(const runner *self)
-{
-    pool *memory = self->memory;
-    const options *given = self->given;
-    benchmark_request request = self->request;
-    base_request where = test_base_request(memory, given);
-    request.cmake = where.build ? &where : NULL;
-    request.chosen.narrow = environment_lines(memory, "MYELIN_FILTER");
-    request.is_smoke = false;
-    if (!(request.terms = options_contract(memory, given, USE_RUN | USE_VERDICT, self->error)) ||
-        !(request.driver = driver_named(memory, given->harness, self->error)) ||
-        !choose_explaining(self, &request.explain) ||
-        !environment_requires_gpu(memory, &request.requires_gpu, self->error))
-        return EXIT_TROUBLE;
-    request.explain.before_sampling = NULL;
-    request.chosen.exact = request.terms->exact;
-    const char *text = job_do(memory, given->job, request, given->commits, self->error);
-    return text && fputs(text, stdout) >= 0 ? EXIT_PASSED : EXIT_TROUBLE;
-}
-
 static int run_as_test(runner *self)
 {
+    pool *memory = self->memory;
     const char *folder = self->given->results;
-    self->marker = (test_marker){.test = pool_format(self->memory, "bench.%s", self->request.name),
+    self->marker = (test_marker){.test = pool_format(memory, "bench.%s", self->name),
                                  .result = path_name(self->manifest_path)};
-    gpu_slots_use_assigned(self->memory);
-    base_request where = test_base_request(self->memory, self->given);
+    gpu_slots_use_assigned(memory);
+    base_request where = test_base_request(memory, self->given);
     cmake_record own = {0};
-    if (where.build && !records_load(self->memory, where.build, "benchmarks", self->request.name,
-                                     where.config, &own, self->error))
+    if (!test_begin(memory, folder, &self->marker, self->error) ||
+        !file_remove(self->comparison_path, self->error) ||
+        (where.build && !records_load(memory, where.build, "benchmarks", self->name, where.config,
+                                      &own, self->error)))
         return EXIT_TROUBLE;
     mask_note_values(record_all(&own, "environment"));
-    self->request.chosen.narrow = environment_lines(self->memory, "MYELIN_FILTER");
-    if (!test_begin(self->memory, folder, &self->marker, self->error) ||
-        !file_remove(self->comparison_path, self->error))
-        return EXIT_TROUBLE;
-    return test_end(self->memory, folder, &self->marker, run(self), self->error);
+    return test_end(memory, folder, &self->marker, run(self), self->error);
 }
 
 int command_run(pool *memory, const options *given, fault *error)
@@ -241,16 +195,8 @@ int command_run(pool *memory, const options *given, fault *error)
     runner self = {.memory = memory,
                    .given = given,
                    .error = error,
+                   .name = name,
                    .manifest_path = pool_format(memory, "%s" MANIFEST_SUFFIX, prefix),
-                   .comparison_path = pool_format(memory, "%s" COMPARISON_SUFFIX, prefix),
-                   .request = {.name = name,
-                               .command = given->operands,
-                               .invocation = given->repeatable,
-                               .chosen = given->chosen,
-                               .is_smoke = given->smoke,
-                               .progress = console_progress(),
-                               .before_building = test_lift_timeout}};
-    if (given->job)
-        return do_job(&self);
+                   .comparison_path = pool_format(memory, "%s" COMPARISON_SUFFIX, prefix)};
     return given->results ? run_as_test(&self) : run(&self);
 }

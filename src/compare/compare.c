@@ -1,11 +1,11 @@
 #include "compare/compare.h"
 
 #include "compare/classify.h"
+#include "compare/doubts.h"
 #include "compare/limits.h"
 #include "compare/metrics.h"
 #include "compare/mismatch.h"
 #include "compare/modes.h"
-#include "compare/strict.h"
 #include "compare/warnings.h"
 #include "linux/host.h"
 #include "util/text.h"
@@ -140,6 +140,11 @@ static bool is_measured(const case_result *checked)
     return checked && checked->ending == CASE_MEASURED;
 }
 
+static bool is_lacking(const comparer *self, const char *name)
+{
+    return self->request->lacking && names_get(self->request->lacking, name);
+}
+
 static verdict without_current(comparer *self, const match *found, const compared_case *row,
                                bool optional)
 {
@@ -213,17 +218,40 @@ static void take_pairs(pool *memory, const case_result *const cases[SIDES], comp
             paired_combine(all.at, linked, pool_alloc(memory, linked, sizeof(double))).typical);
 }
 
-/* A stored failure stands unless the paired run has cleared it, or at least points that way. */
-static void take_confirmation(comparer *self, compared_case *row)
+/* A case of the base's that has no class, although nothing is wrong with today's side of it. If
+ * every case skips, it is the whole test that did not run. */
+static void doubt_if_unclassed(comparer *self, const match *found, const compared_case *row,
+                               bool optional)
 {
-    const compared_case *paired =
-        self->request->confirmed ? names_get(self->request->confirmed, row->name) : NULL;
-    if (row->verdict != VERDICT_FAIL || !paired || !paired->estimates.count ||
-        (paired->verdict == VERDICT_NOISY && paired->relative_delta > row->budget.relative))
+    const case_result *old = found->cases[OLD];
+    const run_result *current = self->request->runs[NEW];
+    if (!self->result->paired || !old || is_lacking(self, row->name) ||
+        (optional && old->ending == CASE_SKIPPED))
         return;
-    double stored = row->relative_delta;
-    *row = *paired;
-    row->stored_delta = stored;
+    if (row->verdict == VERDICT_NEW)
+        doubt_add(self->memory, self->result, RULE_NO_VERDICT, row->name, "%s",
+                  row->reason ? row->reason : "the base gave it no time");
+    else if (row->verdict == VERDICT_REMOVED && old->ending == CASE_FAILED)
+        doubt_add(self->memory, self->result, RULE_NO_VERDICT, row->name, "failed in the base: %s",
+                  old->reason ? old->reason : "");
+    else if (row->verdict == VERDICT_SKIPPED && !optional &&
+             run_count(current, CASE_SKIPPED) < current->cases.count)
+        doubt_add(self->memory, self->result, RULE_NO_VERDICT, row->name,
+                  "it skips on both sides; mark it `optional: true` in the contract if it may");
+}
+
+/* The default absolute budget is for the noise of one reading of the clock, so it is spread over
+ * the iterations of the batch that was timed. The time of one unit of a rate has no such batch. */
+static double absolute_budget(const setting *asked, const case_result *const cases[SIDES])
+{
+    double batch = INFINITY;
+    for (int side = OLD; side < SIDES; side++) {
+        if (cases[side] && cases[side]->work.rate_unit && !asked->given)
+            return 0;
+        if (cases[side] && cases[side]->how.iterations.known)
+            batch = fmin(batch, fmax(1, (double)cases[side]->how.iterations.value));
+    }
+    return asked->given || isinf(batch) ? asked->number : asked->number / batch;
 }
 
 static void add_case(comparer *self, const match *found)
@@ -235,9 +263,7 @@ static void add_case(comparer *self, const match *found)
     case_settings settings =
         self->result->paired ? case_settings_paired(terms, self->request->base_terms, latest->name)
                              : case_settings_for(terms, latest->name);
-    /* The time of one unit of a rate may be tiny, however long the program ran. */
-    if (latest->work.rate_unit && !settings.budget.absolute.given)
-        settings.budget.absolute.number = 0;
+    settings.budget.absolute.number = absolute_budget(&settings.budget.absolute, found->cases);
     const series *times[] = {is_measured(old) ? case_times(old) : NULL,
                              is_measured(current) ? case_times(current) : NULL};
     compared_case row = classify_row(memory, latest->name, times, budget_from(&settings.budget));
@@ -258,15 +284,14 @@ static void add_case(comparer *self, const match *found)
     }
     if (is_comparable)
         classify(memory, &row, self->result->paired_cases);
-    take_confirmation(self, &row);
     const char *modes = is_comparable && !row.estimates.count &&
                                 (row.verdict == VERDICT_FAIL || classify_is_faster(&row))
                             ? modes_describe(memory, times[OLD], times[NEW])
                             : NULL;
     if (modes)
         PUSH(memory, self->result->notes, pool_format(memory, "%s: %s", row.name, modes));
-    if (is_comparable && row.verdict != VERDICT_FAIL && self->request->unproven &&
-        names_get(self->request->unproven, row.name)) {
+    if (is_comparable && row.verdict != VERDICT_FAIL && self->request->has_new_code &&
+        is_lacking(self, row.name)) {
         is_comparable = false;
         row = classify_row(memory, row.name, (const series *[]){NULL, times[NEW]}, row.budget);
         row.verdict = VERDICT_NEW;
@@ -275,6 +300,8 @@ static void add_case(comparer *self, const match *found)
                      "have run the same code";
     }
     PUSH(memory, self->result->cases, row);
+    doubt_if_unclassed(self, found, &row, settings.optional.on);
+    doubt_if_unbounded(memory, self->result, &row, times, case_at_worst(&settings.budget));
 
     if (!current || current->how.unfit || current->how.untimed_work ||
         (current->ending == CASE_SKIPPED && settings.optional.on))
@@ -332,7 +359,7 @@ static bool is_same_program(const run_result *old, const run_result *current)
            (!is_command || json_get(json_get(current->provenance, "toolchain"), "opt_level"));
 }
 
-bool compare_is_strict(const compare_request *request)
+static bool is_strict(const compare_request *request)
 {
     return request->terms->top.strict.on ||
            (request->base_terms && request->base_terms->top.strict.on);
@@ -356,10 +383,9 @@ static comparison *start(pool *memory, const compare_request *request, matches a
                          .budget = budget_from(&top->budget),
                          .paired = request->base_label != NULL,
                          .paired_cases = request->base_label ? 0 : NAN,
-                         .strict = compare_is_strict(request),
-                         .enforced = top->enforce.on || compare_is_strict(request),
-                         .fail_on_noisy = top->compare.fail_on_noisy.on,
-                         .weakenings = request->weakenings};
+                         .strict = is_strict(request),
+                         .enforced = top->enforce.on || is_strict(request),
+                         .fail_on_noisy = top->compare.fail_on_noisy.on};
     if (self->paired && !top->budget.absolute.given)
         self->budget.absolute = 0;
     if (old && !self->paired)
@@ -383,14 +409,8 @@ comparison *compare_runs(pool *memory, const compare_request *request)
         expect_a_class(&self);
     else
         explain_absence(&self);
-    if (request->stale)
-        reject(&self, RULE_STALE_BUILD, NULL, request->stale);
-    if (result->strict)
-        strict_reject(memory, result, request->is_whole_run);
     warnings_add(memory, result, request->terms, request->runs);
     warnings_of_filters(memory, result, &request->chosen, request->runs);
-    strings_append(memory, &result->warnings, request->warnings);
-    strings_append(memory, &result->notes, request->notes);
     EACH (each, result->rejections)
         each->waived =
             options->allow_new_cases.on && (each->reason == RULE_MISSING_BASELINE_CASE ||

@@ -11,22 +11,16 @@ typedef struct {
     selection chosen;
     const run_result *runs[SIDES]; /* the old one is null when there is none */
     stored_baseline baseline;      /* where it was looked for */
-    const names *confirmed; /* the rows of a paired run against its commit, by name; may be null */
+
     /* In a paired run: */
     const char *base_label;
     const contract *base_terms; /* may be null */
-    weakenings weakenings;
-    bool base_lacks_it; /* any old run is of today's benchmark on the base's code */
-    const names
-        *unproven; /* the cases whose old side had new code, so that none can pass; may be null */
-
-    const char *stale; /* how the build is behind its sources, or null */
-    bool is_whole_run; /* no other benchmark can make up for one that compares nothing */
-    strings warnings, notes;
+    bool base_lacks_it;
+    /* The cases that the base's own benchmark lacks, or null. Any old side of theirs is today's
+     * benchmark on the base's code. If that needed the change's new code too, none can pass. */
+    const names *lacking;
+    bool has_new_code;
 } compare_request;
-
-/* True if either side asks for a strict run. */
-bool compare_is_strict(const compare_request *request);
 
 NEVER_NULL comparison *compare_runs(pool *memory, const compare_request *request);
 

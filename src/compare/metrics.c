@@ -1,6 +1,7 @@
 #include "compare/metrics.h"
 
 #include "compare/classify.h"
+#include "compare/doubts.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -57,6 +58,18 @@ static void widen(const accept_settings *entry, compared_case *row)
         row->budget.absolute = fmax(row->budget.absolute, entry->relative.number);
 }
 
+/* For an undecided row that may be worse by the share `most`. */
+static void doubt_if_beyond(pool *memory, const metrics_request *request, const compared_case *row,
+                            double most, comparison *result)
+{
+    budget_settings own = {.relative.number = fmax(0, row->budget.relative),
+                           .at_worst = request->settings->budget.at_worst};
+    if (!(most <= case_at_worst(&own)))
+        doubt_add(memory, result, RULE_UNBOUNDED, row->name,
+                  "its %s is undecided, and not shown to be within %g%% (budget.at_worst)",
+                  row->of.name, 100 * case_at_worst(&own));
+}
+
 /* A baseline can be accepted anew, whereas the change that adds a counter must be able to merge. */
 static void hold_to_old(pool *memory, const metrics_request *request, const series *old,
                         const series *current, compared_case *row, comparison *result)
@@ -66,6 +79,9 @@ static void hold_to_old(pool *memory, const metrics_request *request, const seri
         row->reason = old ? old->excuse : NULL;
         if (!result->paired)
             reject(memory, result, row, RULE_MISSING_BASELINE_METRIC);
+        else if (row->reason && !text_is(old->source, COUNTER_SOURCE))
+            doubt_add(memory, result, RULE_NO_VERDICT, row->name, "the base has no value of %s: %s",
+                      row->of.name, row->reason);
     } else if (!text_is(old->source, current->source)) {
         row->verdict = VERDICT_REJECTED;
         row->reason =
@@ -80,6 +96,8 @@ static void hold_to_old(pool *memory, const metrics_request *request, const seri
         /* The same program with the same input differs from itself only by chance. */
         if (row->verdict == VERDICT_FAIL && request->timed->short_look)
             row->verdict = VERDICT_NOISY;
+        else if (row->verdict == VERDICT_NOISY && !request->timed->short_look)
+            doubt_if_beyond(memory, request, row, fabs(row->relative_delta), result);
     }
 }
 
@@ -131,6 +149,8 @@ static compared_case share_row(pool *memory, const metrics_request *request, com
         classify_share(memory, &row);
     else
         call_missing(memory, request, own, &row, result);
+    if (row.verdict == VERDICT_NOISY)
+        doubt_if_beyond(memory, request, &row, row.high / row.ceiling - 1, result);
     return row;
 }
 

@@ -1,6 +1,7 @@
 #include "compare/strict.h"
 
 #include "common/number.h"
+#include "compare/doubts.h"
 #include "util/text.h"
 
 enum { FIFTH = 1, NINETY_FIFTH = 5, QUANTILES = 7 };
@@ -28,8 +29,23 @@ bool strict_has_compared(const comparison *result)
     return comparison_binding_limits(result);
 }
 
-void strict_reject(pool *memory, comparison *result, bool is_whole_run)
+static const compared_case *first_of_all_skipped(const comparison *result)
 {
+    return result->cases.count && comparison_count(result, VERDICT_SKIPPED) == result->cases.count
+               ? result->cases.at
+               : NULL;
+}
+
+void strict_conclude(pool *memory, comparison *result, const declared_change *change,
+                     bool is_whole_run)
+{
+    const compared_case *skipped = first_of_all_skipped(result);
+    if (result->strict && skipped)
+        doubt_add(memory, result, RULE_NOT_RUN, NULL, "every case skips: %s",
+                  skipped->reason ? skipped->reason : "it is not in this run");
+    accept_doubts(memory, change, result->doubts);
+    if (!result->strict)
+        return;
     strings subjects = {0};
     EACH (each, result->weakenings)
         if (!each->accepted)
@@ -37,7 +53,7 @@ void strict_reject(pool *memory, comparison *result, bool is_whole_run)
     strings_sort_unique(&subjects);
     if (subjects.count)
         PUSH(memory, result->rejections,
-             (rejection){.reason = RULE_WEAKENED_GATE, .detail = text_some(memory, subjects, 8)});
+             (rejection){RULE_WEAKENED_GATE, .detail = text_some(memory, subjects, 8)});
     EACH (row, result->cases)
         if (row->verdict == VERDICT_NOISY)
             reject_if_slower(memory, result, row);

@@ -1,10 +1,11 @@
-/* What only a strict run fails on. */
+/* The last step of a comparison: what is accepted, and what only a strict run asks for. */
 #pragma once
 
-#include "results/comparison.h"
+#include "compare/accept.h"
 
-/* Adds a rejection for each such thing. With `is_whole_run`, comparing nothing is one. */
-void strict_reject(pool *memory, comparison *result, bool is_whole_run);
+/* With `is_whole_run`, no other benchmark can make up for one that compares nothing. */
+void strict_conclude(pool *memory, comparison *result, const declared_change *change,
+                     bool is_whole_run);
 
 /* True if a case has a class, or a limit was checked. */
 bool strict_has_compared(const comparison *result);

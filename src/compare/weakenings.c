@@ -1,13 +1,7 @@
 #include "compare/weakenings.h"
 
 #include "contract/looser.h"
-#include "util/globs.h"
 #include "util/text.h"
-
-#include <string.h>
-#include <strings.h>
-
-#define TRAILER "Myelin-Accept:"
 
 /* It has its reason with it, and expires by itself. */
 static void add_accept_entry(pool *memory, weakenings *found, const char *subject,
@@ -54,39 +48,6 @@ weakenings weakenings_of_benchmark(pool *memory, const char *name, const demands
         add_accept_entry(memory, &found, subject, sides, now);
     }
     return found;
-}
-
-/* A benchmark stands for its cases, a function for its sweep, and a set of gates for its gates. */
-static bool covers(pool *memory, const char *glob, const char *subject)
-{
-    const char *plain = text_starts(glob, "bench.") ? glob + strlen("bench.") : glob;
-    if (glob_matches(glob, subject) || glob_matches(plain, subject) ||
-        glob_matches(pool_format(memory, "%s/*", plain), subject))
-        return true;
-    return text_starts(subject, "gate.") &&
-           any_glob_matches(STRINGS(pool_format(memory, "%s.*", glob),
-                                    pool_format(memory, "gate.%s", glob),
-                                    pool_format(memory, "gate.%s.*", glob),
-                                    pool_format(memory, "gate.*.%s", glob)),
-                            subject);
-}
-
-void weakenings_accept(pool *memory, weakenings found, const char *messages)
-{
-    strings lines = text_split(memory, messages, "\r\n");
-    EACH (line, lines) {
-        if (strncasecmp(*line, TRAILER, strlen(TRAILER)) != 0)
-            continue;
-        const char *rest = text_trim(memory, *line + strlen(TRAILER)),
-                   *glob = pool_slice(memory, rest, strcspn(rest, " \t")),
-                   *reason = text_trim(memory, rest + strlen(glob));
-        EACH (each, found) {
-            if (each->accepted || !covers(memory, glob, each->subject))
-                continue;
-            each->accepted = *reason;
-            each->reason = *reason ? reason : "its Myelin-Accept line gives no reason";
-        }
-    }
 }
 
 static const char *group_of(pool *memory, const weakening *each)

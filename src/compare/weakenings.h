@@ -1,4 +1,4 @@
-/* How a change loosened its own gate, and which commit owns up to it. */
+/* How a change loosened its own gate. */
 #pragma once
 
 #include "contract/cases.h"
@@ -14,9 +14,6 @@ typedef struct {
 /* `skipped` has the cases that only the current side skips. */
 weakenings weakenings_of_benchmark(pool *memory, const char *name, const demands sides[SIDES],
                                    strings skipped);
-
-/* Marks those that a `Myelin-Accept: <glob> <reason>` line of `messages` covers. */
-void weakenings_accept(pool *memory, weakenings found, const char *messages);
 
 /* A change that all `cases` of the benchmark share becomes one entry for the benchmark. */
 weakenings weakenings_merge(pool *memory, weakenings found, const char *name, size_t cases);

@@ -5,6 +5,7 @@
 #include "util/suggestion.h"
 #include "util/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +116,13 @@ case_settings case_settings_paired(const contract *self, const contract *base, c
     if (settings.accept.relative.given)
         settings.budget.relative = settings.accept.relative;
     return settings;
+}
+
+double case_at_worst(const budget_settings *budget)
+{
+    double relative = budget->relative.number;
+    return budget->at_worst.given ? fmax(budget->at_worst.number, relative)
+                                  : fmax(2 * relative, relative + 0.1);
 }
 
 typedef struct {

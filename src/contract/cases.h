@@ -14,6 +14,9 @@ case_settings case_settings_for(const contract *self, const char *name);
  * the relative one. An entry that `base` (which may be null) has too has expired, and is unset. */
 case_settings case_settings_paired(const contract *self, const contract *base, const char *name);
 
+/* The slowdown, as a share, that an undecided case has to be shown to stay within. */
+double case_at_worst(const budget_settings *budget);
+
 /* Those at the top and those of the case's rules, whose keys win in the same order. */
 metric_budgets case_metrics(pool *memory, const contract *self, const char *name);
 

@@ -122,7 +122,7 @@ static bool read_gates(const section_reader *reader, contract *self)
 bool contract_use_gate(pool *memory, const contract *self, const gate *listed, gate *used,
                        fault *error)
 {
-    section_reader reader = {memory, listed->folder, self->defines, true, error};
+    section_reader reader = {memory, listed->folder, self->defines, true, error, false};
     return gate_read(&reader, listed->name, listed->at, listed->item, used);
 }
 
@@ -131,7 +131,7 @@ const char *contract_gate_baseline(pool *memory, const contract *self, const cha
 {
     fault_set(error, (place){0}, "the contract has no gate '%s' with a 'baseline'", name);
     EACH (listed, self->gates) {
-        section_reader reader = {memory, listed->folder, self->defines, true, error};
+        section_reader reader = {memory, listed->folder, self->defines, true, error, false};
         setting path;
         if (text_is(listed->name, name) && listed->settings.baseline.given &&
             section_value(&reader, &(key){.name = "baseline", .kind = KEY_PATH},
@@ -190,8 +190,8 @@ contract *contract_load(pool *memory, const contract_request *request, fault *er
     self->defines = request->defines;
     if (request->path) {
         const yaml_item *root = yaml_load(memory, request->path, error);
-        section_reader reader = {memory, path_folder(memory, request->path), request->defines,
-                                 false, error};
+        section_reader reader = {
+            memory, path_folder(memory, request->path), request->defines, false, error, false};
         if (!root || !read_top(reader, request->uses, root, &self->top) ||
             !read_metrics(reader, request->uses, &self->top.metrics, &self->metrics) ||
             !read_rules(&reader, request->uses, self) || !read_gates(&reader, self))

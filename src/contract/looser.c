@@ -129,6 +129,11 @@ strings looser_case(pool *memory, const contract *old, const char *old_name,
 {
     change_list self = {.memory = memory};
     case_settings before = as_written(old, old_name), after = as_written(current, name);
+    /* Its default follows the budget, whose own rise is listed already. */
+    if (before.budget.at_worst.given || after.budget.at_worst.given) {
+        before.budget.at_worst = (setting){.given = true, .number = case_at_worst(&before.budget)};
+        after.budget.at_worst = (setting){.given = true, .number = case_at_worst(&after.budget)};
+    }
     compare_section(&self, case_keys, "", &before, &after);
     metric_budgets were = case_metrics(memory, old, old_name),
                    are = case_metrics(memory, current, name);

@@ -78,7 +78,7 @@ static const char *defined(const section_reader *reader, const char *name, place
 
 static const char *substitute(const section_reader *reader, const yaml_item *item)
 {
-    if (!strchr(item->text, '$'))
+    if (reader->is_literal || !strchr(item->text, '$'))
         return item->text;
     text_builder builder;
     FILE *out = text_open(&builder);
@@ -201,6 +201,8 @@ bool section_value(const section_reader *reader, const key *described, const yam
     bool valid = false;
     if (described->kind == KEY_TABLE)
         valid = item->kind == ITEM_NULL || expect(reader, item, ITEM_MAPPING, described->name);
+    else if (described->kind == KEY_ENTRIES)
+        valid = item->kind == ITEM_NULL || expect(reader, item, ITEM_SEQUENCE, described->name);
     else if (described->kind == KEY_TEXTS)
         valid = read_list(reader, described, item, &read.list);
     else if (described->kind == KEY_COMMAND)

@@ -9,6 +9,7 @@ typedef struct {
     strings defines;    /* KEY=VALUE; the last one wins */
     bool in_use;        /* when false, values that hold ${KEY} are passed over */
     fault *error;
+    bool is_literal; /* the file has no variables, so ${ is plain text */
 } section_reader;
 
 void section_defaults(pool *memory, const key *keys, void *section);

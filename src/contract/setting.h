@@ -14,7 +14,7 @@ typedef struct {
     double high;           /* a RANGE's high end */
     const char *text;      /* TEXT; PATH, already joined to the contract's folder */
     strings list;          /* TEXTS, COMMAND */
-    const yaml_item *item; /* as typed; all there is of a TABLE */
+    const yaml_item *item; /* as typed; all there is of a TABLE or of ENTRIES */
 } setting;
 
 typedef enum {
@@ -33,6 +33,7 @@ typedef enum {
     KEY_PATH,
     KEY_TEXTS,
     KEY_SECTION, /* a struct of settings, described by `keys` */
+    KEY_ENTRIES, /* a list of mappings */
     KEY_TABLE,   /* a mapping whose keys the user chooses */
 } key_kind;
 

@@ -38,6 +38,8 @@ bool gate_check(pool *memory, const contract *terms, const gate *used, const gat
         run.result.status = GATE_FAIL;
         run.result.summary = pool_format(memory, "%zu error%s", errors, plural(errors));
     }
+    run.result.doubts = around->doubts;
+    run.result.is_strict = around->is_strict;
     *result = run.result;
     return true;
 }

@@ -23,6 +23,8 @@ typedef struct {
     bool require_gpu, is_strict;
     const gate_base *base; /* null unless the run is paired */
     diagnostics found;     /* about the build */
+    doubts doubts;
+    const char *base_commit; /* may be null */
 } gate_context;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "linux/process.h"
 
 #include "linux/child.h"
+#include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -57,4 +58,24 @@ process_identity process_identify(pool *memory, long pid)
 const char *process_path_of(pool *memory, int descriptor)
 {
     return pool_format(memory, "/proc/%d/fd/%d", (int)getpid(), descriptor);
+}
+
+strings process_arguments(pool *memory, long pid)
+{
+    strings words = {0};
+    buffer line = {0};
+    fault gone;
+    file_read(memory, pool_format(memory, "/proc/%ld/cmdline", pid), 16 * MIB, &line, &gone);
+    for (size_t at = 0; at < line.size; at += strlen(line.bytes + at) + 1)
+        PUSH(memory, words, line.bytes + at);
+    return words;
+}
+
+strings process_open_files(pool *memory, long pid)
+{
+    strings links = folder_entries(memory, pool_format(memory, "/proc/%ld/fd", pid)), files = {0};
+    EACH (link, links)
+        if (path_real(memory, *link))
+            PUSH(memory, files, path_real(memory, *link));
+    return files;
 }

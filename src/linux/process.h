@@ -19,3 +19,9 @@ typedef struct {
 } process_identity;
 
 process_identity process_identify(pool *memory, long pid);
+
+/* The words of a running process's command line. */
+strings process_arguments(pool *memory, long pid);
+
+/* The paths of the files that it has open. */
+strings process_open_files(pool *memory, long pid);

@@ -9,6 +9,8 @@ typedef struct {
     unsigned short *coin; /* for erand48() */
     paired_tally tally;
     bool is_share;     /* the sides are different cases, whose speeds may be far apart */
+    double at_worst;   /* in a strict run, the share that it has to be shown to be within; else
+                          infinite */
     size_t first_pair; /* of those in the tally */
     bool done;
     double began_us;            /* of the live pair */

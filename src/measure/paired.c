@@ -259,6 +259,17 @@ static paired_tally tally_for(const paired_request *request, const char *name)
                                     settings.budget.absolute.number, request->total);
 }
 
+static double at_worst_for(const paired_request *request, const char *name)
+{
+    case_settings settings = case_settings_paired(request->terms, request->base_terms, name);
+    if (!request->is_strict)
+        return INFINITY;
+    if (!request->is_of_shares)
+        return case_at_worst(&settings.budget);
+    settings.budget.relative.number = 0;
+    return settings.at_most.share.number * (1 + case_at_worst(&settings.budget)) - 1;
+}
+
 static void match_cases(course *self)
 {
     const paired_request *request = self->request;
@@ -274,6 +285,7 @@ static void match_cases(course *self)
                                self->coin,
                                tally_for(request, current->which.name),
                                .is_share = request->is_of_shares,
+                               .at_worst = at_worst_for(request, current->which.name),
                                .first_pair = 1,
                                .round_us = INFINITY});
     }

@@ -20,6 +20,7 @@ typedef struct {
     size_t total;      /* of the benchmark's paired cases, which several old programs may share */
     relinker *layouts; /* may be null */
     bool is_same;      /* the sides are known to run the same code */
+    bool is_strict;    /* a case that would end unbounded gets more time */
     bool is_of_shares; /* each old case is the one that the new is an `at_most` of */
     size_t survey;     /* unless 0, no verdict is sought: each case gets up to this many units */
 } paired_request;

@@ -20,6 +20,8 @@ enum {
     ASSURED_PAIRS = 16,
     MOST_FOR_FASTER = 24,
     MOST_PAST_LIMIT = 100,
+    PAIRS_FOR_A_BOUND = 40,
+    LIMITS_FOR_A_BOUND = 3,
 };
 
 bool stopping_is_late(const paired_case *self)
@@ -39,6 +41,14 @@ static bool is_precise(const paired_case *self, paired_finding found)
     return !wanted->given || expm1(found.bounds.high) - expm1(found.bounds.low) <= wanted->number;
 }
 
+/* A strict run would end red on such a case, which is worth a few times its limit to avoid. */
+static bool may_yet_be_bounded(const paired_case *self, paired_finding found)
+{
+    return expm1(found.bounds.high) > self->at_worst &&
+           (self->tally.changes.count < PAIRS_FOR_A_BOUND ||
+            self->spent_us < LIMITS_FOR_A_BOUND * self->side[NEW]->run.time_limit.number);
+}
+
 bool stopping_has_enough(const paired_case *self)
 {
     const paired_tally *tally = &self->tally;
@@ -46,7 +56,8 @@ bool stopping_has_enough(const paired_case *self)
     bool late = stopping_is_late(self);
     /* A slow case must not get away with a regression for want of pairs. */
     if (found.decision == PAIRED_UNDECIDED)
-        return late && (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally));
+        return late && !may_yet_be_bounded(self, found) &&
+               (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally));
     if (late)
         return true;
     return !pair_is_long(self) && is_precise(self, found) &&

@@ -34,7 +34,9 @@ static report_row row_start(pool *memory, const compared_case *compared)
     return (report_row){.compared = compared,
                         .standing = looks[compared->verdict].standing,
                         .verdict = looks[compared->verdict].word,
-                        .name = compared->name,
+                        .name = compared->reading ? pool_format(memory, "%s (%s)", compared->name,
+                                                                compared->reading)
+                                                  : compared->name,
                         .change = row_change(memory, compared->relative_delta)};
 }
 
@@ -216,9 +218,10 @@ static void remark_on_row(pool *memory, report_part *part, const report_row *sho
                         .text = pool_format(memory, "its median is %s", shown->current)};
     if (!said.text)
         return;
-    said.text = pool_format(memory, "%s: %s", row->name, said.text);
+    said.text = pool_format(memory, "%s: %s%s%s", row->name, said.text,
+                            row->reading ? "; this is " : "", row->reading ? row->reading : "");
     said.at = row->source;
-    said.case_name = row->name;
+    said.case_name = shown->name;
     causes_add(memory, &said, row);
     if (row->repeat_command)
         PUSH(memory, said.paste, (paste_line){"To repeat it", row->repeat_command});
@@ -466,8 +469,9 @@ static const char *words_for(const report_part *part, const comparison *compared
     case OUTCOME_ERROR:
         return "failed";
     case OUTCOME_UNDECIDED:
-        return part->outcome == OUTCOME_UNDECIDED ? "passed, with undecided cases"
-                                                  : "would fail if enforced";
+        return part->outcome == OUTCOME_UNDECIDED  ? "passed, with undecided cases"
+               : part->outcome == OUTCOME_UNPROVEN ? outcome_name(part->outcome)
+                                                   : "would fail if enforced";
     case OUTCOME_NOT_COMPARED:
         return "ran, with nothing to compare";
     default:
@@ -547,6 +551,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
             remark_on_row(memory, &part, row);
     add_metrics(memory, &part, compared);
     remark_on_rejections(memory, &part, compared);
+    remark_on_doubts(memory, &part.remarks, compared->doubts);
     EACH (row, part.rows)
         if (row->standing != STANDING_FAILED)
             remark_on_row(memory, &part, row);

@@ -10,6 +10,7 @@ static const struct {
     const char *label;
     standing tone;
 } levels[] = {[REMARK_PROBLEM] = {"problem", STANDING_FAILED},
+              [REMARK_DOUBT] = {"doubt", STANDING_WARNING},
               [REMARK_WARNING] = {"warning", STANDING_WARNING},
               [REMARK_NOTE] = {"note", STANDING_NOT_COMPARED}};
 

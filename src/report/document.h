@@ -33,7 +33,7 @@ typedef struct {
 } report_figure;
 
 /* Worst first. Markdown never folds away a level that comes before REMARK_WARNING. */
-typedef enum { REMARK_PROBLEM, REMARK_WARNING, REMARK_NOTE } remark_level;
+typedef enum { REMARK_PROBLEM, REMARK_DOUBT, REMARK_WARNING, REMARK_NOTE } remark_level;
 
 /* A line for the reader to copy, such as a command. No format wraps it or marks it up. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "report/gate.h"
 
+#include "report/rejections.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -110,7 +111,8 @@ report_part report_gate(pool *memory, const gate_result *result)
     report_part part = {.title = report_gate_title(memory, result),
                         .words = report_gate_words(result),
                         .tally = result->summary ? result->summary : ""};
-    report_settle(&part, gate_outcome(result), gate_outcome(result));
+    report_settle(&part, gate_outcome(result), gate_judge(result).effect);
+    remark_on_doubts(memory, &part.remarks, result->doubts);
     EACH (found, result->found) {
         fault located;
         fault_set(&located, found->at, "%s", found->message);

@@ -26,12 +26,19 @@ static const comparison *describe_run(gatherer *self, cJSON *document, const cha
                : NULL;
 }
 
+/* A project has no verdict of its own to pass. */
 static void add_project(gatherer *self, const comparison *compared)
 {
-    report_part part = {.title = compared->benchmark, .words = "failed", .tally = ""};
-    report_settle(&part, OUTCOME_FAILED, OUTCOME_FAILED);
+    judgement made = comparison_judge(compared);
+    report_part part = {.title = compared->benchmark,
+                        .words = made.outcome <= OUTCOME_UNPROVEN ? outcome_name(made.outcome)
+                                                                  : "its doubts are accepted",
+                        .tally = ""};
+    report_settle(&part, made.outcome, made.effect);
     remark_on_rejections(self->memory, &part, compared);
-    PUSH(self->memory, self->into->parts, part);
+    remark_on_doubts(self->memory, &part.remarks, compared->doubts);
+    if (part.remarks.count)
+        PUSH(self->memory, self->into->parts, part);
 }
 
 static bool add_file(gatherer *self, const char *path, const char *run_id)
@@ -56,10 +63,9 @@ static bool add_file(gatherer *self, const char *path, const char *run_id)
     if (!compared)
         return false;
     report_add_weakenings(self->memory, self->into, compared->weakenings);
-    /* A project has no verdict of its own to pass. */
     if (!text_is(path_name(path), PROJECT_COMPARISON))
         PUSH(self->memory, self->into->parts, report_benchmark(self->memory, compared));
-    else if (compared->rejections.count)
+    else
         add_project(self, compared);
     return true;
 }

@@ -56,7 +56,7 @@ void report_github(const report_target *to, const report *self)
     }
     EACH (part, self->parts) {
         EACH (said, part->remarks) {
-            size_t level = said->level != REMARK_PROBLEM || part->standing != STANDING_FAILED;
+            size_t level = said->level > REMARK_DOUBT || part->standing != STANDING_FAILED;
             if (said->level == REMARK_NOTE)
                 continue;
             if (counts[level]++ >= MOST_EACH)

@@ -68,10 +68,15 @@ static const char *headline_of(pool *memory, const report *self)
     size_t weakened = count_unaccepted(self);
     if (weakened)
         PUSH(memory, counts, pool_format(memory, "%zu weakening%s", weakened, plural(weakened)));
-    for (standing which = STANDING_FAILED; which <= STANDING_PASSED; which++)
-        if (count_parts(self, which))
-            PUSH(memory, counts,
-                 pool_format(memory, "%zu %s", count_parts(self, which), words[which]));
+    size_t tally[STANDING_PASSED + 1] = {0}, unproven = 0;
+    EACH (part, self->parts)
+        ++*(part->outcome == OUTCOME_UNPROVEN ? &unproven : &tally[part->standing]);
+    for (standing which = STANDING_FAILED; which <= STANDING_PASSED; which++) {
+        if (tally[which])
+            PUSH(memory, counts, pool_format(memory, "%zu %s", tally[which], words[which]));
+        if (which == STANDING_FAILED && unproven)
+            PUSH(memory, counts, pool_format(memory, "%zu unproven", unproven));
+    }
     return counts.count ? text_join(memory, counts, ", ") : "nothing ran";
 }
 

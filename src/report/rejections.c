@@ -62,3 +62,23 @@ void remark_on_rejections(pool *memory, report_part *part, const comparison *com
                       .details = describe_differences(memory, rejected->fields)});
     }
 }
+
+void remark_on_doubts(pool *memory, report_remarks *remarks, doubts found)
+{
+    EACH (each, found) {
+        const rule_row *kind = rule_row_of(each->kind);
+        remark said = {.level = each->accepted ? REMARK_NOTE : REMARK_DOUBT,
+                       .text = pool_format(memory, "%s: %s: %s: %s", each->subject, kind->name,
+                                           kind->meaning, each->detail)};
+        if (each->reason)
+            said.text = pool_format(memory, "%s (%saccepted: %s)", said.text,
+                                    each->accepted ? "" : "not ", each->reason);
+        if (!each->accepted && each->remedy)
+            PUSH(memory, said.paste,
+                 (paste_line){*each->remedy == '-'
+                                  ? "To accept it, add this under `accept:` in myelin.yaml"
+                                  : "To settle it, add this under `base:` in myelin.yaml",
+                              each->remedy});
+        PUSH(memory, *remarks, said);
+    }
+}

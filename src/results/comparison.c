@@ -24,6 +24,27 @@ bool compared_is_bounded(const compared_case *row)
     return !isnan(row->ceiling) || !isnan(row->floor);
 }
 
+comparison *comparison_new(pool *memory, const char *benchmark)
+{
+    comparison *self = pool_alloc(memory, 1, sizeof *self);
+    *self = (comparison){.benchmark = benchmark, .baseline_age_days = NAN, .paired_cases = NAN};
+    return self;
+}
+
+void caveats_append(pool *memory, caveats *self, caveats more)
+{
+    doubts_append(memory, &self->doubts, more.doubts);
+    EACH (text, more.notes)
+        if (!strings_have(self->notes, *text))
+            PUSH(memory, self->notes, *text);
+}
+
+void comparison_add_caveats(pool *memory, comparison *self, caveats more)
+{
+    doubts_append(memory, &self->doubts, more.doubts);
+    strings_append(memory, &self->notes, more.notes);
+}
+
 size_t comparison_count(const comparison *self, verdict which)
 {
     size_t count = 0;

@@ -49,6 +49,7 @@ typedef struct {
     budget budget;
     const char *reason, *output; /* may be null */
     const char *label;           /* another harness's label and counters, or null */
+    const char *reading;         /* of the workload, if that is not the usual one */
     const char *rate_unit;       /* if the times are those of one unit of a rate */
     place source;
     const explanation *explanation; /* may be null */
@@ -131,6 +132,19 @@ typedef struct {
     doubts doubts;
     strings warnings, notes;
 } comparison;
+
+/* With nothing in it, and every number unknown. */
+NEVER_NULL comparison *comparison_new(pool *memory, const char *benchmark);
+
+/* What a report has to say about how a side was made. */
+typedef struct {
+    doubts doubts;
+    strings notes;
+} caveats;
+
+/* Each adds what is not there yet. */
+void caveats_append(pool *memory, caveats *self, caveats more);
+void comparison_add_caveats(pool *memory, comparison *self, caveats more);
 
 /* Of cases and metrics. */
 size_t comparison_count(const comparison *self, verdict which);

@@ -62,3 +62,8 @@ void run_turn_end(pool *memory, const char *folder)
     if (!file_write(path, pool_format(memory, "%s ended", identity(memory, getppid())), &unwritten))
         unlink(path);
 }
+
+bool run_turn_is_under_ctest(pool *memory)
+{
+    return *identity(memory, getppid());
+}

@@ -14,3 +14,6 @@ typedef enum { TURN_OURS, TURN_ANOTHERS, TURN_NOT_TAKEN } run_turn;
 run_turn run_turn_of(pool *memory, const char *folder);
 
 void run_turn_end(pool *memory, const char *folder);
+
+/* True if a ctest has started this process. */
+bool run_turn_is_under_ctest(pool *memory);

@@ -39,92 +39,97 @@ bool base_step_back(base_build *self, fault *error)
             return FAIL(error, "%s\nNor does an ancestor, of the %d at most that are tried.",
                         self->why_back, MOST_ANCESTORS);
         if (is_open) {
-            self->label =
-                pool_format(current->memory, "%s (%.12s, %zu commit%s before the merge base)",
-                            self->against, parent, self->steps_back, plural(self->steps_back));
+            self->label = pool_format(
+                current->memory, "%s (%.12s, %zu commit%s before the merge base)",
+                self->choice.against, parent, self->steps_back, plural(self->steps_back));
             return true;
         }
     }
     return false;
 }
 
-static bool open_merge_base(current_build *current, base_build *self, fault *error)
+static bool choose_merge_base(pool *memory, const char *source, base_choice *self, fault *error)
 {
-    pool *memory = current->memory;
-    repository git;
-    if (!git_open(memory, current->source, &git, error))
+    repository *git = &self->git;
+    if (!git_open(memory, source, git, error))
         return FAIL(error, "'%s' is not a build folder, and it can't be a revision: %s",
                     self->against, error->text);
-    if (!(self->start = git_merge_base(&git, self->against, error)))
+    strings changed = {0};
+    if (!(self->start = git_merge_base(git, self->against, error)) ||
+        !git_changed_files(git, self->start, &changed, error))
         return false;
-    self->label = pool_format(memory, "%s (merge base %.12s)", self->against, self->start);
-    if (!text_is(self->start, git.head) || git.edited.count)
-        return build_of_commit(current, &git, self->start, &self->build, error) ||
-               base_step_back(self, error);
-    self->excuse = pool_format(memory,
-                               "the merge base with %s is HEAD and no tracked file has "
-                               "changed, so there is nothing to compare",
-                               self->against);
+    git->compared = self->start;
+    git->changed = changed;
+    const char *submodule = git_submodule_left_behind(git, self->start);
+    if (submodule)
+        self->left_behind = pool_format(
+            memory, "the submodule %s is still at the base's commit; run `git submodule update`",
+            submodule);
+    if (text_is(self->start, git->head) && !git->edited.count)
+        self->skip_reason = pool_format(memory,
+                                        "the merge base with %s is HEAD and no tracked file has "
+                                        "changed, so there is nothing to compare",
+                                        self->against);
     return true;
 }
 
-static bool open_commit(current_build *current, base_build *self, fault *error)
+bool base_choose(pool *memory, const base_request *request, base_choice *self, fault *error)
 {
-    repository git;
-    if (!git_open(current->memory, current->source, &git, error))
+    *self = (base_choice){.against = request->against};
+    current_build current;
+    if (!current_build_load(memory, request->build, request->config, (strings){0}, &current, error))
         return false;
-    if (!(self->label = self->start = git_commit(&git, self->against, error)))
-        return FAIL(error, "git does not have the commit %.12s", self->against);
-    return build_of_commit(current, &git, self->start, &self->build, error);
+    if (request->is_exact)
+        return git_open(memory, current.source, &self->git, error) &&
+               ((self->start = git_commit(&self->git, self->against, error)) ||
+                FAIL(error, "git does not have the commit %.12s", self->against));
+    if (!(self->folder = build_folder_named(memory, request, current.source)))
+        return choose_merge_base(memory, current.source, self, error);
+    fault no_repository;
+    self->start = git_text(memory, trees_of_folder(&current, self->folder).trees.source,
+                           STRINGS("rev-parse", "HEAD"), &no_repository);
+    return true;
 }
 
 bool base_open(pool *memory, const base_request *request, base_build *self, fault *error)
 {
-    *self = (base_build){.against = request->against, .is_exact = request->is_exact};
-    current_build *current =
-        request->shared ? request->shared : pool_alloc(memory, 1, sizeof *current);
-    if (!request->shared &&
-        !current_build_load(memory, request->build, request->config,
+    *self = (base_build){.is_exact = request->is_exact};
+    base_choice *choice = &self->choice;
+    current_build *current = pool_alloc(memory, 1, sizeof *current);
+    if (request->choice)
+        *choice = *request->choice;
+    if (!current_build_load(memory, request->build, request->config,
                             flags_split(memory, request->arguments ? request->arguments : ""),
-                            current, error))
+                            current, error) ||
+        !current_build_declare(current, error) ||
+        (!request->choice && !base_choose(memory, request, choice, error)))
         return false;
     current->kept = request->kept;
-    if (request->is_exact)
-        return open_commit(current, self, error);
-    self->label = build_folder_named(memory, request, current->source);
-    if (!self->label)
-        return open_merge_base(current, self, error);
-    self->build = trees_of_folder(current, self->label);
-    return true;
+    current->is_inferred = choice->is_inferred;
+    current->before_building = request->before_building;
+    choice->git.memory = memory;
+    self->label = choice->folder      ? choice->folder
+                  : request->is_exact ? choice->start
+                                      : pool_format(memory, "%s (merge base %.12s)",
+                                                    choice->against, choice->start);
+    if (choice->folder)
+        self->build = trees_of_folder(current, choice->folder);
+    return choice->folder || choice->skip_reason ||
+           build_of_commit(current, &choice->git, choice->start, &self->build, error) ||
+           base_step_back(self, error);
 }
 
-strings base_warnings(const base_build *self)
+doubts base_doubts(const base_build *self, const char *subject)
 {
-    if (!self->build.trees.build)
-        return (strings){0};
-    pool *memory = self->build.current->memory;
-    strings warnings = build_warnings(&self->build);
+    doubts found = {0};
     if (self->why_back)
-        PUSH(memory, warnings,
-             pool_format(memory,
-                         "the merge base %.12s does not build, so this is a comparison with "
-                         "%.12s, the nearest ancestor that does",
-                         self->start, self->build.commit));
-    return warnings;
-}
-
-const char *base_messages(const base_build *self, fault *error)
-{
-    const other_build *build = &self->build;
-    if (self->start)
-        return git_messages(build->current->memory, build->git.top, self->start, "HEAD", error);
-    repository other;
-    fault none;
-    const char *messages =
-        git_open(build->current->memory, build->trees.source, &other, &none)
-            ? git_messages(other.memory, build->from.source, other.head, "HEAD", &none)
-            : NULL;
-    return messages ? messages : "";
+        PUSH(self->build.current->memory, found,
+             (doubt){subject, RULE_OTHER_BASE,
+                     .detail = pool_format(self->build.current->memory,
+                                           "the merge base %.12s does not build, so this is a "
+                                           "comparison with %.12s, the nearest ancestor that does",
+                                           self->choice.start, self->build.commit)});
+    return found;
 }
 
 static bool load(const other_build *build, const char *kind, const char *name, cmake_record *record,
@@ -156,10 +161,8 @@ static bool find_program(base_side *found, const char *name, fault *error)
     do {
         if (!load(build, "benchmarks", name, &old, error))
             return false;
-        if (!found->terms.memory) {
+        if (!found->terms.memory)
             found->terms = old;
-            found->terms_trees = build->trees;
-        }
         found->has_it = old.memory != NULL;
         if (!found->has_it)
             return true;
@@ -185,12 +188,9 @@ static bool find_side(pool *memory, const base_request *request, const char *nam
     if (!build->commit && !records_names(memory, build->trees.build, "benchmarks").count)
         return FAIL_IN(error, build->trees.build,
                        "has no benchmark of myelin's at all; is it a build of this project?");
-    if (!records_load(memory, request->build, "benchmarks", name, request->config, &found->current,
-                      error) ||
-        !find_program(found, name, error))
-        return false;
-    found->warnings = base_warnings(&found->base);
-    return true;
+    return records_load(memory, request->build, "benchmarks", name, request->config,
+                        &found->current, error) &&
+           find_program(found, name, error);
 }
 
 bool base_find(pool *memory, const base_request *request, const char *name, base_side *found,
@@ -228,22 +228,51 @@ bool base_borrow(const base_side *side, const char *name, old_program *old, bool
     return *is_proof || (lend_has_new_code(base) && borrow(side, name, true, old, &second));
 }
 
-void base_prepare(const base_request *request)
+bool base_with_own_input(const base_side *side, const char *name, old_program *old, fault *error)
 {
-    pool *memory = pool_new();
-    build_forget_failures(memory, request->build);
-    strings benchmarks = records_names(memory, request->build, "benchmarks");
-    EACH (name, benchmarks) {
-        pool *scratch = pool_new();
-        base_side found;
-        old_program old;
-        bool is_proof = false;
-        fault ignored;
-        if (base_find(scratch, request, *name, &found, &ignored) && found.base.build.commit &&
-            (!found.has_it || lend_has_new_cases(&found.base.build) ||
-             lend_may_reveal(&found.base.build, *name)))
-            base_borrow(&found, *name, &old, &is_proof, &ignored);
-        pool_free(scratch);
+    static const loan nothing = {.name = "own-input", .signature = ""};
+    const other_build *base = &side->base.build;
+    cmake_record own;
+    if (!base->commit)
+        return FAIL(error, "a build folder is used as it is");
+    *old = (old_program){.build = pool_alloc(base->current->memory, 1, sizeof *old->build)};
+    if (!build_with_loan(base, &nothing, old->build, error) ||
+        !load(old->build, "benchmarks", name, &own, error))
+        return false;
+    old->program = record_get(&own, "program");
+    return build_benchmark(old->build, &own, &side->current, error);
+}
+
+static void prepare_benchmark(const base_request *request, const char *name)
+{
+    pool *scratch = pool_new();
+    base_side found;
+    old_program old;
+    bool is_proof = false;
+    fault told_later;
+    if (base_find(scratch, request, name, &found, &told_later) && found.base.build.commit) {
+        lend_changes changes = lend_changes_of(&found.base.build, name);
+        if (!found.has_it || lend_has_new_cases(&found.base.build) ||
+            (changes.touched.count && changes.has_more))
+            base_borrow(&found, name, &old, &is_proof, &told_later);
     }
+    pool_free(scratch);
+}
+
+bool base_prepare(const base_request *request, strings benchmarks)
+{
+    fault told_later;
+    pool *memory = build_lock(request->build, &told_later);
+    if (!memory)
+        return false;
+    build_forget_failures(memory, request->build);
+    base_build base;
+    base_choice choice = *request->choice;
+    base_request known = *request;
+    choice.is_inferred = base_open(memory, request, &base, &told_later) && base.build.commit;
+    known.choice = &choice;
+    EACH (name, benchmarks)
+        prepare_benchmark(&known, *name);
     pool_free(memory);
+    return choice.is_inferred;
 }

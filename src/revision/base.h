@@ -1,4 +1,5 @@
-/* Turns MYELIN_AGAINST into the base's build, and that into its side of one benchmark. */
+/* Turns MYELIN_AGAINST into the base's build, and that into its side of one benchmark. Whatever
+ * may build needs build_lock(). */
 #pragma once
 
 #include "revision/build.h"
@@ -7,6 +8,18 @@
 /* How many first parents of the merge base are tried when it does not build. */
 enum { MOST_ANCESTORS = 10 };
 
+/* What MYELIN_AGAINST stands for. Finding that out builds nothing. */
+typedef struct {
+    const char *against;
+    const char *folder; /* a build folder, or null */
+    const char *start;  /* the merge base, or the commit that the build folder's sources are at; may
+                           be null for that */
+    repository git;     /* unset for a build folder */
+    const char *skip_reason; /* why there is no point in a comparison, or null */
+    const char *left_behind; /* says that a submodule is still at the base's commit; or null */
+    bool is_inferred;        /* as in current_build */
+} base_choice;
+
 typedef struct {
     const char *against;   /* a build folder or a revision */
     const char *arguments; /* MYELIN_AGAINST_CMAKE_ARGS, or null */
@@ -14,15 +27,16 @@ typedef struct {
     const char *config;    /* may be null */
     bool is_exact; /* `against` is a commit, and neither a merge base nor an ancestor will do */
     size_t kept;   /* how many commits' builds stay on disk, or 0 for the usual few */
-    current_build *shared; /* of a base that is open already, and has the lock; may be null */
+    const base_choice *choice;     /* that the run's plan has made already, or null */
+    void (*before_building)(void); /* may be null */
 } base_request;
 
+bool base_choose(pool *memory, const base_request *request, base_choice *self, fault *error);
+
 typedef struct {
-    const char *against;
-    const char *label;  /* for reports */
-    const char *excuse; /* why there is no point in a comparison, or null */
-    const char *start;  /* the merge base, or null for a build folder */
-    other_build build;  /* the nearest that configures, unless there is an excuse */
+    base_choice choice;
+    const char *label; /* for reports */
+    other_build build; /* the nearest that configures, unless there is a reason to skip */
     bool is_exact;
     size_t steps_back;
     const char *why_back; /* what is wrong with the merge base, or null */
@@ -34,15 +48,12 @@ bool base_open(pool *memory, const base_request *request, base_build *self, faul
  * none, the error is the merge base's own. */
 bool base_step_back(base_build *self, fault *error);
 
-/* What a report has to say about it. */
-strings base_warnings(const base_build *self);
-
-/* The messages of the commits that the change adds. Empty where a build folder has no history. */
-const char *base_messages(const base_build *self, fault *error);
+/* The doubt `other_base`, for the benchmark or gate `subject`, if an ancestor stands in. */
+doubts base_doubts(const base_build *self, const char *subject);
 
 /* An old program, and the build that it belongs to. */
 typedef struct {
-    other_build *build;  /* null for one that the user named */
+    other_build *build;
     const char *program; /* takes the place of the current one; null for a plain command */
 } old_program;
 
@@ -50,10 +61,8 @@ typedef struct {
     base_build base;
     bool has_it; /* the base has the benchmark */
     old_program old;
-    cmake_record terms;    /* the nearest base's record of it; its `memory` may be null */
-    tree_pair terms_trees; /* whose paths that record has */
-    cmake_record current;  /* and the current build's */
-    strings warnings;
+    cmake_record terms;   /* the nearest base's record of it; its `memory` may be null */
+    cmake_record current; /* and the current build's */
 } base_side;
 
 /* Builds what is needed, unless it has been. */
@@ -65,5 +74,9 @@ bool base_find(pool *memory, const base_request *request, const char *name, base
 bool base_borrow(const base_side *side, const char *name, old_program *old, bool *is_proof,
                  fault *error);
 
-/* Builds the base of every benchmark ahead of time. Each one's test reports its own errors. */
-void base_prepare(const base_request *request);
+/* The base once more, in a tree that gets no file that the change touches. */
+bool base_with_own_input(const base_side *side, const char *name, old_program *old, fault *error);
+
+/* Builds the base of these benchmarks ahead of time, and takes the lock for that. Each one's test
+ * meets its own errors again, and reports them. True if a commit could be opened. */
+bool base_prepare(const base_request *request, strings benchmarks);

@@ -28,6 +28,27 @@ static const char *in_folder(const other_build *self, const char *name)
     return path_join(self->current->memory, self->folder, name);
 }
 
+/* The files that the change touches, and of which the project wants today's on both sides. */
+static strings shared_changes(const other_build *self)
+{
+    strings shared = {0};
+    EACH (name, self->changed)
+        if (declarations_cover(self->current->memory, self->current->declared.shared, *name))
+            PUSH(self->current->memory, shared, *name);
+    return shared;
+}
+
+static uint64_t shared_hash(const other_build *self)
+{
+    uint64_t hash = HASH_START;
+    strings shared = shared_changes(self);
+    EACH (name, shared) {
+        hash = contents_hash_bytes(hash, *name, strlen(*name) + 1);
+        contents_hash(path_join(self->current->memory, self->from.source, *name), &hash);
+    }
+    return hash;
+}
+
 /* What a commit's configuration follows from, besides the commit. The first word keeps out the
  * exports of release 0.2, which have links into the user's checkout. */
 static const char *signature(const other_build *self)
@@ -35,7 +56,8 @@ static const char *signature(const other_build *self)
     pool *memory = self->current->memory;
     return pool_format(memory, "copies %s %016" PRIx64 "\n%s\n%s\n%s",
                        cache_value(self->current->settings, "CMAKE_GENERATOR"),
-                       self->current->compilers, choices_signature(memory, self->current->chosen),
+                       self->current->compilers ^ shared_hash(self),
+                       choices_signature(memory, self->current->chosen),
                        text_join(memory, self->current->extra, "\n"),
                        self->lent ? self->lent->signature : "");
 }
@@ -58,11 +80,11 @@ static bool has_failed(other_build *self, const char *step, fault *error)
 
 static bool note_failure(const other_build *self, const char *step, const fault *error)
 {
-    fault ignored;
+    fault unwritten; /* then the step is only tried again */
     if (self->is_broken)
         file_write(failure_note(self, step),
                    pool_format(self->current->memory, "%s%s", signature(self), error->text),
-                   &ignored);
+                   &unwritten);
     return false;
 }
 
@@ -90,6 +112,9 @@ static bool export(other_build *self, fault *error)
 {
     pool *memory = self->current->memory;
     bool made = file_remove(in_folder(self, CONFIGURED), error) && checkout_make(self, error);
+    strings shared = shared_changes(self);
+    EACH (name, shared)
+        made = made && checkout_take(self, *name, error);
     if (!self->lent)
         return made;
     EACH (name, self->lent->files)
@@ -166,40 +191,54 @@ static bool open_build(other_build *self, fault *error)
     return true;
 }
 
+/* Whoever uses a commit's build holds a shared lock on this file. */
+static const char *use_mark(pool *memory, const char *folder)
+{
+    return pool_format(memory, "%s/.use-%s", path_folder(memory, folder), path_name(folder));
+}
+
 static void forget_old_commits(const current_build *current)
 {
+    pool *memory = current->memory;
     for (;;) {
-        strings folders = folder_list(current->memory, current->root, "");
+        strings folders = folder_list(memory, current->root, "");
         const char *oldest = NULL;
         EACH (folder, folders)
-            if (!strings_have(current->in_use, *folder) &&
-                (!oldest || contents_state(*folder).written_ns < contents_state(oldest).written_ns))
+            if ((!oldest ||
+                 contents_state(*folder).written_ns < contents_state(oldest).written_ns) &&
+                !file_is_locked(use_mark(memory, *folder)))
                 oldest = *folder;
         /* Its mark goes first, so that a half-removed export is never used. */
-        fault ignored;
+        fault kept; /* which only costs room */
         if (!oldest || folders.count < KEPT_COMMITS || folders.count < current->kept ||
-            !file_remove(path_join(current->memory, oldest, CONFIGURED), &ignored))
+            !file_remove(path_join(memory, oldest, CONFIGURED), &kept))
             return;
         folder_remove(oldest);
-        if (folder_exists(oldest))
+        if (folder_exists(oldest) || !file_remove(use_mark(memory, oldest), &kept))
             return;
     }
+}
+
+pool *build_lock(const char *build, fault *error)
+{
+    pool *held = pool_new();
+    const char *root = path_join(held, build, BASE_FOLDER),
+               *ignore = path_join(held, root, ".gitignore");
+    if ((file_exists(ignore) || file_write(ignore, "*\n", error)) &&
+        file_lock(held, path_join(held, root, ".lock"), error))
+        return held;
+    pool_free(held);
+    return NULL;
 }
 
 bool build_of_commit(current_build *current, const repository *git, const char *commit,
                      other_build *self, fault *error)
 {
     pool *memory = current->memory;
-    const char *ignore = path_join(memory, current->root, ".gitignore");
     *self = trees_of_commit(current, git, commit,
                             pool_format(memory, "%s/%.12s", current->root, commit));
-    if (!current->is_locked &&
-        ((!file_exists(ignore) && !file_write(ignore, "*\n", error)) ||
-         !file_lock(memory, path_join(memory, current->root, ".lock"), error)))
-        return false;
-    current->is_locked = true;
-    PUSH(memory, current->in_use, self->folder);
-    if (!git_changed_files(git, commit, &self->changed, error))
+    if (!file_lock_shared(memory, use_mark(memory, self->folder), error) ||
+        !git_changed_files(git, commit, &self->changed, error))
         return false;
     if (!current->chosen) {
         choices *chosen = pool_alloc(memory, 1, sizeof *chosen);
@@ -262,27 +301,48 @@ bool build_target(other_build *self, const char *target, fault *error)
     return note_failure(self, name, error);
 }
 
-strings build_warnings(const other_build *self)
+/* The highest folder above the file that git tracks nothing in, or else the file. */
+static const char *untracked_root(strings roots, const char *name)
+{
+    EACH (root, roots)
+        if (path_inside(name, *root))
+            return *root;
+    return name;
+}
+
+doubts build_doubts(const other_build *self, const char *subject, strings untracked)
 {
     pool *memory = self->current->memory;
-    strings warnings = {0};
-    strings shared = {0}, copied = copies_built_from(self);
-    EACH (path, copied)
-        if (code_is(*path) && !text_ends(*path, "Presets.json"))
-            PUSH(memory, shared,
-                 path_inside(*path, self->from.source) ? path_inside(*path, self->from.source)
-                                                       : *path);
-    if (shared.count)
-        PUSH(memory, warnings,
-             pool_format(memory,
-                         "the base does not build without code that git does not track, so both "
-                         "sides have %s",
-                         text_some(memory, shared, 5)));
-    if (self->commit && file_exists(in_folder(self, UNTRACED)))
-        PUSH(memory, warnings,
-             "this system allows no ptrace, so nothing shows that the base was built from its own "
-             "files alone");
-    return warnings;
+    const declarations *declared = &self->current->declared;
+    doubts found = {0};
+    if (!self->commit)
+        return found;
+    if (file_exists(in_folder(self, UNTRACED))) {
+        PUSH(memory, found, (doubt){subject, RULE_UNTRACED, .detail = UNTRACED_DETAIL});
+        return found;
+    }
+    strings used = copies_built_from(self), undeclared = {0}, roots = {0}, quoted = {0};
+    strings_append(memory, &used, untracked);
+    used = trees_names(self, used);
+    EACH (name, used)
+        if (**name != '/' && !text_ends(*name, "Presets.json") && !code_is_myelin(*name) &&
+            !declarations_cover(memory, declared->shared, *name))
+            PUSH(memory, undeclared, *name);
+    if (!undeclared.count)
+        return found;
+    fault unlisted; /* then each file is named by itself */
+    git_untracked(&self->git, true, &roots, &unlisted);
+    EACH (name, undeclared)
+        PUSH(
+            memory, quoted,
+            json_print_line(memory, json_own(memory, json_new_text(untracked_root(roots, *name)))));
+    strings_sort_unique(&quoted);
+    PUSH(memory, found,
+         (doubt){subject, RULE_UNDECLARED_FILE,
+                 pool_format(memory, "both sides have %s, which git does not track",
+                             text_some(memory, undeclared, 5)),
+                 .remedy = pool_format(memory, "shared: [%s]", text_join(memory, quoted, ", "))});
+    return found;
 }
 
 const char *build_leftovers(const other_build *self)

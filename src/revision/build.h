@@ -2,6 +2,7 @@
  * user chose for the current build. Every step is traced, and fails if it used the current code. */
 #pragma once
 
+#include "results/doubt.h"
 #include "revision/trees.h"
 
 /* What a commit gets from the current tree, so that today's benchmarks build against its code. */
@@ -12,8 +13,12 @@ typedef struct loan {
     const char *signature;  /* changes with any of that */
 } loan;
 
-/* Exports and configures `commit`, unless that has been done. Holds a lock until the current
- * build's pool is freed, so that two ctests don't build at once. */
+/* Whoever calls the functions that export or build has to hold this, so that two tests don't build
+ * at once. It lasts until the pool that is returned is freed. */
+pool *build_lock(const char *build, fault *error);
+
+/* Exports and configures `commit`, unless that has been done. It is not cleared away while the
+ * current build's pool lives. */
 bool build_of_commit(current_build *current, const repository *git, const char *commit,
                      other_build *self, fault *error);
 
@@ -26,8 +31,11 @@ bool build_target(other_build *self, const char *target, fault *error);
 /* Within one ctest run, a step that has failed is not tried again. This starts a new one. */
 void build_forget_failures(pool *memory, const char *build);
 
-/* What a report has to say about how the commit was built. */
-strings build_warnings(const other_build *self);
+#define UNTRACED_DETAIL "the base could not be traced, as this system allows no ptrace"
+
+/* About how the commit was built, for the benchmark or gate `subject`. `untracked` has the files of
+ * that kind which its runs use. */
+doubts build_doubts(const other_build *self, const char *subject, strings untracked);
 
 /* The entries of the current cache that are left over from the old code, or null. */
 const char *build_leftovers(const other_build *self);

@@ -128,3 +128,11 @@ const char *cache_argument(pool *memory, const cache_entry *entry, tree_pair fro
                ? pool_format(memory, "-D%s=%s", entry->name, value)
                : pool_format(memory, "-D%s:%s=%s", entry->name, entry->type, value);
 }
+
+const char *cache_bracketed(pool *memory, const char *text)
+{
+    const char *level = "=";
+    while (strstr(pool_format(memory, "%s]", text), pool_format(memory, "]%s]", level)))
+        level = pool_format(memory, "%s=", level);
+    return pool_format(memory, "[%s[%s]%s]", level, text, level);
+}

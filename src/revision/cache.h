@@ -39,3 +39,6 @@ NEVER_NULL const char *cache_move(pool *memory, const cache_entry *entry, tree_p
 /* The same as -DNAME:TYPE=value. */
 NEVER_NULL const char *cache_argument(pool *memory, const cache_entry *entry, tree_pair from,
                                       tree_pair to);
+
+/* As one argument of a CMake command, in brackets that the text can't close. */
+NEVER_NULL const char *cache_bracketed(pool *memory, const char *text);

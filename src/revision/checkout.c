@@ -46,6 +46,8 @@ static bool run_once(const other_build *self, cmake_step *step, fault *error)
     strings_append(memory, &plan.command, step->arguments);
     child_result result;
     step->has_run = false;
+    if (self->current->before_building)
+        self->current->before_building();
     if (text_is(step->name, "configure")) {
         folder_remove(path_join(memory, self->trees.build, "CMakeFiles"));
         if (!file_remove(path_join(memory, self->trees.build, "CMakeCache.txt"), error))

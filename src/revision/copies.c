@@ -117,8 +117,12 @@ static bool is_withheld(const copier *self, const char *path)
     const char *name = path_inside(path, build->from.source);
     bool is_made = contents_state(path).written_ns >= build->current->born_ns,
          is_code = code_is(path) && !text_ends(path, "Presets.json");
+    if (declarations_cover(memory, build->current->declared.shared, name))
+        return false;
+    if (declarations_cover(memory, build->current->declared.own, name))
+        return true;
     if (is_under_one_of(memory, self->changed, name))
-        return is_code || self->need != COPY_FOR_RUN;
+        return is_code || self->need != COPY_FOR_RUN || self->withholds_changes;
     if (is_made && self->need != COPY_FOR_RUN && text_is(build->from.source, build->from.build))
         return true;
     if (!is_code || build->is_current || (!is_made && !is_under_one_of(memory, self->loose, name)))
@@ -281,4 +285,21 @@ strings copies_built_from(const other_build *build)
 bool copies_has(const other_build *build, const char *path)
 {
     return is_listed(build->current->memory, build->folder, path);
+}
+
+int64_t copies_changed_ns(const other_build *build)
+{
+    return build->folder
+               ? contents_state(path_join(build->current->memory, build->folder, LIST_FILE))
+                     .written_ns
+               : -1;
+}
+
+strings copies_originals(const other_build *build)
+{
+    copy_list all = list_of(build->current->memory, build->folder);
+    strings originals = {0};
+    EACH (each, all)
+        PUSH(build->current->memory, originals, each->original);
+    return originals;
 }

@@ -17,7 +17,8 @@ typedef enum {
 typedef struct {
     const other_build *build;
     copy_need need;
-    size_t count; /* of the files and folders that were made */
+    bool withholds_changes; /* a run gets no file that the change adds either */
+    size_t count;           /* of the files and folders that were made */
     fault *error;
     /* Filled in when first needed. A file is given only once, even if the commit then removes it.
      */
@@ -42,3 +43,9 @@ strings copies_built_from(const other_build *build);
 
 /* True if the commit has been given a copy of `path`. */
 bool copies_has(const other_build *build, const char *path);
+
+/* When it was last given one, or -1. */
+int64_t copies_changed_ns(const other_build *build);
+
+/* The originals of all its copies. */
+strings copies_originals(const other_build *build);

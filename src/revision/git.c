@@ -14,8 +14,9 @@ bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error
 
 bool git_changed_files(const repository *self, const char *commit, strings *changed, fault *error)
 {
-    strings_append(self->memory, changed, self->edited);
-    return text_is(commit, self->head) ||
+    strings_append(self->memory, changed,
+                   text_is(commit, self->compared) ? self->changed : self->edited);
+    return text_is(commit, self->head) || text_is(commit, self->compared) ||
            git_list(self->memory, self->top,
                     STRINGS("diff-tree", "-r", "-z", "--name-only", commit, "HEAD"), changed,
                     error);
@@ -55,12 +56,8 @@ bool git_open(pool *memory, const char *source, repository *self, fault *error)
     strings lines = text_split(memory, answer ? answer : "", "\n");
     if (lines.count < 3)
         return answer && FAIL_IN(error, source, "is not in a working tree");
-    *self = (repository){memory,
-                         lines.at[2],
-                         lines.count > 3 ? lines.at[3] : "",
-                         lines.at[0],
-                         text_is(lines.at[1], "true"),
-                         {0}};
+    *self = (repository){memory, lines.at[2], lines.count > 3 ? lines.at[3] : "", lines.at[0],
+                         .is_shallow = text_is(lines.at[1], "true")};
     if (!git_list(memory, self->top,
                   STRINGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"),
                   &self->edited, error))

@@ -11,6 +11,9 @@ typedef struct {
     const char *head;
     bool is_shallow;
     strings edited; /* the tracked files that differ from HEAD, from `top` */
+    /* What git_changed_files() has found for one commit, so that git need not be asked again. */
+    const char *compared;
+    strings changed;
 } repository;
 
 bool git_open(pool *memory, const char *source, repository *self, fault *error);

@@ -140,12 +140,14 @@ bool inference_run(const other_build *beside, choices *chosen, fault *error)
 {
     pool *memory = beside->current->memory;
     strings cmake_files = {0};
+    const char *folder = path_join(memory, beside->current->root, ".inferred");
+    if (beside->current->is_inferred)
+        return cache_load(memory, folder, &chosen->inferred, error);
     if (!git_cmake_files(memory, beside->git.top, &cmake_files, error) ||
         !git_list(memory, beside->git.top, STRINGS("ls-files", "-z", "--", "*Presets.json"),
                   &cmake_files, error))
         return false;
-    const char *folder = path_join(memory, beside->current->root, ".inferred"),
-               *key = key_of(beside, cmake_files, chosen), *mark = path_join(memory, folder, "key");
+    const char *key = key_of(beside, cmake_files, chosen), *mark = path_join(memory, folder, "key");
     if (text_is(file_text(memory, mark), key))
         return cache_load(memory, folder, &chosen->inferred, error);
     if (!probe(beside, chosen, error))

@@ -2,6 +2,7 @@
 
 #include "results/provenance.h"
 #include "revision/code.h"
+#include "revision/definitions.h"
 #include "revision/records.h"
 #include "util/contents.h"
 #include "util/folders.h"
@@ -41,29 +42,41 @@ static bool is_for_benchmarks(pool *memory, const char *folder)
     return false;
 }
 
-/* The program's own sources, as its provenance file has them. */
-static strings sources_of(const other_build *base, const char *benchmark)
+/* The provenance file of a benchmark's program in that build, or null. */
+static const cJSON *provenance_in(const other_build *base, const char *build, const char *benchmark)
 {
-    const current_build *current = base->current;
-    pool *memory = current->memory;
+    pool *memory = base->current->memory;
     cmake_record record;
     provenance built;
-    fault unreadable;
-    const char *program = records_load(memory, current->folder, "benchmarks", benchmark,
-                                       current->config, &record, &unreadable)
+    fault unreadable; /* opening the program reports that */
+    const char *program = records_load(memory, build, "benchmarks", benchmark,
+                                       base->current->config, &record, &unreadable)
                               ? record_get(&record, "program")
                               : NULL;
     return program && provenance_load(memory, program, (strings){0}, &built, &unreadable)
-               ? json_strings(memory, json_get(built.built, "sources"))
-               : (strings){0};
+               ? built.built
+               : NULL;
+}
+
+static strings sources_of(const other_build *base, const char *benchmark)
+{
+    return json_strings(base->current->memory,
+                        json_get(provenance_in(base, base->current->folder, benchmark), "sources"));
+}
+
+static definitions_change definitions_of(const other_build *base, const char *benchmark)
+{
+    return definitions_compare(base, provenance_in(base, base->trees.build, benchmark),
+                               provenance_in(base, base->current->folder, benchmark));
 }
 
 static strings changed_or_loose(const other_build *base)
 {
     strings all = {0};
-    fault ignored; /* the export asks git the same, and reports its failure */
+    fault unlisted; /* then the benchmark does not build, which is reported */
     strings_append(base->current->memory, &all, base->changed);
-    git_untracked(&base->git, false, &all, &ignored);
+    if (base->commit)
+        git_untracked(&base->git, false, &all, &unlisted);
     return all;
 }
 
@@ -82,7 +95,7 @@ strings lend_files(const other_build *base)
             PUSH(memory, files, twin.name);
             for (const char *folder = twin.name; strchr(folder, '/');)
                 if (is_for_benchmarks(memory, folder = path_folder(memory, folder)) &&
-                    !path_inside(base->git.prefix, folder))
+                    base->commit && !path_inside(base->git.prefix, folder))
                     PUSH(memory, folders, folder);
         }
     }
@@ -116,22 +129,78 @@ bool lend_has_new_cases(const other_build *base)
     return false;
 }
 
-bool lend_may_reveal(const other_build *base, const char *benchmark)
+/* New lines between two definitions can't change what either does, unless they are macros. */
+static bool only_adds_definitions(pool *memory, const char *old_path, const char *path)
+{
+    const char *old_text = file_text(memory, old_path), *text = file_text(memory, path);
+    strings old = text_split(memory, old_text ? old_text : "", "\r\n"),
+            lines = text_split(memory, text ? text : "", "\r\n");
+    size_t matched = 0;
+    EACH (line, lines) {
+        const char *next = matched < old.count ? old.at[matched] : "end";
+        bool is_between = !strchr(" \t{}", *next) || strstr(next, "namespace");
+        if (matched < old.count && text_is(*line, next))
+            matched++;
+        else if (!is_between ||
+                 any_glob_matches(STRINGS("#*define*", "#*undef*", "#*pragma*"), *line))
+            return false;
+    }
+    return matched == old.count;
+}
+
+bool lend_changes_other_code(const other_build *base, strings except)
+{
+    EACH (name, base->changed) {
+        const char *path = path_join(base->current->memory, base->from.source, *name);
+        if (!strings_have(except, *name) && (code_is(path) || folder_exists(path)))
+            return true;
+    }
+    /* Nothing says what else differs in a build folder. */
+    return !base->commit;
+}
+
+lend_changes lend_changes_of(const other_build *base, const char *benchmark)
 {
     pool *memory = base->current->memory;
-    if (!base->commit || base->changed.count < 2)
-        return false;
-    const names *lent = names_of(memory, lend_files(base));
-    strings sources = sources_of(base, benchmark);
-    bool edits_it = false, edits_more = false;
-    EACH (name, base->changed) {
-        const char *path = path_join(memory, base->from.source, *name);
-        if (names_get(lent, *name))
-            edits_it |= strings_have(sources, path) || is_header(path);
-        else
-            edits_more |= code_is(path) || folder_exists(path);
+    lend_changes found = {.only_adds = true};
+    strings sources = sources_of(base, benchmark), lent = {0};
+    if (!base->trees.build || (base->commit && !base->changed.count))
+        return found;
+    lent = lend_files(base);
+    EACH (name, lent) {
+        const char *path = path_join(memory, base->from.source, *name),
+                   *own = path_join(memory, base->trees.source, *name);
+        if ((!strings_have(sources, path) && !is_header(path)) || !file_exists(own) ||
+            contents_equal(own, path))
+            continue;
+        PUSH(memory, found.touched, *name);
+        found.only_adds &= only_adds_definitions(memory, own, path);
     }
-    return edits_it && edits_more;
+    definitions_change defined = definitions_of(base, benchmark);
+    strings_append(memory, &found.touched, defined.names);
+    found.only_adds &= !defined.alters_old;
+    found.has_more = lend_changes_other_code(base, lent);
+    return found;
+}
+
+/* A header for each benchmark, which gives its program today's definitions. */
+static bool lend_definitions(const other_build *base, const other_build *borrower, loan *lent,
+                             uint64_t *hash, fault *error)
+{
+    pool *memory = base->current->memory;
+    const char *folder =
+        path_join(memory, base->folder, pool_format(memory, "definitions-%s", lent->name));
+    strings benchmarks = records_names(memory, base->current->folder, "benchmarks");
+    EACH (name, benchmarks) {
+        const char *path = pool_format(memory, "%s/%s.h", folder, *name),
+                   *text = definitions_header(borrower, definitions_of(base, *name));
+        *hash = contents_hash_bytes(*hash, text, strlen(text));
+        if (!text_is(file_text(memory, path), *text ? text : NULL) &&
+            !file_write(path, *text ? text : NULL, error))
+            return false;
+    }
+    PUSH(memory, lent->arguments, pool_format(memory, "-DMYELIN_BORROWER_DEFINITIONS=%s", folder));
+    return true;
 }
 
 static void add_code(pool *memory, const other_build *base, const char *name, strings *files)
@@ -200,6 +269,8 @@ bool lend_open(const other_build *base, bool new_code, other_build *self, fault 
                     pool_format(memory, "-DMYELIN_LENDER_TOP=%s", base->from.source),
                     pool_format(memory, "-DMYELIN_BORROWER_TOP=%s", borrower.trees.source)));
     uint64_t hash = HASH_START;
+    if (!lend_definitions(base, &borrower, lent, &hash, error))
+        return false;
     contents_hash(path_join(memory, current->folder, RECORDS "/lend/targets.cmake"), &hash);
     EACH (name, lent->files)
         contents_hash(path_join(memory, base->from.source, *name), &hash);

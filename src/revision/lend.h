@@ -10,8 +10,18 @@ strings lend_files(const other_build *base);
 /* True if a case may have been added to one of them, or renamed. */
 bool lend_has_new_cases(const other_build *base);
 
-/* True if the change edits this benchmark and other code too, so that one could hide the other. */
-bool lend_may_reveal(const other_build *base, const char *benchmark);
+/* How the change touches one benchmark's own source. */
+typedef struct {
+    strings touched; /* its files, and the definitions that it is compiled with */
+    bool has_more;   /* other code changes too, so that one could hide the other */
+    bool only_adds;  /* it adds definitions between the old ones, and leaves those as they were */
+} lend_changes;
+
+/* Once the base's program is built. */
+lend_changes lend_changes_of(const other_build *base, const char *benchmark);
+
+/* True if the change touches any code but the files with these names. */
+bool lend_changes_other_code(const other_build *base, strings except);
 
 /* With `new_code`, the commit also gets the code files that the change adds. They may be what the
  * benchmark measures, so such a build can show a slowdown, but not the lack of one. */

@@ -4,17 +4,20 @@
 #include "linux/trace.h"
 #include "revision/trees.h"
 
-/* All are paths on the current side. */
+/* All are paths on the current side. Input is a tracked file that is read at run time, is no code,
+ * and is declared neither `own` nor `shared`. */
 typedef struct {
     strings leaks;    /* code or generated files of the current side that the base used */
     strings missing;  /* the base looked for its own, and has none */
     strings borrowed; /* data of the current build that it read, having none of its own */
-    strings listed;   /* source folders of which the base listed its own */
-    strings touched;  /* input data that the change touched */
-    strings removed;  /* and that it removed, which only the base reads */
-    strings behind;   /* of those, the ones of which the base read its old version */
+    strings touched;  /* input that the change touches */
+    strings behind;   /* files of which both sides are to read today's, and the base read its own */
+    strings removed;  /* input that the change removes, and that the base asks for by name */
     strings resized;  /* generated data of which the base has its own, of another size */
-    strings products; /* built code, of which the base used its own */
+    strings scripts;  /* code that the change touches, of which the base ran its own */
+    strings untracked; /* files in the checkout that git does not track, and that both sides use */
+    strings updated;   /* such files, of which the base made its own by opening one */
+    strings products;  /* built code, of which the base used its own */
     bool uses_own_code;
 } origins;
 

@@ -1,9 +1,8 @@
 /* What a build says about itself under CMakeFiles/myelin; see cmake/MyelinRecords.cmake. A base may
  * come from any release, so these places and keys never change, and any key may be missing.
  *
- *   benchmarks/<name>  version, contract, define, program, target, word; from version 2 also
- *                      mode, argument, filter, exclude, label, muted, override; since release 0.3
- *                      environment and modification
+ *   benchmarks/<name>  contract, define, program, target, word, mode, filter, exclude, label,
+ *                      environment
  *   gates/<name>       contract, define, label
  *   borrowed/<name>    program, target
  *   project            product and archive ("<target> <file>"), module

@@ -1,6 +1,7 @@
 #include "revision/trees.h"
 
 #include "revision/code.h"
+#include "revision/declared.h"
 #include "util/contents.h"
 #include "util/files.h"
 #include "util/folders.h"
@@ -50,6 +51,11 @@ bool current_build_load(pool *memory, const char *folder, const char *config, st
     self->source = cache_value(self->settings, "CMAKE_HOME_DIRECTORY");
     return (self->source && cache_value(self->settings, "CMAKE_GENERATOR")) ||
            FAIL_IN(error, folder, "has an incomplete CMakeCache.txt; run CMake again");
+}
+
+bool current_build_declare(current_build *self, fault *error)
+{
+    return declared_today(self->memory, self->source, &self->declared, error);
 }
 
 static tree_pair without_links(pool *memory, tree_pair trees)
@@ -221,6 +227,17 @@ const char *trees_move(const other_build *self, const char *text)
         text += strlen(path);
     }
     return text_close(memory, &builder);
+}
+
+strings trees_names(const other_build *self, strings paths)
+{
+    strings found = {0};
+    EACH (path, paths) {
+        const char *inside = path_inside(*path, self->from.source);
+        PUSH(self->current->memory, found, inside ? inside : *path);
+    }
+    strings_sort_unique(&found);
+    return found;
 }
 
 strings trees_watched(const other_build *self)

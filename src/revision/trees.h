@@ -1,6 +1,7 @@
 /* The user's build, another one beside it, and how a path in one maps to the other. */
 #pragma once
 
+#include "compare/declarations.h"
 #include "revision/cache.h"
 #include "revision/git.h"
 
@@ -17,15 +18,19 @@ typedef struct {
     int64_t born_ns;      /* when it was first configured; what is older was not made by it */
     uint64_t compilers;   /* a hash of what CMake found out about them */
 
-    const char *root; /* <folder>/myelin-base */
-    bool is_locked;
-    size_t kept;                  /* how many commits stay there, if more than usual */
-    strings in_use;               /* the folders under `root` that must not be cleared away */
-    const struct choices *chosen; /* null until a commit is opened */
+    const char *root;      /* <folder>/myelin-base */
+    size_t kept;           /* how many commits stay there, if more than usual */
+    declarations declared; /* empty until current_build_declare() */
+    bool is_inferred;      /* this run has already brought the inferred choices up to date */
+    void (*before_building)(void); /* may be null */
+    const struct choices *chosen;  /* null until a commit is opened */
 } current_build;
 
 bool current_build_load(pool *memory, const char *folder, const char *config, strings extra,
                         current_build *self, fault *error);
+
+/* Reads the project's myelin.yaml. */
+bool current_build_declare(current_build *self, fault *error);
 
 /* A commit, exported under the current build's `root`, or a build folder that is used as it is. */
 typedef struct {
@@ -71,6 +76,9 @@ NEVER_NULL const char *trees_own_path(const other_build *self, const char *path)
 /* `text` with those paths made the other's, so that it can't write to the user's files. Those stay
  * that it lacks and would only run or search: code, and the folders of a variable such as PATH. */
 NEVER_NULL const char *trees_move(const other_build *self, const char *text);
+
+/* As a report names them: from the top of the checkout, if they are in it. Each comes once. */
+strings trees_names(const other_build *self, strings paths);
 
 /* The folders of both sides, for a trace. */
 strings trees_watched(const other_build *self);

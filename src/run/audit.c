@@ -16,228 +16,241 @@
 /* One file that it was given may name the next. */
 enum { MOST_ROUNDS = 12 };
 
-typedef struct {
-    pool *memory;
-    other_build *build;
-    const old_program *old;
-    const char *program;
-    bench_program *current;
-    const compare_request *asked;
-} auditor;
-
-static const char *first_word(const auditor *self, const char *here)
+static strings inherited_variables(pool *memory)
 {
-    const char *word = self->current->plan.command.at[0],
-               *path = strchr(word, '/')
-                           ? path_normal(self->memory, path_join(self->memory, here, word))
-                           : folders_find_program(self->memory, word);
-    twin_paths twin;
-    return path && trees_twin(self->build, path, &twin) ? path : word;
+    strings all = {0};
+    for (char **entry = environ; *entry; entry++)
+        if (!text_starts(*entry, "PWD=") && !text_starts(*entry, "OLDPWD=") &&
+            !text_starts(*entry, "_="))
+            PUSH(memory, all, *entry);
+    return all;
 }
 
-static child_plan plan_of(const auditor *self)
+static const char *first_word(const audit_request *self, const char *here)
 {
-    pool *memory = self->memory;
-    const char *here = path_real(memory, ".");
-    child_plan plan = {0};
-    strings_append(memory, &plan.command, self->current->plan.command);
+    pool *memory = self->request->memory;
+    const char *word = self->launch.command.at[0],
+               *path = strchr(word, '/') ? path_normal(memory, path_join(memory, here, word))
+                                         : folders_find_program(memory, word);
+    twin_paths twin;
+    return path && trees_twin(self->tree, path, &twin) ? path : word;
+}
+
+static child_plan moved_launch(const audit_request *self)
+{
+    pool *memory = self->request->memory;
+    const char *here = self->launch.folder ? self->launch.folder : path_real(memory, ".");
+    child_plan plan = {.folder = self->launch.folder};
+    strings_append(memory, &plan.command, self->launch.command);
     plan.command.at[0] = first_word(self, here ? here : ".");
     EACH (word, plan.command)
-        *word = self->old->program && text_is(*word, self->program)
-                    ? self->old->program
-                    : trees_move(self->build, *word);
-    for (char **entry = environ; *entry; entry++) {
-        const char *moved = trees_move(self->build, *entry);
-        if (!text_is(moved, *entry) && !text_starts(*entry, "PWD=") &&
-            !text_starts(*entry, "OLDPWD="))
-            PUSH(memory, plan.environment, moved);
-    }
+        *word = trees_move(self->tree, *word);
+    strings variables = inherited_variables(memory);
+    EACH (entry, variables)
+        if (!text_is(trees_move(self->tree, *entry), *entry))
+            PUSH(memory, plan.environment, trees_move(self->tree, *entry));
+    EACH (entry, self->launch.environment)
+        PUSH(memory, plan.environment, trees_move(self->tree, *entry));
     twin_paths twin;
-    fault ignored;
-    if (here && trees_twin(self->build, here, &twin) &&
-        (self->build->commit ? folder_make(twin.own, &ignored) : folder_exists(twin.own))) {
-        plan.folder = twin.own;
+    fault unwritable; /* then the program does not start, which is reported */
+    if (here && trees_twin(self->tree, here, &twin) &&
+        (self->tree->commit || folder_exists(twin.own))) {
+        folder_make(plan.folder = twin.own, &unwritable);
         PUSH(memory, plan.environment, pool_format(memory, "PWD=%s", twin.own));
     }
     return plan;
 }
 
 /* What the trace follows from. */
-static const char *key_of(const auditor *self, const child_plan *plan)
+static const char *key_of(const audit_request *self, const child_plan *plan)
 {
-    pool *memory = self->memory;
+    pool *memory = self->request->memory;
     strings parts = {0};
     strings_append(memory, &parts, plan->command);
     strings_append(memory, &parts, plan->environment);
+    strings_append(memory, &parts, self->variables);
     PUSH(memory, parts, plan->folder ? plan->folder : "");
-    for (char **entry = environ; *entry; entry++)
-        if (!text_is(trees_move(self->build, *entry), *entry) && !text_starts(*entry, "PWD=") &&
-            !text_starts(*entry, "OLDPWD="))
-            PUSH(memory, parts, *entry);
-    EACH (each, self->current->cases)
-        PUSH(memory, parts, each->which.name);
+    strings_append(memory, &parts, program_selected_names(self->today->program));
     PUSH(memory, parts,
          pool_format(memory, "%" PRId64, contents_state(plan->command.at[0]).changed_ns));
+    /* Another input may lead it to other files. */
+    PUSH(memory, parts, pool_format(memory, "%" PRId64, copies_changed_ns(self->tree)));
     return pool_format(memory, "%016" PRIx64, contents_hash_text(text_join(memory, parts, "\n")));
 }
 
-static bool trace_at(const auditor *self, const child_plan *plan, bool afresh, file_uses *uses)
+/* False if the system allows no tracing. */
+static bool trace_side(const audit_request *self, const child_plan *plan, bool afresh,
+                       file_uses *uses)
 {
-    pool *memory = self->memory;
-    const current_build *current = self->build->current;
-    const char *folder = self->build->commit ? path_join(memory, self->build->folder, "audits")
-                                             : path_join(memory, current->root, ".audits"),
-               *log = pool_format(memory, "%s/%s-%s.trace", folder, self->asked->name,
-                                  current->config ? current->config : ""),
+    pool *memory = self->request->memory;
+    const other_build *tree = self->tree;
+    const char *folder = tree->commit ? path_join(memory, tree->folder, "audits")
+                                      : path_join(memory, tree->current->root, ".audits"),
+               *log = pool_format(memory, "%s/%s-%s-%d.trace", folder, self->request->name,
+                                  tree->current->config ? tree->current->config : "",
+                                  (int)self->reading),
                *mark = pool_format(memory, "%s.key", log), *cause = key_of(self, plan);
-    fault ignored;
+    fault unwritable; /* then there is no trace, which is a doubt */
     /* What a build folder holds may change at any time. */
-    if (afresh || !self->build->commit || !text_is(file_text(memory, mark), cause)) {
-        file_remove(mark, &ignored);
-        file_remove(log, &ignored);
-        trace_plan trace = {log, trees_watched(self->build), true};
-        if (folder_make(folder, &ignored) && traced_run(self->current, self->asked, *plan, trace))
-            file_write(mark, cause, &ignored);
+    if (afresh || !tree->commit || !text_is(file_text(memory, mark), cause)) {
+        file_remove(mark, &unwritable);
+        file_remove(log, &unwritable);
+        if (folder_make(folder, &unwritable) &&
+            traced_run(self->request, self->today->program, *plan,
+                       (trace_plan){log, trees_watched(tree), true}))
+            file_write(mark, cause, &unwritable);
     }
     return trace_load(memory, log, uses);
 }
 
-static const char *target_of(const auditor *self, const char *file)
+/* Has the commit build its own `file`, and counts that in `giver`. */
+static bool build_own_file(const audit_request *self, const char *file, copier *giver)
 {
-    const current_build *current = self->build->current;
-    cmake_record project = records_project(self->memory, current->folder, current->config);
-    const product *made = records_product_at(records_products(&project, "product"), file);
-    return made ? made->target : NULL;
-}
-
-/* Has the base make its own `file`. Sets `mended` if it did. */
-static bool make_twin(const auditor *self, const char *file, bool *mended, fault *error)
-{
+    other_build *tree = self->tree;
+    const current_build *current = tree->current;
     twin_paths twin;
-    if (!trees_twin(self->build, file, &twin) || file_exists(twin.own) ||
-        contents_state(file).written_ns < self->build->current->born_ns ||
-        strings_have(self->build->changed, twin.name) || !(twin.is_built || twin.name))
+    if (!trees_twin(tree, file, &twin) || file_exists(twin.own) ||
+        contents_state(file).written_ns < current->born_ns ||
+        strings_have(tree->changed, twin.name) || !(twin.is_built || twin.name))
         return true;
-    bool ran = build_target(self->build, target_of(self, file), error) || self->build->is_broken;
-    *mended |= file_exists(twin.own);
+    cmake_record project = records_project(current->memory, current->folder, current->config);
+    const product *made = records_product_at(records_products(&project, "product"), file);
+    bool ran = build_target(tree, made ? made->target : NULL, giver->error) || tree->is_broken;
+    giver->count += file_exists(twin.own);
     return ran;
 }
 
-/* A folder that the base lists loses the data that the change removes from it. */
-static bool drop_removed(copier *giver, const char *folder)
+/* The command and the variables may name files that the commit needs before it can even start. */
+static bool provide_named(const audit_request *self, copier *giver)
 {
-    const other_build *build = giver->build;
-    pool *memory = build->current->memory;
-    EACH (name, build->changed) {
-        const char *path = path_join(memory, build->from.source, *name),
-                   *own = path_join(memory, build->trees.source, *name);
-        if (text_is(path_folder(memory, path), folder) && !file_exists(path) && file_exists(own) &&
-            !code_is(own) && !copies_replace(giver, path))
-            return false;
-    }
-    return true;
-}
-
-/* The command and the environment may name files that the base needs before it can even start. */
-static bool provide_named(const auditor *self, fault *error)
-{
-    strings texts = {0};
-    strings_append(self->memory, &texts, self->current->plan.command);
-    for (char **entry = environ; *entry; entry++)
-        if (!text_ends(pool_slice(self->memory, *entry, strcspn(*entry, "=")), "PATH"))
-            PUSH(self->memory, texts, *entry);
-    copier giver = {self->build, COPY_FOR_RUN, .error = error};
+    pool *memory = self->request->memory;
+    strings texts = {0}, variables = inherited_variables(memory);
+    strings_append(memory, &texts, self->launch.command);
+    EACH (entry, variables)
+        if (!text_ends(pool_slice(memory, *entry, strcspn(*entry, "=")), "PATH"))
+            PUSH(memory, texts, *entry);
     EACH (text, texts) {
-        strings paths = trees_paths_in(self->build, *text);
+        strings paths = trees_paths_in(self->tree, *text);
         EACH (path, paths) {
-            bool is_file = file_exists(*path) && !folder_exists(*path);
-            const char *folder = folder_exists(*path) ? *path : path_folder(self->memory, *path);
-            if (folder_exists(folder) && !folder_make(trees_own_path(self->build, folder), error))
+            const char *folder = folder_exists(*path) ? *path : path_folder(memory, *path);
+            if (folder_exists(folder) &&
+                !folder_make(trees_own_path(self->tree, folder), giver->error))
                 return false;
-            if (is_file && !code_is(*path) && !path_inside(*path, self->build->from.build) &&
-                !copies_give(&giver, *path))
+            /* The commit may build a file of the build folder itself. */
+            if (!folder_exists(*path) && !code_is(*path) &&
+                !path_inside(*path, self->tree->from.build) && !copies_give(giver, *path))
                 return false;
         }
     }
     return true;
 }
 
-/* Gives a commit what its run lacked: its own build products, and the current input data. */
-static bool mend(const auditor *self, const origins *found, file_uses uses, bool *mended,
-                 fault *error)
+static bool is_named(const audit_request *self, const char *file)
 {
-    *mended = false;
-    if (!self->build->commit)
-        return true;
-    strings wanted = {0};
-    strings_append(self->memory, &wanted, found->missing);
-    strings_append(self->memory, &wanted, found->leaks);
-    strings_append(self->memory, &wanted, found->borrowed);
-    EACH (file, wanted)
-        if (!make_twin(self, *file, mended, error))
-            return false;
-    copier giver = {self->build, COPY_FOR_RUN, .error = error};
-    bool given = copies_give_missing(&giver, uses);
-    EACH (folder, found->listed)
-        given = given && drop_removed(&giver, *folder);
+    EACH (word, self->request->command)
+        if (strings_have(trees_paths_in(self->tree, *word), file) || file_same(*word, file))
+            return true;
+    return false;
+}
+
+/* Today's version of each file that this reading takes for workload. */
+static bool replace_input(const audit_request *self, const origins *found, copier *giver)
+{
+    strings files = {0};
+    pool *memory = self->request->memory;
     EACH (file, found->behind)
-        given = given && copies_replace(&giver, *file);
+        if (self->reading != READING_OWN ||
+            declarations_cover(memory, self->tree->current->declared.shared,
+                               path_inside(*file, self->tree->from.source)))
+            PUSH(memory, files, *file);
+    if (self->reading == READING_TODAYS) {
+        strings_append(memory, &files, found->resized);
+        EACH (script, found->scripts)
+            if (!self->keeps_scripts && is_named(self, *script))
+                PUSH(memory, files, *script);
+    }
+    EACH (file, files)
+        if (!copies_replace(giver, *file))
+            return false;
+    return true;
+}
+
+/* Gives a commit what its run lacked: its own build products, and input. */
+static bool provide(const audit_request *self, const origins *found, file_uses uses, copier *giver)
+{
+    const strings wanted[] = {found->missing, found->leaks, found->borrowed};
+    for (size_t i = 0; i < COUNT(wanted); i++)
+        EACH (file, wanted[i])
+            if (!build_own_file(self, *file, giver))
+                return false;
     /* Opening a database makes an empty one, where the user's has its data. */
-    EACH (use, uses) {
-        twin_paths twin;
-        if (use->kind == USE_UPDATE && trees_twin(self->build, use->path, &twin) && twin.is_own &&
-            twin.name && file_exists(twin.current) && !copies_has(self->build, twin.current))
-            given = given && copies_replace(&giver, twin.current);
-    }
-    *mended |= giver.count > 0;
-    return given;
+    EACH (file, found->updated)
+        if (!copies_has(self->tree, *file) && !copies_replace(giver, *file))
+            return false;
+    return copies_give_missing(giver, uses) && replace_input(self, found, giver);
 }
 
-static void remark(const auditor *self, strings *remarks, strings files, const char *text)
+static void sum_up(audit_request *self, const origins *found, side *made)
 {
-    EACH (file, files) {
-        const char *inside = path_inside(*file, self->build->from.source);
-        *file = inside ? inside : *file;
-    }
-    if (files.count)
-        PUSH(self->memory, *remarks,
-             pool_format(self->memory, "%s: %s", text, text_some(self->memory, files, 5)));
+    pool *memory = self->request->memory;
+    const other_build *tree = self->tree;
+    self->products = found->products;
+    made->uses_own_code = found->uses_own_code;
+    made->changed_input = trees_names(tree, found->touched);
+    made->has_new_files = made->changed_input.count > 0;
+    strings sources = {0};
+    strings_append(memory, &sources, found->removed);
+    strings_append(memory, &sources, found->resized);
+    /* A build folder can't be given today's version of anything. */
+    if (!tree->commit)
+        strings_append(memory, &sources, found->behind);
+    EACH (script, found->scripts)
+        if (is_named(self, *script))
+            PUSH(memory, sources, *script);
+    made->changed_source = trees_names(tree, sources);
+    doubts_append(memory, &made->said.doubts,
+                  build_doubts(tree, self->request->name, found->untracked));
+    if (made->has_new_files && self->reading != READING_OWN)
+        PUSH(memory, made->said.notes,
+             pool_format(memory,
+                         "the change touched input, and both sides read the new version: %s",
+                         text_some(memory, made->changed_input, 5)));
 }
 
-bool audit_base(const old_program *old, const char *program, bench_program *current,
-                const compare_request *asked, audited_base *result, fault *error)
+bool audit_side(audit_request *self, side *made, fault *error)
 {
-    auditor self = {current->memory, old->build, old, program, current, asked};
+    pool *memory = self->request->memory;
+    other_build *tree = self->tree;
+    *made = (side){.tree = tree, .build_folder = tree->trees.build};
     origins found = {0};
-    bool mended = false;
-    *result = (audited_base){0};
-    if (old->build->commit && !provide_named(&self, error))
+    copier giver = {tree, COPY_FOR_RUN, .withholds_changes = self->reading == READING_OWN,
+                    .error = error};
+    if (tree->commit && !provide_named(self, &giver))
         return false;
-    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+    for (size_t round = 0; !round || giver.count; round++) {
         file_uses uses = {0};
-        result->plan = plan_of(&self);
-        if (!trace_at(&self, &result->plan, mended, &uses)) {
-            PUSH(self.memory, result->warnings,
-                 "the base could not be traced, so nothing shows that it runs its own code alone");
+        made->launch = moved_launch(self);
+        if (!trace_side(self, &made->launch, giver.count > 0, &uses)) {
+            made->said.doubts = build_doubts(tree, self->request->name, (strings){0});
+            doubts_append(
+                memory, &made->said.doubts,
+                (doubts){&(doubt){self->request->name, RULE_UNTRACED, .detail = UNTRACED_DETAIL}, 1,
+                         0});
             return true;
         }
-        found = origin_of_run(old->build, uses);
-        if (!mend(&self, &found, uses, &mended, error))
+        found = origin_of_run(tree, uses);
+        giver = (copier){tree, COPY_FOR_RUN, .withholds_changes = giver.withholds_changes,
+                         .error = error};
+        if (tree->commit && !provide(self, &found, uses, &giver))
             return false;
-        if (!mended)
-            break;
+        if (giver.count && round == MOST_ROUNDS)
+            return FAIL(error, "the base asks for ever more of today's files");
     }
     if (found.leaks.count)
-        return origin_refuse(old->build, found.leaks, "run", error);
-    result->uses_own_code = found.uses_own_code;
-    result->products = found.products;
-    result->has_new_input = found.touched.count > 0;
-    remark(&self, &result->warnings, found.touched,
-           old->build->commit || !found.behind.count
-               ? "the change touched input, and both sides read the new version"
-               : "the sides read different versions of their input");
-    remark(&self, &result->warnings, found.removed, "the base reads input that the change removed");
-    remark(&self, &result->notes, found.resized,
-           "each side reads its own generated files, and these differ in size");
+        return origin_refuse(tree, found.leaks, "run", error);
+    if (self->reading == READING_TODAYS && found.removed.count)
+        return FAIL(error, "the base's code reads %s, which the change removes",
+                    text_some(memory, trees_names(tree, found.removed), 5));
+    sum_up(self, &found, made);
     return true;
 }

@@ -1,19 +1,19 @@
-/* Finds how to start the base so that it uses its own code and the current input data, and proves
- * that by tracing one iteration of every case. The trace is kept, and judged anew in each run. */
+/* Finds how to start a commit so that it uses its own code and the input that a reading calls for,
+ * and proves that by tracing one iteration of every case. The trace is kept, and judged anew in
+ * each run. */
 #pragma once
 
-#include "compare/compare.h"
-#include "measure/program.h"
-#include "revision/base.h"
+#include "run/builder.h"
 
 typedef struct {
-    child_plan plan;
-    bool uses_own_code; /* even if its command line is the current side's */
-    bool has_new_input; /* the change touched input that both sides read */
-    strings products;   /* the current build's programs and libraries that the benchmark uses */
-    strings warnings, notes;
-} audited_base;
+    const benchmark_request *request;
+    reading reading;
+    const side *today;
+    other_build *tree;
+    child_plan launch;  /* before its paths are moved to the tree */
+    strings variables;  /* that its test sets */
+    bool keeps_scripts; /* as the base has no such benchmark, they can only be the product */
+    strings products;   /* a result: today's programs and libraries that the benchmark uses */
+} audit_request;
 
-/* `program` is the current side's file, which `old` replaces; it may be null. */
-bool audit_base(const old_program *old, const char *program, bench_program *current,
-                const compare_request *asked, audited_base *result, fault *error);
+bool audit_side(audit_request *self, side *made, fault *error);

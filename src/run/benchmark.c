@@ -1,43 +1,50 @@
 #include "run/benchmark.h"
 
 #include "compare/classify.h"
+#include "compare/compare.h"
+#include "compare/doubts.h"
+#include "compare/strict.h"
 #include "measure/alone.h"
 #include "measure/metrics.h"
-#include "measure/shares.h"
 #include "results/mask.h"
-#include "revision/lend.h"
 #include "run/confirm.h"
-#include "run/freshness.h"
 #include "run/outside.h"
-#include "run/paired.h"
+#include "run/readings.h"
 #include "run/repeat.h"
-#include "util/text.h"
+#include "run/shares.h"
+#include "run/terms.h"
 
-bench_program *benchmark_open(pool *memory, const benchmark_request *request, fault *error)
+bool benchmark_open(const benchmark_request *request, side *today, fault *error)
 {
-    gpu_watch *watch = pool_alloc(memory, 1, sizeof *watch);
-    *watch = (gpu_watch){.memory = memory, .required = request->requires_gpu};
-    if (!metrics_check(memory, request->terms, request->driver, error))
-        return NULL;
-    program_request wanted = {request->driver, {.command = request->command}, request->name, NULL};
-    bench_program *program = program_open(watch, wanted, request->terms, &request->chosen, error);
-    if (program && program->found.has_failed)
-        return program;
-    return program &&
-                   cases_check_rules(memory, request->terms, program_case_names(program), error) &&
-                   shares_check(program, request->terms, error)
-               ? program
-               : NULL;
+    if (!metrics_check(request->memory, request->terms, request->driver, error) ||
+        !side_open_today(request, NULL, today, error))
+        return false;
+    const bench_program *program = today->program;
+    return program->found.has_failed || (cases_check_rules(request->memory, request->terms,
+                                                           program_case_names(program), error) &&
+                                         shares_check(program, request->terms, error));
 }
 
-/* The cases that are about to fail, or to be called faster, on times that one burst of load could
- * explain, or null. */
+benchmark_run benchmark_refuse_stale(const benchmark_request *request, const version *base,
+                                     const char *how)
+{
+    comparison *made = comparison_new(request->memory, request->name);
+    made->run_id = request->run_id;
+    made->strict = experiment_is_strict(request, base);
+    made->enforced = true;
+    PUSH(request->memory, made->rejections, (rejection){RULE_STALE_BUILD, .detail = how});
+    return (benchmark_run){.compared = made};
+}
+
+/* The cases that are about to fail, to be called faster or to be in doubt, on times that one burst
+ * of load could explain; or null. */
 static const names *suspects_in(pool *memory, const comparison *compared)
 {
     names *suspects = names_new(memory);
     bool any = false;
     EACH (row, compared->cases)
-        if ((row->verdict == VERDICT_FAIL || classify_is_faster(row)) && !compared->paired)
+        if (!compared->paired &&
+            (classify_is_faster(row) || confirm_is_wanted(memory, compared, row)))
             any |= names_add(suspects, row->name, row);
     EACH (row, compared->limits)
         if (!row->passed)
@@ -45,137 +52,126 @@ static const names *suspects_in(pool *memory, const comparison *compared)
     return any ? suspects : NULL;
 }
 
-static const run_result *result_of(const benchmark_request *request, const bench_program *program,
-                                   cJSON *head)
+/* All that needs no old side: the cases that have not been paired, and the metrics. */
+static bool measure_today(const benchmark_request *request, const side *today, fault *error)
 {
-    run_result *result = program_result(program, head);
-    result->run_id = request->run_id;
-    return result;
-}
-
-static bool measure_beside_time(const benchmark_request *request, bench_program *program,
-                                fault *error)
-{
-    if (!metrics_check_counters(program, request->terms, error))
+    if (!alone_measure(today->program, request->progress, error) ||
+        !metrics_check_counters(today->program, request->terms, error))
         return false;
-    metrics_measure(program, request->terms);
-    return shares_measure(program, request->terms, request->cmake ? request->cmake->build : NULL,
-                          request->progress, error);
+    metrics_measure(today->program, request->terms);
+    return shares_measure(request, today, error);
 }
 
-static void smoke_verdict(const benchmark_request *request, pool *memory, benchmark_run *done)
+static bool run_smoke(const benchmark_request *request, const side *today, benchmark_run *done,
+                      fault *error)
 {
-    contract *plain = contract_defaults(memory);
+    if (!alone_smoke(today->program, error) ||
+        !metrics_check_counters(today->program, request->terms, error))
+        return false;
+    contract *plain = contract_defaults(request->memory);
     /* Under ctest, it is the project that fails for comparing nothing. */
     plain->top.strict.on = request->terms->top.strict.on && !request->cmake;
-    done->compared = compare_runs(memory, &(compare_request){.terms = plain,
-                                                             .name = request->name,
-                                                             .runs[NEW] = done->result,
-                                                             .is_whole_run = true});
-}
-
-/* A benchmark that now does less work would hide slower code, so a pass is confirmed with today's
- * benchmark on both sides. Only a failure there replaces the first result. */
-static bool confirm_pass(const benchmark_request *request, bench_program *first,
-                         compare_request asked, benchmark_run *done, fault *error)
-{
-    pool *memory = first->memory;
-    const base_side *side = request->base;
-    if (!side || !side->has_it || !side->old.build ||
-        comparison_judge(done->compared).outcome <= OUTCOME_FAILED ||
-        !lend_may_reveal(side->old.build, request->name))
-        return true;
-    program_rest(first);
-    program_request wanted = {request->driver, {.command = request->command}, request->name, NULL};
-    bench_program *program =
-        program_open(first->watch, wanted, request->terms, &request->chosen, error);
-    if (!program)
-        return false;
-    program->deadline_us = first->deadline_us;
-    size_t notes = asked.notes.count;
-    if (!run_on_base_code(side, program, request->progress, &asked)) {
-        for (size_t i = notes; i < asked.notes.count; i++)
-            PUSH(memory, done->compared->notes, asked.notes.at[i]);
-        return true;
-    }
-    if (!alone_measure(program, request->progress, error) ||
-        !measure_beside_time(request, program, error))
-        return false;
-    asked.runs[NEW] = result_of(request, program, provenance_head(memory, &program->built));
-    asked.unproven = NULL;
-    PUSH(
-        memory, asked.notes,
-        "this is today's benchmark on both sides; beside the base's own, which differs, it passed");
-    comparison *compared = compare_runs(memory, &asked);
-    if (comparison_count(compared, VERDICT_FAIL))
-        *done = (benchmark_run){asked.runs[NEW], compared, program, NULL};
-    else
-        PUSH(memory, done->compared->notes,
-             "with today's benchmark on both sides, no case failed either");
+    done->result = side_result(request, today);
+    done->compared = compare_runs(
+        request->memory,
+        &(compare_request){.terms = plain, .name = request->name, .runs[NEW] = done->result});
     return true;
 }
 
-static bool measure_and_compare(const benchmark_request *request, bench_program *program,
-                                benchmark_run *done, fault *error)
+/* With what the program takes from outside its project, for whoever confirms a failure against it.
+ */
+static const run_result *result_to_store(const benchmark_request *request, const side *today,
+                                         const cJSON *outside)
 {
-    pool *memory = program->memory;
-    cJSON *head = provenance_head(memory, &program->built);
-    if (request->is_smoke) {
-        if (!alone_smoke(program, error) || !metrics_check_counters(program, request->terms, error))
-            return false;
-        *done = (benchmark_run){.result = result_of(request, program, head), .program = program};
-        smoke_verdict(request, memory, done);
-        return true;
-    }
+    run_result *result = side_result(request, today);
+    cJSON *head = json_own(request->memory, json_new_copy(result->provenance));
+    if (request->cmake)
+        json_put(head, OUTSIDE_KEY, json_new_copy(outside));
+    result->provenance = head;
+    return result;
+}
 
+static bool run_stored(const benchmark_request *request, const side *today, benchmark_run *done,
+                       fault *error)
+{
+    pool *memory = request->memory;
+    const base_request *cmake = request->cmake;
+    if (!measure_today(request, today, error))
+        return false;
+    const cJSON *outside =
+        cmake ? outside_describe(today->program, cmake->build, cmake->build, cmake->config) : NULL;
     compare_request asked = {.terms = request->terms,
                              .name = request->name,
                              .chosen = request->chosen,
-                             .is_whole_run = !request->cmake};
-    strings used = {0};
-    if ((request->base &&
-         !run_beside_base(request->base, program, request->progress, &asked, &used, error)) ||
-        !alone_measure(program, request->progress, error))
-        return false;
-    if (request->cmake)
-        freshness_check(request->cmake, request->base, program, used, &asked);
-    const base_request *cmake = request->base ? NULL : request->cmake;
-    if (cmake)
-        json_put(
-            head, OUTSIDE_KEY,
-            json_new_copy(outside_describe(program, cmake->build, cmake->build, cmake->config)));
-    if (!measure_beside_time(request, program, error))
-        return false;
-    asked.runs[NEW] = result_of(request, program, head);
-    if (!request->base) {
-        asked.baseline = baseline_find(memory, request->store, request->name, asked.runs[NEW]);
-        if (asked.baseline.run)
-            mask_restore_names(memory, asked.baseline.run, run_names(memory, asked.runs[NEW]));
-        asked.runs[OLD] = asked.baseline.run;
-    }
+                             .runs[NEW] = result_to_store(request, today, outside)};
+    asked.baseline = baseline_find(memory, request->store, request->name, asked.runs[NEW]);
+    if ((asked.runs[OLD] = asked.baseline.run))
+        mask_restore_names(memory, asked.baseline.run, run_names(memory, asked.runs[NEW]));
     comparison *compared = compare_runs(memory, &asked);
     const names *suspects = suspects_in(memory, compared);
     if (suspects) {
-        if (!alone_look_again(program, suspects, request->progress, error))
+        if (!alone_look_again(today->program, suspects, request->progress, error))
             return false;
-        asked.runs[NEW] = result_of(request, program, head);
+        asked.runs[NEW] = result_to_store(request, today, outside);
         compared = compare_runs(memory, &asked);
     }
-    if (!request->base && comparison_count(compared, VERDICT_FAIL)) {
-        confirm_failures(request, program, compared, &asked);
-        compared = compare_runs(memory, &asked);
-    }
-    *done = (benchmark_run){asked.runs[NEW], compared, program, asked.baseline.file};
-    return confirm_pass(request, program, asked, done, error);
+    confirm_failures(request, today, asked.runs[OLD], compared);
+    *done = (benchmark_run){asked.runs[NEW], compared, asked.baseline.file};
+    return true;
 }
 
-bool benchmark_measure(const benchmark_request *request, bench_program *program,
+static bool run_paired(const version *base, const side *today, acceptances accepted,
                        benchmark_run *done, fault *error)
 {
-    if (!measure_and_compare(request, program, done, error))
+    const benchmark_request *request = base->request;
+    pool *memory = request->memory;
+    old_sides old;
+    if (!terms_check_base(base, error) || !paired_open(base, today, &old, error))
         return false;
-    if (request->base)
-        explain_paired_run(request->base, request->explain, done->program, done->compared);
-    repeat_add_commands(request, done->program, done->compared);
+    const char *stale = request->build_state.stale;
+    stale = stale ? stale : old.own.stale ? old.own.stale : old.overlay.stale;
+    if (stale && (request->terms->top.enforce.on || experiment_is_strict(request, base))) {
+        *done = benchmark_refuse_stale(request, base, stale);
+        return true;
+    }
+    if (!paired_run(&old, today, error) || !measure_today(request, today, error))
+        return false;
+    done->compared = paired_compare(&old, done->result = side_result(request, today));
+    const names *suspects = suspects_in(memory, done->compared);
+    if (suspects) {
+        if (!alone_look_again(today->program, suspects, request->progress, error))
+            return false;
+        done->compared = paired_compare(&old, done->result = side_result(request, today));
+    }
+    if (stale && !request->build_state.stale)
+        PUSH(memory, done->compared->rejections, (rejection){RULE_STALE_BUILD, .detail = stale});
+    paired_explain(base, today, done->compared);
+    const bench_program *as_it_ran = readings_run(&old, today, accepted, done->compared);
+    /* A program has not removed the cases that it did not live to name. */
+    return !as_it_ran || base->is_past || today->program->found.has_failed ||
+           terms_find_weakenings(&old, as_it_ran, today->program, accepted, done->compared, error);
+}
+
+bool benchmark_measure(const benchmark_request *request, const version *base, const side *today,
+                       benchmark_run *done, fault *error)
+{
+    pool *memory = request->memory;
+    declared_change change;
+    *done = (benchmark_run){0};
+    if (!request->builder->declared(request, base, &change, error))
+        return false;
+    bool has_run = request->is_smoke ? run_smoke(request, today, done, error)
+                   : base ? run_paired(base, today, accept_in_force(memory, &change), done, error)
+                          : run_stored(request, today, done, error);
+    if (!has_run || !done->result)
+        return has_run;
+    const freshness *known = &request->build_state;
+    if (known->stale)
+        PUSH(memory, done->compared->rejections,
+             (rejection){RULE_STALE_BUILD, .detail = known->stale});
+    if (known->doubt)
+        doubt_add(memory, done->compared, RULE_BUILT_DIFFERENTLY, NULL, "%s", known->doubt);
+    strict_conclude(memory, done->compared, &change, !request->cmake);
+    repeat_add_commands(request, base, today->program, done->compared);
     return true;
 }

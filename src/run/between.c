@@ -1,120 +1,105 @@
 #include "run/between.h"
 
-#include "measure/relink.h"
+#include "compare/compare.h"
 #include "run/paired.h"
 #include "util/paths.h"
 #include "util/text.h"
 
-typedef struct {
-    pool *memory;
-    compare_request asked;
-    base_programs sides[SIDES];
-    run_result *results[SIDES];
-} meeting;
+typedef LIST(const side *) sides;
 
-static bool open_side(meeting *self, const base_side *side, bench_program *current,
-                      base_programs *opened, fault *error)
+/* Its own program, and today's benchmark built against its code, as far as it has them. */
+static bool open_commit(const version *commit, const side *today, old_sides *opened, sides *found,
+                        fault *error)
 {
-    strings used = {0};
-    self->asked.unproven = NULL;
-    if (!paired_open_base(side, current, &self->asked, &used, opened, error))
+    if (!paired_open(commit, today, opened, error))
         return false;
-    /* It was built with the current tree's new code, so it is not the commit's. */
-    if (self->asked.unproven)
-        opened->programs[1] = NULL;
-    self->asked.unproven = NULL;
-    for (size_t i = 0; i < COUNT(opened->programs); i++)
-        if (opened->programs[i])
-            program_rest(opened->programs[i]);
+    const side *both[] = {&opened->own, &opened->overlay};
+    for (size_t i = 0; i < COUNT(both); i++) {
+        if (both[i]->program)
+            program_rest(both[i]->program);
+        /* One that was built with the current tree's new code is not the commit's. */
+        if (both[i]->program && !both[i]->has_new_code)
+            PUSH(commit->request->memory, *found, both[i]);
+    }
     return true;
 }
 
-/* One program of each side, in the cases that both have. */
-static bool measure(meeting *self, size_t old, size_t fresh, size_t total, fault *error)
+static const run_result *result_of(const benchmark_request *request, sides all, const names *paired)
 {
-    bench_program *programs[] = {self->sides[OLD].programs[old], self->sides[NEW].programs[fresh]};
-    if (!programs[OLD] || !programs[NEW])
-        return true;
-    relink_request linking = {.sides = {programs[OLD], programs[NEW]},
-                              .builds = {self->sides[OLD].builds[old]->trees.build,
-                                         self->sides[NEW].builds[fresh]->trees.build}};
-    paired_request request = {.sides = {programs[OLD], programs[NEW]},
-                              .terms = self->asked.terms,
-                              .total = total,
-                              .layouts = relink_open(linking)};
-    if (!paired_measure(&request, error))
+    run_result *merged = NULL;
+    EACH (each, all) {
+        program_keep_cases((*each)->program, paired);
+        run_result *result = side_result(request, *each);
+        if (merged)
+            EACH (one, result->cases)
+                PUSH(request->memory, merged->cases, *one);
+        merged = merged ? merged : result;
+    }
+    return merged;
+}
+
+static bool explain(const version commits[SIDES], sides newer, comparison *compared, fault *error)
+{
+    const benchmark_request *request = commits[NEW].request;
+    const other_build *tree = newer.at[0]->tree;
+    explain_request asked = request->explain;
+    if (!git_list(request->memory, tree->git.top,
+                  STRINGS("diff-tree", "-r", "-z", "--name-only", commits[OLD].commit,
+                          commits[NEW].commit),
+                  &asked.edited, error))
         return false;
-    EACH (each, programs[NEW]->cases)
-        if (each->paired && !each->base)
-            each->base = programs[OLD];
-    return true;
-}
-
-static void gather(meeting *self, int side, bench_program *program, const names *paired)
-{
-    program_keep_cases(program, paired);
-    run_result *result = program_result(program, provenance_head(self->memory, &program->built));
-    if (!self->results[side])
-        self->results[side] = result;
-    else
-        EACH (each, result->cases)
-            PUSH(self->memory, self->results[side]->cases, *each);
-}
-
-/* A borrowed program does not know the top of its checkout. */
-static void shorten_files(const meeting *self, const base_side *side, const compared_case *row)
-{
-    const other_build *trees[] = {&side->base.build, self->sides[NEW].builds[1]};
-    for (size_t i = 0; i < COUNT(trees) && trees[i] && row->explanation; i++) {
-        EACH (found, row->explanation->functions) {
-            const char *name =
-                found->file ? path_inside(found->file, trees[i]->trees.source) : NULL;
-            found->file = name ? name : found->file;
+    EACH (name, asked.edited)
+        *name = path_join(request->memory, tree->trees.source, *name);
+    explain_cases(&asked, newer.at[0]->program, compared);
+    /* A program that is built from today's benchmark does not know the top of its checkout. */
+    EACH (row, compared->cases) {
+        for (size_t i = 0; i < newer.count && row->explanation; i++) {
+            EACH (found, row->explanation->functions) {
+                const char *name =
+                    found->file ? path_inside(found->file, newer.at[i]->tree->trees.source) : NULL;
+                found->file = name ? name : found->file;
+            }
         }
     }
+    return true;
 }
 
-const comparison *between_commits(const base_side sides[SIDES], bench_program *current,
-                                  compare_request asked, explain_request explain, fault *error)
+const comparison *between_commits(const version commits[SIDES], const side *today, fault *error)
 {
-    pool *memory = current->memory;
-    meeting self = {.memory = memory, .asked = asked};
-    if (!open_side(&self, &sides[OLD], current, &self.sides[OLD], error) ||
-        !open_side(&self, &sides[NEW], current, &self.sides[NEW], error))
-        return NULL;
-    for (size_t i = 0; i < 4; i++)
-        if (!measure(&self, i / 2, i % 2, current->cases.count, error))
+    const benchmark_request *request = commits[NEW].request;
+    pool *memory = request->memory;
+    old_sides opened[SIDES];
+    sides found[SIDES] = {{0}};
+    for (int which = OLD; which < SIDES; which++)
+        if (!open_commit(&commits[which], today, &opened[which], &found[which], error))
             return NULL;
     strings paired = {0};
-    bench_program *const *newer = self.sides[NEW].programs;
-    for (size_t i = 0; i < 2; i++)
-        for (size_t at = 0; newer[i] && at < newer[i]->cases.count; at++)
-            if (newer[i]->cases.at[at].paired)
-                PUSH(memory, paired, newer[i]->cases.at[at].which.name);
+    EACH (newer, found[NEW]) {
+        EACH (older, found[OLD])
+            if (!experiment_run(
+                    request, (experiment){{*older, *newer}, .cases = today->program->cases.count},
+                    error))
+                return NULL;
+        EACH (each, (*newer)->program->cases)
+            if (each->paired)
+                PUSH(memory, paired, each->which.name);
+    }
+    caveats said = opened[OLD].said;
+    caveats_append(memory, &said, opened[NEW].said);
     if (!paired.count) {
         fault_set(error, (place){0}, "%.12s and %.12s have no case that runs in both%s%s",
-                  sides[OLD].base.start, sides[NEW].base.start, self.asked.notes.count ? ": " : "",
-                  text_join(memory, self.asked.notes, "; "));
+                  commits[OLD].commit, commits[NEW].commit, said.notes.count ? ": " : "",
+                  text_join(memory, said.notes, "; "));
         return NULL;
     }
-    for (int side = OLD; side < SIDES; side++) {
-        for (size_t i = 0; i < 2; i++)
-            if (self.sides[side].programs[i])
-                gather(&self, side, self.sides[side].programs[i], names_of(memory, paired));
-        self.asked.runs[side] = self.results[side];
-    }
-    self.asked.base_label = sides[OLD].base.label;
-    comparison *compared = compare_runs(memory, &self.asked);
-    const other_build *build = &sides[NEW].base.build;
-    if (!git_list(
-            memory, build->git.top,
-            STRINGS("diff-tree", "-r", "-z", "--name-only", sides[OLD].base.start, build->commit),
-            &explain.edited, error))
-        return NULL;
-    EACH (name, explain.edited)
-        *name = path_join(memory, build->trees.source, *name);
-    explain_cases(&explain, newer[0] ? newer[0] : newer[1], compared);
-    EACH (row, compared->cases)
-        shorten_files(&self, &sides[NEW], row);
-    return compared;
+    const names *kept = names_of(memory, paired);
+    comparison *compared =
+        compare_runs(memory, &(compare_request){.terms = request->terms,
+                                                .name = request->name,
+                                                .chosen = request->chosen,
+                                                .runs = {result_of(request, found[OLD], kept),
+                                                         result_of(request, found[NEW], kept)},
+                                                .base_label = commits[OLD].label});
+    comparison_add_caveats(memory, compared, said);
+    return explain(commits, found[NEW], compared, error) ? compared : NULL;
 }

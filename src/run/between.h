@@ -1,11 +1,7 @@
-/* A paired run of two commits. The current build only says which cases there are, and gives both
- * sides their input. */
+/* A paired run of two commits. */
 #pragma once
 
-#include "compare/compare.h"
-#include "explain/explain.h"
-#include "revision/base.h"
+#include "run/builder.h"
 
-/* `asked` has the contract, the name and the selection. Null if the two have no case in common. */
-const comparison *between_commits(const base_side sides[SIDES], bench_program *current,
-                                  compare_request asked, explain_request explain, fault *error);
+/* Null if the two have no case of today's in common. */
+const comparison *between_commits(const version commits[SIDES], const side *today, fault *error);

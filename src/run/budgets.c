@@ -1,6 +1,5 @@
 #include "run/budgets.h"
 
-#include "measure/relink.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -11,8 +10,6 @@
 #define HELD_SHARE 0.8
 #define STEP 0.005
 #define LEAST 0.01
-
-enum { UNITS = 40 };
 
 static double tightest(pool *memory, pair_estimates units)
 {
@@ -50,29 +47,18 @@ static void print_case(pool *memory, FILE *out, const program_case *old,
     fputc('\n', out);
 }
 
-const char *budgets_find(const benchmark_request *request, bench_program *program, fault *error)
+const char *budgets_find(const benchmark_request *request, const side *today, fault *error)
 {
-    pool *memory = program->memory;
-    program_request wanted = {request->driver, program->plan, request->name, NULL};
-    program_rest(program);
-    bench_program *twin =
-        program_open(program->watch, wanted, request->terms, &request->chosen, error);
-    if (!twin)
+    pool *memory = request->memory;
+    side copy;
+    if (!side_open_today(request, today, &copy, error) ||
+        !experiment_run(request, (experiment){{&copy, today}, FOR_A_SURVEY, .cases = 1}, error))
         return NULL;
-    const char *build = request->cmake ? request->cmake->build : NULL;
-    paired_request survey = {
-        .sides = {twin, program},
-        .terms = request->terms,
-        .progress = request->progress,
-        .total = 1,
-        .layouts = relink_open((relink_request){{twin, program}, {build, build}, true}),
-        .survey = UNITS};
-    if (!paired_measure(&survey, error))
-        return NULL;
-    text_builder builder;
-    FILE *out = text_open(&builder);
+    const bench_program *program = today->program;
+    text_builder text;
+    FILE *out = text_open(&text);
     fprintf(out, "--- # %s\nversion: 1\ncases:\n", request->name);
-    for (size_t i = 0; i < program->cases.count && i < twin->cases.count; i++)
-        print_case(memory, out, &twin->cases.at[i], &program->cases.at[i]);
-    return text_close(memory, &builder);
+    for (size_t i = 0; i < program->cases.count && i < copy.program->cases.count; i++)
+        print_case(memory, out, &copy.program->cases.at[i], &program->cases.at[i]);
+    return text_close(memory, &text);
 }

@@ -2,10 +2,11 @@
  * doing. A paired run against the baseline's commit can tell. */
 #pragma once
 
-#include "compare/compare.h"
-#include "run/request.h"
+#include "run/experiment.h"
 
-/* Sets `asked->confirmed` for the failed cases of `stored`, or adds a note that says why their
- * failure stands. */
-void confirm_failures(const benchmark_request *request, bench_program *first,
-                      const comparison *stored, compare_request *asked);
+/* True for a case that failed, and in a strict run for one that is unbounded. */
+bool confirm_is_wanted(pool *memory, const comparison *stored, const compared_case *row);
+
+/* Lets such a run decide those cases of `stored`, or adds a note that says why it can't. */
+void confirm_failures(const benchmark_request *request, const side *today,
+                      const run_result *baseline, comparison *stored);

@@ -8,7 +8,7 @@
 
 /* The current build's side of one benchmark. */
 typedef struct {
-    const suite_test *test;
+    const ctest_test *test;
     run_record now;         /* its times, which a commit's are in proportion to */
     names *known;           /* the commits that have been measured in all of these cases */
     const run_record *link; /* the latest earlier measurement of this kind, until it is used */
@@ -47,19 +47,19 @@ static void look_back(const filling *self, anchor *from, run_records runs)
     }
 }
 
-static bool set_anchor(const filling *self, const suite_test *test, anchor *made, fault *error)
+static bool set_anchor(const filling *self, const ctest_test *test, anchor *made, fault *error)
 {
     pool *memory = self->tests->memory;
-    job_answer reply;
+    revisit_answer reply;
     *made = (anchor){.test = test};
-    if (!suite_run_job(memory, test, STRINGS("--job", "alone"), self->tests->filters, &reply,
-                       error))
+    if (!suite_ask(memory, self->tests, test, (suite_question){.ask = revisit_alone}, &reply,
+                   error))
         return false;
     strings left_out = {0};
-    run_record all =
-        reply.result ? record_of_run(memory, test->name, reply.result, &left_out) : (run_record){0};
+    run_record all = reply.result ? record_of_run(memory, suite_name(test), reply.result, &left_out)
+                                  : (run_record){0};
     if (left_out.count)
-        self->say("%s: the current build gives no time for %s", test->name,
+        self->say("%s: the current build gives no time for %s", suite_name(test),
                   text_some(memory, left_out, 5));
     made->now = all;
     made->now.names = (figures){0};
@@ -75,11 +75,11 @@ static bool set_anchor(const filling *self, const suite_test *test, anchor *made
 
 /* `*ratios` leads from a case to its time now, over its time at the commit. */
 static bool measure(pool *memory, const filling *self, const anchor *from, const char *commit,
-                    job_answer *reply, names **ratios, fault *error)
+                    revisit_answer *reply, names **ratios, fault *error)
 {
     *ratios = names_new(memory);
-    if (!suite_run_job(memory, from->test, STRINGS("--job", "past", "--old-commit", commit),
-                       self->tests->filters, reply, error))
+    if (!suite_ask(memory, self->tests, from->test,
+                   (suite_question){revisit_past, .commits = {commit}}, reply, error))
         return false;
     for (size_t i = 0; reply->compared && i < reply->compared->cases.count; i++) {
         const compared_case *row = &reply->compared->cases.at[i];
@@ -95,7 +95,7 @@ static bool measure(pool *memory, const filling *self, const anchor *from, const
  * again puts both on one scale. */
 static bool tie_to_earlier(pool *memory, const filling *self, anchor *from, fault *error)
 {
-    job_answer reply;
+    revisit_answer reply;
     names *ratios = NULL;
     if (!measure(memory, self, from, from->link->commit.id, &reply, &ratios, error))
         return false;
@@ -138,7 +138,7 @@ static run_record record_for(pool *memory, const anchor *from, const run_result 
 static bool add_record(pool *memory, filling *self, anchor *from, commit_facts commit,
                        record_files *files, fault *error)
 {
-    job_answer reply;
+    revisit_answer reply;
     names *ratios = NULL;
     if ((from->link && !tie_to_earlier(memory, self, from, error)) ||
         !measure(memory, self, from, commit.id, &reply, &ratios, error))
@@ -158,7 +158,8 @@ static bool add_record(pool *memory, filling *self, anchor *from, commit_facts c
                *line = reply.broken
                            ? pool_format(self->tests->memory, "%.12s does not build", commit.id)
                            : pool_format(self->tests->memory, "%.12s: %s can't be measured: %.*s",
-                                         commit.id, from->test->name, (int)strcspn(why, "\n"), why);
+                                         commit.id, suite_name(from->test), (int)strcspn(why, "\n"),
+                                         why);
     self->say("%s", reply.broken ? why : line);
     if (!strings_have(self->missed, line))
         PUSH(self->tests->memory, self->missed, line);

@@ -1,22 +1,19 @@
 /* Holds a build to its sources. */
 #pragma once
 
-#include "compare/compare.h"
-#include "measure/program.h"
 #include "revision/base.h"
 
 /* Each is a sentence, or null. */
 typedef struct {
     const char *stale;
-    const char *doubt;   /* it may be */
-    const char *unknown; /* why the check could not be made */
+    const char *doubt; /* it may be, or the check could not be made */
 } freshness;
 
-/* `base` may be null. */
+/* With a `base`, also the submodules and the cache, which may still be as that has them. */
 freshness freshness_of_files(pool *memory, const base_request *where, const base_build *base,
                              strings files);
 
-/* Sets `asked->stale` if the program, a built file that its command names or one of `used` is
- * behind. Without a base, which would show what it loads, every plugin of the project counts. */
-void freshness_check(const base_request *where, const base_side *side, const bench_program *program,
-                     strings used, compare_request *asked);
+/* Of a benchmark's program, and of the built files that its command names; before anything runs.
+ * `command` may be null. Without a base, whose trace shows what is loaded, every plugin counts. */
+freshness freshness_of_benchmark(pool *memory, const base_request *where, const char *name,
+                                 const strings *command);

@@ -62,14 +62,14 @@ static const char *pattern_in(const other_build *base, const char *file, bool *i
     if (!trees_twin(base, file, &twin))
         return NULL;
     *is_built = twin.is_built;
-    const char *version = strstr(path_name(twin.own), ".so.");
-    return version && !file_exists(twin.own)
-               ? pool_slice(memory, twin.own, (size_t)(version - twin.own) + 3)
+    const char *suffix = strstr(path_name(twin.own), ".so.");
+    return suffix && !file_exists(twin.own)
+               ? pool_slice(memory, twin.own, (size_t)(suffix - twin.own) + 3)
                : twin.own;
 }
 
 typedef struct {
-    const char *suite;
+    const char *suite, *subject;
     const gate *used;
     strings files; /* the current ones */
     gate_base *old;
@@ -150,23 +150,47 @@ static bool find_base(pool *memory, const base_request *request, search *self, b
     gate_base *old = self->old;
     if (!base_open(memory, request, base, error))
         return false;
-    old->excuse = base->excuse ? base->excuse : "the base has none of these files";
-    old->is_new = !base->excuse;
+    const char *skip_reason = base->choice.skip_reason;
+    old->excuse = skip_reason ? skip_reason : "the base has none of these files";
+    old->is_new = !skip_reason;
     while (base->build.trees.build && !find_files(&base->build, self, error))
         if (!base_step_back(base, error))
             return false;
     old->label = base->label;
-    old->is_new &= !self->outside.count && (base->start || old->paths.count);
+    old->is_new &= !self->outside.count && (!base->choice.folder || old->paths.count);
     if (self->outside.count)
         diagnostics_add(memory, &self->around->found,
                         self->around->is_strict && !self->used->settings.baseline.given,
                         self->used->settings.files.at,
                         "no old version is known of %s, which neither git nor the build provides",
                         text_some(memory, self->outside, 5));
-    strings warnings = base_warnings(base);
-    EACH (text, warnings)
-        diagnostics_add(memory, &self->around->found, false, (place){0}, "%s", *text);
+    self->around->base_commit = base->choice.start;
+    if (base->build.trees.build) {
+        doubts_append(memory, &self->around->doubts, base_doubts(base, self->subject));
+        doubts_append(memory, &self->around->doubts,
+                      build_doubts(&base->build, self->subject, (strings){0}));
+    }
     return true;
+}
+
+/* True if the build is stale. */
+static bool check_freshness(pool *memory, const base_request *request, const base_build *base,
+                            const search *self)
+{
+    strings built = {0};
+    EACH (file, self->files)
+        if (file_exists(*file) && (path_inside(*file, request->build) ||
+                                   maker_of(memory, request->build, request->config, *file)))
+            PUSH(memory, built, *file);
+    freshness found = freshness_of_files(memory, request, base, built);
+    if (found.stale)
+        diagnostics_add(memory, &self->around->found, true, (place){0}, "the build is stale: %s",
+                        found.stale);
+    if (found.doubt)
+        doubts_append(
+            memory, &self->around->doubts,
+            (doubts){&(doubt){self->subject, RULE_BUILT_DIFFERENTLY, .detail = found.doubt}, 1, 1});
+    return found.stale != NULL;
 }
 
 bool kernels_prepare(pool *memory, const base_request *request, const char *suite, const gate *used,
@@ -174,28 +198,21 @@ bool kernels_prepare(pool *memory, const base_request *request, const char *suit
 {
     if (strings_have(used->settings.files.list, NO_TOOLKIT) || !gate_can_read_kernels(memory))
         return true;
-    search self = {suite,
-                   used,
-                   gate_expand(memory, used->folder, used->settings.files.list),
-                   pool_alloc(memory, 1, sizeof(gate_base)),
-                   around,
-                   {0}};
-    base_build *base = request->against ? pool_alloc(memory, 1, sizeof *base) : NULL;
-    if (base && !find_base(memory, request, &self, base, error))
+    search self = {.suite = suite,
+                   .subject = pool_format(memory, "gate.%s.%s", suite, used->name),
+                   .used = used,
+                   .files = gate_expand(memory, used->folder, used->settings.files.list),
+                   .old = pool_alloc(memory, 1, sizeof(gate_base)),
+                   .around = around};
+    if (check_freshness(memory, request, NULL, &self) || !request->against)
+        return true;
+    base_build *base = pool_alloc(memory, 1, sizeof *base);
+    pool *lock = build_lock(request->build, error);
+    bool is_found = lock && find_base(memory, request, &self, base, error);
+    pool_free(lock);
+    if (!is_found)
         return FAIL(error, "MYELIN_AGAINST: %s", error->text);
-    around->base = base ? self.old : NULL;
-    strings built = {0};
-    EACH (file, self.files)
-        if (file_exists(*file) && (path_inside(*file, request->build) ||
-                                   maker_of(memory, request->build, request->config, *file)))
-            PUSH(memory, built, *file);
-    freshness found = freshness_of_files(memory, request, base, built);
-    if (found.stale)
-        diagnostics_add(memory, &around->found, true, (place){0}, "the build is stale: %s",
-                        found.stale);
-    if (found.unknown)
-        diagnostics_add(memory, &around->found, around->is_strict, (place){0}, "%s", found.unknown);
-    if (found.doubt)
-        diagnostics_add(memory, &around->found, false, (place){0}, "%s", found.doubt);
+    around->base = self.old;
+    check_freshness(memory, request, base, &self);
     return true;
 }

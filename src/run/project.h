@@ -1,11 +1,16 @@
-/* What no single test can see: benchmarks and gates that a change took out or loosened, and a run
- * that compared nothing. */
+/* What no single test can see: benchmarks and gates that a change took out or loosened, tests that
+ * were planned and did not run, and a run that compared nothing. */
 #pragma once
 
 #include "results/comparison.h"
-#include "revision/base.h"
+#include "run/plan.h"
 
-/* Judges the ctest run whose results are in `folder`. `request->against` may be null. The result
- * has only weakenings and rejections, and fails if it has one of the latter. */
-NEVER_NULL comparison *project_judge(pool *memory, const base_request *request, const char *folder,
-                                     bool is_strict);
+typedef struct {
+    const base_request *where; /* its `against` may be null */
+    const run_plan *plan;
+    const char *folder; /* of the results */
+    bool is_strict;
+} project_request;
+
+/* The result has only weakenings, doubts and rejections. */
+NEVER_NULL comparison *project_review(pool *memory, project_request asked);

@@ -3,6 +3,7 @@
 #include "report/escape.h"
 #include "results/flags.h"
 #include "results/mask.h"
+#include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -48,15 +49,16 @@ static void add_variable(pool *memory, strings *line, const char *name, const ch
         PUSH(memory, *line, pool_format(memory, "%s=%s", name, quoted(memory, value)));
 }
 
-static strings under_ctest(pool *memory, const benchmark_request *request, const char *name)
+static strings under_ctest(pool *memory, const benchmark_request *request, const version *base,
+                           const char *name)
 {
     const base_request *cmake = request->cmake;
-    const base_build *base = request->base ? &request->base->base : NULL;
     strings line = {0};
     if (base) {
         /* A branch may have moved by the time that this is read. */
         add_variable(memory, &line, "MYELIN_AGAINST",
-                     base->start ? pool_slice(memory, base->start, 12) : base->label);
+                     folder_exists(base->label) ? base->label
+                                                : pool_slice(memory, base->commit, 12));
         strings words = flags_split(memory, cmake->arguments ? cmake->arguments : "");
         EACH (word, words)
             *word = mask_word(memory, *word);
@@ -111,8 +113,8 @@ static strings profiled(const benchmark_request *request, const bench_program *p
     return line;
 }
 
-void repeat_add_commands(const benchmark_request *request, const bench_program *program,
-                         comparison *compared)
+void repeat_add_commands(const benchmark_request *request, const version *base,
+                         const bench_program *program, comparison *compared)
 {
     pool *memory = program->memory;
     names *over = names_new(memory), *cases = names_new(memory);
@@ -130,7 +132,7 @@ void repeat_add_commands(const benchmark_request *request, const bench_program *
             continue;
         strings line = !request->cmake            ? by_hand(memory, request, row->name)
                        : request->cmake->is_exact ? as_drift_check(memory, request, row->name)
-                                                  : under_ctest(memory, request, row->name);
+                                                  : under_ctest(memory, request, base, row->name);
         row->repeat_command = text_join(memory, line, " ");
         row->profile_command = text_join(memory, profiled(request, program, which), " ");
     }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "results/comparison.h"
-#include "run/request.h"
+#include "run/builder.h"
 
 /* For each case that crashed, or is over a budget or a limit. */
-void repeat_add_commands(const benchmark_request *request, const bench_program *program,
-                         comparison *compared);
+void repeat_add_commands(const benchmark_request *request, const version *base,
+                         const bench_program *program, comparison *compared);

@@ -2,23 +2,27 @@
 #pragma once
 
 #include "explain/explain.h"
-#include "measure/program.h"
 #include "results/baseline.h"
-#include "revision/base.h"
+#include "run/freshness.h"
 
 typedef struct {
+    pool *memory; /* its programs end with this */
     const contract *terms;
     const char *name, *run_id; /* the second may be null */
     const driver *driver;
     strings command;
-    strings
-        invocation; /* `myelin run` and its options, but for those that choose cases or output */
     selection chosen;
     baseline_store store;
-    const base_side *base;     /* makes it a paired run; may be null */
-    const base_request *cmake; /* the build that it belongs to; null unless ctest runs it */
     bool requires_gpu, is_smoke;
+
+    const struct builder *builder;
+    const base_request *cmake; /* the build that it belongs to; null for a run by hand */
+    /* By hand: the old program and its contract, or null. */
+    const char *against, *against_contract;
+    strings
+        invocation; /* `myelin run` and its options, but for those that choose cases or output */
+
+    freshness build_state; /* of what is known before anything runs */
     explain_request explain;
     progress_hook *progress;
-    void (*before_building)(void); /* a baseline's commit; needed with `cmake` */
 } benchmark_request;

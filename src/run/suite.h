@@ -1,37 +1,31 @@
-/* A build's benchmarks, each started as its test would be, for a job other than the test's. */
+/* A build's benchmarks, each opened as its test would be, for a question other than the test's. */
 #pragma once
 
-#include "linux/child.h"
-#include "results/comparison.h"
-#include "revision/trees.h"
+#include "revision/ctest.h"
+#include "run/revisit.h"
 
-typedef struct {
-    const char *name;
-    child_plan plan; /* its command is what follows `myelin run` */
-} suite_test;
-
-typedef struct {
+typedef struct suite {
     pool *memory;
     current_build build;
-    LIST(suite_test) tests;
-    strings filters; /* that narrow every job, unless it has cases of its own */
+    ctest_tests tests;
+    strings filters; /* that narrow every question, unless it has cases of its own */
+    /* Fills in the request and its contract from a test's command line. */
+    bool (*read_command)(pool *memory, strings command, revisit_question *into, fault *error);
 } suite;
 
 /* `config` may be null. Fails if there is no benchmark. */
-bool suite_open(pool *memory, const char *folder, const char *config, suite *self, fault *error);
+bool suite_open(const char *folder, const char *config, suite *self, fault *error);
 
-/* What `myelin run` printed, given `words` too; or null. */
-const char *suite_ask(pool *memory, const suite_test *test, strings words, strings cases,
-                      fault *error);
+NEVER_NULL const char *suite_name(const ctest_test *test);
 
-/* The answer to one of the jobs in run/job.h. */
 typedef struct {
-    const comparison *compared; /* either may be null */
-    const run_result *result;
-    const char *excuse; /* why there is neither */
-    const char *broken; /* the commit that does not build, if that is why */
-    bool is_left_out;   /* the filters leave the benchmark no case */
-} job_answer;
+    revisit *ask;
+    const char *commits[SIDES];
+    strings cases;         /* none for the suite's filters */
+    const setting *budget; /* a relative one that replaces the contract's, or null */
+    bool never_explains;
+} suite_question;
 
-bool suite_run_job(pool *memory, const suite_test *test, strings words, strings cases,
-                   job_answer *reply, fault *error);
+/* Asks it in the test's folder and with its variables. The reply is in `memory`, and is masked. */
+bool suite_ask(pool *memory, const suite *self, const ctest_test *test, suite_question asked,
+               revisit_answer *reply, fault *error);

@@ -1,17 +1,18 @@
 /* What the base asks of a benchmark, and how the change asks less. */
 #pragma once
 
-#include "compare/compare.h"
-#include "measure/program.h"
-#include "revision/base.h"
+#include "run/paired.h"
 
 /* The contract that a record of a benchmark or of gates names. */
 const contract *terms_of_record(pool *memory, const cmake_record *record, unsigned uses,
                                 fault *error);
 
-/* Sets `asked->base_terms`, where the base's contract is known. */
-bool terms_load_base(pool *memory, const base_side *side, compare_request *asked, fault *error);
+/* Fails if the base's contract can't be read while today's has an `accept` entry. One that was
+ * merged long ago would let a new slowdown through. */
+bool terms_check_base(const version *base, fault *error);
 
-/* Sets `asked->weakenings`, once both programs have run. */
-bool terms_find_weakenings(const base_side *side, const bench_program *old,
-                           const bench_program *current, compare_request *asked, fault *error);
+/* Sets the comparison's weakenings. `as_it_ran` is the base's program with its own arguments, since
+ * those can choose cases, as --benchmark_filter does. */
+bool terms_find_weakenings(const old_sides *old, const bench_program *as_it_ran,
+                           const bench_program *current, acceptances accepted, comparison *compared,
+                           fault *error);

@@ -8,7 +8,7 @@
 #include "util/folders.h"
 #include "util/text.h"
 
-bool traced_run(bench_program *current, const compare_request *asked, child_plan plan,
+bool traced_run(const benchmark_request *request, bench_program *current, child_plan plan,
                 trace_plan trace)
 {
     pool *scratch = pool_new();
@@ -17,11 +17,12 @@ bool traced_run(bench_program *current, const compare_request *asked, child_plan
     *watch = *current->watch;
     watch->memory = scratch;
     plan.trace = &trace;
-    fault ignored;
+    fault told_later;
     program_rest(current);
-    program_request wanted = {current->driver, plan, asked->name, current};
-    bench_program *program = program_open(watch, wanted, asked->terms, &asked->chosen, &ignored);
-    bool is_whole = program && alone_smoke(program, &ignored);
+    program_request wanted = {current->driver, plan, request->name, current};
+    bench_program *program =
+        program_open(watch, wanted, request->terms, &request->chosen, &told_later);
+    bool is_whole = program && alone_smoke(program, &told_later);
     if (program)
         EACH (each, program->cases)
             is_whole &= each->result.ending != CASE_FAILED;
@@ -30,7 +31,7 @@ bool traced_run(bench_program *current, const compare_request *asked, child_plan
 }
 
 /* In the order of their first use, without those that the run wrote. None if tracing failed. */
-static strings files_read(bench_program *current, const compare_request *asked, child_plan plan)
+static strings files_read(const benchmark_request *request, bench_program *current, child_plan plan)
 {
     pool *memory = current->memory;
     strings files = {0};
@@ -39,7 +40,7 @@ static strings files_read(bench_program *current, const compare_request *asked, 
     if (!log)
         return files;
     trace_plan trace = {process_path_of(memory, fileno(log)), STRINGS(""), false};
-    if (traced_run(current, asked, plan, trace))
+    if (traced_run(request, current, plan, trace))
         trace_load(memory, trace.log, &uses);
     fclose(log);
     names *seen = names_new(memory);
@@ -68,15 +69,16 @@ static bool all_are_alike(strings old, strings current, const other_build *from)
     return alike;
 }
 
-bool traced_are_same(bench_program *old, bench_program *current, const compare_request *asked,
-                     const other_build *from)
+bool traced_are_same(const benchmark_request *request, const side *old_side, const side *today)
 {
+    bench_program *old = old_side->program, *current = today->program;
+    const other_build *from = old_side->tree;
     if ((from && !json_equal(json_get(old->built.built, "toolchain"),
                              json_get(current->built.built, "toolchain"))) ||
         !are_alike(old->built.program, current->built.program, from) ||
         !all_are_alike(old->built.libraries, current->built.libraries, from))
         return false;
     program_rest(old);
-    strings before = files_read(current, asked, old->plan);
-    return before.count && all_are_alike(before, files_read(current, asked, current->plan), from);
+    strings before = files_read(request, current, old->plan);
+    return before.count && all_are_alike(before, files_read(request, current, current->plan), from);
 }

@@ -231,7 +231,7 @@ static void unlock(void *descriptor)
     close(*(int *)descriptor);
 }
 
-bool file_lock(pool *memory, const char *path, fault *error)
+static bool lock(pool *memory, const char *path, int kind, fault *error)
 {
     /* In /tmp, Linux refuses O_CREAT on another user's file, unless it comes with O_EXCL. NFS locks
      * only a file that is open for writing. */
@@ -244,8 +244,27 @@ bool file_lock(pool *memory, const char *path, fault *error)
         *descriptor = open(path, flags);
     if (*descriptor >= 0)
         pool_adopt(memory, unlock, descriptor);
-    return (*descriptor >= 0 && flock(*descriptor, LOCK_EX) == 0) ||
+    return (*descriptor >= 0 && flock(*descriptor, kind) == 0) ||
            FAIL_IN(error, path, "cannot lock: %s", strerror(errno));
+}
+
+bool file_lock(pool *memory, const char *path, fault *error)
+{
+    return lock(memory, path, LOCK_EX, error);
+}
+
+bool file_lock_shared(pool *memory, const char *path, fault *error)
+{
+    return lock(memory, path, LOCK_SH, error);
+}
+
+bool file_is_locked(const char *path)
+{
+    pool *scratch = pool_new();
+    fault held;
+    bool is_free = lock(scratch, path, LOCK_EX | LOCK_NB, &held);
+    pool_free(scratch);
+    return !is_free;
 }
 
 bool file_exists(const char *path)

@@ -55,5 +55,11 @@ bool file_spares(const char *output, strings inputs, fault *error);
 /* Waits for an exclusive lock, which lasts until `memory` is freed. Any user can take it. */
 bool file_lock(pool *memory, const char *path, fault *error);
 
+/* The same for one that others may hold too. */
+bool file_lock_shared(pool *memory, const char *path, fault *error);
+
+/* True while anyone holds either kind, be it this process. */
+bool file_is_locked(const char *path);
+
 bool file_exists(const char *path);
 bool file_same(const char *a, const char *b);

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "compare/compare.h"
+#include "compare/strict.h"
 
 SUITE(compare);
 
@@ -27,7 +28,8 @@ static const comparison *enforced(const char *terms, const char *old, const char
         .runs = {run_of(old), run_of(current)},
         .baseline.file = "old.json"};
     assert_ok(request.terms);
-    const comparison *made = compare_runs(mem, &request);
+    comparison *made = compare_runs(mem, &request);
+    strict_conclude(mem, made, &(declared_change){0}, false);
     /* Through the file format, so that every test covers it too. */
     const comparison *read =
         comparison_from_json(mem, comparison_to_json(mem, made), "c.json", &err);

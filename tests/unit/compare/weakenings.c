@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "compare/accept.h"
 #include "compare/weakenings.h"
 #include "contract/looser.h"
 
@@ -83,6 +84,8 @@ Test(weakenings, a_trailer_needs_its_subject_and_a_reason)
     } rows[] = {
         {"s/f/n=1", "x\r\n\r\nMYELIN-ACCEPT:\ts/f   why \r\n", true},
         {"s/f", "Myelin-Accept: bench.s why", true},
+        {"s/f", "Squashed commit:\n\n    Myelin-Accept: s why", true},
+        {"s/f", "Title\n\n* Myelin-Accept: s why", true},
         {"s", "Myelin-Accept: s/f why", false},
         {"speed/f", "Myelin-Accept: s why", false},
         {"s", "Myelin-Accept: s", false},
@@ -94,7 +97,9 @@ Test(weakenings, a_trailer_needs_its_subject_and_a_reason)
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
         weakening one = {.subject = rows[i].subject};
-        weakenings_accept(mem, (weakenings){&one, 1, 1}, rows[i].messages);
+        accept_weakenings(mem,
+                          accept_in_force(mem, &(declared_change){.messages = rows[i].messages}),
+                          (weakenings){&one, 1, 1});
         cr_assert_eq(one.accepted, rows[i].accepted, "%s", rows[i].messages);
         cr_assert(!one.accepted || text_is(one.reason, "why"));
     }

@@ -25,6 +25,8 @@ Test(build, any_commit_gives_any_target_and_the_paths_to_its_files)
     repository git;
     assert_ok(current_build_load(mem, path_real(mem, "b"), NULL, (strings){0}, &current, &err) &&
               git_open(mem, current.source, &git, &err));
+    pool *lock = build_lock(current.folder, &err);
+    assert_ok(lock);
     const char *own = path_join(mem, current.folder, "k.ptx");
     for (int back = 1; back <= 2; back++) {
         other_build other;
@@ -35,4 +37,5 @@ Test(build, any_commit_gives_any_target_and_the_paths_to_its_files)
         cr_assert_str_eq(file_text(mem, trees_move(&other, own)), back == 1 ? "2" : "1");
         assert_refused(build_target(&other, "absent", &err), "does not build");
     }
+    pool_free(lock);
 }

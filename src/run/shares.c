@@ -1,6 +1,5 @@
-#include "measure/shares.h"
+#include "run/shares.h"
 
-#include "measure/relink.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -38,18 +37,6 @@ bool shares_check(const bench_program *program, const contract *terms, fault *er
             *hint ? hint : pool_format(memory, "; the cases are %s", text_some(memory, all, 8)));
     }
     return true;
-}
-
-/* With every case, since a filter may have left out the one that another is a share of. */
-static bench_program *open_again(const bench_program *program, const contract *terms, fault *error)
-{
-    program_request wanted = {program->driver, program->plan, program->benchmark, NULL};
-    bench_program *again = program_open(program->watch, wanted, terms, &(selection){0}, error);
-    if (again) {
-        program_rest(again);
-        again->deadline_us = program->deadline_us;
-    }
-    return again;
 }
 
 /* Leaves the new side the `wanted` cases, and the old side their wholes under the same names. */
@@ -119,33 +106,31 @@ static void keep_share(bench_program *const sides[SIDES], size_t index, const ch
     PUSH(memory, into->result.series, other);
 }
 
-bool shares_measure(bench_program *program, const contract *terms, const char *build,
-                    progress_hook *progress, fault *error)
+bool shares_measure(const benchmark_request *request, const side *today, fault *error)
 {
-    names *wanted = names_new(program->memory);
+    names *wanted = names_new(request->memory);
     size_t count = 0;
-    EACH (which, program->cases) {
-        case_settings settings = case_settings_for(terms, which->which.name);
+    EACH (which, today->program->cases) {
+        case_settings settings = case_settings_for(request->terms, which->which.name);
         if (which->result.ending == CASE_MEASURED && case_has_share(&settings, which->which.name))
             count += names_add(wanted, which->which.name, which);
     }
     if (!count)
         return true;
-    program_rest(program);
-    bench_program *sides[SIDES];
-    for (int side = OLD; side < SIDES; side++)
-        if (!(sides[side] = open_again(program, terms, error)))
-            return false;
-    strings wholes = line_up(sides, terms, wanted);
-    paired_request request = {
-        .sides = {sides[OLD], sides[NEW]},
-        .terms = terms,
-        .progress = progress,
-        .layouts = relink_open((relink_request){{sides[OLD], sides[NEW]}, {build, build}, false}),
-        .is_of_shares = true};
-    if (!paired_measure(&request, error))
+    /* With every case, since a filter may have left out the one that another is a share of. */
+    benchmark_request unfiltered = *request;
+    unfiltered.chosen = (selection){0};
+    side slower, part;
+    if (!side_open_today(&unfiltered, today, &slower, error) ||
+        !side_open_today(&unfiltered, &slower, &part, error))
+        return false;
+    program_rest(part.program);
+    bench_program *programs[] = {slower.program, part.program};
+    strings wholes = line_up(programs, request->terms, wanted);
+    if (!experiment_run(request, (experiment){{&slower, &part}, .purpose = FOR_SHARES}, error))
         return false;
     for (size_t i = 0; i < wholes.count; i++)
-        keep_share(sides, i, wholes.at[i], names_get(wanted, sides[NEW]->cases.at[i].which.name));
+        keep_share(programs, i, wholes.at[i],
+                   names_get(wanted, part.program->cases.at[i].which.name));
     return true;
 }

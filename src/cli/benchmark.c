@@ -1,0 +1,68 @@
+#include "cli/benchmark.h"
+
+#include "cli/ctest.h"
+#include "cli/environment.h"
+#include "drivers/table.h"
+#include "run/builders.h"
+#include "util/paths.h"
+
+static bool choose_explaining(pool *memory, const char *flag, explain_request *chosen, fault *error)
+{
+    const key described = {.name = flag ? "--explain" : "MYELIN_EXPLAIN",
+                           .kind = KEY_CHOICE,
+                           .fallback = "failed",
+                           .choices = (const char *const[]){"failed", "always", "never", NULL}};
+    setting value;
+    if (!options_value(memory, &described, flag ? flag : environment_text(memory, "MYELIN_EXPLAIN"),
+                       &value, error))
+        return false;
+    chosen->choice = (explain_choice)value.whole;
+    return true;
+}
+
+bool request_from_options(pool *memory, const options *given, unsigned uses, revisit_question *into,
+                          fault *error)
+{
+    base_request *where = pool_alloc(memory, 1, sizeof *where);
+    *where = test_base_request(memory, given);
+    benchmark_request *request = &into->request;
+    *request =
+        (benchmark_request){.memory = memory,
+                            .name = given->name ? given->name : path_name(given->operands.at[0]),
+                            .command = given->operands,
+                            .chosen = given->chosen,
+                            .builder = where->build ? &cmake_builder : &named_builder,
+                            .cmake = where->build ? where : NULL,
+                            .against = given->against,
+                            .against_contract = given->against_contract,
+                            .invocation = given->repeatable};
+    if (!(request->terms = into->terms =
+              options_contract(memory, given, USE_RUN | USE_VERDICT | uses, error)))
+        return false;
+    request->chosen.exact = request->terms->exact;
+    if (given->results)
+        request->chosen.narrow = environment_lines(memory, "MYELIN_FILTER");
+    return choose_explaining(memory, given->explain, &request->explain, error) &&
+           environment_requires_gpu(memory, &request->requires_gpu, error) &&
+           (request->driver = driver_named(memory, given->harness, error));
+}
+
+static bool read_command(pool *memory, strings command, revisit_question *into, fault *error)
+{
+    options given = {0};
+    /* The runner's own path comes before the word "run". */
+    char **words = pool_alloc(memory, command.count, sizeof *words);
+    for (size_t i = 1; i < command.count; i++)
+        words[i - 1] = pool_copy(memory, command.at[i]);
+    return options_parse(memory, COMMAND_RUN, (int)command.count - 1, words, &given, error) &&
+           request_from_options(memory, &given, 0, into, error);
+}
+
+bool suite_from_options(pool *memory, const options *given, suite *self, fault *error)
+{
+    base_request where = test_base_request(memory, given);
+    *self =
+        (suite){.memory = memory, .filters = given->chosen.filters, .read_command = read_command};
+    return where.build ? suite_open(where.build, where.config, self, error)
+                       : suite_open(given->folder, given->configuration, self, error);
+}

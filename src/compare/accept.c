@@ -1,0 +1,124 @@
+#include "compare/accept.h"
+
+#include "util/globs.h"
+#include "util/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define TRAILER "Myelin-Accept:"
+
+static bool base_has(const declared_change *change, const acceptance *entry)
+{
+    EACH (old, change->sides[OLD].accept)
+        if (text_is(old->subject, entry->subject) && text_is(old->kind, entry->kind) &&
+            text_is(old->reason, entry->reason) && old->always >= entry->always)
+            return true;
+    return false;
+}
+
+acceptances accept_in_force(pool *memory, const declared_change *change)
+{
+    acceptances all = {0};
+    EACH (entry, change->sides[NEW].accept)
+        if (entry->always || (change->has_base && !base_has(change, entry)))
+            PUSH(memory, all, *entry);
+    strings lines = text_split(memory, change->messages ? change->messages : "", "\r\n");
+    EACH (line, lines) {
+        /* A squash indents the messages of its commits, or makes a list of them. */
+        const char *start = *line + strspn(*line, " \t*+-");
+        if (strncasecmp(start, TRAILER, strlen(TRAILER)) != 0)
+            continue;
+        const char *words = text_trim(memory, start + strlen(TRAILER)),
+                   *glob = pool_slice(memory, words, strcspn(words, " \t")),
+                   *reason = text_trim(memory, words + strlen(glob));
+        PUSH(memory, all, (acceptance){.subject = glob, .reason = *reason ? reason : NULL});
+    }
+    return all;
+}
+
+/* A benchmark stands for its cases, a function for its sweep, and a set of gates for its gates. */
+static bool covers(pool *memory, const char *glob, const char *subject)
+{
+    const char *plain = text_starts(glob, "bench.") ? glob + strlen("bench.") : glob;
+    if (glob_matches(glob, subject) || glob_matches(plain, subject) ||
+        glob_matches(pool_format(memory, "%s/*", plain), subject))
+        return true;
+    return text_starts(subject, "gate.") &&
+           any_glob_matches(STRINGS(pool_format(memory, "%s.*", glob),
+                                    pool_format(memory, "gate.%s", glob),
+                                    pool_format(memory, "gate.%s.*", glob),
+                                    pool_format(memory, "gate.*.%s", glob)),
+                            subject);
+}
+
+/* Sets `reason` to why it is accepted, or to why a line that names it does not count. */
+static bool find(pool *memory, acceptances all, const acceptance *wanted, const char **reason)
+{
+    EACH (entry, all) {
+        if ((entry->kind && !text_is(entry->kind, wanted->kind)) ||
+            !covers(memory, entry->subject, wanted->subject))
+            continue;
+        *reason = entry->reason ? entry->reason : "its Myelin-Accept line gives no reason";
+        if (entry->reason)
+            return true;
+    }
+    return false;
+}
+
+bool accept_covers(pool *memory, acceptances all, const char *subject, const char *kind)
+{
+    const char *reason = NULL;
+    return find(memory, all, &(acceptance){.subject = subject, .kind = kind}, &reason);
+}
+
+void accept_weakenings(pool *memory, acceptances all, weakenings found)
+{
+    EACH (each, found)
+        if (!each->accepted)
+            each->accepted =
+                find(memory, all, &(acceptance){.subject = each->subject, .kind = WEAKENING_KIND},
+                     &each->reason);
+}
+
+const char *accept_entry_for(pool *memory, const char *subject, rule_id kind, bool always)
+{
+    /* JSON's strings are YAML's too. */
+    return pool_format(memory, "- {subject: %s, kind: %s, %sreason: say why}",
+                       json_print_line(memory, json_own(memory, json_new_text(subject))),
+                       rule_row_of(kind)->name, always ? "always: true, " : "");
+}
+
+void accept_doubts(pool *memory, const declared_change *change, doubts found)
+{
+    acceptances all = accept_in_force(memory, change);
+    EACH (each, found) {
+        acceptance wanted = {.subject = each->subject, .kind = rule_row_of(each->kind)->name};
+        each->accepted = find(memory, all, &wanted, &each->reason);
+        /* These come from the machine, and would come again with every change. */
+        bool is_lasting = each->kind == RULE_NOT_RUN || each->kind == RULE_UNTRACED;
+        if (!each->remedy)
+            each->remedy = accept_entry_for(memory, each->subject, each->kind,
+                                            is_lasting || !change->has_base);
+    }
+}
+
+weakenings accept_own_weakenings(pool *memory, const declared_change *change)
+{
+    weakenings found = {0};
+    const declarations *old = &change->sides[OLD], *current = &change->sides[NEW];
+    EACH (glob, current->shared)
+        if (is_glob(*glob) ? !strings_have(old->shared, *glob)
+                           : !declarations_cover(memory, old->shared, *glob))
+            PUSH(memory, found,
+                 (weakening){.subject = DECLARATIONS_FILE,
+                             .change = pool_format(memory, "base.shared now has %s", *glob)});
+    EACH (entry, current->accept)
+        if (entry->always && !base_has(change, entry))
+            PUSH(memory, found,
+                 (weakening){
+                     entry->subject,
+                     pool_format(memory, "an `accept` entry now allows %s for good", entry->kind),
+                     true, entry->reason});
+    return found;
+}

@@ -1,0 +1,30 @@
+/* myelin.yaml, in which a project says what myelin can't find out. */
+#pragma once
+
+#include "util/fault.h"
+#include "util/pool.h"
+
+#define DECLARATIONS_FILE "myelin.yaml"
+
+/* The kind of an acceptance that is not a doubt's. */
+#define WEAKENING_KIND "weakening"
+
+typedef struct {
+    const char *subject; /* a glob */
+    const char *kind;    /* null for a commit's Myelin-Accept line, which takes any */
+    const char *reason;  /* only such a line can lack it, and then it accepts nothing */
+    bool always;         /* it goes on counting once the base has it too */
+} acceptance;
+
+typedef LIST(acceptance) acceptances;
+
+typedef struct {
+    strings shared, own; /* globs, from the top of the repository */
+    acceptances accept;
+} declarations;
+
+/* A file that is not there declares nothing. */
+bool declarations_load(pool *memory, const char *path, declarations *self, fault *error);
+
+/* True if one of the globs matches `name`, or a folder that it lies in. */
+bool declarations_cover(pool *memory, strings globs, const char *name);
