@@ -5,7 +5,7 @@ version: 1
 
 budget:
   relative: 10%
-  absolute: 500ns   # the default of 2us is too large a share of rope and rmsnorm
+  absolute: 500ns   # an iteration may always get this much slower
 
 cases:
   gemv:
