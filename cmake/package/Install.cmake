@@ -30,7 +30,7 @@ configure_file("${CMAKE_CURRENT_LIST_DIR}/myelin.pc.in" "${PROJECT_BINARY_DIR}/m
 install(FILES "${PROJECT_BINARY_DIR}/myelin.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 install(FILES src/harness/include/myelin.h TYPE INCLUDE)
 install(FILES contracts/schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/myelin")
-install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/myelin")
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/myelin")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/myelin" PATTERN myelin.1 EXCLUDE)
 install(FILES docs/myelin.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES src/cli/completion.bash RENAME myelin

@@ -103,16 +103,38 @@ void accept_doubts(pool *memory, const declared_change *change, doubts found)
     }
 }
 
-weakenings accept_own_weakenings(pool *memory, const declared_change *change)
+/* A new pattern is always listed. It has to be accepted if it covers one of `at_stake`. */
+static weakenings new_patterns(pool *memory, const char *list, const strings patterns[SIDES],
+                               strings at_stake)
 {
     weakenings found = {0};
+    EACH (glob, patterns[NEW]) {
+        if (is_glob(*glob) ? strings_have(patterns[OLD], *glob)
+                           : declarations_cover(memory, patterns[OLD], *glob))
+            continue;
+        bool is_harmless = true;
+        EACH (name, at_stake)
+            is_harmless = is_harmless && !declarations_cover(memory, STRINGS(*glob), *name);
+        PUSH(memory, found,
+             (weakening){
+                 DECLARATIONS_FILE, pool_format(memory, "%s now has %s", list, *glob), is_harmless,
+                 is_harmless ? "it can hide nothing of this change that git tracks" : NULL});
+    }
+    return found;
+}
+
+weakenings accept_own_weakenings(pool *memory, const declared_change *change)
+{
     const declarations *old = &change->sides[OLD], *current = &change->sides[NEW];
-    EACH (glob, current->shared)
-        if (is_glob(*glob) ? !strings_have(old->shared, *glob)
-                           : !declarations_cover(memory, old->shared, *glob))
-            PUSH(memory, found,
-                 (weakening){.subject = DECLARATIONS_FILE,
-                             .change = pool_format(memory, "base.shared now has %s", *glob)});
+    strings all = {0};
+    strings_append(memory, &all, change->tracked);
+    strings_append(memory, &all, change->touched);
+    weakenings found = new_patterns(memory, "base.shared",
+                                    (strings[]){old->shared, current->shared}, all),
+               own = new_patterns(memory, "base.own", (strings[]){old->own, current->own},
+                                  change->touched);
+    EACH (each, own)
+        PUSH(memory, found, *each);
     EACH (entry, current->accept)
         if (entry->always && !base_has(change, entry))
             PUSH(memory, found,

@@ -7,8 +7,9 @@
 /* What a change says, beside what its base says. */
 typedef struct {
     declarations sides[SIDES];
-    bool has_base;        /* without one, nothing shows that an entry is new */
-    const char *messages; /* of the commits that the change adds; may be null */
+    bool has_base;            /* without one, nothing shows that an entry is new */
+    const char *messages;     /* of the commits that the change adds; may be null */
+    strings tracked, touched; /* the files of the checkout, and those that differ from the base */
 } declared_change;
 
 /* The entries of myelin.yaml that count, and the `Myelin-Accept: <glob> <reason>` lines. */

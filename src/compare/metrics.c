@@ -97,7 +97,9 @@ static void hold_to_old(pool *memory, const metrics_request *request, const seri
         if (row->verdict == VERDICT_FAIL && request->timed->short_look)
             row->verdict = VERDICT_NOISY;
         else if (row->verdict == VERDICT_NOISY && !request->timed->short_look)
-            doubt_if_beyond(memory, request, row, fabs(row->relative_delta), result);
+            doubt_if_beyond(memory, request, row,
+                            row->of.higher_is_better ? -row->relative_delta : row->relative_delta,
+                            result);
     }
 }
 

@@ -41,6 +41,12 @@ static strings shared_changes(const other_build *self)
 static uint64_t shared_hash(const other_build *self)
 {
     uint64_t hash = HASH_START;
+    /* Its copies were chosen by these. */
+    const declarations *declared = &self->current->declared;
+    const strings lists[] = {declared->shared, STRINGS(""), declared->own};
+    for (size_t i = 0; i < COUNT(lists); i++)
+        EACH (glob, lists[i])
+            hash = contents_hash_bytes(hash, *glob, strlen(*glob) + 1);
     strings shared = shared_changes(self);
     EACH (name, shared) {
         hash = contents_hash_bytes(hash, *name, strlen(*name) + 1);

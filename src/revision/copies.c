@@ -76,7 +76,9 @@ static bool make_copy(copier *self, const char *path, const char *own)
 
 static bool is_output(const other_build *build, const char *path)
 {
-    return strings_have(STRINGS("CMakeCache.txt", "CMakeFiles", BASE_FOLDER, "myelin-results",
+    const char *name = path_inside(path, build->from.source);
+    return (name && (text_starts(name, ".git/") || strstr(name, "/.git/"))) ||
+           strings_have(STRINGS("CMakeCache.txt", "CMakeFiles", BASE_FOLDER, "myelin-results",
                                 "__pycache__", ".git"),
                         path_name(path)) ||
            (!file_same(path, build->from.source) && !file_same(path, build->from.build) &&

@@ -165,14 +165,17 @@ bool ctest_query_of_parent(pool *memory, ctest_query *query)
         if (takes_next)
             PUSH(memory, selection, words.at[++i]);
     }
-    /* It keeps its log open in the folder that it was started for. */
+    /* It keeps its log open in the folder that it was started for, and may have inherited that of a
+     * ctest which started it. */
+    const char *build = path_real(memory, query->folder), *nearest = NULL;
     EACH (log, logs) {
-        const char *end = strstr(*log, "/Testing/Temporary/LastTest");
-        if (end) {
-            *query = (ctest_query){.folder = pool_slice(memory, *log, (size_t)(end - *log)),
-                                   .selection = selection};
-            return true;
-        }
+        const char *end = strstr(*log, "/Testing/Temporary/LastTest"),
+                   *folder = end ? pool_slice(memory, *log, (size_t)(end - *log)) : NULL;
+        if (build && folder && (path_inside(build, folder) || path_inside(folder, build)) &&
+            (!nearest || strlen(folder) > strlen(nearest)))
+            nearest = folder;
     }
-    return false;
+    if (nearest)
+        *query = (ctest_query){.folder = nearest, .selection = selection};
+    return nearest != NULL;
 }

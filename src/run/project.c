@@ -179,6 +179,13 @@ static bool review_base(reviewer *self, fault *error)
         review_benchmark(self, *name);
     EACH (name, gates)
         review_gates(self, *name);
+    if (base->build.commit && !self->change.has_base)
+        return FAIL(error, "git can't list the commits since %.12s", base->build.commit);
+    if (base->build.commit && self->change.sides[NEW].shared.count &&
+        !git_list(memory, base->build.git.top, STRINGS("ls-files", "-z"), &self->change.tracked,
+                  error))
+        return false;
+    self->change.touched = base->build.changed;
     /* The change that adopts myelin has no gate to weaken. */
     weakenings own = accept_own_weakenings(memory, &self->change);
     EACH (each, own)

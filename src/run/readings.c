@@ -154,7 +154,9 @@ static const bench_program *read_as_own(const reader *self)
     EACH (row, made->compared->cases)
         if (names_get(self->classed, row->name) &&
             (names_get(open, row->name) ||
-             (row->verdict != VERDICT_NEW && !is_bounded(self, made, row))))
+             (row->verdict == VERDICT_NEW
+                  ? doubt_is_there(memory, made->compared, RULE_NO_VERDICT, row->name)
+                  : !is_bounded(self, made, row))))
             doubt_add(memory, self->compared, RULE_WORKLOAD_CHANGED, row->name,
                       "the change touches %s. The case passes with today's on both sides, and is "
                       "not shown to with each side's own%s",

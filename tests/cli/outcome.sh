@@ -19,7 +19,8 @@ test_each_outcome_has_its_exit_codes_and_only_one_has_a_tick() {
     done
   done <<'END'
 passed;0;0;.
-undecided;0;0;.cases[0].samples_us = [range(8) | 50 + 30 * .]
+undecided;0;0;.cases[0].samples_us = [range(8) | 30 + 12 * .]
+unproven;0;0;.cases[0].samples_us = [range(8) | 50 + 30 * .]
 failed;0;1;.cases[0].samples_us[] *= 2
 failed;1;1;.failed = .cases | .cases = []
 failed;77;1;.skipped = [{name: "a", reason: "no AVX"}] | .cases = []

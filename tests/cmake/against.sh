@@ -91,6 +91,7 @@ test_a_build_folder_is_used_as_it_is() {
   says "the base's program does not exist"
   set_work 10000
   expect 0 cmake --build older
+  set_work 50000
   against older 8
   says "hash: slower by"
   against build 8
@@ -137,9 +138,9 @@ test_an_unusable_base_says_what_to_do() {
   uses 'add_library(work work.c)'
   configure
   build
-  echo 'not C' >>src/work.c
   against main 8
   says "can't be a revision"
+  echo 'not C' >>src/work.c
   commit src
   git -C src branch older
   set_work 10000

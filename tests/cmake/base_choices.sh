@@ -107,7 +107,7 @@ test_untracked_input_is_shared_and_untracked_code_is_the_changes() {
   same "$(<src/made.txt)" "$PWD/build"
 }
 
-test_untracked_code_that_the_base_needs_is_shared_with_a_warning() {
+test_untracked_code_that_the_base_needs_is_a_doubt_until_it_is_declared() {
   uses 'add_library(work work.c)'
   mv src/chain.h .
   commit src
@@ -115,7 +115,15 @@ test_untracked_code_that_the_base_needs_is_shared_with_a_warning() {
   set_work 50000
   configure
   is_caught
-  says "so both sides have chain.h"
+  says "undeclared_file" "both sides have chain.h," 'shared: ["chain.h"]'
+  set_work 10000
+  build
+  MYELIN_STRICT=1 against main 8
+  printf 'version: 1\nbase:\n  shared: ["chain.h"]\n' >src/myelin.yaml
+  MYELIN_STRICT=1 against main 0
+  sed -i 's/chain.h/*/' src/myelin.yaml
+  MYELIN_STRICT=1 against main 8
+  says "base.shared now has *"
 }
 
 test_the_nearest_ancestor_that_builds_stands_in_for_a_broken_merge_base() {

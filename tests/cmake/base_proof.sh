@@ -118,7 +118,7 @@ END
   build
   against main 0
   report
-  says "the benchmark's own source changed" bench.c
+  says "both sides read the new version: steps.txt"
 
   git -C src mv steps.txt moved.txt
   sed -i s/steps.txt/moved.txt/ src/CMakeLists.txt

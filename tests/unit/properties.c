@@ -87,10 +87,10 @@ static const comparison *compared(const run_result *old, const run_result *curre
 {
     contract *terms = contract_defaults(mem);
     terms->top.enforce.on = true;
-    terms->top.budget = (budget_settings){{.number = allowed.relative},
-                                          {.number = allowed.absolute},
-                                          {.whole = (uint64_t)allowed.min_samples},
-                                          {.number = allowed.dispersion}};
+    terms->top.budget = (budget_settings){.relative.number = allowed.relative,
+                                          .absolute.number = allowed.absolute,
+                                          .min_samples.whole = (uint64_t)allowed.min_samples,
+                                          .noisy_dispersion.number = allowed.dispersion};
     return compare_runs(
         mem, &(compare_request){
                  .terms = terms, .name = "x", .runs = {old, current}, .baseline.file = "o"});

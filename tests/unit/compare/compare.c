@@ -125,8 +125,8 @@ Test(compare, a_strict_run_fails_on_a_noisy_case_only_when_it_is_slower_beyond_d
     const char *old = "'cases': [{'name': 'a', 'samples_us': [10, 10, 10, 20, 20, 30, 30, 30]}]",
                *near = "'cases': [{'name': 'a', 'samples_us': [32, 32, 32, 60, 60, 90, 90, 90]}]",
                *far = "'cases': [{'name': 'a', 'samples_us': [34, 34, 34, 60, 60, 90, 90, 90]}]";
-    cr_assert_eq(comparison_judge(enforced("", old, far)).outcome, OUTCOME_UNDECIDED);
-    cr_assert_eq(comparison_judge(enforced("strict: true", old, near)).outcome, OUTCOME_UNDECIDED);
+    cr_assert_eq(comparison_judge(enforced("", old, far)).effect, OUTCOME_UNDECIDED);
+    cr_assert_eq(comparison_judge(enforced("strict: true", old, near)).effect, OUTCOME_UNPROVEN);
     const comparison *got = enforced("strict: true", old, far);
     cr_assert(comparison_judge(got).outcome == OUTCOME_FAILED &&
               got->cases.at->verdict == VERDICT_NOISY);

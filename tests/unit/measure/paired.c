@@ -77,7 +77,7 @@ Test(paired_run, the_time_limit_leaves_a_case_undecided_but_not_a_clear_regressi
     wavering.factors = (double[]){1, 1.3, 0};
     slower.iteration_us = 2000;
     const comparison *got = paired(&mock_driver, costly, wavering, "run: {time_limit: 4100s}");
-    cr_assert(comparison_judge(got).outcome == OUTCOME_UNDECIDED && got->cases.at->pairs == 21);
+    cr_assert(comparison_judge(got).effect == OUTCOME_UNDECIDED && got->cases.at->pairs == 21);
     got = paired(&mock_driver, costly, slower, "run: {time_limit: 1s}");
     cr_assert(comparison_judge(got).outcome == OUTCOME_FAILED && got->cases.at->pairs == 8);
 }
