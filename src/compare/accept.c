@@ -3,25 +3,34 @@
 #include "util/globs.h"
 #include "util/text.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #define TRAILER "Myelin-Accept:"
 
-static bool base_has(const declared_change *change, const acceptance *entry)
+/* True if `other` says at least what `entry` does. */
+static bool repeats(const acceptance *other, const acceptance *entry)
 {
-    EACH (old, change->sides[OLD].accept)
-        if (text_is(old->subject, entry->subject) && text_is(old->kind, entry->kind) &&
-            text_is(old->reason, entry->reason) && old->always >= entry->always)
-            return true;
-    return false;
+    return text_is(other->subject, entry->subject) && text_is(other->kind, entry->kind) &&
+           text_is(other->reason, entry->reason) && other->always >= entry->always;
+}
+
+/* A second copy of an entry is new too, so a line from a report can always be pasted as it is. */
+static bool is_added(const declared_change *change, const acceptance *entry)
+{
+    size_t copies[SIDES] = {0};
+    for (int which = OLD; which < SIDES; which++)
+        EACH (other, change->sides[which].accept)
+            copies[which] += repeats(other, entry);
+    return copies[NEW] > copies[OLD];
 }
 
 acceptances accept_in_force(pool *memory, const declared_change *change)
 {
     acceptances all = {0};
     EACH (entry, change->sides[NEW].accept)
-        if (entry->always || (change->has_base && !base_has(change, entry)))
+        if (entry->always || (change->has_base && is_added(change, entry)))
             PUSH(memory, all, *entry);
     strings lines = text_split(memory, change->messages ? change->messages : "", "\r\n");
     EACH (line, lines) {
@@ -81,12 +90,30 @@ void accept_weakenings(pool *memory, acceptances all, weakenings found)
                      &each->reason);
 }
 
+/* Matches no other name. An entry's subject is trimmed, so a space at its end needs brackets too.
+ */
+static const char *glob_for(pool *memory, const char *name)
+{
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    for (; *name; name++) {
+        if (*name == '\\')
+            fputs("\\\\", out);
+        else if (strchr("*?[", *name) || (!name[1] && isspace((unsigned char)*name)))
+            fprintf(out, "[%c]", *name);
+        else
+            fputc(*name, out);
+    }
+    return text_close(memory, &builder);
+}
+
 const char *accept_entry_for(pool *memory, const char *subject, rule_id kind, bool always)
 {
     /* JSON's strings are YAML's too. */
-    return pool_format(memory, "- {subject: %s, kind: %s, %sreason: say why}",
-                       json_print_line(memory, json_own(memory, json_new_text(subject))),
-                       rule_row_of(kind)->name, always ? "always: true, " : "");
+    return pool_format(
+        memory, "- {subject: %s, kind: %s, %sreason: say why}",
+        json_print_line(memory, json_own(memory, json_new_text(glob_for(memory, subject)))),
+        rule_row_of(kind)->name, always ? "always: true, " : "");
 }
 
 void accept_doubts(pool *memory, const declared_change *change, doubts found)
@@ -136,7 +163,7 @@ weakenings accept_own_weakenings(pool *memory, const declared_change *change)
     EACH (each, own)
         PUSH(memory, found, *each);
     EACH (entry, current->accept)
-        if (entry->always && !base_has(change, entry))
+        if (entry->always && is_added(change, entry))
             PUSH(memory, found,
                  (weakening){
                      entry->subject,

@@ -51,16 +51,14 @@ static bool read_entry(const section_reader *reader, const yaml_item *item, acce
     PUSH(memory, kinds, WEAKENING_KIND);
     for (rule_id each = FIRST_DOUBT; each < RULES; each++)
         PUSH(memory, kinds, rule_row_of(each)->name);
-    const char *kind = text_lower(text_trim(memory, given.kind.text)),
-               *reason = text_trim(memory, given.reason.text);
+    const char *kind = text_lower(text_trim(memory, given.kind.text));
     if (!strings_have(kinds, kind))
         return FAIL_AT(reader->error, given.kind.at, "there is no kind '%s'; the kinds are %s%s",
                        given.kind.text, text_join(memory, kinds, ", "),
                        suggestion(memory, kind, kinds));
-    if (!*reason)
-        return FAIL_AT(reader->error, given.reason.at, "'reason' has to say why this is accepted");
     PUSH(memory, *list,
-         (acceptance){text_trim(memory, given.subject.text), kind, reason, given.always.on});
+         (acceptance){text_trim(memory, given.subject.text), kind,
+                      text_trim(memory, given.reason.text), given.always.on});
     return true;
 }
 
@@ -68,6 +66,8 @@ static bool read_entry(const section_reader *reader, const yaml_item *item, acce
 static bool read_globs(const section_reader *reader, const setting *given, strings *globs)
 {
     EACH (glob, given->list) {
+        if (!**glob)
+            return FAIL_AT(reader->error, given->at, "a path is empty; write '.' for every file");
         if (**glob == '/' || strings_have(text_split(reader->memory, *glob, "/"), ".."))
             return FAIL_AT(reader->error, given->at,
                            "'%s' has to lie in the repository, and be written from its top", *glob);
@@ -90,10 +90,11 @@ bool declarations_load(pool *memory, const char *path, declarations *self, fault
         !read_globs(&reader, &given.base.shared, &self->shared) ||
         !read_globs(&reader, &given.base.own, &self->own))
         return false;
+    /* A file that both cover is shared, so such an entry would do nothing. */
     EACH (glob, self->own)
-        if (strings_have(self->shared, *glob))
-            return FAIL_AT(error, given.base.own.at, "'%s' can't be both 'own' and 'shared'",
-                           *glob);
+        if (declarations_cover(memory, self->shared, *glob))
+            return FAIL_AT(error, given.base.own.at,
+                           "'%s' can't be 'own', since 'shared' covers it", *glob);
     if (given.accept.given)
         EACH (member, given.accept.item->members)
             if (!read_entry(&reader, member->value, &self->accept))
