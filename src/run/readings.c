@@ -122,6 +122,17 @@ static void read_as_today(const reader *self)
     paired_explain(self->usual->base, &made->today, made->compared);
     size_t failures = take_rows(self, &self->compared->cases, made->compared->cases) +
                       take_rows(self, &self->compared->metrics, made->compared->metrics);
+    /* A row that has taken the usual one's place brings its own doubt. */
+    EACH (row, self->compared->cases)
+        if (row->reading && doubt_is_there(memory, made->compared, RULE_UNBOUNDED, row->name))
+            doubt_add(memory, self->compared, RULE_UNBOUNDED, row->name,
+                      "with today's benchmark on both sides it is undecided, and its times do not "
+                      "show it to be within budget.at_worst");
+    if (made->old.own.has_new_code && !usual->only_adds_source)
+        doubt_add(memory, self->compared, RULE_WORKLOAD_CHANGED, NULL,
+                  "the change touches %s, and today's benchmark builds on the base only with the "
+                  "change's new files, so both sides may have run the same code",
+                  changed);
     EACH (row, made->compared->cases)
         if (names_get(self->classed, row->name) && !is_worse(row) && !is_bounded(self, made, row))
             doubt_add(memory, self->compared, RULE_WORKLOAD_CHANGED, row->name,

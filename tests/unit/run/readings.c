@@ -181,3 +181,28 @@ Test(readings, what_the_builder_doubts_in_a_further_reading_is_kept)
          (doubt){"s", RULE_UNTRACED, .detail = "no tracer"});
     assert_outline(fake_run(change), "a:pass [untraced:s] exits 2");
 }
+
+Test(readings, a_case_that_crashes_with_the_bases_own_input_is_a_doubt)
+{
+    fake_change change = to_input();
+    change.old[READING_OWN].dies_in = 2;
+    assert_outline(fake_run(change), "a:pass [workload_changed:s/a] exits 2");
+}
+
+Test(readings, an_acceptance_does_not_turn_a_failure_into_an_unbounded_pass)
+{
+    fake_change change = to_source();
+    change.declared[NEW] = ACCEPTED;
+    change.old[READING_USUAL].iteration_us = 500;
+    change.old[READING_TODAYS].factors = wild;
+    assert_outline(fake_run(change), "a:noisy [unbounded:s/a workload_changed:s/a+] exits 2");
+}
+
+Test(readings, a_pass_that_needs_the_changes_new_files_on_both_sides_proves_nothing)
+{
+    fake_change change = to_source();
+    change.found[READING_TODAYS].has_new_code = true;
+    assert_outline(fake_run(change), "a:pass [workload_changed:s] exits 2");
+    change.found[READING_USUAL].only_adds_source = true;
+    assert_outline(fake_run(change), "a:pass [] exits 0");
+}
