@@ -8,6 +8,7 @@
 #include "compare/modes.h"
 #include "compare/warnings.h"
 #include "linux/host.h"
+#include "results/foreign.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -240,18 +241,28 @@ static void doubt_if_unclassed(comparer *self, const match *found, const compare
                   "it skips on both sides; mark it `optional: true` in the contract if it may");
 }
 
+/* NVBench times each launch alone, and CUDA's events may tick only every 1.024 us. */
+#define NVBENCH_TICK_US 1.1
+
 /* The default absolute budget is for the noise of one reading of the clock, so it is spread over
- * the iterations of the batch that was timed. The time of one unit of a rate has no such batch. */
+ * the iterations of the batch that was timed. Where a program has divided a time by a count that
+ * neither side gives, no part of that noise is known to be left. */
 static double absolute_budget(const setting *asked, const case_result *const cases[SIDES])
 {
+    const workload *work = &cases[cases[NEW] ? NEW : OLD]->work;
+    if (asked->given)
+        return asked->number;
+    if (work->rate_unit || text_is(work->timer, PRINTED_TIMER))
+        return 0;
     double batch = INFINITY;
-    for (int side = OLD; side < SIDES; side++) {
-        if (cases[side] && cases[side]->work.rate_unit && !asked->given)
-            return 0;
+    for (int side = OLD; side < SIDES; side++)
         if (cases[side] && cases[side]->how.iterations.known)
             batch = fmin(batch, fmax(1, (double)cases[side]->how.iterations.value));
-    }
-    return asked->given || isinf(batch) ? asked->number : asked->number / batch;
+    if (isinf(batch) && (text_is(work->timer, GOOGLE_TIMER) || text_is(work->timer, CATCH2_TIMER)))
+        return 0;
+    bool is_nvbench =
+        text_is(work->timer, NVBENCH_GPU_TIMER) || text_is(work->timer, NVBENCH_CPU_TIMER);
+    return (is_nvbench ? NVBENCH_TICK_US : asked->number) / (isinf(batch) ? 1 : batch);
 }
 
 static void add_case(comparer *self, const match *found)

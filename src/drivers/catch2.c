@@ -5,6 +5,7 @@
 
 #include "linux/cleaner.h"
 #include "results/catch2.h"
+#include "results/foreign.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -151,7 +152,7 @@ static bool list(bench_program *self, fault *error)
 {
     return whole_run_list(
         self,
-        (whole_run){measure, "catch2_mean", .own = pool_alloc(self->memory, 1, sizeof(catch2))},
+        (whole_run){measure, CATCH2_TIMER, .own = pool_alloc(self->memory, 1, sizeof(catch2))},
         error);
 }
 

@@ -15,7 +15,6 @@
 /* An entry into the loop reads the clock twice, and so does a pause. */
 enum { READINGS = 2, MOST_PAUSES = 8 };
 
-#define TIMER "google_real_time"
 #define REPETITION_US 500
 #define MOST_OTHERS_SHARE 0.02
 
@@ -191,7 +190,7 @@ static const char *take_together(bench_program *const sides[SIDES],
         which[side]->pinned = true;
         which[side]->result.how.shared_cpu = ANSWER_YES;
         case_times(&got[side])->values = got[side].cpu_times;
-        launch_keep(sides[side], which[side], got[side], wanted, TIMER);
+        launch_keep(sides[side], which[side], got[side], wanted, GOOGLE_TIMER);
     }
     return NULL;
 }
@@ -256,7 +255,7 @@ static const char *sample_both(bench_program *const sides[SIDES], program_case *
 static size_t sample(bench_program *self, program_case *which, size_t wanted, int cpu)
 {
     which->threaded |= is_known_threaded(which);
-    return launch_sample(self, which, wanted, cpu, launch, TIMER);
+    return launch_sample(self, which, wanted, cpu, launch, GOOGLE_TIMER);
 }
 
 /* Counting in an unmodified program; harness/preload/clock.c is the other half. */

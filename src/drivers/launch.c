@@ -201,6 +201,9 @@ size_t launch_keep(const bench_program *self, program_case *which, case_result g
     driver_keep_counters(self, which, &got);
     if (got.ending != CASE_MEASURED || got.how.unfit)
         return 0;
+    /* Each launch sizes its own batch, and one that was disturbed makes it too small. */
+    if (got.how.iterations.known && got.how.iterations.value > which->result.how.iterations.value)
+        which->result.how.iterations = got.how.iterations;
     doubles values = case_times(&got)->values;
     size_t count = values.count < wanted ? values.count : wanted;
     for (size_t i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 /* A program that prints its own timings, which the contract's `read` picks out. */
 #include "drivers/whole_run.h"
 
+#include "results/foreign.h"
 #include "results/printed.h"
 
 enum { SHOWN_BYTES = 600 };
@@ -43,7 +44,7 @@ static bool list(bench_program *self, fault *error)
                            "`read: {pattern: '^(.+): ([0-9.]+) ms', unit: ms}`");
     printed_rule *rule = printed_rule_new(self->memory, read->pattern.text, read->pattern.at,
                                           read->unit.text, read->unit.at, error);
-    return rule && whole_run_list(self, (whole_run){measure, "printed", .own = rule}, error);
+    return rule && whole_run_list(self, (whole_run){measure, PRINTED_TIMER, .own = rule}, error);
 }
 
 const driver text_driver = {

@@ -69,6 +69,13 @@ static case_result *add_case(reader *self, const char *benchmark)
     return &self->into->cases.at[self->into->cases.count - 1];
 }
 
+static void begin_benchmark(reader *self, tag benchmark)
+{
+    whole *batch = &add_case(self, attribute(self, benchmark, "name"))->how.iterations;
+    batch->known = myelin_parse_uint(attribute(self, benchmark, "iterations"), &batch->value);
+    self->is_in_benchmark = true;
+}
+
 static void take_mean(reader *self, tag mean)
 {
     case_result *last = &self->into->cases.at[self->into->cases.count - 1];
@@ -125,7 +132,7 @@ static void take_tag(reader *self, tag found)
     else if (is(found, "/Section"))
         self->path.count -= self->path.count > 1;
     else if (is(found, "BenchmarkResults"))
-        self->is_in_benchmark = add_case(self, attribute(self, found, "name"));
+        begin_benchmark(self, found);
     else if (is(found, "mean") && self->is_in_benchmark)
         take_mean(self, found);
     else if (is(found, "failed") && !self->reason)

@@ -4,6 +4,11 @@
 #include "results/result.h"
 #include "util/names.h"
 
+#define GOOGLE_TIMER "google_real_time"
+#define CATCH2_TIMER "catch2_mean"
+#define PRINTED_TIMER "printed"
+
+#define NVBENCH_CPU_TIMER "nvbench_cpu_only"
 #define NVBENCH_GPU_TIMER "nvbench_cold"
 /* A state on any device but the first has "/device=ID" at the end of its name, and the device's
  * name as this parameter. */

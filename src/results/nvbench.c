@@ -20,7 +20,7 @@ typedef struct {
 
 static const measurement cold = {NVBENCH_GPU_TIMER, "nv/cold/sample_size", "nv/cold/time/gpu/mean",
                                  "nv/json/bin:nv/cold/sample_times"},
-                         cpu_only = {"nvbench_cpu_only", "nv/cpu_only/sample_size",
+                         cpu_only = {NVBENCH_CPU_TIMER, "nv/cpu_only/sample_size",
                                      "nv/cpu_only/time/cpu/mean",
                                      "nv/json/bin:nv/cpu_only/sample_times"};
 
@@ -170,6 +170,8 @@ static bool read_state(const reader *self, const cJSON *state, case_result *into
     }
     case_times(into)->summary.median = mean * 1e6;
     case_times(into)->count = count;
+    /* A sample is one launch, and without samples the time is the mean of them all. */
+    into->how.iterations = (whole){count > 0, case_times(into)->values.count ? 1 : count};
     return true;
 }
 
