@@ -25,20 +25,28 @@ static bool has_nowhere_to_go(recorder *self, const char *path)
                                : "say where to record it, with --contract FILE or --to PATH");
 }
 
+static bool find_store(recorder *self, const char *path, baseline_store *store)
+{
+    if (!self->given->to && !self->terms)
+        return run_folder_store(self->memory, path, store, &self->error);
+    *store =
+        baseline_store_at(self->terms ? self->terms->top.baseline.text : self->given->to, true);
+    return true;
+}
+
 static bool record_manifest(recorder *self, const char *path, const char **file)
 {
-    baseline_store store = self->given->to ? baseline_store_at(self->given->to, true)
-                           : self->terms   ? baseline_store_at(self->terms->top.baseline.text, true)
-                                           : run_folder_store(self->memory, path);
+    baseline_store store;
+    if (!find_store(self, path, &store))
+        return false;
     return store.path ? baseline_record(self->memory, path, store, self->given->force,
                                         self->written, file, &self->error)
                       : has_nowhere_to_go(self, path);
 }
 
-static const char *gate_destination(recorder *self, const gate_result *result, const char *path)
+static const char *gate_destination(recorder *self, const gate_result *result, const char *path,
+                                    baseline_store store)
 {
-    baseline_store store = self->given->to ? baseline_store_at(self->given->to, true)
-                                           : run_folder_store(self->memory, path);
     if (self->terms)
         return contract_gate_baseline(self->memory, self->terms, result->name, &self->error);
     if (!store.path)
@@ -51,9 +59,11 @@ static bool record_gate(recorder *self, cJSON *document, const char *path, bool 
                         const char **file)
 {
     gate_result result;
-    if (!gate_result_from_json(self->memory, document, path, &result, &self->error))
+    baseline_store store;
+    if (!gate_result_from_json(self->memory, document, path, &result, &self->error) ||
+        !find_store(self, path, &store))
         return false;
-    const char *destination = gate_destination(self, &result, path);
+    const char *destination = gate_destination(self, &result, path, store);
     if (in_folder &&
         (!destination || !json_get(document, "resources_complete") || result.status == GATE_SKIP))
         return true;
@@ -87,13 +97,17 @@ static void record(recorder *self, const char *path, bool in_folder)
 
 static void record_folder(recorder *self, const char *folder)
 {
+    if (!run_folder_check(self->memory, folder, &self->error)) {
+        refuse(self);
+        return;
+    }
     strings paths = run_folder_results(self->memory, folder, MANIFEST_SUFFIX);
     strings_append(self->memory, &paths, run_folder_results(self->memory, folder, GATE_SUFFIX));
     EACH (path, paths)
         record(self, *path, true);
     test_markers markers = run_folder_markers(self->memory, folder);
     EACH (marker, markers) {
-        if (marker->skipped || file_exists(path_join(self->memory, folder, marker->result)))
+        if (marker->skipped || file_within(self->memory, folder, marker->result))
             continue;
         fault_set(&self->error, (place){0}, "%s left no result to record", marker->test);
         refuse(self);

@@ -117,9 +117,12 @@ static bool read_file(const reader *self, const char *path)
 {
     pool *memory = self->memory;
     /* The samples are in the manifest beside it. */
-    if (text_ends(path, COMPARISON_SUFFIX))
+    if (text_ends(path, COMPARISON_SUFFIX)) {
         path = pool_format(memory, "%.*s" MANIFEST_SUFFIX,
                            (int)(strlen(path) - strlen(COMPARISON_SUFFIX)), path);
+        if (!run_folder_may_read(memory, path, self->error))
+            return false;
+    }
     cJSON *document = document_load(memory, path, self->error);
     if (!document || !is_gate_result(document))
         return document && read_manifest(self, path, document);
@@ -133,18 +136,21 @@ static bool read_file(const reader *self, const char *path)
 static bool read_folder(const reader *self, const char *folder)
 {
     pool *memory = self->memory;
-    strings paths = run_folder_results(memory, folder, MANIFEST_SUFFIX),
-            entries = folder_list(memory, folder, "");
+    strings inner = {0};
+    if (!run_folder_check(memory, folder, self->error) ||
+        !run_folder_inner(memory, folder, &inner, self->error))
+        return false;
+    strings paths = run_folder_results(memory, folder, MANIFEST_SUFFIX);
     strings_append(memory, &paths, run_folder_results(memory, folder, GATE_SUFFIX));
     test_markers markers = run_folder_markers(memory, folder);
     EACH (marker, markers)
-        if (!file_exists(path_join(memory, folder, marker->result)))
+        if (!file_within(memory, folder, marker->result))
             remark(self, marker->test, marker->skipped ? "was skipped" : "left no result");
     EACH (path, paths)
         if (!read_file(self, *path))
             return false;
-    EACH (entry, entries)
-        if (run_folder_id(memory, *entry) && !read_folder(self, *entry))
+    EACH (entry, inner)
+        if (!read_folder(self, *entry))
             return false;
     return true;
 }

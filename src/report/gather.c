@@ -70,6 +70,13 @@ static bool add_file(gatherer *self, const char *path, const char *run_id)
     return true;
 }
 
+/* For a file that the folder led to, and that the user did not name. */
+static void add_found(gatherer *self, const char *title, const char *path, const char *run_id)
+{
+    if (!run_folder_may_read(self->memory, path, self->error) || !add_file(self, path, run_id))
+        report_add_absence(self->memory, self->into, title, self->error->text, false);
+}
+
 void report_add_absence(pool *memory, report *into, const char *title, const char *why,
                         bool skipped)
 {
@@ -107,12 +114,12 @@ static void add_ctest_folder(gatherer *self, const char *folder)
             report_add_absence(
                 self->memory, self->into, marker->test,
                 "it started and did not finish: it was killed, or ran past CTest's timeout", false);
-        else if (!add_file(self, fullest(self, path), marker->run_id))
-            report_add_absence(self->memory, self->into, marker->test, self->error->text, false);
+        else
+            add_found(self, marker->test, fullest(self, path), marker->run_id);
     }
     const char *project = path_join(self->memory, folder, PROJECT_COMPARISON);
-    if (file_exists(project) && !add_file(self, project, NULL))
-        report_add_absence(self->memory, self->into, PROJECT_COMPARISON, self->error->text, false);
+    if (file_exists(project))
+        add_found(self, PROJECT_COMPARISON, project, NULL);
     strings steps = text_split(self->memory, folder, "/");
     bool plain = steps.count > 1 && text_is(steps.at[steps.count - 1], "myelin-results");
     for (size_t i = first; i < self->into->parts.count && steps.count; i++)
@@ -121,6 +128,8 @@ static void add_ctest_folder(gatherer *self, const char *folder)
 
 static bool add_folder(gatherer *self, const char *folder)
 {
+    if (!run_folder_check(self->memory, folder, self->error))
+        return false;
     if (run_folder_id(self->memory, folder)) {
         add_ctest_folder(self, folder);
         return true;
@@ -132,19 +141,14 @@ static bool add_folder(gatherer *self, const char *folder)
         PUSH(self->memory, paths, fullest(self, *path));
     strings_sort_unique(&paths);
     EACH (path, paths)
-        if (!add_file(self, *path, NULL))
-            report_add_absence(self->memory, self->into, path_name(*path), self->error->text,
-                               false);
-    bool found = paths.count;
+        add_found(self, path_name(*path), *path, NULL);
     /* One for each configuration of a multi-config build, or for each job of a CI matrix. */
-    strings entries = folder_list(self->memory, folder, "");
-    EACH (entry, entries) {
-        if (run_folder_id(self->memory, *entry)) {
-            add_ctest_folder(self, *entry);
-            found = true;
-        }
-    }
-    return found || FAIL_IN(self->error, folder, "holds no results");
+    strings inner = {0};
+    if (!run_folder_inner(self->memory, folder, &inner, self->error))
+        return false;
+    EACH (entry, inner)
+        add_ctest_folder(self, *entry);
+    return paths.count || inner.count || FAIL_IN(self->error, folder, "holds no results");
 }
 
 bool report_gather(pool *memory, strings paths, report *into, strings *files, fault *error)

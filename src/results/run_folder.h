@@ -4,6 +4,16 @@
 
 #include "results/baseline.h"
 
+/* A folder may come from a fork, so a file in it is read only if it is a regular file, and still in
+ * the folder once links are followed. One that is absent passes. */
+bool run_folder_may_read(pool *memory, const char *path, fault *error);
+
+/* Does that for the run id, and for all that run_folder_results() would give. */
+bool run_folder_check(pool *memory, const char *folder, fault *error);
+
+/* Adds the folders of ctest's runs that are directly in `folder`, each of them checked. */
+bool run_folder_inner(pool *memory, const char *folder, strings *found, fault *error);
+
 /* Starts a new run. */
 bool run_folder_begin(pool *memory, const char *folder, fault *error);
 
@@ -45,4 +55,7 @@ strings run_folder_results(pool *memory, const char *folder, const char *suffix)
 
 /* Remembers where the manifest at `path` is to be recorded, for the myelin-accept target. */
 bool run_folder_note_store(pool *memory, const char *path, baseline_store store, fault *error);
-baseline_store run_folder_store(pool *memory, const char *path);
+
+/* The store's path is null if none was noted. Fails for a note that was not written in this folder
+ * in its last run, since that could name any file on this machine. */
+bool run_folder_store(pool *memory, const char *path, baseline_store *store, fault *error);
