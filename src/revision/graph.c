@@ -130,7 +130,7 @@ static bool read_ninja(const reader *self, const char *file, fault *error)
 
 typedef struct {
     strings inputs;
-    bool is_custom, is_seen;
+    bool is_custom, is_further_output, is_seen;
 } make_rule;
 
 static void read_rules(const reader *self, const char *path, names *rules)
@@ -142,8 +142,9 @@ static void read_rules(const reader *self, const char *path, names *rules)
     EACH (line, lines) {
         const char *colon =
             strchr("\t#.", **line) && !text_starts(*line, "../") ? NULL : strchr(*line, ':');
-        if (rule && **line == '\t' && strstr(*line, "--blue --bold"))
-            rule->is_custom = true;
+        /* A command's further outputs each have a rule that only follows the first. */
+        if (rule && **line == '\t' && strstr(*line, " -E touch_nocreate "))
+            rule->is_further_output = true;
         strings outputs =
             flags_split(memory, colon ? pool_slice(memory, *line, (size_t)(colon - *line)) : "");
         if (!colon || outputs.count != 1)
@@ -155,12 +156,29 @@ static void read_rules(const reader *self, const char *path, names *rules)
     }
 }
 
+/* CMake lists the first output of each custom command, after a hash and a space. */
+static void mark_custom_rules(const reader *self, names *rules)
+{
+    const char *text = file_text(self->memory, absolute(self, "CMakeFiles/CMakeRuleHashes.txt"));
+    strings lines = text_split(self->memory, text ? text : "", "\n");
+    EACH (line, lines) {
+        const char *space = **line == '#' ? NULL : strchr(*line, ' ');
+        make_rule *rule = space ? names_get(rules, absolute(self, space + 1)) : NULL;
+        if (rule)
+            rule->is_custom = true;
+    }
+}
+
 static void follow_rules(const reader *self, const char *output, names *rules)
 {
     make_rule *rule = names_get(rules, output);
     if (!rule || rule->is_seen)
         return;
     rule->is_seen = true;
+    if (rule->is_further_output && rule->inputs.count) {
+        const make_rule *first = names_get(rules, absolute(self, rule->inputs.at[0]));
+        rule->is_custom |= first && first->is_custom;
+    }
     if (text_ends(output, ".o"))
         read_rules(self, pool_format(self->memory, "%s.d", output), rules);
     EACH (input, rule->inputs) {
@@ -197,6 +215,7 @@ static bool read_make(const reader *self, const char *file, fault *error)
     EACH (folder, lines)
         read_rules(self, path_join(memory, *folder, "build.make"), rules);
     read_rules(self, absolute(self, "CMakeFiles/Makefile2"), rules);
+    mark_custom_rules(self, rules);
     follow_rules(self, file, rules);
     EACH (folder, lines) {
         const make_rule *made = names_get(rules, path_join(memory, *folder, "build"));
