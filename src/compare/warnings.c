@@ -127,12 +127,13 @@ static void note_sameness(pool *memory, comparison *self)
              "identical");
 }
 
+/* A case that failed has hidden nothing, and its budget may be that of its slower side's batch. */
 static void warn_of_hidden_doublings(pool *memory, comparison *self)
 {
     strings hidden = {0};
     EACH (row, self->cases)
-        if (verdict_is_class(row->verdict) && row->budget.absolute > 0 &&
-            row->side[OLD].median <= row->budget.absolute)
+        if (verdict_is_class(row->verdict) && row->verdict != VERDICT_FAIL &&
+            row->budget.absolute > 0 && row->side[OLD].median <= row->budget.absolute)
             PUSH(memory, hidden, row->name);
     if (hidden.count)
         WARN("so short that the absolute budget hides a doubling: %s; lower budget.absolute or do "
