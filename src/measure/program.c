@@ -247,7 +247,8 @@ static case_result result_of(const bench_program *self, program_case *which)
             PUSH(self->memory, made.series, which->counters->series.at[i]);
     EACH (each, made.series)
         series_summarize(self->memory, each);
-    made.how.iterations = (whole){self->driver->loop != NULL, which->iterations};
+    if (self->driver->loop)
+        made.how.iterations = (whole){true, which->iterations};
     made.how.processes = (whole){true, which->processes};
     made.how.threaded = answer_of(which->threaded);
     made.how.pinned = answer_of(which->pinned);

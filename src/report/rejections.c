@@ -77,7 +77,8 @@ void remark_on_doubts(pool *memory, report_remarks *remarks, doubts found)
             PUSH(memory, said.paste,
                  (paste_line){*each->remedy == '-'
                                   ? "To accept it, add this under `accept:` in myelin.yaml"
-                                  : "To settle it, add this under `base:` in myelin.yaml",
+                                  : "To settle it, add this under `base:` in myelin.yaml, or join "
+                                    "it to the list there",
                               each->remedy});
         PUSH(memory, *remarks, said);
     }

@@ -196,9 +196,15 @@ static bool build_usual(const version *self, audit_request *audit, side *made, f
     if (!audit_side(audit, made, error) ||
         (!self->is_past && !find_tests(self, build, tests, error)))
         return false;
-    if (tests[OLD])
-        strings_append(memory, &made->changed_input,
-                       changed_settings(build, tests, found->old.program != NULL));
+    strings settings =
+        tests[OLD] ? changed_settings(build, tests, found->old.program != NULL) : (strings){0};
+    strings_append(memory, &made->changed_input, settings);
+    if (settings.count)
+        PUSH(memory, made->said.notes,
+             pool_format(
+                 memory,
+                 "the test's command or environment changed (%s), and both sides got today's",
+                 text_some(memory, settings, 12)));
     lend_changes changes = lend_changes_of(build, self->request->name);
     made->only_adds_source = !made->changed_source.count && changes.only_adds;
     strings_append(memory, &made->changed_source, changes.touched);

@@ -76,7 +76,7 @@ test_the_report_shows_this_run_alone_and_names_what_is_missing() { # portable
   (cd src && contract 'bugdet: {}')
   chmod -x build/two
   bench 8
-  says "3 tests failed"
+  says "4 tests failed" "myelin.report (Failed)"
   report
   says "bench.one: left no result" "unknown key 'bugdet'" "cannot run" "bench.stuck: left no result"
   absent $results/one.manifest.json

@@ -92,6 +92,7 @@ test_a_build_folder_is_used_as_it_is() {
   set_work 10000
   expect 0 cmake --build older
   set_work 50000
+  build
   against older 8
   says "hash: slower by"
   against build 8

@@ -116,9 +116,10 @@ test_untracked_code_that_the_base_needs_is_a_doubt_until_it_is_declared() {
   configure
   is_caught
   says "undeclared_file" "both sides have chain.h," 'shared: ["chain.h"]'
-  set_work 10000
+  set_work 10001
   build
   MYELIN_STRICT=1 against main 8
+  says "can't pass with the doubt undeclared_file"
   printf 'version: 1\nbase:\n  shared: ["chain.h"]\n' >src/myelin.yaml
   MYELIN_STRICT=1 against main 0
   sed -i 's/chain.h/*/' src/myelin.yaml

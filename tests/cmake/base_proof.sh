@@ -124,7 +124,7 @@ END
   sed -i s/steps.txt/moved.txt/ src/CMakeLists.txt
   build
   against main 8
-  says "hash: slower by" "the base reads input that the change removed: steps.txt"
+  says "hash: slower by" "the sides differ in steps.txt"
 }
 
 run_tests "$@"

@@ -6,7 +6,7 @@ gates() { expect "$1" ctest --test-dir build -L gate --no-tests=error --output-o
 # only_red GATE MESSAGE
 only_red() {
   gates 8
-  says "1 tests failed" "gate.k.$1 (Failed)" "$2"
+  says "2 tests failed" "gate.k.$1 (Failed)" "myelin.report (Failed)" "$2"
 }
 
 # kernel NAME VALUES

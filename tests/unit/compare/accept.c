@@ -176,3 +176,22 @@ Test(accept, sharing_more_is_a_weakening)
                       strstr(each->change, "base.shared now has"));
     }
 }
+
+Test(accept, a_new_pattern_has_to_be_accepted_only_if_it_could_hide_tracked_files)
+{
+    static const struct {
+        const char *line;
+        bool accepted;
+    } rows[] = {{"  shared: downloads", true},
+                {"  shared: lib", false},
+                {"  shared: '*.txt'", false},
+                {"  own: lib", true},
+                {"  own: input.txt", false}};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        declared_change change = change_in("base", "  shared: []", rows[i].line);
+        change.tracked = STRINGS("lib/a.c");
+        change.touched = STRINGS("input.txt");
+        weakenings found = accept_own_weakenings(mem, &change);
+        cr_assert(found.count == 1 && found.at->accepted == rows[i].accepted, "%s", rows[i].line);
+    }
+}
