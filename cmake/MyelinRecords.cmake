@@ -1,5 +1,5 @@
 # The files under CMakeFiles/myelin in which a build describes itself to a paired run.
-# src/revision/records.h lists their keys.
+# src/project/records.h lists their keys.
 
 function(_myelin_generate_record folder text)
   set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/myelin/${folder}")

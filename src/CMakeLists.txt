@@ -20,9 +20,9 @@ function(_myelin_sources result)
   set(${result} "${sources}" PARENT_SCOPE)
 endfunction()
 
-_myelin_sources(harness_sources common harness)
+_myelin_sources(harness_sources harness harness/common)
 list(FILTER harness_sources EXCLUDE REGEX "/main\\.c$")
-add_library(myelin_harness STATIC ${harness_sources} linux/thread.c)
+add_library(myelin_harness STATIC ${harness_sources} os/thread.c)
 target_include_directories(myelin_harness PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/harness/include>")
 add_library(myelin_bench STATIC harness/main.c)
@@ -62,8 +62,8 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
                       "  apt-get install pkg-config libyaml-dev libcjson-dev zlib1g-dev")
 endif()
 
-_myelin_sources(core_sources common util linux object stats platform calibrate contract results compare revision history health
-                drivers measure explain ptx kernels gates report run)
+_myelin_sources(core_sources harness/common util os object contract results judge project history
+                measure measure/* explain gpu/* report plan)
 add_library(myelin_core STATIC ${core_sources})
 
 # The runner carries these libraries inside itself. They are built with none of the project's flags,
@@ -75,7 +75,7 @@ function(_myelin_preload name folder)
     _myelin_configure(myelin_${name}_warnings)
   endif()
   list(APPEND sources ${ARGN})
-  file(GLOB headers common/*.h harness/*.h ${folder}/*.h)
+  file(GLOB headers harness/common/*.h harness/*.h ${folder}/*.h)
   set(library "${CMAKE_CURRENT_BINARY_DIR}/myelin-${name}.so")
   separate_arguments(compiler_words UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1}")
   if(CMAKE_SYSROOT)
@@ -86,19 +86,19 @@ function(_myelin_preload name folder)
             -fvisibility=hidden -Wl,-z,now -I. ${sources} -o "${library}"
     DEPENDS ${sources} ${headers} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
   target_sources(myelin_core PRIVATE "${library}")
-  set_property(SOURCE linux/preload.c APPEND PROPERTY OBJECT_DEPENDS "${library}")
+  set_property(SOURCE os/preload.c APPEND PROPERTY OBJECT_DEPENDS "${library}")
 endfunction()
-_myelin_preload(counter harness/preload harness/counting.c harness/callgrind.c common/number.c)
-_myelin_preload(sampler linux/sampler)
-set_source_files_properties(linux/preload.c PROPERTIES
+_myelin_preload(counter harness/preload harness/counting.c harness/callgrind.c harness/common/number.c)
+_myelin_preload(sampler os/sampler)
+set_source_files_properties(os/preload.c PROPERTIES
   INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" COMPILE_OPTIONS -fno-lto)
 
 _myelin_harnesses(harnesses)
 list(TRANSFORM harnesses REPLACE "(.+)" "DRIVER(\\1)")
 list(JOIN harnesses "" harnesses)
-set_source_files_properties(drivers/table.c PROPERTIES COMPILE_DEFINITIONS "DRIVERS=${harnesses}")
+set_source_files_properties(measure/drivers/table.c PROPERTIES COMPILE_DEFINITIONS "DRIVERS=${harnesses}")
 # These must reach the machine's peak in any type of build.
-set_source_files_properties(calibrate/peak_kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+set_source_files_properties(gpu/calibrate/peak_kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m pthread ${CMAKE_DL_LIBS})
 
 _myelin_sources(cli_sources cli)

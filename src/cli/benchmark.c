@@ -2,8 +2,8 @@
 
 #include "cli/ctest.h"
 #include "cli/environment.h"
-#include "drivers/table.h"
-#include "run/builders.h"
+#include "measure/drivers/table.h"
+#include "plan/builders.h"
 #include "util/paths.h"
 
 static bool choose_explaining(pool *memory, const char *flag, explain_request *chosen, fault *error)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "run/suite.h"
+#include "plan/suite.h"
 
 /* `uses` says which parts of the contract are needed beside those for a run and a verdict. */
 bool request_from_options(pool *memory, const options *given, unsigned uses, revisit_question *into,

@@ -39,10 +39,10 @@ static bool ask(void *context, bisect_question question, bisect_answer *reply, f
     revisit_answer done;
     if (!suite_ask(memory, self->tests, self->test, asked, &done, error))
         return false;
-    *reply = (bisect_answer){done.compared, done.excuse, done.broken, done.is_left_out};
-    console_say("  %s", done.compared ? worst_of(memory, done.compared)
-                        : done.excuse ? done.excuse
-                                      : "--filter leaves it no case");
+    *reply = (bisect_answer){done.compared, done.problem, done.broken, done.is_left_out};
+    console_say("  %s", done.compared  ? worst_of(memory, done.compared)
+                        : done.problem ? done.problem
+                                       : "--filter leaves it no case");
     return true;
 }
 

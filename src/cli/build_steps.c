@@ -2,13 +2,13 @@
 
 #include "cli/ctest.h"
 #include "cli/environment.h"
-#include "linux/child.h"
+#include "os/child.h"
+#include "plan/project.h"
+#include "project/stale.h"
 #include "report/gather.h"
 #include "results/manifest.h"
 #include "results/run_turn.h"
 #include "results/stamp.h"
-#include "revision/stale.h"
-#include "run/project.h"
 #include "util/paths.h"
 
 #include <stdio.h>

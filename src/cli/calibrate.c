@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
-#include "calibrate/calibrate.h"
 #include "cli/environment.h"
-#include "linux/host.h"
+#include "gpu/calibrate/calibrate.h"
+#include "os/host.h"
 #include "report/escape.h"
 
 #include <stdio.h>

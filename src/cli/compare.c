@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
 #include "cli/verdict.h"
-#include "compare/compare.h"
-#include "compare/strict.h"
+#include "judge/compare.h"
+#include "judge/strict.h"
+#include "project/declared.h"
 #include "results/mask.h"
-#include "revision/declared.h"
 #include "util/text.h"
 
 /* Either file may be masked where the other, the contract or a filter is not. */

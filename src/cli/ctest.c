@@ -3,10 +3,10 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/environment.h"
-#include "linux/child.h"
+#include "os/child.h"
+#include "plan/plan.h"
 #include "results/comparison.h"
 #include "results/run_turn.h"
-#include "run/plan.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -30,9 +30,9 @@ bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *er
 int test_end(pool *memory, const char *folder, test_marker *marker, int code, const fault *error)
 {
     if (code == EXIT_TROUBLE && !file_exists(path_join(memory, folder, marker->result)))
-        marker->excuse = error->text;
+        marker->problem = error->text;
     fault unwritten;
-    if (marker->excuse || text_ends(marker->result, COMPARISON_SUFFIX))
+    if (marker->problem || text_ends(marker->result, COMPARISON_SUFFIX))
         run_folder_mark(memory, folder, marker, &unwritten);
     return code;
 }

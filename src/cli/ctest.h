@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
+#include "project/base.h"
 #include "results/run_folder.h"
-#include "revision/base.h"
 
 /* Its `build` is null outside ctest, and its `against` unless the run is paired. */
 base_request test_base_request(pool *memory, const options *given);

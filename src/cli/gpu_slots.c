@@ -1,7 +1,7 @@
 #include "cli/gpu_slots.h"
 
 #include "cli/environment.h"
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/json.h"
 #include "util/text.h"
 

@@ -19,8 +19,8 @@ int command_history_check(pool *memory, const options *given, fault *error)
             report_add_absence(memory, &found, suite_name(test), error->text, false);
         else if (done.compared)
             PUSH(memory, found.parts, report_benchmark(memory, done.compared));
-        else if (done.excuse)
-            report_add_absence(memory, &found, suite_name(test), done.excuse, true);
+        else if (done.problem)
+            report_add_absence(memory, &found, suite_name(test), done.problem, true);
         else if (done.is_left_out)
             is_filtered = true;
         else

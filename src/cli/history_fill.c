@@ -4,8 +4,8 @@
 #include "cli/console.h"
 #include "history/path.h"
 #include "history/remote.h"
+#include "plan/fill.h"
 #include "report/escape.h"
-#include "run/fill.h"
 
 int command_history_fill(pool *memory, const options *given, fault *error)
 {

@@ -2,7 +2,7 @@
 
 #include "cli/console.h"
 #include "cli/environment.h"
-#include "gates/gate.h"
+#include "gpu/gates/gate.h"
 
 int command_kernels(pool *memory, const options *given, fault *error)
 {

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include "cli/console.h"
-#include "common/clock.h"
-#include "platform/monitor.h"
+#include "gpu/platform/monitor.h"
+#include "harness/common/clock.h"
 #include "report/escape.h"
 #include "util/text.h"
 

@@ -1,9 +1,9 @@
 #include "cli/options.h"
 
 #include "cli/environment.h"
-#include "common/number.h"
 #include "contract/section.h"
-#include "drivers/table.h"
+#include "harness/common/number.h"
+#include "measure/drivers/table.h"
 #include "report/trends.h"
 #include "results/mask.h"
 #include "util/suggestion.h"

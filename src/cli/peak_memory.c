@@ -3,7 +3,7 @@
  * fork it. */
 #include "cli/commands.h"
 
-#include "linux/child.h"
+#include "os/child.h"
 
 #include <errno.h>
 #include <string.h>

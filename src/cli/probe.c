@@ -2,9 +2,9 @@
 
 #include "cli/environment.h"
 #include "cli/gpu_slots.h"
-#include "linux/cpu.h"
-#include "linux/host.h"
-#include "platform/gpu.h"
+#include "gpu/platform/gpu.h"
+#include "os/cpu.h"
+#include "os/host.h"
 #include "report/escape.h"
 #include "results/document.h"
 #include "util/text.h"

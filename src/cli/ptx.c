@@ -1,9 +1,9 @@
 #include "cli/commands.h"
 
 #include "cli/console.h"
-#include "ptx/ptxas.h"
-#include "ptx/survey.h"
-#include "ptx/toolkit.h"
+#include "gpu/ptx/ptxas.h"
+#include "gpu/ptx/survey.h"
+#include "gpu/ptx/toolkit.h"
 
 int command_ptx(pool *memory, const options *given, fault *error)
 {

@@ -4,10 +4,10 @@
 #include "cli/ctest.h"
 #include "cli/gpu_slots.h"
 #include "cli/verdict.h"
+#include "plan/benchmark.h"
+#include "plan/freshness.h"
 #include "report/escape.h"
 #include "results/mask.h"
-#include "run/benchmark.h"
-#include "run/freshness.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -77,7 +77,7 @@ static int deliver(runner *self, const benchmark_run *done)
 
 static int skip(runner *self, const char *why)
 {
-    self->marker.excuse = why;
+    self->marker.problem = why;
     self->marker.skipped = true;
     printf("skipped: %s\n", escape_lines(self->memory, why, escape_plain, "\n  | "));
     return judgement_exit_code(

@@ -222,6 +222,6 @@ bool contract_load_profile(pool *memory, contract *self, fault *error)
                    path ? " --output " : "", path ? path : "");
     self->hardware = profile_load(memory, path, error);
     if (!self->hardware && !needing)
-        self->hardware_excuse = pool_copy(memory, error->text);
+        self->hardware_problem = pool_copy(memory, error->text);
     return self->hardware || !needing;
 }

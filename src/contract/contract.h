@@ -3,7 +3,7 @@
 
 #include "contract/gates.h"
 #include "contract/keys.h"
-#include "platform/profile.h"
+#include "gpu/platform/profile.h"
 #include "util/names.h"
 
 typedef struct {
@@ -44,8 +44,8 @@ typedef struct {
     pool *memory;
     LIST(gate) gates; /* checked, but with no ${KEY} filled in */
     strings defines;
-    const profile *hardware;     /* null when there is none */
-    const char *hardware_excuse; /* why a profile that nothing needs was passed over */
+    const profile *hardware;      /* null when there is none */
+    const char *hardware_problem; /* why a profile that nothing needs was passed over */
 } contract;
 
 /* The parts of a contract that a command uses. Every part is checked, but ${KEY} has to be

@@ -1,6 +1,6 @@
 #include "contract/looser.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/globs.h"
 #include "util/text.h"
 

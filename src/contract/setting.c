@@ -1,6 +1,6 @@
 #include "contract/setting.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "explain/stacks.h"
-#include "stats/shares.h"
+#include "measure/stats/shares.h"
 
 typedef struct {
     const source_function *function;

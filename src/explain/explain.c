@@ -1,8 +1,8 @@
 #include "explain/explain.h"
 
-#include "common/clock.h"
 #include "explain/blame.h"
 #include "explain/edits.h"
+#include "harness/common/clock.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -132,7 +132,7 @@ static void explain_beside(explainer *self, bench_program *base, subjects all)
     pool *memory = self->current->memory, *scratch = pool_new();
     sampler taker;
     fault why;
-    program_rest(base);
+    program_release(base);
     bool is_open = sampler_open(scratch, (bench_program *[]){base, self->current}, &taker, &why);
     sampled_pairs *taken = pool_alloc(scratch, all.count, sizeof *taken);
     for (size_t i = 0; i < all.count; i++)
@@ -189,7 +189,7 @@ void explain_cases(const explain_request *request, bench_program *current, compa
     subjects all = choose(request->choice, current, compared);
     if (all.count && request->before_sampling)
         request->before_sampling();
-    program_rest(current);
+    program_release(current);
     double now_us = myelin_now_us(),
            time_us = fmin(BENCHMARK_US, current->deadline_us - program_now_us(current));
     explainer self = {request, current, now_us + time_us * ALL_CASES_US / BENCHMARK_US,

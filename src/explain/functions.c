@@ -1,6 +1,6 @@
 #include "explain/functions.h"
 
-#include "common/clock.h"
+#include "harness/common/clock.h"
 #include "object/demangle.h"
 #include "util/globs.h"
 #include "util/paths.h"

@@ -1,6 +1,6 @@
 #include "explain/image.h"
 
-#include "common/samples.h"
+#include "harness/common/samples.h"
 #include "util/globs.h"
 #include "util/text.h"
 

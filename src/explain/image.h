@@ -1,7 +1,7 @@
 /* The files that one side has loaded, and their symbols. */
 #pragma once
 
-#include "util/elf.h"
+#include "object/elf.h"
 #include "util/names.h"
 
 typedef struct code_module code_module;

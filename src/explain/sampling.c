@@ -1,11 +1,11 @@
 #include "explain/sampling.h"
 
-#include "common/clock.h"
-#include "common/number.h"
-#include "linux/preload.h"
-#include "linux/thread.h"
+#include "harness/common/clock.h"
+#include "harness/common/number.h"
 #include "measure/accidents.h"
 #include "measure/pair.h"
+#include "os/preload.h"
+#include "os/thread.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Samples the stacks of a case's two sides, in processes that take turns. */
 #pragma once
 
-#include "drivers/driver.h"
+#include "measure/drivers/driver.h"
 
 typedef struct {
     double share;           /* of the time that its process spent in the loop */

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "explain/functions.h"
+#include "measure/stats/shares.h"
 #include "results/explanation.h"
-#include "stats/shares.h"
 
 typedef struct {
     const source_function *function;

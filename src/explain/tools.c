@@ -1,8 +1,8 @@
 #include "explain/tools.h"
 
-#include "common/clock.h"
-#include "linux/child.h"
-#include "linux/cleaner.h"
+#include "harness/common/clock.h"
+#include "os/child.h"
+#include "os/cleaner.h"
 #include "util/paths.h"
 #include "util/text.h"
 

@@ -1,9 +1,9 @@
 /* A benchmark started without the runner: one process, so gdb, perf and ncu see everything. */
 #include "harness/modes.h"
 
-#include "common/clock.h"
-#include "common/number.h"
-#include "common/summary.h"
+#include "harness/common/clock.h"
+#include "harness/common/number.h"
+#include "harness/common/summary.h"
 #include "harness/entry.h"
 #include "harness/memory.h"
 #include "harness/registry.h"

@@ -1,9 +1,9 @@
 #include "harness/counting.h"
 
-#include "common/clock.h"
-#include "common/number.h"
-#include "common/samples.h"
 #include "harness/callgrind.h"
+#include "harness/common/clock.h"
+#include "harness/common/number.h"
+#include "harness/common/samples.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -99,7 +99,7 @@ static bool is_counted(void *(*volatile take)(size_t), void (*volatile give_back
     return true;
 }
 
-static bool can_count_heap(myelin_excuse *why)
+static bool can_count_heap(myelin_reason *why)
 {
     heap = dlsym(RTLD_DEFAULT, MYELIN_HEAP_SYMBOL);
     const char *cause = !heap                       ? NO_PRELOAD
@@ -114,7 +114,7 @@ static bool can_count_heap(myelin_excuse *why)
     return !cause;
 }
 
-myelin_count *myelin_count_begin(const char *kind, const char *detail, myelin_excuse *why)
+myelin_count *myelin_count_begin(const char *kind, const char *detail, myelin_reason *why)
 {
     uint64_t descriptor = 0;
     if (strcmp(kind, "calls") == 0)

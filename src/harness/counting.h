@@ -1,7 +1,7 @@
 /* Counts that can stand in for the clock, in a process that is not being timed. */
 #pragma once
 
-#include "common/symbols.h"
+#include "harness/common/symbols.h"
 
 #include <stdint.h>
 
@@ -17,6 +17,6 @@ typedef struct {
 typedef uint64_t myelin_count(void);
 
 /* `kind` and `detail` are as in the order `count`; see common/wire.h. Null if it can't be done. */
-myelin_count *myelin_count_begin(const char *kind, const char *detail, myelin_excuse *why);
+myelin_count *myelin_count_begin(const char *kind, const char *detail, myelin_reason *why);
 
 __attribute__((noreturn)) void myelin_count_give_up(const char *why);

@@ -30,7 +30,7 @@ const char *myelin_cuda_refusal(void)
 
 bool myelin_cuda_succeeded(myelin_entry *entry, unsigned result, const char *call)
 {
-    myelin_excuse why;
+    myelin_reason why;
     bool ok = myelin_cuda_ok(entry->cuda->driver, result, call, &why);
     if (!ok)
         myelin_fail_(entry, "%s", why.text);
@@ -85,7 +85,7 @@ bool myelin_use_cuda_(myelin_entry *entry)
         myelin_fail_(entry, "myelin_use_cuda() must come before the myelin_next() loop");
     if (entry->cuda || entry->outcome != MYELIN_OK)
         return entry->outcome == MYELIN_OK;
-    myelin_excuse why;
+    myelin_reason why;
     const myelin_cuda *driver = myelin_cuda_open(&why);
     /* Reading the error clears it, unless the runtime can't work at all. */
     const char *unusable = !driver                 ? why.text

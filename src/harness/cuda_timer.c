@@ -1,7 +1,7 @@
 #include "harness/cuda_timer.h"
 
-#include "common/clock.h"
-#include "common/summary.h"
+#include "harness/common/clock.h"
+#include "harness/common/summary.h"
 #include "harness/cuda_gear.h"
 
 /* A body that waits for the device would wait for the blocker for ever, so that gives up. */

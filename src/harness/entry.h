@@ -1,8 +1,8 @@
 /* One entry into a case's body: its inputs, its timed loop and how it ended. */
 #pragma once
 
-#include "common/batch.h"
-#include "common/cuda_driver.h"
+#include "harness/common/batch.h"
+#include "harness/common/cuda_driver.h"
 #include "harness/counting.h"
 
 #include <myelin.h>

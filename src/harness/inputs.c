@@ -1,8 +1,8 @@
 /* What a body asks for and says about itself. */
 #include "harness/entry.h"
 
-#include "common/number.h"
-#include "common/wire.h"
+#include "harness/common/number.h"
+#include "harness/common/wire.h"
 #include "harness/memory.h"
 
 #include <math.h>

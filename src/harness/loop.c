@@ -1,7 +1,7 @@
 /* The timed loop, and the ways in which a body can end. */
 #include "harness/entry.h"
 
-#include "common/clock.h"
+#include "harness/common/clock.h"
 #include "harness/cuda_gear.h"
 #include "harness/cuda_timer.h"
 

@@ -1,13 +1,13 @@
 /* The harness's end of the protocol in common/wire.h. */
 #include "harness/modes.h"
 
-#include "common/number.h"
-#include "common/wire.h"
+#include "harness/common/number.h"
+#include "harness/common/wire.h"
 #include "harness/entry.h"
 #include "harness/memory.h"
 #include "harness/registry.h"
 #include "harness/threads.h"
-#include "linux/thread.h"
+#include "os/thread.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -178,7 +178,7 @@ int myelin_serve(int socket, bool lists_cases)
     while (next_order(&self, &order)) {
         if (myelin_wire_is(&order, "set"))
             myelin_entry_override(&entry, order.word[1], order.word[2]);
-        myelin_excuse why;
+        myelin_reason why;
         if (myelin_wire_is(&order, "count") &&
             !(entry.count = myelin_count_begin(order.word[1], order.word[2], &why)))
             myelin_count_give_up(why.text);

@@ -1,7 +1,7 @@
 #include "harness/modes.h"
 
-#include "common/number.h"
-#include "common/wire.h"
+#include "harness/common/number.h"
+#include "harness/common/wire.h"
 
 #include <myelin.h>
 

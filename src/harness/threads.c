@@ -1,7 +1,7 @@
 #include "harness/threads.h"
 
-#include "common/clock.h"
-#include "linux/thread.h"
+#include "harness/common/clock.h"
+#include "os/thread.h"
 
 #include <sys/resource.h>
 

@@ -195,7 +195,7 @@ static bool search(const searcher *self, span part, suspects slower)
         if (!leans_slower(self, found[0]) && !leans_slower(self, found[1]))
             note(self, FOUND_DRIFT, part, *each, NULL);
     }
-    const char *why = replies[0].excuse ? replies[0].excuse : replies[1].excuse;
+    const char *why = replies[0].problem ? replies[0].problem : replies[1].problem;
     detour around = {middle,
                      why ? why
                          : pool_format(self->memory, "the case fails or does other work at %.12s",
@@ -274,7 +274,7 @@ bool bisect_search(bisection *self, const char *benchmark, strings commits, faul
     if (!reply.compared) {
         if (!reply.has_no_case)
             PUSH(memory, self->warnings,
-                 pool_format(memory, "%s was not searched: %s", benchmark, reply.excuse));
+                 pool_format(memory, "%s was not searched: %s", benchmark, reply.problem));
         return true;
     }
     suspects slower = {0};

@@ -3,8 +3,8 @@
  */
 #pragma once
 
+#include "project/git.h"
 #include "results/comparison.h"
-#include "revision/git.h"
 
 typedef struct {
     const char *old, *fresh;
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const comparison *compared; /* null if they can't be compared */
-    const char *excuse;         /* and then, why */
+    const char *problem;        /* and then, why */
     const char *broken;         /* the one that does not build, or null */
     bool has_no_case;
 } bisect_answer;

@@ -1,7 +1,7 @@
 /* Ranges of commits, as users type them and as lines to walk. */
 #pragma once
 
-#include "revision/git.h"
+#include "project/git.h"
 
 /* The ends of "OLD..NEW", of which the second is HEAD by default. Of a single revision, `ends[0]`
  * is null. Fails unless the first is an ancestor of the second. */

@@ -99,9 +99,9 @@ run_record record_of_gate(pool *memory, const gate_result *result)
             continue;
         name = arch ? pool_format(memory, "%s (%s)", name, arch) : name;
         const char *plain = name;
-        for (int twin = 1; !names_add(seen, name, name); twin++)
-            name = pool_format(memory, twin > 1 ? "%s in %s, %d" : "%s in %s", plain,
-                               file ? path_name(file) : "?", twin);
+        for (int mapped = 1; !names_add(seen, name, name); mapped++)
+            name = pool_format(memory, mapped > 1 ? "%s in %s, %d" : "%s in %s", plain,
+                               file ? path_name(file) : "?", mapped);
         for (size_t i = 0; i < COUNT(resources); i++)
             if (isfinite(json_number(kernel, resources[i].name)))
                 add_value(memory, &self, (figure){name, resources[i]},

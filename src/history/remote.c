@@ -1,6 +1,6 @@
 #include "history/remote.h"
 
-#include "common/clock.h"
+#include "harness/common/clock.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -39,7 +39,7 @@ static void keep_own(const merger *self, const char *id, const char *path)
         fprintf(self->changes, "M 100644 %s %s\n", id, path);
 }
 
-static void mend(void *context, size_t index, buffer theirs)
+static void repair(void *context, size_t index, buffer theirs)
 {
     const merger *self = context;
     fault ignored;
@@ -70,7 +70,7 @@ static const char *changes_between(const history_store *store, const char *their
         PUSH(memory, merging.own_ids, words.at[3]);
         PUSH(memory, merging.paths, items.at[i + 1]);
     }
-    listed = listed && store_read(store, doubted, mend, &merging, error);
+    listed = listed && store_read(store, doubted, repair, &merging, error);
     const char *changes = text_close(memory, &builder);
     return listed ? changes : NULL;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "history/record.h"
-#include "revision/git_call.h"
+#include "project/git_call.h"
 
 #define HISTORY_REF "refs/myelin/history"
 

@@ -1,6 +1,6 @@
 #include "history/table.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/csv.h"
 #include "util/names.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 #include "history/trend.h"
 
-#include "stats/ramps.h"
+#include "measure/stats/ramps.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "measure/alone.h"
 
-#include "common/clock.h"
+#include "harness/common/clock.h"
 
 #include <math.h>
 
@@ -85,7 +85,7 @@ static bool is_open(const quota *due)
 /* A case with no time for two more contexts takes all that is left from the next. */
 static void end_round(bench_program *self, quotas all)
 {
-    program_rest(self);
+    program_release(self);
     double shared_us = gpu_watch_end_round(self->watch), open = 0;
     EACH (due, all) {
         open += is_open(due);
@@ -187,6 +187,6 @@ bool alone_smoke(bench_program *self, fault *error)
         if (!program_leave(self, which, error))
             return false;
     }
-    program_rest(self);
+    program_release(self);
     return true;
 }

@@ -3,7 +3,7 @@
  * make the same code larger in a folder with a longer name, as the base's has. */
 #include "measure/metrics.h"
 
-#include "util/elf.h"
+#include "object/elf.h"
 #include "util/globs.h"
 #include "util/text.h"
 

@@ -1,9 +1,9 @@
 /* The metrics that a driver counts in a run of their own. */
 #include "measure/metrics.h"
 
-#include "linux/events.h"
-#include "linux/process.h"
-#include "util/elf.h"
+#include "object/elf.h"
+#include "os/events.h"
+#include "os/process.h"
 #include "util/folders.h"
 #include "util/globs.h"
 #include "util/paths.h"

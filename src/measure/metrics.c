@@ -87,13 +87,13 @@ static series measure(bench_program *program, const program_case *which, const m
     series values = series_of(&used->describes);
     fault why;
     /* A process that has stayed may hold a lock or a port. */
-    program_rest(program);
+    program_release(program);
     bool measured = used->is_of_program || program->driver->count
                         ? used->measure(program, which, asked, &values, &why)
                         : FAIL(&why, "the harness %s can't count it", program->driver->name);
     if (!measured) {
         values = series_of(&used->describes);
-        values.excuse = pool_copy(program->memory, why.text);
+        values.problem = pool_copy(program->memory, why.text);
     }
     return values;
 }
@@ -103,7 +103,7 @@ static void note_absent_counter(pool *memory, program_case *which, const char *n
     if (which->counters && case_series(which->counters, name))
         return;
     series absent = series_of_counter(memory, name);
-    absent.excuse = "the case sets no such counter";
+    absent.problem = "the case sets no such counter";
     PUSH(memory, which->result.series, absent);
 }
 

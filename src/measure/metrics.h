@@ -2,7 +2,7 @@
  * other name is a counter that the benchmark reports. */
 #pragma once
 
-#include "drivers/driver.h"
+#include "measure/drivers/driver.h"
 
 #define METRICS(X) X(allocations) X(allocated_bytes) X(peak_memory) X(instructions) X(code_size)
 

@@ -1,7 +1,7 @@
 #include "measure/pair.h"
 
-#include "common/clock.h"
-#include "linux/thread.h"
+#include "harness/common/clock.h"
+#include "os/thread.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@
 #define SHARED_SAMPLE_US 1e3
 #define WARM_ENOUGH 1.08
 /* A side that takes this many times longer than all that came before it in the pair, and at least
- * this long, is waiting for something that its twin holds. */
+ * this long, is waiting for something that the other side holds. */
 #define PATIENCE 10
 #define LEAST_PATIENCE_US 2e6
 
@@ -261,8 +261,8 @@ static bool launch_at_once(paired_case *self)
     return !how->ran_apart;
 }
 
-/* A program that can't be made to alternate batches shares a CPU with its twin, or else gets one
- * short turn on each side. */
+/* A program that can't be made to alternate batches shares a CPU with the other side, or else gets
+ * one short turn on each side. */
 static bool launch_pair(paired_case *self, fault *error)
 {
     if (launch_at_once(self))
@@ -282,10 +282,11 @@ static bool launch_pair(paired_case *self, fault *error)
     return true;
 }
 
-/* Beside its twin, a side can end through no fault of its own, and in whatever way its body handles
- * an error: the twin has the lock, the port or the GPU, or a stop has interrupted a wait. Then the
- * coin would pick the side that fails, so such an ending is not believed until the case has run
- * alone. Sides that have shared a whole pair, and are never stopped, are known to get along. */
+/* Beside the other side, a side can end through no fault of its own, and in whatever way its body
+ * handles an error: that side has the lock, the port or the GPU, or a stop has interrupted a wait.
+ * Then the coin would pick the side that fails, so such an ending is not believed until the case
+ * has run alone. Sides that have shared a whole pair, and are never stopped, are known to get
+ * along. */
 static bool may_have_clashed(const paired_case *self, bool has_sampled)
 {
     const program_case *old = self->side[OLD], *current = self->side[NEW];
@@ -305,7 +306,7 @@ static void start_taking_turns(paired_case *self)
     const char *why = ended->reason ? ended->reason : "a side skipped";
     for (int side = OLD; side < SIDES; side++) {
         program_case *which = self->side[side];
-        program_rest(self->programs[side]);
+        program_release(self->programs[side]);
         series_drop_from(case_times(&which->result), which->pair);
         which->result.how.took_turns = why;
         which->result.ending = CASE_MEASURED;

@@ -1,6 +1,6 @@
 #include "measure/paired.h"
 
-#include "common/clock.h"
+#include "harness/common/clock.h"
 #include "measure/accidents.h"
 #include "measure/stopping.h"
 
@@ -24,9 +24,9 @@ typedef struct {
     double began_us;
     bool over_layouts;
     const char *broke; /* why no more layouts could be made, or null */
-} course;
+} pairing;
 
-static double now_us(const course *self)
+static double now_us(const pairing *self)
 {
     return program_now_us(self->request->sides[NEW]);
 }
@@ -47,7 +47,7 @@ static bool is_due(const paired_case *self)
     return self->side[NEW]->is_open && !self->done && is_sound(self);
 }
 
-static bool wants_layouts(const course *self, const paired_case *each)
+static bool wants_layouts(const pairing *self, const paired_case *each)
 {
     const program_case *current = each->side[NEW];
     return self->request->layouts && !self->over_layouts && is_sound(each) && !current->on_gpu &&
@@ -57,12 +57,12 @@ static bool wants_layouts(const course *self, const paired_case *each)
            (self->request->survey || stopping_is_close(each));
 }
 
-static bool gets_layouts(const course *self, const paired_case *each)
+static bool gets_layouts(const pairing *self, const paired_case *each)
 {
     return wants_layouts(self, each) && !self->request->layouts->objection(self->request->layouts);
 }
 
-static bool has_enough(const course *self, paired_case *each)
+static bool has_enough(const pairing *self, paired_case *each)
 {
     const paired_tally *tally = &each->tally;
     program_case *current = each->side[NEW];
@@ -84,7 +84,7 @@ static bool has_enough(const course *self, paired_case *each)
 }
 
 /* Returns how many cases take part. A round is one unit of each. */
-static size_t start_round(course *self)
+static size_t start_round(pairing *self)
 {
     EACH (each, self->all)
         each->done |= !is_sound(each);
@@ -117,7 +117,7 @@ static bool takes_part(const paired_case *each, size_t repeat)
     return is_due(each) && !(repeat && pair_is_long(each));
 }
 
-static bool take_pairs(const course *self, size_t open, size_t repeat, fault *error)
+static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *error)
 {
     const paired_request *request = self->request;
     EACH (each, self->all) {
@@ -131,13 +131,13 @@ static bool take_pairs(const course *self, size_t open, size_t repeat, fault *er
             return false;
         note_health(each);
     }
-    program_rest(request->sides[OLD]);
-    program_rest(request->sides[NEW]);
+    program_release(request->sides[OLD]);
+    program_release(request->sides[NEW]);
     return true;
 }
 
 /* One side's process serves every case that takes turns, and ends before the other's starts. */
-static bool take_turns(course *self, size_t repeat, fault *error)
+static bool take_turns(pairing *self, size_t repeat, fault *error)
 {
     int first = pair_toss(self->coin);
     for (int turn = 0; turn < SIDES; turn++) {
@@ -146,7 +146,7 @@ static bool take_turns(course *self, size_t repeat, fault *error)
             if (pair_takes_turns(each) && (turn ? each->rounds : takes_part(each, repeat)) &&
                 !pair_take_turn(each, side, error))
                 return false;
-        program_rest(self->request->sides[side]);
+        program_release(self->request->sides[side]);
     }
     EACH (each, self->all) {
         if (each->rounds)
@@ -156,7 +156,7 @@ static bool take_turns(course *self, size_t repeat, fault *error)
     return true;
 }
 
-static void end_round(const course *self, double shared_us)
+static void end_round(const pairing *self, double shared_us)
 {
     EACH (each, self->all) {
         if (!each->side[NEW]->is_open || !is_sound(each))
@@ -170,7 +170,7 @@ static void end_round(const course *self, double shared_us)
     }
 }
 
-static bool take_rounds(course *self, fault *error)
+static bool take_rounds(pairing *self, fault *error)
 {
     const paired_request *request = self->request;
     for (size_t unit = 1, open; (open = start_round(self)); unit++) {
@@ -215,7 +215,7 @@ static void give_up_layouts(const screened *before, const char *why)
     each->done = stopping_has_enough(each);
 }
 
-static bool confirm_over_layouts(course *self, fault *error)
+static bool confirm_over_layouts(pairing *self, fault *error)
 {
     relinker *layouts = self->request->layouts;
     LIST(screened) close = {0};
@@ -270,7 +270,7 @@ static double at_worst_for(const paired_request *request, const char *name)
     return settings.at_most.share.number * (1 + case_at_worst(&settings.budget)) - 1;
 }
 
-static void match_cases(course *self)
+static void match_cases(pairing *self)
 {
     const paired_request *request = self->request;
     names *in_base = names_new(self->memory);
@@ -295,7 +295,7 @@ bool paired_measure(const paired_request *request, fault *error)
 {
     bench_program *const *sides = request->sides;
     uint64_t now = myelin_now_ns();
-    course self = {
+    pairing self = {
         .request = request,
         .memory = sides[NEW]->memory,
         .coin = {(unsigned short)now, (unsigned short)(now >> 16), (unsigned short)(now >> 32)},

@@ -39,13 +39,13 @@ static bool list_functions(const bench_program *self, strings *functions, fault 
     const char *advice = self->driver->empty_advice;
     names *seen = names_new(self->memory);
     EACH (listed, self->found.cases) {
-        const listed_case *twin = names_get(seen, listed->name);
-        if (twin)
+        const listed_case *mapped = names_get(seen, listed->name);
+        if (mapped)
             return FAIL_IN(
                 error, self->plan.command.at[0], "defines the case '%s' twice%s", listed->name,
-                twin->source.file && listed->source.file
-                    ? pool_format(self->memory, ", at %s:%zu and %s:%zu", twin->source.file,
-                                  twin->source.line, listed->source.file, listed->source.line)
+                mapped->source.file && listed->source.file
+                    ? pool_format(self->memory, ", at %s:%zu and %s:%zu", mapped->source.file,
+                                  mapped->source.line, listed->source.file, listed->source.line)
                     : "");
         names_add(seen, listed->name, listed);
         PUSH(self->memory, *functions, listed->name);
@@ -148,10 +148,10 @@ bool program_leave(bench_program *self, program_case *which, fault *error)
     return !self->driver->leave || self->driver->leave(self, which, error);
 }
 
-void program_rest(bench_program *self)
+void program_release(bench_program *self)
 {
-    if (self->driver->rest)
-        self->driver->rest(self);
+    if (self->driver->release)
+        self->driver->release(self);
 }
 
 double program_now_us(const bench_program *self)

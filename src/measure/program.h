@@ -1,7 +1,7 @@
 /* A benchmark program of any harness: opening it, a case's turn, and what was measured. */
 #pragma once
 
-#include "drivers/driver.h"
+#include "measure/drivers/driver.h"
 
 /* Tells the user what is being measured; may be null. */
 typedef void progress_hook(const char *name, size_t done, size_t total);
@@ -31,7 +31,7 @@ bool program_enter(bench_program *self, program_case *which, int cpu);
 bool program_leave(bench_program *self, program_case *which, fault *error);
 
 /* Ends the live process, so that the next turn gets a fresh one. */
-void program_rest(bench_program *self);
+void program_release(bench_program *self);
 
 /* The clock that cases are charged by. */
 double program_now_us(const bench_program *self);

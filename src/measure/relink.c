@@ -1,9 +1,9 @@
 #include "measure/relink.h"
 
-#include "common/clock.h"
-#include "revision/layout.h"
-#include "revision/link.h"
-#include "util/elf.h"
+#include "harness/common/clock.h"
+#include "object/elf.h"
+#include "project/layout.h"
+#include "project/link.h"
 #include "util/folders.h"
 #include "util/globs.h"
 #include "util/paths.h"

@@ -1,7 +1,7 @@
 #include "object/demangle.h"
 
-#include "common/clock.h"
-#include "linux/child.h"
+#include "harness/common/clock.h"
+#include "os/child.h"
 #include "util/text.h"
 
 #include <string.h>

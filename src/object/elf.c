@@ -1,4 +1,4 @@
-#include "util/elf.h"
+#include "object/elf.h"
 
 #include "util/contents.h"
 #include "util/descriptors.h"

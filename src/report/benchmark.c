@@ -1,7 +1,7 @@
 #include "report/benchmark.h"
 
-#include "common/number.h"
-#include "compare/classify.h"
+#include "harness/common/number.h"
+#include "judge/classify.h"
 #include "report/causes.h"
 #include "report/plots.h"
 #include "report/rejections.h"

@@ -1,6 +1,6 @@
 #include "report/gather.h"
 
-#include "compare/compare.h"
+#include "judge/compare.h"
 #include "report/benchmark.h"
 #include "report/gate.h"
 #include "report/rejections.h"
@@ -107,8 +107,8 @@ static void add_ctest_folder(gatherer *self, const char *folder)
     test_markers markers = run_folder_markers(self->memory, folder);
     EACH (marker, markers) {
         const char *path = path_join(self->memory, folder, marker->result);
-        if (marker->excuse)
-            report_add_absence(self->memory, self->into, marker->test, marker->excuse,
+        if (marker->problem)
+            report_add_absence(self->memory, self->into, marker->test, marker->problem,
                                marker->skipped);
         else if (!file_exists(path))
             report_add_absence(

@@ -1,6 +1,6 @@
 #include "report/plots.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "report/escape.h"
 #include "report/rows.h"
 #include "results/comparison.h"

@@ -1,6 +1,6 @@
 #include "report/rows.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/text.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "report/trend_plot.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "report/escape.h"
 #include "report/rows.h"
 #include "util/text.h"

@@ -2,7 +2,7 @@
  * quotes, so no general parser is needed. */
 #include "results/catch2.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "results/document.h"
 #include "results/foreign.h"
 #include "util/text.h"

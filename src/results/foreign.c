@@ -1,6 +1,6 @@
 #include "results/foreign.h"
 
-#include "common/batch.h"
+#include "harness/common/batch.h"
 #include "util/text.h"
 
 #include <math.h>

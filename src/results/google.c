@@ -1,7 +1,7 @@
 /* Google Benchmark's JSON. A sample is the real_time of an iteration row. */
 #include "results/foreign.h"
 
-#include "common/wire.h"
+#include "harness/common/wire.h"
 #include "util/names.h"
 #include "util/text.h"
 

@@ -79,7 +79,7 @@ static const field metric_fields[] = {
 };
 
 static const field series_fields[] = {
-    FIELD("reason", TEXT, series, excuse),
+    FIELD("reason", TEXT, series, problem),
     FIELD("source", TEXT, series, source),
     FIELD("windows", NUMBERS, series, windows),
     {0},

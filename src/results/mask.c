@@ -1,6 +1,6 @@
 #include "results/mask.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/files.h"
 #include "util/names.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 /* NVBench's JSON, from version 1.0. Its values are strings, and its times are in seconds. */
 #include "results/foreign.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/paths.h"
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 #include "results/provenance.h"
 
-#include "linux/host.h"
+#include "os/host.h"
 #include "results/document.h"
 #include "util/contents.h"
 #include "util/globs.h"

@@ -1,6 +1,6 @@
 #include "results/run_folder.h"
 
-#include "linux/host.h"
+#include "os/host.h"
 #include "results/comparison.h"
 #include "results/document.h"
 #include "results/gate_result.h"
@@ -92,7 +92,7 @@ bool run_folder_mark(pool *memory, const char *folder, test_marker *marker, faul
     json_put_text(document, "test", marker->test);
     json_put_text(document, "result", marker->result);
     json_put_text(document, "run_id", marker->run_id);
-    json_put_text(document, "excuse", marker->excuse);
+    json_put_text(document, "excuse", marker->problem);
     json_put_bool(document, "skipped", marker->skipped);
     json_put_bool(document, "left_out", marker->is_left_out);
     const char *path =

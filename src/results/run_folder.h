@@ -37,9 +37,9 @@ typedef struct {
     const char *test;   /* as CTest names it */
     const char *result; /* the file that it should leave, without a folder */
     const char *run_id;
-    const char *excuse; /* why it left none, if it lived to say; may be null */
-    bool skipped;       /* the excuse is no failure */
-    bool is_left_out;   /* it was skipped because a shard has none of its cases */
+    const char *problem; /* why it left none, if it lived to say; may be null */
+    bool skipped;        /* the problem is no failure */
+    bool is_left_out;    /* it was skipped because a shard has none of its cases */
 } test_marker;
 
 /* Writes the marker, with the folder's run id, which it starts if there is none. */

@@ -1,6 +1,6 @@
 #include "results/run_turn.h"
 
-#include "linux/process.h"
+#include "os/process.h"
 #include "util/files.h"
 #include "util/folders.h"
 #include "util/paths.h"

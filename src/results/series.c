@@ -22,8 +22,8 @@ series series_of_counter(pool *memory, const char *name)
 void series_add_counted(pool *memory, series *counter, double value)
 {
     if (!isfinite(value))
-        counter->excuse = "the counter is not a finite number";
-    if (counter->excuse)
+        counter->problem = "the counter is not a finite number";
+    if (counter->problem)
         counter->values.count = 0;
     else
         PUSH(memory, counter->values, value);

@@ -1,8 +1,8 @@
 /* The samples of one metric of one case. */
 #pragma once
 
-#include "common/summary.h"
-#include "stats/paired.h"
+#include "harness/common/summary.h"
+#include "measure/stats/paired.h"
 
 #include <stdbool.h>
 
@@ -32,10 +32,10 @@ typedef struct {
 
 typedef struct {
     const metric *of;
-    doubles values;     /* in the order taken */
-    LIST(block) blocks; /* none when a file does not say */
-    const char *excuse; /* why there are no values, or null */
-    const char *source; /* what gave them, where that can differ; else null */
+    doubles values;      /* in the order taken */
+    LIST(block) blocks;  /* none when a file does not say */
+    const char *problem; /* why there are no values, or null */
+    const char *source;  /* what gave them, where that can differ; else null */
     /* Of a count: its value in the 2nd iteration, in the next 2, the next 4 and so on. The series
      * has the last. How far a run gets depends on its speed, so two are compared where both got. */
     doubles windows;

@@ -1,6 +1,6 @@
 #include "results/stamp.h"
 
-#include "linux/child.h"
+#include "os/child.h"
 #include "results/document.h"
 #include "results/flags.h"
 #include "results/provenance.h"

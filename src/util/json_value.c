@@ -1,7 +1,7 @@
 /* Looking into a parsed document. */
 #include "util/json.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/text.h"
 
 #include <math.h>

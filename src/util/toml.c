@@ -1,6 +1,6 @@
 #include "util/toml.h"
 
-#include "common/number.h"
+#include "harness/common/number.h"
 #include "util/json.h"
 #include "util/names.h"
 #include "util/text.h"

@@ -27,7 +27,7 @@ test_an_emulated_benchmark_is_measured_and_compared() { # portable
 test_the_harness_compiles_without_warnings() {
   needs aarch64-linux-gnu-gcc
   expect 0 aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -O2 -Wall -Wextra -Wconversion -Werror -c \
-    -I"$SOURCE/src" -I"$SOURCE/src/harness/include" "$SOURCE"/src/{common,harness}/*.c
+    -I"$SOURCE/src" -I"$SOURCE/src/harness/include" "$SOURCE"/src/harness/{,common/}*.c
 }
 
 run_tests "$@"

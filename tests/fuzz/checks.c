@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "compare/compare.h"
+#include "judge/compare.h"
 #include "report/benchmark.h"
 #include "report/formats.h"
 #include "results/mask.h"
@@ -94,9 +94,9 @@ bool check_measurements(pool *memory, buffer input)
     EACH (read, run->cases) {
         if (read->ending != CASE_MEASURED)
             continue;
-        const case_result *twin = &again->cases.at[next++];
+        const case_result *mapped = &again->cases.at[next++];
         REQUIRE(!case_times(read)->values.count ||
-                case_times(twin)->summary.median == case_times(read)->summary.median);
+                case_times(mapped)->summary.median == case_times(read)->summary.median);
     }
     return true;
 }

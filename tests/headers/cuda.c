@@ -1,4 +1,4 @@
-#include "common/cuda_driver.h"
+#include "harness/common/cuda_driver.h"
 #include "same.h"
 
 #define CUDA_ENABLE_DEPRECATED

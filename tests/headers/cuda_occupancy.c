@@ -1,5 +1,5 @@
 /* The toolkit's calculator is the oracle, over a grid of kernels on every architecture it knows. */
-#include "ptx/occupancy.h"
+#include "gpu/ptx/occupancy.h"
 
 #include <cuda_occupancy.h>
 #include <stdio.h>

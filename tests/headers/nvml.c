@@ -1,4 +1,4 @@
-#include "platform/nvml_api.h"
+#include "gpu/platform/nvml_api.h"
 #include "same.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

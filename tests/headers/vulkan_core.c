@@ -1,4 +1,4 @@
-#include "platform/vulkan_api.h"
+#include "gpu/platform/vulkan_api.h"
 #include "same.h"
 
 #include <vulkan/vulkan_core.h>

@@ -1,8 +1,8 @@
 /* Prints what the driver and NVML answer, a line each, wherever myelin depends on it. The lines of
  * a real GPU, which ci/gpu-check keeps, are what to hold the stand-ins to. One that starts with ~
  * differs from one card or moment to the next. */
-#include "common/cuda_driver.h"
-#include "platform/nvml.h"
+#include "gpu/platform/nvml.h"
+#include "harness/common/cuda_driver.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -59,12 +59,12 @@ static void retain(const myelin_cuda *driver)
 int main(void)
 {
     pool *memory = pool_new();
-    myelin_excuse excuse;
+    myelin_reason problem;
     fault why;
     nvml_device device;
-    const myelin_cuda *driver = myelin_cuda_open(&excuse);
+    const myelin_cuda *driver = myelin_cuda_open(&problem);
     if (!driver || !nvml_find(memory, NULL, &device, &why)) {
-        puts(driver ? why.text : excuse.text);
+        puts(driver ? why.text : problem.text);
         pool_free(memory);
         return 1;
     }

@@ -1,8 +1,8 @@
 /* What holds for any run, over seeded random ones. */
 #include "support.h"
 
-#include "compare/compare.h"
-#include "stats/paired.h"
+#include "judge/compare.h"
+#include "measure/stats/paired.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Each stored file in tests/released opens whole: written again, it has lost nothing. */
 #include "support.h"
 
-#include "gates/resources.h"
+#include "gpu/gates/resources.h"
 #include "results/comparison.h"
 #include "results/document.h"
 #include "util/toml.h"

@@ -1,7 +1,7 @@
 /* Lets an unmodified Google Benchmark program count. It reads a CPU clock just inside each end of
  * its loop and of each pause, so here that clock shows a count, one for each nanosecond. At one
  * reading the clock leaps ahead, which ends the search for a number of iterations there. */
-#include "common/wire.h"
+#include "harness/common/wire.h"
 #include "harness/counting.h"
 
 #include <dlfcn.h>
@@ -19,7 +19,7 @@ static bool is_wanted(void)
                *leap = getenv(MYELIN_CLOCK_LEAP);
     if (!kind || !detail || !leap)
         return false;
-    myelin_excuse why;
+    myelin_reason why;
     leap_at = strtoul(leap, NULL, 10);
     if (!(count = myelin_count_begin(kind, detail, &why)))
         myelin_count_give_up(why.text);

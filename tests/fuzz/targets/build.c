@@ -1,11 +1,11 @@
 /* The lines that describe a build or a host: CMakeCache.txt, compile commands and /proc. */
 #include "support.h"
 
-#include "linux/cpu.h"
-#include "linux/host.h"
+#include "os/cpu.h"
+#include "os/host.h"
+#include "project/cache.h"
 #include "results/flags.h"
 #include "results/mask.h"
-#include "revision/cache.h"
 
 bool fuzz(pool *memory, buffer input)
 {

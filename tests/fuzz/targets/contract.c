@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "contract/cases.h"
-#include "gates/layers.h"
+#include "gpu/gates/layers.h"
 
 static void use_gate(pool *memory, const contract *terms, const gate *listed)
 {

@@ -1,7 +1,7 @@
 /* myelin.yaml. */
 #include "support.h"
 
-#include "compare/accept.h"
+#include "judge/accept.h"
 
 bool fuzz(pool *memory, buffer input)
 {

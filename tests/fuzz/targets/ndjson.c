@@ -1,7 +1,7 @@
 /* The gates that read a stream, and each line's verdict beside cJSON's. */
 #include "support.h"
 
-#include "gates/gate.h"
+#include "gpu/gates/gate.h"
 #include "util/json_scan.h"
 
 #include <math.h>

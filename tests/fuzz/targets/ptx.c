@@ -1,7 +1,7 @@
 #include "support.h"
 
-#include "ptx/kernel_name.h"
-#include "ptx/module.h"
+#include "gpu/ptx/kernel_name.h"
+#include "gpu/ptx/module.h"
 
 bool fuzz(pool *memory, buffer input)
 {

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "ptx/ptxas.h"
+#include "gpu/ptx/ptxas.h"
 
 bool fuzz(pool *memory, buffer input)
 {

@@ -1,7 +1,7 @@
 /* A safetensors or GGUF file, an index, and the mapping that a program writes. */
 #include "support.h"
 
-#include "gates/layers.h"
+#include "gpu/gates/layers.h"
 
 static bool read_model(pool *memory, const char *path, buffer input)
 {

@@ -1,8 +1,8 @@
 /* What nvdisasm, cuobjdump and c++filt print. */
 #include "support.h"
 
-#include "kernels/listing.h"
-#include "kernels/title.h"
+#include "gpu/kernels/listing.h"
+#include "gpu/kernels/title.h"
 
 bool fuzz(pool *memory, buffer input)
 {

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "platform/smi.h"
+#include "gpu/platform/smi.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "platform/profile.h"
+#include "gpu/platform/profile.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "support.h"
 
-#include "gates/layers.h"
-#include "ptx/kernel_name.h"
+#include "gpu/gates/layers.h"
+#include "gpu/ptx/kernel_name.h"
 
 bool fuzz(pool *memory, buffer input)
 {

@@ -1,7 +1,7 @@
 /* Comparisons and gate results: in a report, and as a ptx gate's baseline. */
 #include "support.h"
 
-#include "gates/resources.h"
+#include "gpu/gates/resources.h"
 #include "report/gather.h"
 
 static void use_as_baseline(pool *memory, const char *path)

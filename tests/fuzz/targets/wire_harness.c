@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "harness/modes.h"
-#include "linux/thread.h"
+#include "os/thread.h"
 
 #include <myelin.h>
 

@@ -1,7 +1,7 @@
 /* The runner, reading what a benchmark sends. */
 #include "support.h"
 
-#include "drivers/channel.h"
+#include "measure/drivers/channel.h"
 #include "util/folders.h"
 
 #include <stdlib.h>

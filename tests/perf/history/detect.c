@@ -1,5 +1,5 @@
 /* Reads a series from each line, and prints the time to study it, its drift and its steps. */
-#include "common/clock.h"
+#include "harness/common/clock.h"
 #include "history/trend.h"
 
 #include <stdio.h>

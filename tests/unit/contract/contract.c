@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "common/batch.h"
+#include "harness/common/batch.h"
 
 SUITE(contract);
 

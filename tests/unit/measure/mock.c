@@ -28,7 +28,7 @@ const char *mock_log(const char *kinds)
 
 static void spend(double time_us)
 {
-    watch.excused_us -= time_us;
+    watch.overhead_us -= time_us;
 }
 
 static bool list(bench_program *self, fault *error)
@@ -108,7 +108,7 @@ static void freeze(bench_program *self, bool frozen)
 
 #define MOCK                                                                                       \
     .name = "mock", .unusable_keys = (const char *const[]){NULL}, .list = list, .sample = sample,  \
-    .enter = enter, .leave = leave, .rest = rest
+    .enter = enter, .leave = leave, .release = rest
 const driver mock_driver = {MOCK, .loop = &(const loop_control){batch, pin, is_threaded, freeze}},
              mock_launched_driver = {MOCK};
 

@@ -1,7 +1,7 @@
 #include "measure/mock.h"
 
-#include "compare/classify.h"
-#include "compare/compare.h"
+#include "judge/classify.h"
+#include "judge/compare.h"
 #include "measure/alone.h"
 #include "measure/paired.h"
 

@@ -1,8 +1,8 @@
 #include "support.h"
 
-#include "linux/child.h"
 #include "object/demangle.h"
-#include "util/elf.h"
+#include "object/elf.h"
+#include "os/child.h"
 
 SUITE(object);
 

@@ -1,9 +1,0 @@
-/* Ceilings, and how far a case is from what the hardware can do. */
-#pragma once
-
-#include "contract/keys.h"
-#include "platform/profile.h"
-#include "results/comparison.h"
-
-/* `hardware` may be null, unless the settings need it. */
-limit limit_of(const case_result *current, const case_settings *settings, const profile *hardware);

@@ -1,0 +1,116 @@
+#include "measure/drivers/google_plan.h"
+
+#include "measure/drivers/launch.h"
+#include "util/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define WARM_UP_US 500.0
+/* A repetition this many times shorter than was asked for has been sized wrongly. */
+#define SHORTFALL 8
+/* Without warming up, a repetition has to outlast the slow start by this much. */
+#define OUTLASTING 4
+
+#define CLOCK_SHOWS_US 30
+
+enum { BEYOND_CHANCE = 3, MOST_REMEDIES = 4 };
+
+/* Its filter is a POSIX extended regular expression. */
+const char *google_filter(pool *memory, const char *name)
+{
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    fputs("--benchmark_filter=^", out);
+    for (; *name; name++)
+        fprintf(out, strchr(".[\\()*+?{|^$", *name) ? "\\%c" : "%c", *name);
+    fputc('$', out);
+    return text_close(memory, &builder);
+}
+
+child_plan google_plan(const bench_program *self, const program_case *which, size_t repetitions,
+                       double least_us)
+{
+    /* Every version takes a bare number of seconds. */
+    child_plan plan = launch_plan(
+        self, STRINGS(google_filter(self->memory, which->definition->selector),
+                      pool_format(self->memory, "--benchmark_repetitions=%zu", repetitions),
+                      pool_format(self->memory, "--benchmark_min_time=%g", least_us / 1e6),
+                      "--benchmark_report_aggregates_only=false", "--benchmark_out_format=json"));
+    plan.has_fixed_addresses = self->fixes_addresses;
+    return plan;
+}
+
+bool google_has_threads(const program_case *which)
+{
+    const char *name = which->definition->selector;
+    return strstr(name, "/threads:") && !text_ends(name, "/threads:1");
+}
+
+child_plan google_timing_plan(const bench_program *self, const program_case *which,
+                              size_t repetitions, double least_us)
+{
+    child_plan plan = google_plan(self, which, repetitions, fmax(least_us, which->least_us));
+    if (which->warms_up)
+        PUSH(self->memory, plan.command,
+             pool_format(self->memory, "--benchmark_min_warmup_time=%g", WARM_UP_US / 1e6));
+    return plan;
+}
+
+/* A first iteration that was only pre-empted misleads it too, but that is chance, and does harm
+ * only where the clock's own cost shows. */
+static bool is_missized(const case_result *got, double asked_us)
+{
+    doubles times = case_times(got)->values;
+    double iterations = (double)got->how.iterations.value, first_us = times.at[0] * iterations,
+           short_us = fmin(asked_us, first_us) / SHORTFALL;
+    if (!(got->cpu_times.at[0] * iterations >= asked_us / 2))
+        short_us = fmin(short_us, CLOCK_SHOWS_US);
+    size_t short_ones = 0;
+    for (size_t i = 1; i < times.count; i++)
+        short_ones += times.at[i] * iterations < short_us;
+    return first_us >= asked_us / 2 && 2 * short_ones >= times.count;
+}
+
+bool google_was_misled(program_case *which, case_result *got, double least_us)
+{
+    /* Before version 1.6.2 there is no warming up, and the option is refused. */
+    if (which->warms_up && got->ending == CASE_FAILED && which->least_us == 0) {
+        which->warms_up = false;
+        which->least_us = which->misled_by_us * OUTLASTING;
+        return true;
+    }
+    if (got->ending != CASE_MEASURED || case_times(got)->values.count < 2 ||
+        strstr(which->definition->selector, "/iterations:") ||
+        !is_missized(got, fmax(least_us, which->least_us))) {
+        which->misleadings = 0;
+        return false;
+    }
+    if (++which->misleadings < BEYOND_CHANCE)
+        return true;
+    if (which->misleadings == BEYOND_CHANCE + MOST_REMEDIES) {
+        got->how.untimed_work = "a slow first iteration leaves each repetition too short to time; "
+                                "do that work before the loop";
+        which->misleadings = 0;
+        return false;
+    }
+    double first_us = case_times(got)->values.at[0] * (double)got->how.iterations.value;
+    if (which->misled_by_us > 0)
+        which->least_us = first_us * OUTLASTING;
+    else
+        which->warms_up = true;
+    which->misled_by_us = first_us;
+    return true;
+}
+
+void google_share_remedies(program_case *const which[SIDES])
+{
+    double least_us = fmax(which[OLD]->least_us, which[NEW]->least_us),
+           misled_by_us = fmax(which[OLD]->misled_by_us, which[NEW]->misled_by_us);
+    bool warms_up = (which[OLD]->warms_up || which[NEW]->warms_up) && least_us == 0;
+    for (int side = OLD; side < SIDES; side++) {
+        which[side]->warms_up = warms_up;
+        which[side]->least_us = least_us;
+        which[side]->misled_by_us = misled_by_us;
+    }
+}

@@ -1,0 +1,29 @@
+/* How a Google Benchmark program is asked for one case. */
+#pragma once
+
+#include "measure/drivers/driver.h"
+
+#define GOOGLE_RESULTS_OPTION "--benchmark_out="
+
+/* Each repetition takes at least `least_us`. */
+child_plan google_plan(const bench_program *self, const program_case *which, size_t repetitions,
+                       double least_us);
+
+/* True if the harness itself runs the case on several threads. */
+bool google_has_threads(const program_case *which);
+
+/* The option that selects the case of this name, and no other. */
+NEVER_NULL const char *google_filter(pool *memory, const char *name);
+
+/* google_plan(), with what the case has been found to need for a sound time. */
+child_plan google_timing_plan(const bench_program *self, const program_case *which,
+                              size_t repetitions, double least_us);
+
+/* The harness sizes its loop by the first iterations. If those are slow, as when a table is filled
+ * on first use, every repetition gets one iteration, and times the clock. True if that happened in
+ * `got`; the next timing plan then tries another remedy, or `got` says that none is left. */
+bool google_was_misled(program_case *which, case_result *got, double least_us);
+
+/* Repetitions of another length find the caches in another state, so both sides have to be alike.
+ */
+void google_share_remedies(program_case *const which[SIDES]);

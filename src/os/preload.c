@@ -1,0 +1,66 @@
+#include "os/preload.h"
+
+#include "os/process.h"
+#include "util/descriptors.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define PRELOAD "LD_PRELOAD="
+
+__asm__(".pushsection .rodata\n"
+        "counter_start: .incbin \"myelin-counter.so\"\n"
+        "sampler_start: .incbin \"myelin-sampler.so\"\n"
+        "sampler_end:\n"
+        ".popsection");
+__attribute__((visibility("hidden"))) extern const char counter_start[], sampler_start[],
+    sampler_end[];
+
+/* In memory, since the temporary folder may be mounted so that nothing in it can run. */
+static int new_file(pool *memory)
+{
+    return descriptor_adopt(memory, memfd_create("myelin-preload", MFD_CLOEXEC));
+}
+
+/* The plan may share its list with another. */
+static void set_variable(pool *memory, child_plan *plan, const char *entry)
+{
+    strings environment = {0};
+    strings_append(memory, &environment, plan->environment);
+    PUSH(memory, environment, entry);
+    plan->environment = environment;
+}
+
+bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *error)
+{
+    const char *const starts[] = {counter_start, sampler_start, sampler_end};
+    ssize_t size = starts[which + 1] - starts[which];
+    int file = new_file(memory);
+    if (file < 0 || write(file, starts[which], (size_t)size) != size)
+        return FAIL(error, "cannot make the library to preload: %s", strerror(errno));
+    const char *others = getenv("LD_PRELOAD");
+    EACH (entry, plan->environment)
+        others = text_starts(*entry, PRELOAD) ? *entry + strlen(PRELOAD) : others;
+    set_variable(
+        memory, plan,
+        pool_format(memory, PRELOAD "%s:%s", process_path_of(memory, file), others ? others : ""));
+    return true;
+}
+
+void *preload_share(pool *memory, size_t size, const char *variable, child_plan *plan, fault *error)
+{
+    int file = new_file(memory);
+    void *start = file >= 0 && ftruncate(file, (off_t)size) == 0
+                      ? descriptor_map(memory, file, size, true)
+                      : NULL;
+    if (start)
+        set_variable(memory, plan,
+                     pool_format(memory, "%s=%s", variable, process_path_of(memory, file)));
+    else
+        fault_set(error, (place){0}, "cannot make shared memory: %s", strerror(errno));
+    return start;
+}

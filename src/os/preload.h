@@ -1,0 +1,14 @@
+/* The libraries that the runner carries inside itself, and memory that it shares with them. */
+#pragma once
+
+#include "os/child.h"
+
+/* Those in harness/preload and in linux/sampler. */
+typedef enum { PRELOAD_COUNTER, PRELOAD_SAMPLER } preload_library;
+
+/* Has the plan's processes load it, for as long as `memory` lives. */
+bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *error);
+
+/* Zeroed memory that the plan's processes can map by the path in `variable`. */
+void *preload_share(pool *memory, size_t size, const char *variable, child_plan *plan,
+                    fault *error);

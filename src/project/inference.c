@@ -1,0 +1,170 @@
+#include "project/inference.h"
+
+#include "project/checkout.h"
+#include "results/mask.h"
+#include "util/contents.h"
+#include "util/files.h"
+#include "util/folders.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_ROUNDS = 4 };
+
+static bool is_setting(const cache_entry *entry)
+{
+    return !text_is(entry->type, "INTERNAL") && !text_is(entry->type, "STATIC") &&
+           !text_ends(entry->value, "-NOTFOUND") &&
+           (*entry->value || !text_starts(entry->name, "FETCHCONTENT_SOURCE_DIR_"));
+}
+
+/* An entry of the current cache, in the cache of another build. */
+static bool is_reproduced(const other_build *build, cmake_cache other, const cache_entry *entry)
+{
+    pool *memory = build->current->memory;
+    const char *value = cache_value(other, entry->name);
+    if (value && build->prefix)
+        value = text_replace(memory, value, build->own_prefix, build->prefix);
+    return value &&
+           (text_is(value, entry->value) ||
+            text_is(cache_replace_trees(memory, value, build->trees, build->from), entry->value));
+}
+
+/* Even a failed attempt leaves what it reached in its cache. */
+static bool try_choices(const other_build *copy, const choices *chosen, cmake_cache *result,
+                        fault *error)
+{
+    pool *memory = copy->current->memory;
+    cmake_step step = {.name = "configure"};
+    fault ignored;
+    if (!choices_arguments(chosen, copy, &step.arguments, &step.environment, error))
+        return false;
+    if (!checkout_run_cmake(copy, &step, error) && !step.has_run)
+        return false;
+    *result = (cmake_cache){0};
+    cache_load(memory, copy->trees.build, result, &ignored);
+    return true;
+}
+
+/* An entry that the copy lacks may follow from one that it has with another value, so those go
+ * first. False when there is no more to learn. */
+static bool learn(const other_build *copy, cmake_cache result, choices *chosen, strings *tried)
+{
+    pool *memory = copy->current->memory;
+    cmake_cache kept = {0}, differing = {0}, lacking = {0};
+    /* What the project overwrites is not the user's to choose. */
+    EACH (entry, chosen->inferred)
+        if (!cache_value(result, entry->name) || is_reproduced(copy, result, entry))
+            PUSH(memory, kept, *entry);
+    EACH (entry, copy->current->settings) {
+        if (!is_setting(entry) || is_reproduced(copy, result, entry) ||
+            strings_have(*tried, entry->name))
+            continue;
+        /* The project found that in its own build folder, once something had been built there. */
+        if (chosen->is_complete && path_inside(entry->value, copy->from.build))
+            continue;
+        if (cache_value(result, entry->name))
+            PUSH(memory, differing, (cache_entry){entry->name, entry->type, entry->value, true});
+        else
+            PUSH(memory, lacking, *entry);
+    }
+    cmake_cache fresh = differing.count ? differing : lacking;
+    EACH (entry, fresh) {
+        PUSH(memory, kept, *entry);
+        PUSH(memory, *tried, entry->name);
+    }
+    chosen->inferred = kept;
+    return fresh.count > 0;
+}
+
+static bool is_answer(const char *value)
+{
+    return strings_have(STRINGS("", "0", "1", "TRUE", "FALSE"), value);
+}
+
+/* The result of a feature check, which the cache keeps even when the check has changed. */
+static bool is_check(const cache_entry *entry)
+{
+    return text_is(entry->type, "INTERNAL") && !text_starts(entry->name, "CMAKE_") &&
+           !strchr(entry->name, '-') && is_answer(entry->value);
+}
+
+static void note_checks(const other_build *copy, cmake_cache result, choices *chosen)
+{
+    EACH (entry, copy->current->settings) {
+        const char *fresh = cache_value(result, entry->name);
+        if (is_check(entry) && is_answer(fresh) && !text_is(fresh, entry->value))
+            PUSH(copy->current->memory, chosen->inferred,
+                 (cache_entry){entry->name, entry->type, entry->value, true});
+    }
+}
+
+static bool probe(const other_build *beside, choices *chosen, fault *error)
+{
+    pool *memory = beside->current->memory;
+    other_build copy = trees_of_commit(beside->current, &beside->git, beside->git.head,
+                                       path_join(memory, beside->current->root, ".copy"));
+    copy.is_current = true;
+    strings tried = {0};
+    bool going = checkout_make(&copy, error);
+    EACH (name, copy.git.edited)
+        going = going && checkout_take(&copy, *name, error);
+    cmake_cache result = {0};
+    for (size_t round = 0; going && round < MOST_ROUNDS; round++) {
+        going = try_choices(&copy, chosen, &result, error);
+        if (going && !learn(&copy, result, chosen, &tried))
+            break;
+    }
+    note_checks(&copy, result, chosen);
+    folder_remove(copy.folder);
+    return going;
+}
+
+static const char *key_of(const other_build *beside, strings cmake_files, const choices *chosen)
+{
+    pool *memory = beside->current->memory;
+    uint64_t hash = HASH_START;
+    EACH (name, cmake_files)
+        contents_hash(path_join(memory, beside->git.top, *name), &hash);
+    cmake_cache settings = {0};
+    EACH (entry, beside->current->settings)
+        if (is_setting(entry) || is_check(entry))
+            PUSH(memory, settings, *entry);
+    return pool_format(memory, "%016" PRIx64 "\n%s\n%s", hash, choices_signature(memory, chosen),
+                       cache_text(memory, settings));
+}
+
+bool inference_run(const other_build *beside, choices *chosen, fault *error)
+{
+    pool *memory = beside->current->memory;
+    strings cmake_files = {0};
+    const char *folder = path_join(memory, beside->current->root, ".inferred");
+    if (beside->current->is_inferred)
+        return cache_load(memory, folder, &chosen->inferred, error);
+    if (!git_cmake_files(memory, beside->git.top, &cmake_files, error) ||
+        !git_list(memory, beside->git.top, STRINGS("ls-files", "-z", "--", "*Presets.json"),
+                  &cmake_files, error))
+        return false;
+    const char *key = key_of(beside, cmake_files, chosen), *mark = path_join(memory, folder, "key");
+    if (text_is(file_text(memory, mark), key))
+        return cache_load(memory, folder, &chosen->inferred, error);
+    if (!probe(beside, chosen, error))
+        return false;
+    file_content files[] = {
+        {path_join(memory, folder, "CMakeCache.txt"), cache_text(memory, chosen->inferred)},
+        {mark, key}};
+    return files_write(files, COUNT(files), error);
+}
+
+strings inference_leftovers(const choices *chosen, const other_build *base, cmake_cache defaults)
+{
+    pool *memory = base->current->memory;
+    strings found = {0};
+    EACH (entry, chosen->inferred)
+        if (entry->overrides && is_reproduced(base, defaults, entry))
+            PUSH(memory, found,
+                 mask_word(memory, pool_format(memory, "%s=%s", entry->name, entry->value)));
+    return found;
+}

@@ -1,0 +1,282 @@
+#include "project/overlay.h"
+
+#include "project/code.h"
+#include "project/definitions.h"
+#include "project/records.h"
+#include "results/provenance.h"
+#include "util/contents.h"
+#include "util/folders.h"
+#include "util/globs.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *case_lines(pool *memory, const char *path)
+{
+    const char *text = code_is(path) && !code_is_binary(path) ? file_text(memory, path) : NULL;
+    strings lines = text_split(memory, text ? text : "", "\r\n"), kept = {0},
+            marks = STRINGS("*MYELIN_BENCHMARK*(*", "BENCHMARK*(*", "*RegisterBenchmark(*",
+                            "NVBENCH_BENCH*(*");
+    EACH (line, lines)
+        if ((strstr(*line, "BENCH") || strstr(*line, "Bench")) &&
+            any_glob_matches(marks, *line + strspn(*line, " \t")))
+            PUSH(memory, kept, *line);
+    return text_join(memory, kept, "\n");
+}
+
+static bool is_header(const char *path)
+{
+    return strstr(path_name(path), ".h") || text_ends(path, ".cuh");
+}
+
+static bool is_for_benchmarks(pool *memory, const char *folder)
+{
+    strings words = text_split(memory, text_lower(pool_copy(memory, path_name(folder))), "-_. "),
+            known = STRINGS("bench", "benches", "benchmark*", "gbench*", "microbench*", "nvbench*",
+                            "perf", "performance", "perftest*");
+    EACH (word, words)
+        if (any_glob_matches(known, *word))
+            return true;
+    return false;
+}
+
+/* The provenance file of a benchmark's program in that build, or null. */
+static const cJSON *provenance_in(const other_build *base, const char *build, const char *benchmark)
+{
+    pool *memory = base->current->memory;
+    cmake_record record;
+    provenance built;
+    fault unreadable; /* opening the program reports that */
+    const char *program = records_load(memory, build, "benchmarks", benchmark,
+                                       base->current->config, &record, &unreadable)
+                              ? record_get(&record, "program")
+                              : NULL;
+    return program && provenance_load(memory, program, (strings){0}, &built, &unreadable)
+               ? built.built
+               : NULL;
+}
+
+static strings sources_of(const other_build *base, const char *benchmark)
+{
+    return json_strings(base->current->memory,
+                        json_get(provenance_in(base, base->current->folder, benchmark), "sources"));
+}
+
+static definitions_change definitions_of(const other_build *base, const char *benchmark)
+{
+    return definitions_compare(base, provenance_in(base, base->trees.build, benchmark),
+                               provenance_in(base, base->current->folder, benchmark));
+}
+
+static strings changed_or_loose(const other_build *base)
+{
+    strings all = {0};
+    fault unlisted; /* then the benchmark does not build, which is reported */
+    strings_append(base->current->memory, &all, base->changed);
+    if (base->commit)
+        git_untracked(&base->git, false, &all, &unlisted);
+    return all;
+}
+
+strings overlay_files(const other_build *base)
+{
+    pool *memory = base->current->memory;
+    strings benchmarks = records_names(memory, base->current->folder, "benchmarks"), files = {0},
+            folders = {0}, compiled = {0};
+    EACH (benchmark, benchmarks) {
+        strings sources = sources_of(base, *benchmark);
+        strings_append(memory, &compiled, sources);
+        EACH (source, sources) {
+            mapped_path mapped;
+            if (!trees_map(base, *source, &mapped) || !mapped.name || !*case_lines(memory, *source))
+                continue;
+            PUSH(memory, files, mapped.name);
+            for (const char *folder = mapped.name; strchr(folder, '/');)
+                if (is_for_benchmarks(memory, folder = path_folder(memory, folder)) &&
+                    base->commit && !path_inside(base->git.prefix, folder))
+                    PUSH(memory, folders, folder);
+        }
+    }
+    strings_sort_unique(&folders);
+    strings others = changed_or_loose(base);
+    EACH (name, others) {
+        const char *path = path_join(memory, base->from.source, *name);
+        /* A header may define cases too. */
+        bool is_overlaid = is_header(path) && *case_lines(memory, path) && !code_is_myelin(path);
+        /* A library may lie beside its benchmarks, and the base must keep its own. */
+        bool is_library = any_glob_matches(STRINGS("*.c", "*.cc", "*.c??", "*.cu"), path) &&
+                          code_is(path) && !is_header(path) && !strings_have(compiled, path) &&
+                          file_exists(path_join(memory, base->trees.source, *name));
+        EACH (folder, folders)
+            is_overlaid |= path_inside(*name, *folder) && file_exists(path) &&
+                           !code_is_cmake(path) && !is_library;
+        if (is_overlaid)
+            PUSH(memory, files, *name);
+    }
+    strings_sort_unique(&files);
+    return files;
+}
+
+bool overlay_has_new_cases(const other_build *base)
+{
+    pool *memory = base->current->memory;
+    EACH (name, base->changed)
+        if (!text_is(case_lines(memory, path_join(memory, base->from.source, *name)),
+                     case_lines(memory, path_join(memory, base->trees.source, *name))))
+            return true;
+    return false;
+}
+
+/* New lines between two definitions can't change what either does, unless they are macros. */
+static bool only_adds_definitions(pool *memory, const char *old_path, const char *path)
+{
+    const char *old_text = file_text(memory, old_path), *text = file_text(memory, path);
+    strings old = text_split(memory, old_text ? old_text : "", "\r\n"),
+            lines = text_split(memory, text ? text : "", "\r\n");
+    size_t matched = 0;
+    EACH (line, lines) {
+        const char *next = matched < old.count ? old.at[matched] : "end";
+        bool is_between = !strchr(" \t{}", *next) || strstr(next, "namespace");
+        if (matched < old.count && text_is(*line, next))
+            matched++;
+        else if (!is_between ||
+                 any_glob_matches(STRINGS("#*define*", "#*undef*", "#*pragma*"), *line))
+            return false;
+    }
+    return matched == old.count;
+}
+
+bool overlay_changes_other_code(const other_build *base, strings except)
+{
+    EACH (name, base->changed) {
+        const char *path = path_join(base->current->memory, base->from.source, *name);
+        if (!strings_have(except, *name) && (code_is(path) || folder_exists(path)))
+            return true;
+    }
+    /* Nothing says what else differs in a build folder. */
+    return !base->commit;
+}
+
+overlay_changes overlay_changes_of(const other_build *base, const char *benchmark)
+{
+    pool *memory = base->current->memory;
+    overlay_changes found = {.only_adds = true};
+    strings sources = sources_of(base, benchmark), overlay = {0};
+    if (!base->trees.build || (base->commit && !base->changed.count))
+        return found;
+    overlay = overlay_files(base);
+    EACH (name, overlay) {
+        const char *path = path_join(memory, base->from.source, *name),
+                   *own = path_join(memory, base->trees.source, *name);
+        if ((!strings_have(sources, path) && !is_header(path)) || !file_exists(own) ||
+            contents_equal(own, path))
+            continue;
+        PUSH(memory, found.touched, *name);
+        found.only_adds &= only_adds_definitions(memory, own, path);
+    }
+    definitions_change defined = definitions_of(base, benchmark);
+    strings_append(memory, &found.touched, defined.names);
+    found.only_adds &= !defined.alters_old;
+    found.has_more = overlay_changes_other_code(base, overlay);
+    return found;
+}
+
+/* A header for each benchmark, which gives its program today's definitions. */
+static bool overlay_definitions(const other_build *base, const other_build *overlaid,
+                                overlay_plan *overlay, uint64_t *hash, fault *error)
+{
+    pool *memory = base->current->memory;
+    const char *folder =
+        path_join(memory, base->folder, pool_format(memory, "definitions-%s", overlay->name));
+    strings benchmarks = records_names(memory, base->current->folder, "benchmarks");
+    EACH (name, benchmarks) {
+        const char *path = pool_format(memory, "%s/%s.h", folder, *name),
+                   *text = definitions_header(overlaid, definitions_of(base, *name));
+        *hash = contents_hash_bytes(*hash, text, strlen(text));
+        if (!text_is(file_text(memory, path), *text ? text : NULL) &&
+            !file_write(path, *text ? text : NULL, error))
+            return false;
+    }
+    PUSH(memory, overlay->arguments,
+         pool_format(memory, "-DMYELIN_BORROWER_DEFINITIONS=%s", folder));
+    return true;
+}
+
+static void add_code(pool *memory, const other_build *base, const char *name, strings *files)
+{
+    const char *path = path_join(memory, base->from.source, name);
+    if (folder_exists(path)) {
+        /* A submodule. */
+        strings entries = folder_list(memory, path, "");
+        EACH (entry, entries)
+            add_code(memory, base, path_inside(*entry, base->from.source), files);
+    } else if (file_exists(path) && code_is(path) && !code_is_cmake(path) &&
+               !code_is_binary(path)) {
+        PUSH(memory, *files, name);
+    }
+}
+
+static strings new_code_files(const other_build *base)
+{
+    pool *memory = base->current->memory;
+    strings all = changed_or_loose(base), files = {0};
+    EACH (name, all)
+        if (!file_exists(path_join(memory, base->trees.source, *name)) &&
+            !path_inside(path_join(memory, base->from.source, *name), base->current->root) &&
+            !strstr(*name, "CMakeFiles/"))
+            add_code(memory, base, *name, &files);
+    return files;
+}
+
+bool overlay_has_new_code(const other_build *base)
+{
+    const names *overlay = names_of(base->current->memory, overlay_files(base));
+    strings files = new_code_files(base);
+    EACH (name, files)
+        if (!names_get(overlay, *name))
+            return true;
+    return false;
+}
+
+bool overlay_open(const other_build *base, bool new_code, other_build *self, fault *error)
+{
+    const current_build *current = base->current;
+    pool *memory = current->memory;
+    cmake_cache settings;
+    const char *script = records_file(memory, current->folder, "lend", current->config);
+    if (!cache_load(memory, base->trees.build, &settings, error))
+        return false;
+    overlay_plan *overlay = pool_alloc(memory, 1, sizeof *overlay);
+    *overlay = (overlay_plan){.name = new_code ? "lent-with-new-code" : "lent",
+                              .files = overlay_files(base)};
+    if (new_code)
+        strings_append(memory, &overlay->files, new_code_files(base));
+    /* A file of cases that was renamed would define them twice. */
+    EACH (name, base->changed)
+        if (!file_exists(path_join(memory, base->from.source, *name)) &&
+            *case_lines(memory, path_join(memory, base->trees.source, *name)))
+            PUSH(memory, overlay->emptied, *name);
+    other_build overlaid = trees_of_commit(base->current, &base->git, base->commit,
+                                           path_join(memory, base->folder, overlay->name));
+    if (script)
+        strings_append(
+            memory, &overlay->arguments,
+            STRINGS(pool_format(memory, "-DCMAKE_PROJECT_%s_INCLUDE=%s",
+                                cache_value(settings, "CMAKE_PROJECT_NAME"), script),
+                    cache_value(settings, "CMAKE_CUDA_FLAGS_RELEASE")
+                        ? "-DMYELIN_BORROWER_HAS_CUDA=ON"
+                        : "-DMYELIN_BORROWER_HAS_CUDA=OFF",
+                    pool_format(memory, "-DMYELIN_LENDER_TOP=%s", base->from.source),
+                    pool_format(memory, "-DMYELIN_BORROWER_TOP=%s", overlaid.trees.source)));
+    uint64_t hash = HASH_START;
+    if (!overlay_definitions(base, &overlaid, overlay, &hash, error))
+        return false;
+    contents_hash(path_join(memory, current->folder, RECORDS "/lend/targets.cmake"), &hash);
+    EACH (name, overlay->files)
+        contents_hash(path_join(memory, base->from.source, *name), &hash);
+    overlay->signature =
+        pool_format(memory, "%016" PRIx64 " %s", hash, text_join(memory, overlay->emptied, " "));
+    return build_with_overlay(base, overlay, self, error);
+}
