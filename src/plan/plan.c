@@ -31,25 +31,6 @@ static const field plan_fields[] = {
     {0},
 };
 
-/* A label that is taken away after myelin has recorded it must not take a test out of the plan. */
-static const char *restore_labels(const current_build *current)
-{
-    pool *memory = current->memory;
-    strings benchmarks = records_names(memory, current->folder, "benchmarks"), lines = {0};
-    EACH (name, benchmarks) {
-        cmake_record record;
-        fault unreadable; /* its own test reports that */
-        if (records_load(memory, current->folder, "benchmarks", *name, current->config, &record,
-                         &unreadable) &&
-            record.memory)
-            PUSH(memory, lines,
-                 pool_format(memory, "set_tests_properties(bench.%s PROPERTIES LABELS %s)", *name,
-                             cache_bracketed(
-                                 memory, text_join(memory, record_all(&record, "label"), ";"))));
-    }
-    return text_join(memory, lines, "\n");
-}
-
 /* Without the last test, nothing would judge the run as a whole. */
 static bool check_steps(ctest_tests listed, fault *error)
 {
@@ -86,7 +67,6 @@ static bool list_tests(const current_build *current, run_plan *self, strings *be
     if (!ctest_list(current, asked, &running, error))
         return false;
     asked.sees_ignored = true;
-    asked.commands = restore_labels(current);
     if (!ctest_list(current, asked, &meant, error))
         return false;
     EACH (test, meant) {

@@ -49,9 +49,7 @@ static bool write_listing_folder(pool *memory, const char *scratch, ctest_query 
     const char *custom = path_join(memory, asked.folder, "CTestCustom.cmake");
     custom = file_exists(custom) ? custom : path_join(memory, asked.folder, "CTestCustom.ctest");
     return file_write(path_join(memory, scratch, "CTestTestfile.cmake"),
-                      pool_format(memory, "subdirs(%s)\n%s\n",
-                                  cache_bracketed(memory, asked.folder),
-                                  asked.commands ? asked.commands : ""),
+                      pool_format(memory, "subdirs(%s)\n", cache_bracketed(memory, asked.folder)),
                       error) &&
            (asked.sees_ignored || !file_exists(custom) ||
             file_write(path_join(memory, scratch, "CTestCustom.cmake"),

@@ -14,10 +14,9 @@ typedef struct {
 typedef LIST(ctest_test) ctest_tests;
 
 typedef struct {
-    const char *folder;   /* of the build, or one within it */
-    strings selection;    /* ctest's options that choose tests */
-    bool sees_ignored;    /* those that CTestCustom.cmake leaves out are listed too */
-    const char *commands; /* of CTest's language, read after the build's; may be null */
+    const char *folder; /* of the build, or one within it */
+    strings selection;  /* ctest's options that choose tests */
+    bool sees_ignored;  /* those that CTestCustom.cmake leaves out are listed too */
 } ctest_query;
 
 /* It writes nothing to the build, so it does not disturb a ctest that is running there. */

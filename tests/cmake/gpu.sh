@@ -73,6 +73,26 @@ test_with_a_resource_spec_each_device_runs_one_benchmark() { # portable
   says "bench.a (Skipped)"
 }
 
+test_paired_benchmarks_on_two_devices_overlap() {
+  two_benchmarks
+  echo "file(COPY \"$PROGRAMS/on_gpu\" DESTINATION .)" >>src/CMakeLists.txt
+  commit src
+  echo '# a change' >>src/CMakeLists.txt
+  build
+  # Only the base's side waits, and only once it is being measured.
+  cat >meet <<'END'
+if pwd | grep -q myelin-base && grep -q '^TracerPid:.0$' /proc/self/status; then (
+  cd "${0%/*}" && [ ! -e "$1.began" ] && touch "$1.began" || exit
+  for try in $(seq $PATIENCE); do [ -e a.began ] && [ -e b.began ] && touch "$1.met" && break; sleep 0.1; done
+) fi
+exec ./on_gpu
+END
+  fake_gpu
+  expect 0 myelin probe --ctest-resources gpus.json
+  PATIENCE=300 against main 0 -j 2 --resource-spec-file "$PWD/gpus.json"
+  same "$(echo ./*.met)" "./a.met ./b.met"
+}
+
 test_without_one_they_take_turns() {
   two_benchmarks
   fake_gpu

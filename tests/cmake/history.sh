@@ -44,6 +44,15 @@ test_bisect_finds_two_commits_around_a_broken_one_and_leaves_the_checkout_alone(
   same "$(find build/myelin-base -name build.log -newer mark)" ""
 }
 
+test_bisect_gives_a_benchmark_its_modified_variables() {
+  uses 'add_library(work work.c)'
+  echo 'set_tests_properties(bench.speed PROPERTIES ENVIRONMENT_MODIFICATION "STEPS=set:1;STEPS=string_append:0000")' >>src/CMakeLists.txt
+  echo '#include <stdlib.h>' >>src/chain.h
+  past 10000 '(getenv("STEPS") ? 3 * atol(getenv("STEPS")) : 10000)'
+  ready
+  finds "${ids[0]}.." '.culprits[0].relative_delta - 2 | fabs < 0.1'
+}
+
 test_bisect_says_what_range_is_left_and_when_the_ends_do_not_differ() {
   past broken 10000 broken 20000 20000 10000
   ready
