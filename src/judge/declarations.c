@@ -7,8 +7,12 @@
 #include "util/suggestion.h"
 #include "util/text.h"
 
+#include <string.h>
+
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 typedef struct {
-    setting shared, own;
+    setting shared, own, prepare, environment;
 } base_settings;
 
 typedef struct {
@@ -23,6 +27,8 @@ typedef struct {
 static const key base_keys[] = {
     {KEY(base_settings, shared, KEY_TEXTS)},
     {KEY(base_settings, own, KEY_TEXTS)},
+    {KEY(base_settings, prepare, KEY_TEXT)},
+    {KEY(base_settings, environment, KEY_TEXTS)},
     {0},
 };
 
@@ -90,6 +96,14 @@ bool declarations_load(pool *memory, const char *path, declarations *self, fault
         !read_globs(&reader, &given.base.shared, &self->shared) ||
         !read_globs(&reader, &given.base.own, &self->own))
         return false;
+    self->prepare = given.base.prepare.given ? given.base.prepare.text : NULL;
+    self->environment = given.base.environment.list;
+    EACH (name, self->environment)
+        if (!**name || (*name)[strspn(*name, NAME_LETTERS)])
+            return FAIL_AT(error, given.base.environment.at,
+                           "'%.*s' is not just a variable's name; the base gets the value that "
+                           "CMake had",
+                           (int)strcspn(*name, "="), *name);
     /* A file that both cover is shared, so such an entry would do nothing. */
     EACH (glob, self->own)
         if (declarations_cover(memory, self->shared, *glob))

@@ -20,6 +20,8 @@ typedef LIST(acceptance) acceptances;
 
 typedef struct {
     strings shared, own; /* globs, from the top of the repository */
+    const char *prepare; /* a shell line that installs a checkout's dependencies, or null */
+    strings environment; /* the names of further variables that configuring depends on */
     acceptances accept;
 } declarations;
 

@@ -95,7 +95,7 @@ static void note(tracer *self, pool *scratch, use_kind kind, const char *asked)
         return;
     names_add(self->seen, pool_copy(self->memory, entry), "");
     const char *path = path_normal(scratch, asked), *real = path_real(scratch, asked);
-    bool is_wanted = false;
+    bool is_wanted = !self->plan->folders.count;
     EACH (folder, self->plan->folders)
         is_wanted |= path_inside(path, *folder) || (real && path_inside(real, *folder));
     /* The first is kept whatever it is, to show that tracing works. */

@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *log; /* is added to; its folder must exist */
-    strings folders; /* files outside these are left out */
+    strings folders; /* if there are any, files outside these are left out */
     bool looks;      /* also list the files that are only asked about */
 } trace_plan;
 

@@ -4,7 +4,9 @@
 #include "project/checkout.h"
 #include "project/code.h"
 #include "project/copies.h"
+#include "project/fetched.h"
 #include "project/inference.h"
+#include "project/inputs.h"
 #include "project/origin.h"
 #include "util/contents.h"
 #include "util/files.h"
@@ -41,9 +43,10 @@ static strings shared_changes(const other_build *self)
 static uint64_t shared_hash(const other_build *self)
 {
     uint64_t hash = HASH_START;
-    /* Its copies were chosen by these. */
+    /* Its copies and its dependencies follow from these. */
     const declarations *declared = &self->current->declared;
-    const strings lists[] = {declared->shared, STRINGS(""), declared->own};
+    const strings lists[] = {declared->shared, STRINGS(""), declared->own,
+                             STRINGS("", declared->prepare)};
     for (size_t i = 0; i < COUNT(lists); i++)
         EACH (glob, lists[i])
             hash = contents_hash_bytes(hash, *glob, strlen(*glob) + 1);
@@ -60,7 +63,7 @@ static uint64_t shared_hash(const other_build *self)
 static const char *signature(const other_build *self)
 {
     pool *memory = self->current->memory;
-    return pool_format(memory, "copies %s %016" PRIx64 "\n%s\n%s\n%s",
+    return pool_format(memory, "inputs %s %016" PRIx64 "\n%s\n%s\n%s",
                        cache_value(self->current->settings, "CMAKE_GENERATOR"),
                        self->current->compilers ^ shared_hash(self),
                        choices_signature(memory, self->current->chosen),
@@ -106,6 +109,8 @@ static bool run_step(other_build *self, cmake_step *step, const char *advice, fa
     self->is_broken = step->has_run && !passed && !leaks.count;
     if (leaks.count)
         return origin_refuse(self, leaks, "build", error);
+    if (step->has_run && !inputs_note(self, step->uses, error))
+        return false;
     if (self->is_broken && self->overlay)
         return FAIL(error, "it does not %s. %s", step->name, error->text);
     if (self->is_broken)
@@ -114,21 +119,38 @@ static bool run_step(other_build *self, cmake_step *step, const char *advice, fa
     return passed && (step->is_traced || file_write(in_folder(self, UNTRACED), "", error));
 }
 
+/* The commit's own line counts, since it may name a script or a version that has changed since. */
+static bool prepare(other_build *self, fault *error)
+{
+    pool *memory = self->current->memory;
+    declarations own;
+    fault invalid; /* then no run can have used it */
+    bool has_own =
+        declarations_load(memory, path_join(memory, self->trees.source, DECLARATIONS_FILE), &own,
+                          &invalid) &&
+        own.prepare;
+    cmake_step step = {.name = "prepare",
+                       .shell_line = has_own ? own.prepare : self->current->declared.prepare};
+    choices_environment(self->current->chosen, self, &step.environment);
+    return !step.shell_line || run_step(self, &step, "check base.prepare in myelin.yaml", error);
+}
+
 static bool export(other_build *self, fault *error)
 {
     pool *memory = self->current->memory;
-    bool made = file_remove(in_folder(self, CONFIGURED), error) && checkout_make(self, error);
+    bool made = file_remove(in_folder(self, CONFIGURED), error) && checkout_make(self, error) &&
+                inputs_begin(self, error);
     strings shared = shared_changes(self);
     EACH (name, shared)
         made = made && checkout_take(self, *name, error);
     if (!self->overlay)
-        return made;
+        return made && prepare(self, error);
     EACH (name, self->overlay->files)
         made = made && checkout_take(self, *name, error);
     EACH (name, self->overlay->emptied)
         made = made && file_write(path_join(memory, self->trees.source, *name),
                                   "typedef int myelin_empty;\n", error);
-    return made;
+    return made && prepare(self, error);
 }
 
 static bool has_project(const other_build *self)
@@ -137,18 +159,29 @@ static bool has_project(const other_build *self)
                                    self->git.prefix));
 }
 
-static bool run_configure(other_build *self, const choices *chosen, fault *error)
+static bool configure_with(other_build *self, const choices *chosen, strings more, fault *error)
 {
     pool *memory = self->current->memory;
     cmake_step step = {.name = "configure"};
     if (!choices_arguments(chosen, self, &step.arguments, &step.environment, error))
         return false;
+    strings_append(memory, &step.arguments, more);
     strings_append(memory, &step.arguments, self->current->extra);
     if (self->overlay)
         strings_append(memory, &step.arguments, self->overlay->arguments);
     return run_step(self, &step,
                     "give it what it needs in MYELIN_AGAINST_CMAKE_ARGS, or name another base",
                     error);
+}
+
+/* First with the dependencies that the current build has fetched, which are usually its own too. */
+static bool run_configure(other_build *self, const choices *chosen, fault *error)
+{
+    strings fetched = fetched_arguments(self);
+    bool passed = configure_with(self, chosen, fetched, error);
+    if (!fetched.count || (passed ? fetched_were_right(self) : !self->is_broken))
+        return passed;
+    return export(self, error) && configure_with(self, chosen, (strings){0}, error);
 }
 
 /* Takes one more configuration, to learn the commit's own defaults. */
@@ -162,13 +195,13 @@ static bool find_leftovers(other_build *self, const char **found, fault *error)
     if (!is_possible || self->overlay)
         return true;
     cmake_cache defaults = {0};
-    fault ignored;
+    fault unneeded; /* even a failed attempt leaves what it reached in its cache */
     declared.inferred = (cmake_cache){0};
     if (!export(self, error))
         return false;
     if (has_project(self))
-        run_configure(self, &declared, &ignored);
-    cache_load(memory, self->trees.build, &defaults, &ignored);
+        run_configure(self, &declared, &unneeded);
+    cache_load(memory, self->trees.build, &defaults, &unneeded);
     strings entries = inference_leftovers(self->current->chosen, self, defaults);
     *found = entries.count ? text_some(memory, entries, 5) : NULL;
     return true;
@@ -186,7 +219,7 @@ static bool configure(other_build *self, fault *error)
 static bool open_build(other_build *self, fault *error)
 {
     if (!text_is(file_text(self->current->memory, in_folder(self, CONFIGURED)), signature(self)) ||
-        !copies_refresh(self)) {
+        !inputs_are_unchanged(self) || !copies_refresh(self)) {
         if (has_failed(self, "", error))
             return false;
         if (!configure(self, error))
@@ -324,6 +357,25 @@ doubts build_doubts(const other_build *self, const char *subject, strings untrac
     doubts found = {0};
     if (!self->commit)
         return found;
+    if (self->current->chosen->difference)
+        PUSH(memory, found,
+             (doubt){subject, RULE_BUILT_DIFFERENTLY,
+                     .detail = pool_format(
+                         memory,
+                         "configured as the base is, today's tree %s. If a variable decides that, "
+                         "list it under base.environment in myelin.yaml and run CMake again",
+                         self->current->chosen->difference)});
+    strings pins = inputs_unread_pins(self);
+    if (pins.count)
+        PUSH(
+            memory, found,
+            (doubt){
+                subject, RULE_DEPENDENCIES_CHANGED,
+                .detail = pool_format(
+                    memory,
+                    "the change touches %s, which the base's build never read, so both sides have "
+                    "what is installed now. base.prepare in myelin.yaml can install the base's own",
+                    text_some(memory, pins, 5))});
     if (file_exists(in_folder(self, UNTRACED))) {
         PUSH(memory, found, (doubt){subject, RULE_UNTRACED, .detail = UNTRACED_DETAIL});
         return found;

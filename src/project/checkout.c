@@ -34,15 +34,17 @@ static bool run_once(const other_build *self, cmake_step *step, fault *error)
     pool *memory = self->current->memory;
     const char *cmake = cache_value(self->current->settings, "CMAKE_COMMAND"),
                *log = pool_format(memory, "%s/%s.log", self->folder, step->name);
-    trace_plan trace = {pool_format(memory, "%s/%s.trace", self->folder, step->name),
-                        trees_watched(self), true};
-    child_plan plan = {.folder = path_join(memory, self->trees.source, self->git.prefix),
-                       .environment = git_clean_environment(memory),
-                       .reads = READ_BOTH,
-                       .trace = &trace};
+    trace_plan trace = {pool_format(memory, "%s/%s.trace", self->folder, step->name), {0}, true};
+    child_plan plan = {
+        .folder = path_join(memory, self->trees.source, step->shell_line ? "" : self->git.prefix),
+        .environment = git_clean_environment(memory),
+        .reads = READ_BOTH,
+        .trace = &trace};
     strings_append(memory, &plan.environment, step->environment);
     PUSH(memory, plan.environment, pool_format(memory, "PWD=%s", path_normal(memory, plan.folder)));
-    PUSH(memory, plan.command, cmake ? cmake : "cmake");
+    strings_append(memory, &plan.command,
+                   step->shell_line ? STRINGS("sh", "-c", step->shell_line)
+                                    : STRINGS(cmake ? cmake : "cmake"));
     strings_append(memory, &plan.command, step->arguments);
     child_result result;
     step->has_run = false;
@@ -86,7 +88,8 @@ bool checkout_run_cmake(const other_build *self, cmake_step *step, fault *error)
         bool passed = run_once(self, step, error);
         if (!step->has_run)
             return false;
-        copier giver = {self, COPY_FOR_BUILD, .error = error};
+        copier giver = {self, COPY_FOR_BUILD, .only_shared = step->shell_line != NULL,
+                        .error = error};
         step->has_run = give_copies(&giver, step);
         giver.need = COPY_FOR_FAILED_BUILD;
         if (step->has_run && !passed && !giver.count)

@@ -1,13 +1,14 @@
 #include "project/choices.h"
 
 #include "project/checkout.h"
-#include "project/fetched.h"
 #include "project/records.h"
+#include "util/contents.h"
 #include "util/files.h"
 #include "util/globs.h"
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,6 +87,25 @@ static void read_command(const current_build *current, choices *self, const char
     }
 }
 
+/* A name that was declared after CMake last ran has the value that it has now. */
+static void add_declared_variables(const current_build *current, strings *variables)
+{
+    pool *memory = current->memory;
+    cmake_record record = {.memory = memory};
+    fault absent;
+    record_load(memory, path_join(memory, current->folder, RECORDS "/variables.txt"), &record,
+                &absent);
+    strings recorded = record_all(&record, "variable");
+    EACH (name, current->declared.environment) {
+        const char *start = pool_format(memory, "%s=", *name), *value = getenv(*name),
+                   *setting = value ? pool_format(memory, "%s%s", start, value) : *name;
+        EACH (each, recorded)
+            if (text_is(*each, *name) || text_starts(*each, start))
+                setting = *each;
+        PUSH(memory, *variables, setting);
+    }
+}
+
 choices choices_load(const current_build *current)
 {
     pool *memory = current->memory;
@@ -95,6 +115,7 @@ choices choices_load(const current_build *current)
                 &absent);
     choices self = {.environment = record_all(&record, "environment"),
                     .is_complete = record_get(&record, "complete") != NULL};
+    add_declared_variables(current, &self.environment);
     strings commands = record_all(&record, "command");
     EACH (line, commands)
         read_command(current, &self, *line);
@@ -113,7 +134,10 @@ const char *choices_signature(pool *memory, const choices *self)
     PUSH(memory, parts, cache_text(memory, self->declared));
     PUSH(memory, parts, cache_text(memory, self->inferred));
     strings_append(memory, &parts, self->scripts);
-    strings_append(memory, &parts, self->environment);
+    PUSH(memory, parts,
+         pool_format(memory, "%016" PRIx64,
+                     self->inherited ^
+                         contents_hash_text(text_join(memory, self->environment, "\n"))));
     return text_join(memory, parts, "\n");
 }
 
@@ -136,7 +160,7 @@ static bool provide_preset(const other_build *build, const char *preset, fault *
     return taken;
 }
 
-static void pass_environment(const choices *self, const other_build *build, strings *environment)
+void choices_environment(const choices *self, const other_build *build, strings *environment)
 {
     pool *memory = build->current->memory;
     /* ctest may run in another shell than CMake did. */
@@ -146,10 +170,12 @@ static void pass_environment(const choices *self, const other_build *build, stri
                            "CMAKE_BUILD_TYPE", "CMAKE_TOOLCHAIN_FILE"));
     EACH (variable, self->environment) {
         const char *name = pool_slice(memory, *variable, strcspn(*variable, "="));
-        cache_entry entry = {name, "STRING", *variable + strlen(name) + 1, false};
+        const char *equals = *variable + strlen(name);
+        cache_entry entry = {name, "STRING", equals + (*equals == '='), false};
         PUSH(memory, *environment,
-             pool_format(memory, "%s=%s", name,
-                         cache_move(memory, &entry, build->from, build->trees)));
+             *equals ? pool_format(memory, "%s=%s", name,
+                                   cache_move(memory, &entry, build->from, build->trees))
+                     : name);
     }
 }
 
@@ -196,7 +222,6 @@ bool choices_arguments(const choices *self, const other_build *build, strings *a
             memory, arguments,
             STRINGS(pool_format(memory, "-DCMAKE_INSTALL_PREFIX:PATH=%s", build->own_prefix),
                     pool_format(memory, "-DCMAKE_SYSTEM_PREFIX_PATH:STRING=%s", build->prefix)));
-    pass_environment(self, build, environment);
-    return fetched_arguments(memory, settings, build->git.top,
-                             build->is_current ? NULL : build->trees.source, arguments, error);
+    choices_environment(self, build, environment);
+    return true;
 }

@@ -14,9 +14,11 @@ typedef struct choices {
 
     /* The entries that those don't explain: edits of the cache, and what it kept from before. */
     cmake_cache inferred;
+    uint64_t inherited;     /* a hash of the variables that the project's CMake files ask for */
+    const char *difference; /* how all these fail to give the current build, or null */
 } choices;
 
-/* All but `inferred`, from the record that cmake/MyelinRecords.cmake keeps. */
+/* All but those last three, from the record that cmake/MyelinRecords.cmake keeps. */
 choices choices_load(const current_build *current);
 
 /* Tells one set of choices from another. */
@@ -25,3 +27,6 @@ NEVER_NULL const char *choices_signature(pool *memory, const choices *self);
 /* For `cmake`, to configure `build`, whose checkout is there. */
 bool choices_arguments(const choices *self, const other_build *build, strings *arguments,
                        strings *environment, fault *error);
+
+/* Only the variables. */
+void choices_environment(const choices *self, const other_build *build, strings *environment);

@@ -79,7 +79,7 @@ static bool is_output(const other_build *build, const char *path)
     const char *name = path_inside(path, build->from.source);
     return (name && (text_starts(name, ".git/") || strstr(name, "/.git/"))) ||
            strings_have(STRINGS("CMakeCache.txt", "CMakeFiles", BASE_FOLDER, "myelin-results",
-                                "__pycache__", ".git"),
+                                "__pycache__", ".git", DECLARATIONS_FILE),
                         path_name(path)) ||
            (!file_same(path, build->from.source) && !file_same(path, build->from.build) &&
             file_exists(path_join(build->current->memory, path, "CMakeCache.txt")));
@@ -121,7 +121,7 @@ static bool is_withheld(const copier *self, const char *path)
          is_code = code_is(path) && !text_ends(path, "Presets.json");
     if (declarations_cover(memory, build->current->declared.shared, name))
         return false;
-    if (declarations_cover(memory, build->current->declared.own, name))
+    if (self->only_shared || declarations_cover(memory, build->current->declared.own, name))
         return true;
     if (is_under_one_of(memory, self->changed, name))
         return is_code || self->need != COPY_FOR_RUN || self->withholds_changes;

@@ -18,6 +18,7 @@ typedef struct {
     const other_build *build;
     copy_need need;
     bool withholds_changes; /* a run gets no file that the change adds either */
+    bool only_shared;       /* all but the files that are declared so are withheld */
     size_t count;           /* of the files and folders that were made */
     fault *error;
     /* Filled in when first needed. A file is given only once, even if the commit then removes it.

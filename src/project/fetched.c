@@ -1,63 +1,73 @@
 #include "project/fetched.h"
 
-#include "project/git.h"
-#include "util/files.h"
+#include "project/records.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 #include <string.h>
-#include <strings.h>
 
-#define DECLARE "FetchContent_Declare"
 #define OVERRIDE "FETCHCONTENT_SOURCE_DIR_"
 
-/* Each call's arguments, joined by single spaces. */
-static bool declarations_in(pool *memory, const char *top, strings *calls, fault *error)
+/* Its keys are the dependencies' names in capitals, and its values digests. */
+static cmake_record record_in(pool *memory, const char *build)
 {
-    strings files = {0};
-    if (!git_cmake_files(memory, top, &files, error))
-        return false;
-    EACH (file, files) {
-        const char *text = file_text(memory, path_join(memory, top, *file));
-        while (text && (text = strcasestr(text, DECLARE))) {
-            text += strlen(DECLARE);
-            const char *call = pool_slice(memory, text, strcspn(text, ")"));
-            PUSH(memory, *calls, text_join(memory, text_split(memory, call, "( \t\r\n"), " "));
-        }
-    }
-    return true;
+    cmake_record record = {0};
+    fault absent;
+    if (!record_load(memory, path_join(memory, build, RECORDS "/fetched.txt"), &record, &absent))
+        record = (cmake_record){0};
+    return record;
 }
 
-static const char *declaration_of(pool *memory, strings calls, const char *name)
+/* Each is an entry that would point `build` at today's sources. */
+static cmake_cache offered(const other_build *build)
 {
-    strings own = {0};
-    EACH (call, calls)
-        if (strncasecmp(*call, name, strlen(name)) == 0 && (*call)[strlen(name)] == ' ')
-            PUSH(memory, own, *call);
-    return text_join(memory, own, "\n");
-}
-
-bool fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *other_top,
-                       strings *arguments, fault *error)
-{
-    strings now = {0}, then = {0};
-    const char *folder = cache_value(current, "FETCHCONTENT_BASE_DIR");
-    if (!folder)
-        return true;
-    if (!declarations_in(memory, top, &now, error) ||
-        (other_top && !declarations_in(memory, other_top, &then, error)))
-        return false;
-    EACH (entry, current) {
-        if (!text_starts(entry->name, OVERRIDE) || *entry->value)
+    const current_build *current = build->current;
+    pool *memory = current->memory;
+    const char *folder = cache_value(current->settings, "FETCHCONTENT_BASE_DIR");
+    cmake_record today = record_in(memory, current->folder);
+    cmake_cache found = {0};
+    EACH (entry, current->settings) {
+        if (!folder || !text_starts(entry->name, OVERRIDE) || *entry->value)
             continue;
-        const char *name = text_lower(pool_copy(memory, entry->name + strlen(OVERRIDE)));
-        const char *declared = declaration_of(memory, now, name),
-                   *sources = pool_format(memory, "%s/%s-src", folder, name);
-        bool is_same = !other_top || (*declared && !strchr(declared, '$') &&
-                                      text_is(declared, declaration_of(memory, then, name)));
-        if (is_same && folder_exists(sources))
-            PUSH(memory, *arguments, pool_format(memory, "-D%s:PATH=%s", entry->name, sources));
+        const char *name = entry->name + strlen(OVERRIDE),
+                   *sources = pool_format(memory, "%s/%s-src", folder,
+                                          text_lower(pool_copy(memory, name)));
+        if (folder_exists(sources) &&
+            (build->is_current || (today.memory && !text_is(record_get(&today, name), "own"))))
+            PUSH(memory, found, (cache_entry){entry->name, "PATH", sources, false});
+    }
+    return found;
+}
+
+strings fetched_arguments(const other_build *build)
+{
+    pool *memory = build->current->memory;
+    cmake_cache entries = offered(build);
+    strings arguments = {0};
+    EACH (entry, entries)
+        PUSH(memory, arguments, pool_format(memory, "-D%s:PATH=%s", entry->name, entry->value));
+    /* The commit may not use myelin yet. */
+    if (entries.count && !build->is_current &&
+        !cache_value(build->current->settings, "CMAKE_PROJECT_INCLUDE_BEFORE"))
+        PUSH(memory, arguments,
+             pool_format(memory,
+                         "-DCMAKE_PROJECT_INCLUDE_BEFORE=%s/" RECORDS "/MyelinFetched.cmake",
+                         build->current->folder));
+    return arguments;
+}
+
+bool fetched_were_right(const other_build *build)
+{
+    pool *memory = build->current->memory;
+    cmake_cache entries = offered(build);
+    cmake_record today = record_in(memory, build->current->folder),
+                 own = record_in(memory, build->trees.build);
+    EACH (entry, entries) {
+        const char *name = entry->name + strlen(OVERRIDE),
+                   *declared = own.memory ? record_get(&own, name) : "";
+        if (declared && !text_is(declared, record_get(&today, name)))
+            return false;
     }
     return true;
 }

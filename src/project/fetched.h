@@ -1,9 +1,11 @@
-/* Spares the base from downloading what the current build has already fetched. */
+/* Spares a commit from downloading what the current build has already fetched. Each build records
+ * how CMake understood its declarations; see cmake/MyelinFetched.cmake. */
 #pragma once
 
-#include "project/cache.h"
+#include "project/trees.h"
 
-/* Appends -DFETCHCONTENT_SOURCE_DIR_<NAME>=... for each dependency that both checkouts declare in
- * the same words and with no variable. A null `other_top` is a copy of the current one. */
-bool fetched_arguments(pool *memory, cmake_cache current, const char *top, const char *other_top,
-                       strings *arguments, fault *error);
+/* For `cmake`: today's sources of each dependency that `build` may declare alike. */
+strings fetched_arguments(const other_build *build);
+
+/* Once it has been configured with those: true if it does declare them alike. */
+bool fetched_were_right(const other_build *build);

@@ -155,11 +155,13 @@ static bool export_from(pool *memory, const char *at, const char *commit, const 
                *tree = pool_format(memory, "--work-tree=%s", folder);
     git_call read = {folder,
                      STRINGS(source, tree, "-c", "core.sparseCheckout=false", "-c",
-                             "core.fsmonitor=false", "read-tree", commit),
+                             "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "read-tree",
+                             commit),
                      .index = index},
              write = {folder,
-                      STRINGS(source, tree, "-c", "core.fsmonitor=false", "checkout-index", "--all",
-                              "--force", "--index"),
+                      STRINGS(source, tree, "-c", "core.fsmonitor=false", "-c",
+                              "core.hooksPath=/dev/null", "checkout-index", "--all", "--force",
+                              "--index"),
                       .index = index};
     buffer output;
     if (!make_repository(memory, store, commit, folder, error) ||

@@ -1,6 +1,8 @@
 #include "project/inference.h"
 
 #include "project/checkout.h"
+#include "project/fetched.h"
+#include "project/recipe.h"
 #include "results/mask.h"
 #include "util/contents.h"
 #include "util/files.h"
@@ -9,6 +11,7 @@
 #include "util/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROUNDS = 4 };
@@ -38,13 +41,14 @@ static bool try_choices(const other_build *copy, const choices *chosen, cmake_ca
 {
     pool *memory = copy->current->memory;
     cmake_step step = {.name = "configure"};
-    fault ignored;
+    fault absent;
     if (!choices_arguments(chosen, copy, &step.arguments, &step.environment, error))
         return false;
+    strings_append(memory, &step.arguments, fetched_arguments(copy));
     if (!checkout_run_cmake(copy, &step, error) && !step.has_run)
         return false;
     *result = (cmake_cache){0};
-    cache_load(memory, copy->trees.build, result, &ignored);
+    cache_load(memory, copy->trees.build, result, &absent);
     return true;
 }
 
@@ -118,6 +122,7 @@ static bool probe(const other_build *beside, choices *chosen, fault *error)
             break;
     }
     note_checks(&copy, result, chosen);
+    chosen->difference = recipe_difference(&copy);
     folder_remove(copy.folder);
     return going;
 }
@@ -125,7 +130,7 @@ static bool probe(const other_build *beside, choices *chosen, fault *error)
 static const char *key_of(const other_build *beside, strings cmake_files, const choices *chosen)
 {
     pool *memory = beside->current->memory;
-    uint64_t hash = HASH_START;
+    uint64_t hash = recipe_hash(beside->current);
     EACH (name, cmake_files)
         contents_hash(path_join(memory, beside->git.top, *name), &hash);
     cmake_cache settings = {0};
@@ -136,24 +141,56 @@ static const char *key_of(const other_build *beside, strings cmake_files, const 
                        cache_text(memory, settings));
 }
 
+/* A commit is configured in ctest's environment, so what was found in another does not hold. */
+static uint64_t inherited_hash(const other_build *beside, strings cmake_files)
+{
+    pool *memory = beside->current->memory;
+    strings settings = {0};
+    EACH (file, cmake_files) {
+        const char *text = file_text(memory, path_join(memory, beside->git.top, *file));
+        while (text && (text = strstr(text, "ENV{"))) {
+            text += strlen("ENV{");
+            const char *name = pool_slice(memory, text, strcspn(text, "}\n")),
+                       *value = getenv(name);
+            if (value && !text_starts(name, "MYELIN_") && !text_ends(name, "PWD"))
+                PUSH(memory, settings, pool_format(memory, "%s=%s", name, value));
+        }
+    }
+    strings_sort_unique(&settings);
+    return contents_hash_text(text_join(memory, settings, "\n"));
+}
+
+static bool load_inferred(pool *memory, const char *folder, choices *chosen, fault *error)
+{
+    const char *difference = file_text(memory, path_join(memory, folder, "difference")),
+               *inherited = file_text(memory, path_join(memory, folder, "inherited"));
+    chosen->difference = difference && *difference ? difference : NULL;
+    chosen->inherited = inherited ? strtoull(inherited, NULL, 16) : 0;
+    return cache_load(memory, folder, &chosen->inferred, error);
+}
+
 bool inference_run(const other_build *beside, choices *chosen, fault *error)
 {
     pool *memory = beside->current->memory;
     strings cmake_files = {0};
     const char *folder = path_join(memory, beside->current->root, ".inferred");
     if (beside->current->is_inferred)
-        return cache_load(memory, folder, &chosen->inferred, error);
+        return load_inferred(memory, folder, chosen, error);
     if (!git_cmake_files(memory, beside->git.top, &cmake_files, error) ||
         !git_list(memory, beside->git.top, STRINGS("ls-files", "-z", "--", "*Presets.json"),
                   &cmake_files, error))
         return false;
+    chosen->inherited = inherited_hash(beside, cmake_files);
     const char *key = key_of(beside, cmake_files, chosen), *mark = path_join(memory, folder, "key");
     if (text_is(file_text(memory, mark), key))
-        return cache_load(memory, folder, &chosen->inferred, error);
+        return load_inferred(memory, folder, chosen, error);
     if (!probe(beside, chosen, error))
         return false;
     file_content files[] = {
         {path_join(memory, folder, "CMakeCache.txt"), cache_text(memory, chosen->inferred)},
+        {path_join(memory, folder, "difference"), chosen->difference ? chosen->difference : ""},
+        {path_join(memory, folder, "inherited"),
+         pool_format(memory, "%" PRIx64, chosen->inherited)},
         {mark, key}};
     return files_write(files, COUNT(files), error);
 }

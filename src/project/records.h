@@ -6,6 +6,8 @@
  *   gates/<name>       contract, define, label
  *   borrowed/<name>    program, target
  *   project            product and archive ("<target> <file>"), module
+ *
+ * choices.txt, variables.txt and fetched.txt say how the build was configured.
  */
 #pragma once
 

@@ -87,7 +87,7 @@ other_build trees_of_commit(current_build *current, const repository *git, const
                         .folder = folder,
                         .mirror = path_join(memory, folder, "tree")};
     self.real_from = without_links(memory, self.from);
-    self.common = self.from.source;
+    self.common = path_folder(memory, self.from.source);
     while (!text_is(self.common, "/") && !path_inside(self.from.build, self.common))
         self.common = path_folder(memory, self.common);
     self.trees = images(memory, self.from, self.common, self.mirror);
@@ -246,6 +246,7 @@ strings trees_watched(const other_build *self)
     strings_append(self->current->memory, &folders,
                    STRINGS(self->from.source, self->from.build, self->real_from.source,
                            self->real_from.build, self->trees.source, self->trees.build,
-                           self->real_trees.source, self->real_trees.build, self->own_prefix));
+                           self->real_trees.source, self->real_trees.build, self->mirror,
+                           self->own_prefix));
     return folders;
 }

@@ -41,8 +41,8 @@ typedef struct {
     /* Unset for a build folder: */
     repository git;
     const char *commit, *folder;
-    /* The folder that holds both current trees, and its image. The image has the same shape, so a
-     * relative path from one tree to the other means the same in it. */
+    /* The folder that holds both current trees and what lies beside the checkout, and its image.
+     * The image has the same shape, so a relative path means the same in it. */
     const char *common, *mirror;
     /* The user's install prefix, which is null if there is none, and the commit's own. */
     const char *prefix, *own_prefix;

@@ -52,6 +52,7 @@ Test(declarations, bad_input_is_refused_with_its_place_and_cause)
 {
     static const char *const rows[][2] = {
         {"acept: []", "2:1: unknown key 'acept' in myelin.yaml; did you mean 'accept'"},
+        {"base: {environment: [A=1]}", "'A' is not just a variable's name"},
         {"shared: [a]", "2:1: unknown key 'shared' in myelin.yaml; it belongs under 'base'"},
         {"base: [a]", "2:7: 'base' needs 'key: value' lines"},
         {"base: {shared: [/data]}", "2:16: '/data' has to lie in the repository"},

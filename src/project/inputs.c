@@ -1,0 +1,131 @@
+#include "project/inputs.h"
+
+#include "project/code.h"
+#include "util/contents.h"
+#include "util/folders.h"
+#include "util/globs.h"
+#include "util/names.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MACHINE_FILE "machine" /* a line for each file: its size, time, hash and path */
+#define PINS_FILE "pins"       /* a line for each that was read: its name */
+
+/* This is a guess, but it can only add doubts. What builds a project's manual is no dependency. */
+static bool is_pin(pool *memory, const char *name)
+{
+    strings folders = text_split(memory, path_folder(memory, name), "/");
+    EACH (folder, folders)
+        if (strings_have(STRINGS("doc", "docs", "website", ".github"), *folder))
+            return false;
+    return any_glob_matches(STRINGS("*.lock", "*-lock.*", "*.lock.*", "conanfile.*",
+                                    "conandata.yml", "vcpkg.json", "vcpkg-configuration.json",
+                                    "requirements*.txt", "constraints*.txt", "environment.y*ml",
+                                    "spack.yaml", "*.nix", "*.wrap", "go.sum"),
+                            path_name(name));
+}
+
+static strings lines_of(const other_build *build, const char *list)
+{
+    pool *memory = build->current->memory;
+    const char *text = file_text(memory, path_join(memory, build->folder, list));
+    return text_split(memory, text ? text : "", "\n");
+}
+
+static bool add_lines(const other_build *build, const char *list, strings lines, fault *error)
+{
+    pool *memory = build->current->memory;
+    strings_append(memory, &lines, lines_of(build, list));
+    strings_sort_unique(&lines);
+    return file_write(path_join(memory, build->folder, list), text_join(memory, lines, "\n"),
+                      error);
+}
+
+/* git reads each file that is as young as the index, since its time proves nothing. */
+bool inputs_begin(const other_build *build, fault *error)
+{
+    pool *memory = build->current->memory;
+    const int64_t day_ns = INT64_C(86400000000000);
+    strings tracked = {0};
+    bool has_pins = false;
+    if (!git_list(memory, build->trees.source, STRINGS("ls-files", "-z"), &tracked, error))
+        return false;
+    EACH (name, tracked) {
+        const char *path = path_join(memory, build->trees.source, *name);
+        if (!is_pin(memory, *name) ||
+            !text_is(path_real(memory, path), path_join(memory, build->real_trees.source, *name)))
+            continue;
+        has_pins = true;
+        if (!file_set_time(path, contents_state(path).written_ns - day_ns, error))
+            return false;
+    }
+    return !has_pins ||
+           git_text(memory, build->trees.source, STRINGS("update-index", "-q", "--refresh"), error);
+}
+
+static const char *line_for(pool *memory, const char *path)
+{
+    file_state state = contents_state(path);
+    uint64_t hash = HASH_START;
+    contents_hash_quickly(path, &hash);
+    return pool_format(memory, "%" PRId64 " %" PRId64 " %" PRIx64 " %s", state.size,
+                       state.written_ns, hash, path);
+}
+
+bool inputs_note(const other_build *build, file_uses uses, fault *error)
+{
+    pool *memory = build->current->memory;
+    names *passed = names_new(memory);
+    strings machine = {0}, pins = {0};
+    EACH (use, uses)
+        if (use->kind == USE_WRITE || use->kind == USE_UPDATE)
+            names_add(passed, use->path, use);
+    EACH (use, uses) {
+        mapped_path mapped;
+        if ((use->kind != USE_READ && use->kind != USE_EXECUTE) || trace_is_of_the_system(use) ||
+            !names_add(passed, use->path, use) || !file_exists(use->path))
+            continue;
+        if (trees_map(build, use->path, &mapped) && mapped.is_own) {
+            if (mapped.name && is_pin(memory, mapped.name))
+                PUSH(memory, pins, mapped.name);
+        } else if (!path_inside(use->path, build->folder) && !folder_exists(use->path) &&
+                   !code_is_myelin(use->path) && code_is(use->path)) {
+            /* Only code, since a compiler's cache changes with every build. */
+            PUSH(memory, machine, line_for(memory, use->path));
+        }
+    }
+    return add_lines(build, MACHINE_FILE, machine, error) &&
+           add_lines(build, PINS_FILE, pins, error);
+}
+
+bool inputs_are_unchanged(const other_build *build)
+{
+    strings lines = lines_of(build, MACHINE_FILE);
+    EACH (line, lines) {
+        char *path = NULL;
+        int64_t size = strtoll(*line, &path, 10), written_ns = strtoll(path, &path, 10);
+        uint64_t then = strtoull(path, &path, 16), now = HASH_START;
+        path += *path == ' ';
+        file_state state = contents_state(path);
+        /* A CI cache brings the build to a machine whose files may all have other times. */
+        if (state.size != size ||
+            (state.written_ns != written_ns && !(contents_hash_quickly(path, &now) && now == then)))
+            return false;
+    }
+    return true;
+}
+
+strings inputs_unread_pins(const other_build *build)
+{
+    pool *memory = build->current->memory;
+    strings read = lines_of(build, PINS_FILE), unread = {0};
+    EACH (name, build->changed)
+        if (is_pin(memory, *name) && !strings_have(read, *name) &&
+            !declarations_cover(memory, build->current->declared.shared, *name))
+            PUSH(memory, unread, *name);
+    return unread;
+}
