@@ -119,9 +119,8 @@ static int check(checker *self)
     if (!terms || !environment_requires_gpu(self->memory, &self->require_gpu, self->error) ||
         !environment_switch(self->memory, "MYELIN_STRICT", &self->strict, self->error))
         return EXIT_TROUBLE;
-    if (given->results &&
-        !test_check_plan(self->memory, given, self->strict.on || terms->top.strict.on, self->error))
-        return EXIT_TROUBLE;
+    if (given->results)
+        test_require_plan(self->memory, given, self->strict.on || terms->top.strict.on);
     strings known = {0}, asked = {given->operands.at + 1, given->operands.count - 1, 0};
     EACH (listed, terms->gates)
         PUSH(self->memory, known, listed->name);

@@ -74,9 +74,15 @@ base_request test_base_request(pool *memory, const options *given)
     return made;
 }
 
-bool test_check_plan(pool *memory, const options *given, bool is_strict, fault *error)
+void test_require_plan(pool *memory, const options *given, bool is_strict)
 {
-    return !is_strict || !run_turn_is_under_ctest(memory) || plan_load(memory, given->results) ||
-           FAIL(error, "a strict run needs the test myelin.begin, and CTest did not run it; check "
-                       "CTestCustom.cmake, and this test's FIXTURES_REQUIRED");
+    fault error;
+    if (!is_strict || !run_turn_is_under_ctest(memory) || plan_load(memory, given->results))
+        return;
+    fault_set(&error, (place){0},
+              "a strict run needs the test myelin.begin, and CTest did not run it; check "
+              "CTestCustom.cmake, and this test's FIXTURES_REQUIRED");
+    fflush(stdout);
+    console_error(memory, &error);
+    raise(SIGKILL);
 }

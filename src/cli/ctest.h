@@ -8,9 +8,10 @@
 /* Its `build` is null outside ctest, and its `against` unless the run is paired. */
 base_request test_base_request(pool *memory, const options *given);
 
-/* Fails if a strict run's ctest has kept myelin.begin from making a plan, for then nothing would
- * judge the run as a whole. */
-bool test_check_plan(pool *memory, const options *given, bool is_strict, fault *error);
+/* Ends this process if a strict run's ctest has kept myelin.begin from making a plan, for then
+ * nothing would judge the run as a whole. It uses a signal, since CTest can be told to take any
+ * exit code for a pass. */
+void test_require_plan(pool *memory, const options *given, bool is_strict);
 
 /* What follows does not count against the test's timeout, since an explanation must not turn a
  * verdict into one. */

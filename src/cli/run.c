@@ -123,11 +123,11 @@ static bool make_request(runner *self)
     request->store = choose_store(given, request->terms);
     request->progress = console_progress();
     request->explain.before_sampling = given->results ? test_allow_sampling : NULL;
+    if (given->results)
+        test_require_plan(self->memory, given, request->terms->top.strict.on);
     return spare_inputs(self, request->store.path) &&
            (!given->results ||
-            (test_check_plan(self->memory, given, request->terms->top.strict.on, self->error) &&
-             run_folder_note_store(self->memory, self->manifest_path, request->store,
-                                   self->error)));
+            run_folder_note_store(self->memory, self->manifest_path, request->store, self->error));
 }
 
 static int run(runner *self)

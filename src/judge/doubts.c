@@ -38,7 +38,7 @@ static double median_bound(const series *times, double sign)
 {
     double count = (double)times->sorted.count, middle = (count - 1) / 2,
            reach = fmin(middle, ceil(DEVIATE * sqrt(count) / 2));
-    return count
+    return times->sorted.count
                ? times->sorted.at[(size_t)(sign > 0 ? ceil(middle + reach) : floor(middle - reach))]
                : NAN;
 }

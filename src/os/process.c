@@ -60,15 +60,25 @@ const char *process_path_of(pool *memory, int descriptor)
     return pool_format(memory, "/proc/%d/fd/%d", (int)getpid(), descriptor);
 }
 
-strings process_arguments(pool *memory, long pid)
+static strings words_in(pool *memory, long pid, const char *file)
 {
     strings words = {0};
     buffer line = {0};
     fault gone;
-    file_read(memory, pool_format(memory, "/proc/%ld/cmdline", pid), 16 * MIB, &line, &gone);
+    file_read(memory, pool_format(memory, "/proc/%ld/%s", pid, file), 16 * MIB, &line, &gone);
     for (size_t at = 0; at < line.size; at += strlen(line.bytes + at) + 1)
         PUSH(memory, words, line.bytes + at);
     return words;
+}
+
+strings process_arguments(pool *memory, long pid)
+{
+    return words_in(memory, pid, "cmdline");
+}
+
+strings process_first_environment(pool *memory, long pid)
+{
+    return words_in(memory, pid, "environ");
 }
 
 strings process_open_files(pool *memory, long pid)

@@ -23,5 +23,8 @@ process_identity process_identify(pool *memory, long pid);
 /* The words of a running process's command line. */
 strings process_arguments(pool *memory, long pid);
 
+/* The variables that it was started with, as KEY=VALUE, whatever it has set since. */
+strings process_first_environment(pool *memory, long pid);
+
 /* The paths of the files that it has open. */
 strings process_open_files(pool *memory, long pid);

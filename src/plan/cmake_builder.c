@@ -137,7 +137,7 @@ static strings changed_settings(const other_build *build, const ctest_test *cons
     if (!changed.count &&
         !text_is(text_join(memory, words[OLD], "\n"), text_join(memory, words[NEW], "\n")))
         PUSH(memory, changed, "the order of the arguments");
-    if (!text_is(folders[OLD].at[0], folders[NEW].at[0]))
+    if (!text_is(text_join(memory, folders[OLD], ""), text_join(memory, folders[NEW], "")))
         PUSH(memory, changed, "the working directory");
     return changed;
 }

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "os/process.h"
 #include "plan/freshness.h"
 #include "project/ctest.h"
 #include "results/document.h"
@@ -8,7 +9,9 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Hidden, since it has this machine's paths, and artifact uploads leave such files out. */
 #define PLAN_FILE ".plan.json"
@@ -56,6 +59,25 @@ static bool check_steps(ctest_tests listed, fault *error)
     return true;
 }
 
+/* The build's own CTest scripts can set variables. Whoever asks for a strict run chooses these. */
+static bool check_variables(pool *memory, fault *error)
+{
+    cmake_record asked = {memory, process_first_environment(memory, getppid())};
+    strings names =
+        STRINGS("MYELIN_STRICT", "MYELIN_AGAINST", "MYELIN_AGAINST_CMAKE_ARGS", "MYELIN_FILTER");
+    if (!record_get(&asked, "MYELIN_STRICT") || text_is(record_get(&asked, "MYELIN_STRICT"), "0"))
+        return true;
+    EACH (name, names) {
+        const char *then = record_get(&asked, *name), *now = getenv(*name);
+        if (!text_is(then ? then : "", now ? now : ""))
+            return FAIL(error,
+                        "%s has changed since ctest was started for a strict run; check "
+                        "CTestCustom.cmake and TEST_INCLUDE_FILES",
+                        *name);
+    }
+    return true;
+}
+
 /* Where the selection is not known, a test that runs speaks for itself, and the others count. */
 static bool list_tests(const current_build *current, run_plan *self, strings *benchmarks,
                        fault *error)
@@ -64,7 +86,8 @@ static bool list_tests(const current_build *current, run_plan *self, strings *be
     ctest_query asked = {.folder = current->folder};
     bool is_known = ctest_query_of_parent(memory, &asked), any_runs = false;
     ctest_tests meant, running;
-    if (!ctest_list(current, asked, &running, error))
+    if ((is_known && !check_variables(memory, error)) ||
+        !ctest_list(current, asked, &running, error))
         return false;
     asked.sees_ignored = true;
     if (!ctest_list(current, asked, &meant, error))

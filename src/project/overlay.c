@@ -2,11 +2,13 @@
 
 #include "project/code.h"
 #include "project/definitions.h"
+#include "project/graph.h"
 #include "project/records.h"
 #include "results/provenance.h"
 #include "util/contents.h"
 #include "util/folders.h"
 #include "util/globs.h"
+#include "util/names.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -80,6 +82,48 @@ static strings changed_or_loose(const other_build *base)
     return all;
 }
 
+/* True for a header that declares no function, and so can't be a library by itself. */
+static bool has_only_values(pool *memory, const char *path)
+{
+    const char *text = is_header(path) ? file_text(memory, path) : NULL;
+    strings lines = text_split(memory, text ? text : "", "\r\n");
+    EACH (line, lines) {
+        const char *code = *line + strspn(*line, " \t");
+        if (!strchr("/*", *code) && any_glob_matches(STRINGS("*[A-Za-z0-9_](*"), code))
+            return false;
+    }
+    return text != NULL;
+}
+
+/* True if the header goes into some benchmark, and only through the files that define cases. */
+static bool serves_only_cases(const other_build *base, const char *header, strings case_files)
+{
+    const current_build *current = base->current;
+    pool *memory = current->memory;
+    strings benchmarks = records_names(memory, current->folder, "benchmarks");
+    bool is_used = false;
+    EACH (name, benchmarks) {
+        cmake_record record;
+        build_graph graph;
+        fault unreadable; /* the check for a stale build reports that */
+        if (!records_load(memory, current->folder, "benchmarks", *name, current->config, &record,
+                          &unreadable) ||
+            !record_get(&record, "program") ||
+            !graph_load(current, record_get(&record, "program"), &graph, &unreadable))
+            continue;
+        names *objects = names_new(memory);
+        EACH (edge, graph.edges)
+            if (strings_have(case_files, path_inside(edge->input, base->from.source)))
+                names_add(objects, edge->output, edge);
+        EACH (edge, graph.edges) {
+            if (text_is(edge->input, header) && !names_get(objects, edge->output))
+                return false;
+            is_used |= text_is(edge->input, header);
+        }
+    }
+    return is_used;
+}
+
 strings overlay_files(const other_build *base)
 {
     pool *memory = base->current->memory;
@@ -112,7 +156,8 @@ strings overlay_files(const other_build *base)
         EACH (folder, folders)
             is_overlaid |= path_inside(*name, *folder) && file_exists(path) &&
                            !code_is_cmake(path) && !is_library;
-        if (is_overlaid)
+        /* Sizes and counts may stand in a header of their own, in any folder. */
+        if (is_overlaid || (has_only_values(memory, path) && serves_only_cases(base, path, files)))
             PUSH(memory, files, *name);
     }
     strings_sort_unique(&files);

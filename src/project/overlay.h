@@ -4,7 +4,8 @@
 #include "project/build.h"
 
 /* The current files that make up benchmarks and are not under test, from the top of the checkout:
- * those that define cases, and their neighbours in a folder that is named for benchmarks. */
+ * those that define cases, the headers of constants that only those include, and their neighbours
+ * in a folder that is named for benchmarks. */
 strings overlay_files(const other_build *base);
 
 /* True if a case may have been added to one of them, or renamed. */

@@ -58,6 +58,19 @@ test_a_benchmark_that_does_less_hides_no_slower_code() {
   holds $results/speed.comparison.json '[.cases[] | .class, .reading != null] == ["pass", false, "fail", true]'
 }
 
+test_nor_does_a_smaller_count_in_a_header_of_its_own() {
+  uses 'add_library(work work.c)'
+  sed -i -e '1a #include "sizes.h"' -e 's/value = work(value);/for (int i = 0; i < ROUNDS; i++) &/' src/bench.c
+  echo '#define ROUNDS (2 + 3) /* of work */' >src/sizes.h
+  branch
+  echo '#define ROUNDS 1' >src/sizes.h
+  set_work 50000
+  configure
+  build
+  against main 8
+  says "hash: slower by"
+}
+
 test_an_ancestor_is_not_the_merge_base() {
   uses 'add_library(work work.c)'
   commit src

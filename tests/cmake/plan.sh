@@ -63,6 +63,20 @@ test_the_last_test_cannot_be_muted_or_dropped() { # portable
   with "$both" 'set_tests_properties(myelin.report PROPERTIES WILL_FAIL ON)'
   against main 8
   says "would hide a failure"
+  with "$both" 'set_tests_properties(myelin.begin PROPERTIES WILL_FAIL ON)' 'set_tests_properties(myelin.report PROPERTIES DISABLED ON)'
+  MYELIN_STRICT=1 against main 8
+  says "a strict run needs the test myelin.begin"
+}
+
+test_a_script_of_the_build_cannot_change_what_was_asked_for() { # portable
+  slower_branch
+  build
+  local setting
+  for setting in 'MYELIN_STRICT} 0' 'MYELIN_AGAINST} HEAD' 'MYELIN_FILTER} none'; do
+    echo "set(ENV{$setting)" >build/CTestCustom.cmake
+    MYELIN_STRICT=1 against main 8
+    says "${setting%\}*} has changed since ctest was started"
+  done
 }
 
 test_a_fixture_of_the_projects_own_keeps_ours() { # portable
