@@ -83,7 +83,8 @@ test_the_report_shows_this_run_alone_and_names_what_is_missing() { # portable
   rm build/two
   bench 8 -R two
   report
-  never_says passed
+  never_says ": passed"
+  never_says ✅
 }
 
 test_benchmarks_can_be_off_or_smoke() {
