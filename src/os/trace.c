@@ -26,20 +26,26 @@ static const struct {
     unsigned number;
     use_kind kind; /* USE_READ stands for an open, whose flags follow the path */
     bool has_folder;
+    bool renames; /* a second path follows in place of the flags */
 } calls[] = {
-    {SYS_execve, USE_EXECUTE, false}, {SYS_execveat, USE_EXECUTE, true},
-    {SYS_openat, USE_READ, true},     {SYS_faccessat, USE_LOOK, true},
-    {SYS_statx, USE_LOOK, true},
+    {SYS_execve, USE_EXECUTE, false, false}, {SYS_execveat, USE_EXECUTE, true, false},
+    {SYS_openat, USE_READ, true, false},     {SYS_faccessat, USE_LOOK, true, false},
+    {SYS_statx, USE_LOOK, true, false},      {SYS_renameat2, USE_READ, true, true},
+    {SYS_linkat, USE_READ, true, true},
+#ifdef SYS_renameat
+    {SYS_renameat, USE_READ, true, true},
+#endif
 #ifdef SYS_newfstatat
-    {SYS_newfstatat, USE_LOOK, true},
+    {SYS_newfstatat, USE_LOOK, true, false},
 #endif
 #ifdef SYS_faccessat2
-    {SYS_faccessat2, USE_LOOK, true},
+    {SYS_faccessat2, USE_LOOK, true, false},
 #endif
 #ifdef SYS_open
-    {SYS_open, USE_READ, false},      {SYS_creat, USE_WRITE, false},
-    {SYS_stat, USE_LOOK, false},      {SYS_lstat, USE_LOOK, false},
-    {SYS_access, USE_LOOK, false},
+    {SYS_open, USE_READ, false, false},      {SYS_creat, USE_WRITE, false, false},
+    {SYS_stat, USE_LOOK, false, false},      {SYS_lstat, USE_LOOK, false, false},
+    {SYS_access, USE_LOOK, false, false},    {SYS_rename, USE_READ, false, true},
+    {SYS_link, USE_READ, false, true},
 #endif
 };
 
@@ -88,19 +94,34 @@ static const char *path_argument(pool *scratch, pid_t pid, int folder, uint64_t 
     return start ? path_join(scratch, start, text) : NULL;
 }
 
-static void note(tracer *self, pool *scratch, use_kind kind, const char *asked)
+static int process_of(pool *scratch, pid_t thread)
 {
-    const char *entry = pool_format(scratch, "%c%s", kind, asked);
+    if (syscall(SYS_tgkill, thread, thread, 0) == 0)
+        return thread;
+    const char *status = file_text(scratch, pool_format(scratch, "/proc/%d/status", thread)),
+               *line = status ? strstr(status, "\nTgid:") : NULL;
+    return line ? (int)strtol(line + strlen("\nTgid:"), NULL, 10) : thread;
+}
+
+static void note(tracer *self, pool *scratch, int process, use_kind kind, const char *asked)
+{
+    if (!asked)
+        return;
+    const char *entry = pool_format(scratch, "%c%d%s", kind, process, asked);
     if (names_get(self->seen, entry))
         return;
     names_add(self->seen, pool_copy(self->memory, entry), "");
     const char *path = path_normal(scratch, asked), *real = path_real(scratch, asked);
+    const char *above =
+        !real && kind == USE_WRITE ? path_real(scratch, path_folder(scratch, asked)) : NULL;
+    if (above)
+        real = path_join(scratch, above, path_name(asked));
     bool is_wanted = !self->plan->folders.count;
     EACH (folder, self->plan->folders)
         is_wanted |= path_inside(path, *folder) || (real && path_inside(real, *folder));
     /* The first is kept whatever it is, to show that tracing works. */
     if (is_wanted || !self->has_worked)
-        fprintf(self->log, "%c%s%c%s%c", kind, path, 0, real ? real : path, 0);
+        fprintf(self->log, "%c%d%s%c%s%c", kind, process, path, 0, real ? real : path, 0);
     fflush(self->log);
     self->has_worked = true;
 }
@@ -120,14 +141,21 @@ static void look_at_call(tracer *self, pid_t pid)
     const char *path = path_argument(
         scratch, pid, calls[i].has_folder ? (int)info.seccomp.args[0] : AT_FDCWD, arguments[0]);
     use_kind kind = calls[i].kind;
-    uint64_t flags = kind == USE_READ ? arguments[1] : kind == USE_WRITE ? O_WRONLY | O_TRUNC : 0;
+    uint64_t flags = calls[i].renames    ? 0
+                     : kind == USE_READ  ? arguments[1]
+                     : kind == USE_WRITE ? O_WRONLY | O_TRUNC
+                                         : 0;
     kind = (flags & (O_ACCMODE | O_TRUNC | O_EXCL)) == O_RDWR ? USE_UPDATE
            : flags & O_ACCMODE                                ? USE_WRITE
            : flags & O_PATH                                   ? USE_LOOK
            : flags & O_DIRECTORY                              ? USE_LIST
                                                               : kind;
-    if (path)
-        note(self, scratch, kind, path);
+    int process = process_of(scratch, pid);
+    note(self, scratch, process, kind, path);
+    if (calls[i].renames)
+        note(self, scratch, process, USE_WRITE,
+             path_argument(scratch, pid, calls[i].has_folder ? (int)arguments[1] : AT_FDCWD,
+                           arguments[1 + calls[i].has_folder]));
     pool_free(scratch);
 }
 
@@ -202,7 +230,9 @@ bool trace_load(pool *memory, const char *log, file_uses *uses)
         const char *real = entry + strlen(entry) + 1;
         if (real >= end)
             break;
-        PUSH(memory, *uses, (file_use){(use_kind)*entry, entry + 1, real});
+        char *path = NULL;
+        int process = (int)strtol(entry + 1, &path, 10);
+        PUSH(memory, *uses, (file_use){(use_kind)*entry, path, real, process});
         entry = real + strlen(real) + 1;
     }
     return true;

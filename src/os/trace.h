@@ -25,10 +25,12 @@ typedef enum {
     USE_LOOK = 'l'
 } use_kind;
 
-/* It was tried, whether or not the file was there. */
+/* It was tried, whether or not the file was there. Each is listed once for each process. To rename
+ * or link a file is to read the old name and write the new. */
 typedef struct {
     use_kind kind;
     const char *path, *real; /* both absolute; the second has links resolved */
+    int process;             /* the id of the process, which all its threads share */
 } file_use;
 
 typedef LIST(file_use) file_uses;
