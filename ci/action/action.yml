@@ -2,7 +2,7 @@ name: myelin gate
 description: Runs a build folder's benchmarks and gates, and reports on them.
 inputs:
   build:
-    description: The CMake build folder, already built.
+    description: The CMake build folder, already built. With a `build` line in myelin.yaml, the action runs that, and keeps its own files here.
     default: build
   label:
     description: The CTest label, as a regular expression.

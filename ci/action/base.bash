@@ -15,3 +15,11 @@ choose_base() {
     *) echo "$INPUT_AGAINST" ;;
   esac
 }
+
+# True for a project whose myelin.yaml has a `build` line.
+has_own_build() { grep -qsE "^[^ #a-z]*build[\"']? *:" myelin.yaml; }
+
+# source_of BUILD
+source_of() {
+  if has_own_build; then echo .; else sed -n 's/^CMAKE_HOME_DIRECTORY:INTERNAL=//p' "$1/CMakeCache.txt"; fi
+}

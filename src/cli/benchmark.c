@@ -1,5 +1,6 @@
 #include "cli/benchmark.h"
 
+#include "cli/console.h"
 #include "cli/ctest.h"
 #include "cli/environment.h"
 #include "measure/drivers/table.h"
@@ -63,6 +64,10 @@ bool suite_from_options(pool *memory, const options *given, suite *self, fault *
     base_request where = test_base_request(memory, given);
     *self =
         (suite){.memory = memory, .filters = given->chosen.filters, .read_command = read_command};
-    return where.build ? suite_open(where.build, where.config, self, error)
-                       : suite_open(given->folder, given->configuration, self, error);
+    if (where.build)
+        return suite_open(where.build, where.config, self, error);
+    today_build today;
+    return today_find(memory, given->folder, given->configuration, &today, error) &&
+           (!today.declared.build || console_build(&today, error)) &&
+           suite_open(today.folder, given->configuration, self, error);
 }

@@ -8,7 +8,7 @@
 
 typedef int command_function(pool *memory, const options *given, fault *error);
 
-command_function command_run, command_compare, command_accept, command_report;
+command_function command_diff, command_run, command_compare, command_accept, command_report;
 command_function command_check, command_ptx, command_kernels, command_monitor, command_probe,
     command_calibrate;
 command_function command_history_add, command_history_fill, command_history_show,
@@ -16,7 +16,7 @@ command_function command_history_add, command_history_fill, command_history_show
 
 /* Steps that myelin's CMake functions run. */
 command_function command_stamp, command_budgets, command_begin, command_end, command_list_gates,
-    command_judge_action;
+    command_run_action, command_judge_action;
 
-/* A step that the runner starts. */
-command_function command_peak_memory;
+/* Steps that the runner starts. */
+command_function command_peak_memory, command_compile;

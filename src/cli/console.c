@@ -61,6 +61,21 @@ void console_say(const char *format, ...)
     pool_free(scratch);
 }
 
+static bool pass_on(void *context, const char *bytes, size_t size)
+{
+    if (size)
+        fwrite(bytes, 1, size, context);
+    return false;
+}
+
+bool console_build(const today_build *today, fault *error)
+{
+    console_say("building the working tree");
+    child_plan shown = {.watch = console_is_terminal(STDERR_FILENO) ? pass_on : NULL,
+                        .context = stderr};
+    return today_make(today, shown, error);
+}
+
 static void show_progress(const char *name, size_t done, size_t total)
 {
     pool *scratch = pool_new();

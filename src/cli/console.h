@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/program.h"
+#include "project/today.h"
 #include "report/formats.h"
 #include "results/gate_result.h"
 #include "util/text.h"
@@ -25,6 +26,9 @@ bool console_close(console_output *self, strings inputs, fault *error);
 
 /* A line on standard error, for a command that takes minutes. */
 PRINTF(1, 2) void console_say(const char *format, ...);
+
+/* Says so, and shows what the build prints if standard error is a terminal. */
+bool console_build(const today_build *today, fault *error);
 
 /* Null unless standard error is a terminal. */
 progress_hook *console_progress(void);

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/console.h"
+#include "project/offer.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -19,6 +20,8 @@ typedef struct {
 } command;
 
 static const command commands[] = {
+    {"diff", COMMAND_DIFF, command_diff, 0, 1, "[REVISION] [options]",
+     "build the project, and say whether it is faster or slower than at that revision"},
     {"run", COMMAND_RUN, command_run, 1, SIZE_MAX, "[options] -- PROGRAM [ARG...]",
      "measure a benchmark, write PREFIX.manifest.json, and compare if asked"},
     {"compare", COMMAND_COMPARE, command_compare, 2, 2, "BASELINE CURRENT [options]",
@@ -29,14 +32,14 @@ static const command commands[] = {
      "RESULT... [--format NAME] [--output FILE]", "show result files, or folders of them"},
     {"history add", COMMAND_HISTORY_ADD, command_history_add, 0, SIZE_MAX,
      "RESULT... [--push REMOTE]", "keep results in the project's git repository"},
-    {"history fill", COMMAND_HISTORY_FILL, command_history_fill, 1, 1, "RANGE --build DIR",
+    {"history fill", COMMAND_HISTORY_FILL, command_history_fill, 1, 1, "RANGE [--build DIR]",
      "measure past commits into the history"},
     {"history show", COMMAND_HISTORY_SHOW, command_history_show, 0, 1,
      "[REVISION] [--from FILE.csv] [--format NAME] [--output FILE]",
      "show each series' steps and drift, worst first"},
-    {"history check", COMMAND_HISTORY_CHECK, command_history_check, 0, 0, "--build DIR",
+    {"history check", COMMAND_HISTORY_CHECK, command_history_check, 0, 0, "[--build DIR]",
      "hold the build to its contracts' drift budgets"},
-    {"bisect", COMMAND_BISECT, command_bisect, 1, 1, "GOOD..BAD --build DIR [--filter GLOB]",
+    {"bisect", COMMAND_BISECT, command_bisect, 1, 1, "GOOD..BAD [--build DIR] [--filter GLOB]",
      "find the commits behind a slowdown"},
     {"check", COMMAND_CHECK, command_check, 1, SIZE_MAX, "CONTRACT [GATE...] [options]",
      "run a contract's diagnostic gates"},
@@ -57,7 +60,10 @@ static const command commands[] = {
     {"cmake-budgets", COMMAND_BUILD_STEP, command_budgets, 0, 1, "", NULL},
     {"ctest-begin", COMMAND_BUILD_STEP, command_begin, 1, 1, "DIR", NULL},
     {"ctest-end", COMMAND_BUILD_STEP, command_end, 1, 1, "DIR", NULL},
+    {"action-run", COMMAND_ACTION, command_run_action, 0, 0, "--label REGEX", NULL},
     {"action-end", COMMAND_BUILD_STEP, command_judge_action, 1, 1, "DIR", NULL},
+    {OFFER_COMMAND, COMMAND_BUILD_STEP, command_compile, 3, SIZE_MAX, "DIR LANGUAGE -- COMMAND...",
+     NULL},
     {"peak-memory", COMMAND_BUILD_STEP, command_peak_memory, 2, SIZE_MAX, "FILE COMMAND...", NULL},
 };
 

@@ -21,6 +21,8 @@ typedef enum {
     COMMAND_HISTORY_SHOW = 1 << 13,
     COMMAND_HISTORY_CHECK = 1 << 14,
     COMMAND_BISECT = 1 << 15,
+    COMMAND_DIFF = 1 << 16,
+    COMMAND_ACTION = 1 << 17,
 } command_bit;
 
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     const char *against, *against_contract, *explain;
     const char *results, *default_baseline, *build, *config;
     const char *folder, *configuration; /* the build that a user names */
+    const char *label;
     const char *push, *fetch, *from, *commit, *commit_url;
     const char *arch, *block_size, *samples, *interval, *gpu, *device, *resources;
     bool summary, help, json, list, force, smoke;

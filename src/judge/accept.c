@@ -162,6 +162,10 @@ weakenings accept_own_weakenings(pool *memory, const declared_change *change)
                                   change->touched);
     EACH (each, own)
         PUSH(memory, found, *each);
+    if (old->build && !current->build)
+        PUSH(memory, found,
+             (weakening){.subject = DECLARATIONS_FILE,
+                         .change = "`build` is gone, with the benchmarks and gates that it had"});
     EACH (entry, current->accept)
         if (entry->always && is_added(change, entry))
             PUSH(memory, found,

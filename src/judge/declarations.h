@@ -19,10 +19,21 @@ typedef struct {
 typedef LIST(acceptance) acceptances;
 
 typedef struct {
+    const char *name, *harness;
+    const char *contract; /* absolute, or null */
+    strings command, environment, filters, excludes;
+} declared_benchmark;
+
+typedef struct {
     strings shared, own; /* globs, from the top of the repository */
     const char *prepare; /* a shell line that installs a checkout's dependencies, or null */
     strings environment; /* the names of further variables that configuring depends on */
     acceptances accept;
+
+    /* Of a project that CMake does not describe: */
+    const char *build; /* the shell line, or null */
+    LIST(declared_benchmark) benchmarks;
+    const char *gates; /* the absolute path of their contract, or null */
 } declarations;
 
 /* A file that is not there declares nothing. */

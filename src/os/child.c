@@ -53,7 +53,8 @@ static void become(const child_plan *plan, pid_t runner, int data, int log)
     if (dup2(open(plan->input ? plan->input : "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0)
         return;
     dup2(plan->reads == READ_SOCKET ? log : data, STDOUT_FILENO);
-    dup2(plan->reads == READ_BOTH ? data : log, STDERR_FILENO);
+    if (!plan->shows_log)
+        dup2(plan->reads == READ_BOTH ? data : log, STDERR_FILENO);
     if (plan->reads == READ_SOCKET) {
         char number[16];
         snprintf(number, sizeof number, "%d", fcntl(data, F_DUPFD, SOCKET_DESCRIPTOR));

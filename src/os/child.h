@@ -21,6 +21,7 @@ typedef struct {
     void *context;
     const trace_plan *trace; /* may be null */
     bool has_no_terminal; /* so that asking for a password fails, and does not stop it for good */
+    bool shows_log;       /* the other output goes to the runner's standard error */
     bool is_studied;      /* `usage` is wanted */
     bool has_fixed_addresses, has_small_pages; /* each where the system allows it */
 } child_plan;

@@ -1,6 +1,7 @@
 #include "plan/audit.h"
 
 #include "plan/traced.h"
+#include "project/build_doubts.h"
 #include "project/code.h"
 #include "project/copies.h"
 #include "project/origin.h"

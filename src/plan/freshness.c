@@ -9,7 +9,7 @@
 /* A cache keeps the old code's default after the change has given it a new one. */
 static void check_cache(pool *memory, const other_build *base, freshness *found)
 {
-    const char *leftovers = build_leftovers(base);
+    const char *leftovers = steps_leftovers(base);
     if (!leftovers)
         return;
     const char *text =
@@ -33,6 +33,11 @@ freshness freshness_of_files(pool *memory, const base_request *where, const base
     products all = records_products(&project, "product");
     bool checked =
         current_build_load(memory, where->build, where->config, (strings){0}, &build, &error);
+    if (checked && build.has_own_build) {
+        if (base && base->build.current && !found.stale)
+            found.stale = stale_in_own_build(&base->build);
+        return found;
+    }
     EACH (file, files) {
         /* By the path that the build tool knows. */
         const product *made = records_product_at(all, *file);

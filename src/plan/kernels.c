@@ -2,6 +2,7 @@
 
 #include "plan/freshness.h"
 #include "plan/terms.h"
+#include "project/build_doubts.h"
 #include "project/copies.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -81,7 +82,7 @@ static bool build_files(other_build *base, const search *self, strings *patterns
 {
     pool *memory = base->current->memory;
     strings targets = {0};
-    bool needs_all = false;
+    bool needs_all = base->current->has_own_build;
     EACH (file, self->files) {
         bool is_built = false;
         const char *pattern = pattern_in(base, *file, &is_built),
@@ -102,7 +103,9 @@ static bool build_files(other_build *base, const search *self, strings *patterns
     /* Such as a library that the change renames or drops. */
     EACH (file, own_files)
         needs_all |= !file_exists(*file);
-    return !needs_all || build_target(base, NULL, error);
+    /* Today's line need not work in a commit that had no gate. */
+    return !needs_all || build_target(base, NULL, error) ||
+           (base->current->has_own_build && base->is_broken && !own);
 }
 
 /* In the checkout, and neither made by the base nor added by the change. */

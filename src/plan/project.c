@@ -186,6 +186,13 @@ static bool review_base(reviewer *self, fault *error)
                   error))
         return false;
     self->change.touched = base->build.changed;
+    fault none;
+    if (self->current.has_own_build && !self->change.sides[OLD].build &&
+        git_text(memory, base->build.git.top,
+                 STRINGS("grep", "-q", "-E", "^ *myelin_add_(benchmark|gates|kernels)",
+                         base->build.commit, "--", "*CMakeLists.txt", "*.cmake"),
+                 &none))
+        add(self, DECLARATIONS_FILE, "`build` replaces the benchmarks and gates of CMakeLists.txt");
     /* The change that adopts myelin has no gate to weaken. */
     weakenings own = accept_own_weakenings(memory, &self->change);
     EACH (each, own)

@@ -77,6 +77,16 @@ static strings under_ctest(pool *memory, const benchmark_request *request, const
     return line;
 }
 
+static strings as_diff(pool *memory, const benchmark_request *request, const version *base,
+                       const char *name)
+{
+    strings line = {0};
+    add_words(memory, &line,
+              STRINGS("myelin", "diff", pool_slice(memory, base->commit, 12), "--build",
+                      request->cmake->build, "--filter", name));
+    return line;
+}
+
 static strings as_drift_check(pool *memory, const benchmark_request *request, const char *name)
 {
     const base_request *cmake = request->cmake;
@@ -130,8 +140,11 @@ void repeat_add_commands(const benchmark_request *request, const version *base,
         const program_case *which = names_get(cases, row->name);
         if (!which || (row->verdict > VERDICT_FAIL && !names_get(over, row->name)))
             continue;
-        strings line = !request->cmake            ? by_hand(memory, request, row->name)
+        bool has_own_build = request->cmake && records_own_source(memory, request->cmake->build);
+        strings line = !request->cmake || (has_own_build && !base)
+                           ? by_hand(memory, request, row->name)
                        : request->cmake->is_exact ? as_drift_check(memory, request, row->name)
+                       : has_own_build            ? as_diff(memory, request, base, row->name)
                                                   : under_ctest(memory, request, base, row->name);
         row->repeat_command = text_join(memory, line, " ");
         row->profile_command = text_join(memory, profiled(request, program, which), " ");

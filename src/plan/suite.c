@@ -18,9 +18,8 @@ bool suite_open(const char *folder, const char *config, suite *self, fault *erro
 {
     pool *memory = self->memory;
     ctest_tests listed;
-    if (!folder)
-        return FAIL(error, "give the project's build folder with --build");
-    if (!file_exists(path_join(memory, folder, "CMakeCache.txt")))
+    if (!file_exists(path_join(memory, folder, "CMakeCache.txt")) &&
+        !records_own_source(memory, folder))
         return FAIL_IN(error, folder, "is not a CMake build folder; configure and build it first");
     if (!current_build_load(memory, path_real(memory, folder), config, (strings){0}, &self->build,
                             error) ||

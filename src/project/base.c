@@ -83,7 +83,8 @@ bool base_choose(pool *memory, const base_request *request, base_choice *self, f
         return git_open(memory, current.source, &self->git, error) &&
                ((self->start = git_commit(&self->git, self->against, error)) ||
                 FAIL(error, "git does not have the commit %.12s", self->against));
-    if (!(self->folder = build_folder_named(memory, request, current.source)))
+    if (current.has_own_build ||
+        !(self->folder = build_folder_named(memory, request, current.source)))
         return choose_merge_base(memory, current.source, self, error);
     fault no_repository;
     self->start = git_text(memory, trees_of_folder(&current, self->folder).trees.source,
@@ -167,6 +168,9 @@ static bool find_program(base_side *found, const char *name, fault *error)
         if (!found->has_it)
             return true;
         if (build_benchmark(build, &old, &found->current, error)) {
+            /* A project's own line says only afterwards which program it makes. */
+            if (!load(build, "benchmarks", name, &old, error))
+                return false;
             const char *program = found->old.program = record_get(&old, "program");
             return !program || file_exists(program) ||
                    FAIL_IN(error, program, "the base's program does not exist; build %s first",
@@ -211,8 +215,20 @@ static bool borrow(const base_side *side, const char *name, bool new_code, old_p
         return false;
     if (!borrowed.memory && record_get(&side->current, "target"))
         return FAIL(error, "the base has a target of that name, which is no program");
-    old->program = record_get(&borrowed, "program");
-    return build_benchmark(old->build, &borrowed, &side->current, error);
+    if (!build_benchmark(old->build, &borrowed, &side->current, error))
+        return false;
+    if (!base->current->has_own_build) {
+        old->program = record_get(&borrowed, "program");
+        return true;
+    }
+    const char *today = record_get(&side->current, "program");
+    if (!load(old->build, "benchmarks", name, &borrowed, error))
+        return false;
+    old->program = borrowed.memory ? record_get(&borrowed, "program")
+                   : today         ? trees_own_path(old->build, today)
+                                   : NULL;
+    return !old->program || file_exists(old->program) ||
+           FAIL(error, "its build does not make %s", trees_names(base, STRINGS(today)).at[0]);
 }
 
 bool base_borrow(const base_side *side, const char *name, old_program *old, bool *is_proof,
@@ -239,8 +255,11 @@ bool base_with_own_input(const base_side *side, const char *name, old_program *o
     if (!build_with_overlay(base, &nothing, old->build, error) ||
         !load(old->build, "benchmarks", name, &own, error))
         return false;
+    if (!build_benchmark(old->build, &own, &side->current, error) ||
+        !load(old->build, "benchmarks", name, &own, error))
+        return false;
     old->program = record_get(&own, "program");
-    return build_benchmark(old->build, &own, &side->current, error);
+    return true;
 }
 
 static void prepare_benchmark(const base_request *request, const char *name)

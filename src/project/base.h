@@ -4,6 +4,7 @@
 
 #include "project/build.h"
 #include "project/records.h"
+#include "results/doubt.h"
 
 /* How many first parents of the merge base are tried when it does not build. */
 enum { MOST_ANCESTORS = 10 };

@@ -2,16 +2,7 @@
  * user chose for the current build. Every step is traced, and fails if it used the current code. */
 #pragma once
 
-#include "project/trees.h"
-#include "results/doubt.h"
-
-/* What a commit gets from the current tree, so that today's benchmarks build against its code. */
-typedef struct overlay_plan {
-    const char *name;       /* of the folder that it gets beside the commit's own */
-    strings files, emptied; /* from the top */
-    strings arguments;      /* for configuring */
-    const char *signature;  /* changes with any of that */
-} overlay_plan;
+#include "project/steps.h"
 
 /* Whoever calls the functions that export or build has to hold this, so that two tests don't build
  * at once. It lasts until the pool that is returned is freed. */
@@ -31,12 +22,3 @@ bool build_target(other_build *self, const char *target, fault *error);
 
 /* Within one ctest run, a step that has failed is not tried again. This starts a new one. */
 void build_forget_failures(pool *memory, const char *build);
-
-#define UNTRACED_DETAIL "the base could not be traced, as this system allows no ptrace"
-
-/* About how the commit was built, for the benchmark or gate `subject`. `untracked` has the files of
- * that kind which its runs use. */
-doubts build_doubts(const other_build *self, const char *subject, strings untracked);
-
-/* The entries of the current cache that are left over from the old code, or null. */
-const char *build_leftovers(const other_build *self);

@@ -29,7 +29,7 @@ bool checkout_take(const other_build *self, const char *name, fault *error)
     return file_exists(from) ? file_copy(from, own, error) : file_remove(own, error);
 }
 
-static bool run_once(const other_build *self, cmake_step *step, fault *error)
+static bool run_traced(const other_build *self, build_step *step, fault *error)
 {
     pool *memory = self->current->memory;
     const char *cmake = cache_value(self->current->settings, "CMAKE_COMMAND"),
@@ -52,7 +52,8 @@ static bool run_once(const other_build *self, cmake_step *step, fault *error)
         self->current->before_building();
     if (text_is(step->name, "configure")) {
         folder_remove(path_join(memory, self->trees.build, "CMakeFiles"));
-        if (!file_remove(path_join(memory, self->trees.build, "CMakeCache.txt"), error))
+        if (!file_remove(path_join(memory, self->trees.build, "CMakeCache.txt"), error) ||
+            (step->start && !step->start(self, error)))
             return false;
     }
     if (!file_remove(trace.log, error) ||
@@ -69,7 +70,7 @@ static bool run_once(const other_build *self, cmake_step *step, fault *error)
 }
 
 /* With no trace to say what is needed, that is everything. */
-static bool give_copies(copier *giver, const cmake_step *step)
+static bool give_copies(copier *giver, const build_step *step)
 {
     const other_build *build = giver->build;
     strings untracked = {0};
@@ -82,22 +83,35 @@ static bool give_copies(copier *giver, const cmake_step *step)
     return given;
 }
 
-bool checkout_run_cmake(const other_build *self, cmake_step *step, fault *error)
+bool checkout_run_once(const other_build *self, build_step *step, fault *error)
 {
-    for (size_t round = 1;; round++) {
-        bool passed = run_once(self, step, error);
-        if (!step->has_run)
-            return false;
-        copier giver = {self, COPY_FOR_BUILD, .only_shared = step->shell_line != NULL,
-                        .error = error};
+    step->copies = 0;
+    bool passed = run_traced(self, step, error);
+    if (!step->has_run)
+        return false;
+    copier giver = {self, COPY_FOR_BUILD, .only_shared = text_is(step->name, "prepare"),
+                    .has_failed = !passed, .error = error};
+    step->has_run = give_copies(&giver, step);
+    giver.need = COPY_FOR_FAILED_BUILD;
+    if (step->has_run && !passed && !giver.count)
         step->has_run = give_copies(&giver, step);
-        giver.need = COPY_FOR_FAILED_BUILD;
-        if (step->has_run && !passed && !giver.count)
-            step->has_run = give_copies(&giver, step);
-        if (!step->has_run || !giver.count)
-            return step->has_run && passed;
-        if (round == MOST_ROUNDS)
-            return step->has_run =
-                       FAIL(error, "the base asks for ever more files that git does not track");
+    step->copies = step->has_run ? giver.count : 0;
+    return step->has_run && passed;
+}
+
+bool checkout_may_repeat(size_t *rounds, fault *error)
+{
+    return ++*rounds < MOST_ROUNDS ||
+           FAIL(error, "the base asks for ever more files that git does not track");
+}
+
+bool checkout_run(const other_build *self, build_step *step, fault *error)
+{
+    for (size_t rounds = 0;;) {
+        bool passed = checkout_run_once(self, step, error);
+        if (!step->copies)
+            return passed;
+        if (!checkout_may_repeat(&rounds, error))
+            return step->has_run = false;
     }
 }

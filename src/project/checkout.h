@@ -1,4 +1,4 @@
-/* The files of an exported commit, and running CMake on them. */
+/* The files of an exported commit, and running the steps of its build. */
 #pragma once
 
 #include "os/trace.h"
@@ -14,11 +14,19 @@ typedef struct {
     const char *name;       /* "prepare", "configure" or "build"; it names the log too */
     const char *shell_line; /* is run at the top in place of CMake, unless it is null */
     strings arguments, environment;
+    /* Fills the build folder for a configuration, which otherwise starts from an empty cache. */
+    bool (*start)(const other_build *self, fault *error);
     bool has_run, is_traced; /* results */
+    size_t copies;
     file_uses uses;
-} cmake_step;
+} build_step;
 
-/* Runs the step until it lacks none of the user's untracked files, of which it gets copies. A shell
- * line gets only those that are declared `shared`. A configuration starts from an empty cache. The
- * error shows the end of the log. */
-bool checkout_run_cmake(const other_build *self, cmake_step *step, fault *error);
+/* Runs the step, and gives the commit copies of the user's untracked files that it lacked.
+ * "prepare" gets only those that are declared `shared`. The error shows the end of the log. */
+bool checkout_run_once(const other_build *self, build_step *step, fault *error);
+
+/* The same, until it lacks none. */
+bool checkout_run(const other_build *self, build_step *step, fault *error);
+
+/* Counts a round in which the step got copies, and fails if there have been too many. */
+bool checkout_may_repeat(size_t *rounds, fault *error);

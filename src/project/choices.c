@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static strings decode_words(pool *memory, const char *digits)
 {
@@ -71,7 +72,7 @@ static void read_command(const current_build *current, choices *self, const char
 {
     pool *memory = current->memory;
     strings words = decode_words(memory, line);
-    const char *folder = strchr(line, ' '), *value = NULL;
+    const char *space = strchr(line, ' '), *here = space ? space + 1 : "", *value = NULL;
     for (size_t i = 1; i < words.count; i++) {
         if ((value = value_of(words, &i, "-D")))
             declare(current, self, value);
@@ -79,11 +80,12 @@ static void read_command(const current_build *current, choices *self, const char
             declare(current, self, pool_format(memory, "CMAKE_TOOLCHAIN_FILE=%s", value));
         else if ((value = value_of(words, &i, "-U")))
             forget(self, value);
+        else if ((value = value_of(words, &i, "--presets-file")))
+            self->presets_file = path_normal(memory, path_join(memory, here, value));
         else if ((value = value_of(words, &i, "--preset")))
             self->preset = value;
         else if ((value = value_of(words, &i, "-C")))
-            PUSH(memory, self->scripts,
-                 path_normal(memory, path_join(memory, folder ? folder + 1 : "", value)));
+            PUSH(memory, self->scripts, path_normal(memory, path_join(memory, here, value)));
     }
 }
 
@@ -106,9 +108,28 @@ static void add_declared_variables(const current_build *current, strings *variab
     }
 }
 
+/* A project's own line has just run in this environment. */
+static choices of_own_build(const current_build *current)
+{
+    choices self = {.is_complete = true};
+    for (char **entry = environ; *entry; entry++) {
+        const char *name = pool_slice(current->memory, *entry, strcspn(*entry, "="));
+        if (strings_have(current->declared.environment, name) ||
+            any_glob_matches(STRINGS("CC", "CXX", "FC", "ASM", "CUDA*", "*FLAGS", "CMAKE_*",
+                                     "PKG_CONFIG_PATH", "*_ROOT"),
+                             name))
+            if (!text_is(name, "MAKEFLAGS") && !text_is(name, "CUDA_VISIBLE_DEVICES"))
+                PUSH(current->memory, self.environment, *entry);
+    }
+    strings_sort(self.environment);
+    return self;
+}
+
 choices choices_load(const current_build *current)
 {
     pool *memory = current->memory;
+    if (current->has_own_build)
+        return of_own_build(current);
     cmake_record record = {.memory = memory};
     fault absent;
     record_load(memory, path_join(memory, current->folder, RECORDS "/choices.txt"), &record,
@@ -131,6 +152,8 @@ const char *choices_signature(pool *memory, const choices *self)
 {
     strings parts = {0};
     PUSH(memory, parts, self->preset ? self->preset : "");
+    if (self->presets_file)
+        PUSH(memory, parts, self->presets_file);
     PUSH(memory, parts, cache_text(memory, self->declared));
     PUSH(memory, parts, cache_text(memory, self->inferred));
     strings_append(memory, &parts, self->scripts);
@@ -145,9 +168,9 @@ const char *choices_signature(pool *memory, const choices *self)
 static bool provide_preset(const other_build *build, const char *preset, fault *error)
 {
     pool *memory = build->current->memory;
-    cmake_step listing = {.name = "presets", .arguments = STRINGS("--list-presets")};
+    build_step listing = {.name = "presets", .arguments = STRINGS("--list-presets")};
     fault none;
-    const char *known = checkout_run_cmake(build, &listing, &none)
+    const char *known = checkout_run(build, &listing, &none)
                             ? file_text(memory, path_join(memory, build->folder, "presets.log"))
                             : NULL;
     if (known && strstr(known, pool_format(memory, "\"%s\"", preset)))
@@ -196,11 +219,15 @@ bool choices_arguments(const choices *self, const other_build *build, strings *a
     pool *memory = build->current->memory;
     cmake_cache settings = build->current->settings, given = {0};
     strings_append(memory, arguments,
-                   STRINGS("--no-warn-unused-cli", "-S",
-                           path_join(memory, build->trees.source, build->git.prefix), "-B",
+                   STRINGS("-S", path_join(memory, build->trees.source, build->git.prefix), "-B",
                            build->trees.build, "-G", cache_value(settings, "CMAKE_GENERATOR")));
-    if (self->preset && !provide_preset(build, self->preset, error))
+    if (self->presets_file) {
+        const char *own = trees_own_path(build, self->presets_file);
+        PUSH(memory, *arguments,
+             pool_format(memory, "--presets-file=%s", file_exists(own) ? own : self->presets_file));
+    } else if (self->preset && !provide_preset(build, self->preset, error)) {
         return false;
+    }
     if (self->preset)
         PUSH(memory, *arguments, pool_format(memory, "--preset=%s", self->preset));
     EACH (script, self->scripts)

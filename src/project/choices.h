@@ -7,8 +7,8 @@
 typedef struct choices {
     /* From CMake's command lines and its environment: */
     cmake_cache declared;
-    strings scripts;    /* given with -C */
-    const char *preset; /* may be null */
+    strings scripts;                   /* given with -C */
+    const char *preset, *presets_file; /* either may be null */
     strings environment;
     bool is_complete; /* they go back to when the build folder was new */
 

@@ -1,6 +1,7 @@
 #include "project/copies.h"
 
 #include "project/code.h"
+#include "project/records.h"
 #include "util/contents.h"
 #include "util/folders.h"
 #include "util/paths.h"
@@ -76,10 +77,11 @@ static bool make_copy(copier *self, const char *path, const char *own)
 
 static bool is_output(const other_build *build, const char *path)
 {
-    const char *name = path_inside(path, build->from.source);
-    return (name && (text_starts(name, ".git/") || strstr(name, "/.git/"))) ||
+    /* Make reads the lists of headers that an earlier build has left, if there are any. */
+    return trees_is_of_git(path_inside(path, build->from.source)) ||
+           (build->current->has_own_build && text_ends(path, ".d") && !folder_exists(path)) ||
            strings_have(STRINGS("CMakeCache.txt", "CMakeFiles", BASE_FOLDER, "myelin-results",
-                                "__pycache__", ".git", DECLARATIONS_FILE),
+                                OWN_RECORDS, "__pycache__", ".git", DECLARATIONS_FILE),
                         path_name(path)) ||
            (!file_same(path, build->from.source) && !file_same(path, build->from.build) &&
             file_exists(path_join(build->current->memory, path, "CMakeCache.txt")));
@@ -117,7 +119,10 @@ static bool is_withheld(const copier *self, const char *path)
     const other_build *build = self->build;
     pool *memory = build->current->memory;
     const char *name = path_inside(path, build->from.source);
-    bool is_made = contents_state(path).written_ns >= build->current->born_ns,
+    /* Nothing says when a project's own line first ran. A copy for its build is a doubt anyway. */
+    bool is_made = build->current->has_own_build
+                       ? self->need == COPY_FOR_RUN || code_is_binary(path) || text_ends(path, ".a")
+                       : contents_state(path).written_ns >= build->current->born_ns,
          is_code = code_is(path) && !text_ends(path, "Presets.json");
     if (declarations_cover(memory, build->current->declared.shared, name))
         return false;
@@ -212,7 +217,9 @@ bool copies_give_missing(copier *self, file_uses uses)
 {
     EACH (use, uses) {
         const char *original = original_of(self, use->path);
-        if (!original)
+        /* Make asks about each of its targets, and today's must never stand in for one. */
+        if (!original || (self->has_failed && self->build->current->has_own_build &&
+                          use->kind != USE_READ && use->kind != USE_EXECUTE))
             continue;
         bool is_missing = !file_exists(use->path),
              is_listed_whole =
@@ -227,6 +234,17 @@ bool copies_give_missing(copier *self, file_uses uses)
 bool copies_replace(copier *self, const char *path)
 {
     return make_copy(self, path, trees_own_path(self->build, path));
+}
+
+bool copies_carry_over(other_build *build, bool (*remake)(other_build *, fault *), fault *error)
+{
+    copy_list all = list_of(build->current->memory, build->folder);
+    bool is_done = remake(build, error);
+    EACH (each, all)
+        is_done = is_done &&
+                  (copies_has(build, each->original) ||
+                   copies_replace(&(copier){build, each->need, .error = error}, each->original));
+    return is_done;
 }
 
 static bool is_up_to_date(const copy *made, const char *own)

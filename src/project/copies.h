@@ -19,6 +19,7 @@ typedef struct {
     copy_need need;
     bool withholds_changes; /* a run gets no file that the change adds either */
     bool only_shared;       /* all but the files that are declared so are withheld */
+    bool has_failed;        /* the step of the build that lacked them */
     size_t count;           /* of the files and folders that were made */
     fault *error;
     /* Filled in when first needed. A file is given only once, even if the commit then removes it.
@@ -34,6 +35,9 @@ bool copies_give_missing(copier *self, file_uses uses);
 
 /* Puts today's version of a file in place of the commit's, or removes that if today has none. */
 bool copies_replace(copier *self, const char *path);
+
+/* Runs `remake`, which empties the commit's folder, and gives it the same copies again. */
+bool copies_carry_over(other_build *build, bool (*remake)(other_build *, fault *), fault *error);
 
 /* Takes back the copies for runs whose originals have changed since. False if the original of a
  * copy for the build has, as the commit must then be built again. */

@@ -3,6 +3,7 @@
 #include "os/child.h"
 #include "os/cleaner.h"
 #include "os/process.h"
+#include "project/own_build.h"
 #include "results/outcome.h"
 #include "util/globs.h"
 #include "util/json.h"
@@ -32,8 +33,11 @@ static ctest_test test_of(pool *memory, const cJSON *listed)
             made.modifications = json_strings(memory, value);
         else if (text_is(name, "LABELS"))
             made.labels = json_strings(memory, value);
-        else if (text_starts(name, "FIXTURES_"))
-            strings_append(memory, &made.fixtures, json_strings(memory, value));
+        else if (text_is(name, "FIXTURES_SETUP"))
+            made.sets_up = json_strings(memory, value);
+        else if (text_is(name, "FIXTURES_REQUIRED"))
+        made.requires = json_strings(memory, value);
+        else if (text_is(name, "FIXTURES_CLEANUP")) made.cleans_up = true;
         else if (strings_have(STRINGS("DISABLED", "WILL_FAIL", "PASS_REGULAR_EXPRESSION",
                                       "SKIP_REGULAR_EXPRESSION"),
                               name) ||
@@ -63,6 +67,10 @@ static bool write_listing_folder(pool *memory, const char *scratch, ctest_query 
 bool ctest_list(const current_build *current, ctest_query asked, ctest_tests *found, fault *error)
 {
     pool *memory = current->memory;
+    if (current->has_own_build) {
+        *found = own_build_tests(memory, asked.folder);
+        return true;
+    }
     const char *ctest = cache_value(current->settings, "CMAKE_CTEST_COMMAND");
     child_plan listing = {.folder = cleaner_scratch(error)};
     strings_append(memory, &listing.command,

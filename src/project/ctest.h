@@ -7,8 +7,9 @@ typedef struct {
     const char *name, *folder;
     strings command; /* none while its program is not built */
     strings environment, modifications, labels;
-    strings muting;   /* the properties that keep its result from counting, such as WILL_FAIL */
-    strings fixtures; /* that it requires, sets up or cleans up */
+    strings muting; /* the properties that keep its result from counting, such as WILL_FAIL */
+    strings requires, sets_up; /* fixtures */
+    bool cleans_up;
 } ctest_test;
 
 typedef LIST(ctest_test) ctest_tests;
@@ -19,7 +20,8 @@ typedef struct {
     bool sees_ignored;  /* those that CTestCustom.cmake leaves out are listed too */
 } ctest_query;
 
-/* It writes nothing to the build, so it does not disturb a ctest that is running there. */
+/* It writes nothing to the build, so it does not disturb a ctest that is running there. A
+ * project with its own build line has all its tests listed, whatever the selection. */
 bool ctest_list(const current_build *current, ctest_query asked, ctest_tests *found, fault *error);
 
 const ctest_test *ctest_find(ctest_tests all, const char *name);

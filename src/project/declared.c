@@ -5,7 +5,6 @@
 #include "util/paths.h"
 #include "util/text.h"
 
-#include <errno.h>
 #include <string.h>
 
 const char *declared_top(pool *memory, const char *folder)
@@ -39,14 +38,6 @@ static bool read_old(pool *memory, const char *top, const char *base, buffer *te
     return true;
 }
 
-/* Not as a string, since a file in UTF-16 holds NULs. */
-static bool write_copy(const char *path, buffer text, fault *error)
-{
-    FILE *out = fopen(path, "wbe");
-    bool is_written = out && fwrite(text.bytes, 1, text.size, out) == text.size;
-    return (out && fclose(out) == 0 && is_written) || FAIL_IN(error, path, "%s", strerror(errno));
-}
-
 /* A change must be able to repair the file, but not to bring its old entries back to life. So an
  * entry is new only if its reason is nowhere in the old text. */
 static declarations assumed_old(pool *memory, const declarations *today, buffer text)
@@ -69,7 +60,7 @@ static bool load_old(pool *memory, const char *top, const char *base, declared_c
     buffer text;
     const char *scratch = read_old(memory, top, base, &text, error) ? cleaner_scratch(error) : NULL,
                *copy = scratch ? path_join(memory, scratch, DECLARATIONS_FILE) : NULL;
-    if (!copy || (text.bytes && !write_copy(copy, text, error)))
+    if (!copy || (text.bytes && !file_write_bytes(copy, text, error)))
         return false;
     fault invalid;
     if (!text.bytes || !declarations_load(memory, copy, &self->sides[OLD], &invalid))

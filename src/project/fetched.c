@@ -57,6 +57,13 @@ strings fetched_arguments(const other_build *build)
     return arguments;
 }
 
+bool fetched_are_all_offered(const other_build *commit)
+{
+    other_build copy = *commit;
+    copy.is_current = true;
+    return offered(commit).count == offered(&copy).count;
+}
+
 bool fetched_were_right(const other_build *build)
 {
     pool *memory = build->current->memory;

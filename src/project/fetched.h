@@ -9,3 +9,6 @@ strings fetched_arguments(const other_build *build);
 
 /* Once it has been configured with those: true if it does declare them alike. */
 bool fetched_were_right(const other_build *build);
+
+/* True if the commit gets every dependency that a copy of today's sources does. */
+bool fetched_are_all_offered(const other_build *commit);

@@ -64,8 +64,7 @@ static bool is_declared(const sorter *self, strings globs, const mapped_path *ma
 
 static bool is_of_a_tool(const mapped_path *mapped)
 {
-    return code_is_myelin(mapped->current) ||
-           (mapped->name && (text_starts(mapped->name, ".git/") || strstr(mapped->name, "/.git/")));
+    return code_is_myelin(mapped->current) || trees_is_of_git(mapped->name);
 }
 
 static bool is_leak(const sorter *self, const mapped_path *mapped, bool is_code)
@@ -190,6 +189,10 @@ static origins sort_all(const other_build *base, file_uses uses, bool is_run)
                    .written = names_new(memory)};
     EACH (use, uses) {
         mapped_path asked, real;
+        /* Beside a commit's trees lies only what myelin has put there for it. */
+        if (base->folder && path_inside(use->path, base->folder) &&
+            !path_inside(use->path, base->mirror) && !path_inside(use->path, base->own_prefix))
+            continue;
         bool is_known = trees_map(base, use->path, &asked) && !is_of_a_tool(&asked),
              is_update = use->kind == USE_UPDATE && is_known && asked.is_own && asked.name &&
                          file_exists(asked.current) && !names_get(self.written, use->real) &&

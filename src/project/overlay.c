@@ -60,10 +60,22 @@ static const cJSON *provenance_in(const other_build *base, const char *build, co
                : NULL;
 }
 
+/* A project's own line does not say what it compiles, so any file that may define a case counts. */
 static strings sources_of(const other_build *base, const char *benchmark)
 {
-    return json_strings(base->current->memory,
-                        json_get(provenance_in(base, base->current->folder, benchmark), "sources"));
+    pool *memory = base->current->memory;
+    strings files = {0};
+    fault none;
+    if (!base->current->has_own_build)
+        return json_strings(
+            memory, json_get(provenance_in(base, base->current->folder, benchmark), "sources"));
+    git_list(
+        memory, base->git.top,
+        STRINGS("grep", "-z", "-l", "-I", "--untracked", "-e", "BENCH", "-e", "RegisterBenchmark"),
+        &files, &none);
+    EACH (file, files)
+        *file = path_join(memory, base->from.source, *file);
+    return files;
 }
 
 static definitions_change definitions_of(const other_build *base, const char *benchmark)
@@ -102,6 +114,13 @@ static bool serves_only_cases(const other_build *base, const char *header, strin
     pool *memory = current->memory;
     strings benchmarks = records_names(memory, current->folder, "benchmarks");
     bool is_used = false;
+    if (current->has_own_build) {
+        EACH (name, case_files) {
+            const char *text = file_text(memory, path_join(memory, base->from.source, *name));
+            is_used |= text && strstr(text, path_name(header));
+        }
+        return is_used;
+    }
     EACH (name, benchmarks) {
         cmake_record record;
         build_graph graph;
@@ -150,7 +169,8 @@ strings overlay_files(const other_build *base)
         /* A header may define cases too. */
         bool is_overlaid = is_header(path) && *case_lines(memory, path) && !code_is_myelin(path);
         /* A library may lie beside its benchmarks, and the base must keep its own. */
-        bool is_library = any_glob_matches(STRINGS("*.c", "*.cc", "*.c??", "*.cu"), path) &&
+        bool is_library = !base->current->has_own_build &&
+                          any_glob_matches(STRINGS("*.c", "*.cc", "*.c??", "*.cu"), path) &&
                           code_is(path) && !is_header(path) && !strings_have(compiled, path) &&
                           file_exists(path_join(memory, base->trees.source, *name));
         EACH (folder, folders)
@@ -215,8 +235,10 @@ overlay_changes overlay_changes_of(const other_build *base, const char *benchmar
     EACH (name, overlay) {
         const char *path = path_join(memory, base->from.source, *name),
                    *own = path_join(memory, base->trees.source, *name);
-        if ((!strings_have(sources, path) && !is_header(path)) || !file_exists(own) ||
-            contents_equal(own, path))
+        bool is_used = base->current->has_own_build
+                           ? code_is(path)
+                           : strings_have(sources, path) || is_header(path);
+        if (!is_used || !file_exists(own) || contents_equal(own, path))
             continue;
         PUSH(memory, found.touched, *name);
         found.only_adds &= only_adds_definitions(memory, own, path);
@@ -272,6 +294,13 @@ static strings new_code_files(const other_build *base)
             !path_inside(path_join(memory, base->from.source, *name), base->current->root) &&
             !strstr(*name, "CMakeFiles/"))
             add_code(memory, base, *name, &files);
+    /* Only today's rules may know how to build the benchmark. */
+    EACH (name, all)
+        if (base->current->has_own_build &&
+            any_glob_matches(
+                STRINGS("*[Mm]akefile*", "*.mk", "meson*", "BUILD*", "setup.py", "CMakeLists.txt"),
+                path_name(*name)))
+            PUSH(memory, files, *name);
     return files;
 }
 
@@ -289,9 +318,9 @@ bool overlay_open(const other_build *base, bool new_code, other_build *self, fau
 {
     const current_build *current = base->current;
     pool *memory = current->memory;
-    cmake_cache settings;
+    cmake_cache settings = {0};
     const char *script = records_file(memory, current->folder, "lend", current->config);
-    if (!cache_load(memory, base->trees.build, &settings, error))
+    if (script && !cache_load(memory, base->trees.build, &settings, error))
         return false;
     overlay_plan *overlay = pool_alloc(memory, 1, sizeof *overlay);
     *overlay = (overlay_plan){.name = new_code ? "lent-with-new-code" : "lent",

@@ -6,11 +6,23 @@
 
 #include <string.h>
 
+const char *records_own_source(pool *memory, const char *build)
+{
+    return file_text(memory, path_join(memory, build, OWN_RECORDS "/source"));
+}
+
+static const char *folder_of(pool *memory, const char *build, const char *inner)
+{
+    return pool_format(memory, "%s/%s/%s", build,
+                       records_own_source(memory, build) ? OWN_RECORDS : RECORDS, inner);
+}
+
 const char *records_file(pool *memory, const char *build, const char *folder, const char *config)
 {
     const char *names[] = {config ? config : "", "single-config"};
     for (size_t i = 0; i < COUNT(names); i++) {
-        const char *path = pool_format(memory, "%s/" RECORDS "/%s/%s.txt", build, folder, names[i]);
+        const char *path =
+            pool_format(memory, "%s/%s.txt", folder_of(memory, build, folder), names[i]);
         if (file_exists(path))
             return path;
     }
@@ -25,13 +37,13 @@ bool records_load(pool *memory, const char *build, const char *kind, const char 
                *path = records_file(memory, build, folder, config);
     if (path)
         return record_load(memory, path, record, error);
-    return !folder_exists(pool_format(memory, "%s/" RECORDS "/%s", build, folder)) ||
+    return !folder_exists(folder_of(memory, build, folder)) ||
            FAIL_IN(error, build, "has no configuration '%s'", config ? config : "");
 }
 
 strings records_names(pool *memory, const char *build, const char *kind)
 {
-    strings found = folder_list(memory, pool_format(memory, "%s/" RECORDS "/%s", build, kind), "");
+    strings found = folder_list(memory, folder_of(memory, build, kind), "");
     EACH (path, found)
         *path = path_name(*path);
     return found;

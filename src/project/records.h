@@ -15,6 +15,13 @@
 
 #define RECORDS "CMakeFiles/myelin"
 
+/* Where own_build.c writes them instead. Its benchmarks have `harness` too, and it adds `source`.
+ */
+#define OWN_RECORDS "myelin-records"
+
+/* The top of the checkout, if that is how the build is described; else null. */
+const char *records_own_source(pool *memory, const char *build);
+
 /* The file for `config` (which may be null) in a folder of records, or null if there is none. */
 const char *records_file(pool *memory, const char *build, const char *folder, const char *config);
 

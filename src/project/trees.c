@@ -2,6 +2,7 @@
 
 #include "project/code.h"
 #include "project/declared.h"
+#include "project/records.h"
 #include "util/contents.h"
 #include "util/files.h"
 #include "util/folders.h"
@@ -46,6 +47,11 @@ bool current_build_load(pool *memory, const char *folder, const char *config, st
                             .born_ns = birth_of(memory, folder),
                             .compilers = compilers_of(memory, folder),
                             .root = path_join(memory, folder, BASE_FOLDER)};
+    if ((self->source = records_own_source(memory, folder))) {
+        self->has_own_build = true;
+        self->born_ns = 0;
+        return true;
+    }
     if (!cache_load(memory, folder, &self->settings, error))
         return false;
     self->source = cache_value(self->settings, "CMAKE_HOME_DIRECTORY");
@@ -115,6 +121,11 @@ other_build trees_of_folder(current_build *current, const char *folder)
     self.real_from = without_links(memory, self.from);
     self.real_trees = without_links(memory, self.trees);
     return self;
+}
+
+bool trees_is_of_git(const char *path)
+{
+    return path && (text_starts(path, ".git/") || strstr(path, "/.git/"));
 }
 
 bool trees_map(const other_build *self, const char *path, mapped_path *found)

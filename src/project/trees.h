@@ -8,11 +8,17 @@
 #include <stdint.h>
 
 #define BASE_FOLDER "myelin-base"
+#define COPY_FOLDER ".copy" /* in it, while today's sources are configured as a base would be */
+
+/* In a commit's folder. A tool that is killed can leave half a file that Make takes for whole, so
+ * this is absent while one runs. */
+#define CONFIGURED "configured"
 
 typedef struct {
     pool *memory;
     const char *folder, *source;
     const char *config;   /* may be null */
+    bool has_own_build;   /* myelin.yaml says how it is built, and CMake is not asked anything */
     cmake_cache settings; /* its cache */
     strings extra;        /* further arguments for configuring a commit */
     int64_t born_ns;      /* when it was first configured; what is older was not made by it */
@@ -62,6 +68,9 @@ typedef struct {
     bool is_built;             /* it lies in a build folder */
     const char *name;          /* from the top of the checkout, or null */
 } mapped_path;
+
+/* True for a path in a repository's own folder. */
+bool trees_is_of_git(const char *path);
 
 /* False for an absolute path that belongs to neither side. */
 bool trees_map(const other_build *self, const char *path, mapped_path *found);

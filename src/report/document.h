@@ -111,6 +111,7 @@ typedef struct {
 typedef struct {
     standing standing;
     const char *title, *headline; /* "myelin" and "1 failed, 2 passed"; text needs neither */
+    bool headline_leads;          /* text has it first, and not last */
     LIST(report_section) sections;
     report_remarks remarks; /* about the whole */
     /* If set, Markdown has one table, with a row for each section. These head its title, figure,

@@ -77,7 +77,8 @@ static const char *headline_of(pool *memory, const report *self)
         if (which == STANDING_FAILED && unproven)
             PUSH(memory, counts, pool_format(memory, "%zu unproven", unproven));
     }
-    return counts.count ? text_join(memory, counts, ", ") : "nothing ran";
+    const char *counted = counts.count ? text_join(memory, counts, ", ") : "nothing ran";
+    return self->answer ? pool_format(memory, "%s; %s", self->answer, counted) : counted;
 }
 
 const char *report_title(pool *memory, const report *self, const report_part *part)
@@ -122,7 +123,8 @@ static report_section weakenings_section(pool *memory, weakenings found)
 
 report_document report_as_document(pool *memory, const report *self)
 {
-    report_document made = {report_standing(self), "myelin", .headline = headline_of(memory, self)};
+    report_document made = {report_standing(self), "myelin", .headline = headline_of(memory, self),
+                            .headline_leads = self->answer != NULL};
     if (self->weakenings.count)
         PUSH(memory, made.sections, weakenings_section(memory, self->weakenings));
     EACH (part, self->parts)

@@ -36,6 +36,7 @@ typedef struct {
     LIST(report_part) parts;
     strings folders;       /* of the ctest runs that it covers */
     weakenings weakenings; /* of the parts and of their projects; every format shows these first */
+    const char *answer;    /* goes before the headline; may be null */
 } report;
 
 /* Adds those that the report does not have yet. */

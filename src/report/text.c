@@ -199,6 +199,9 @@ static void print_section(const report_target *to, const report_section *self)
 void render_text(const report_target *to, const report_document *self)
 {
     size_t verdicts = 0;
+    if (self->headline_leads)
+        fprintf(to->out, "%s%s%s\n\n", paint(to, self->standing),
+                escape_plain(to->memory, self->headline), unpaint(to));
     EACH (each, self->sections) {
         report_target own = {pool_new(), to->out, to->colour};
         if (each != self->sections.at)
@@ -208,7 +211,7 @@ void render_text(const report_target *to, const report_document *self)
         pool_free(own.memory);
     }
     /* The headline of a single verdict would only repeat it. */
-    bool has_headline = self->headline && verdicts != 1;
+    bool has_headline = self->headline && verdicts != 1 && !self->headline_leads;
     if (self->sections.count && (has_headline || self->remarks.count))
         fputc('\n', to->out);
     EACH (said, self->remarks)

@@ -144,3 +144,11 @@ void flags_digest_add(pool *memory, flags_digest *digest, strings flags)
     strings_sort_unique(&digest->features);
     strings_sort_unique(&digest->cuda_archs);
 }
+
+const char *flags_value_of(strings command, const char *flag)
+{
+    for (size_t i = command.count; i > 1; i--)
+        if (text_is(command.at[i - 2], flag))
+            return command.at[i - 1];
+    return NULL;
+}

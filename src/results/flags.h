@@ -6,6 +6,9 @@
 /* Splits a command as a POSIX shell would, without expanding anything. */
 strings flags_split(pool *memory, const char *command);
 
+/* The word after the last `flag`, or null. */
+const char *flags_value_of(strings command, const char *flag);
+
 typedef struct {
     const char *source, *build;
 } build_folders;

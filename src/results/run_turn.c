@@ -11,12 +11,12 @@
 
 #define OWNER_FILE ".owner"
 
-/* The id and the start time, since ids are used again. Empty unless it is a live ctest: the parent
- * of an orphan is init, whose turn would never end. */
+/* The id and the start time, since ids are used again. Empty unless it is a live ctest or `myelin
+ * diff`: the parent of an orphan is init, whose turn would never end. */
 static const char *identity(pool *memory, long pid)
 {
     process_identity found = process_identify(memory, pid);
-    return found.name && text_starts(found.name, "ctest")
+    return found.name && (text_starts(found.name, "ctest") || text_starts(found.name, "myelin"))
                ? pool_format(memory, "%ld %s", pid, found.start_time)
                : "";
 }

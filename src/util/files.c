@@ -278,3 +278,10 @@ bool file_same(const char *a, const char *b)
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
 }
+
+bool file_write_bytes(const char *path, buffer content, fault *error)
+{
+    FILE *out = fopen(path, "wbe");
+    bool is_written = out && fwrite(content.bytes, 1, content.size, out) == content.size;
+    return (out && fclose(out) == 0 && is_written) || FAIL_IN(error, path, "%s", strerror(errno));
+}

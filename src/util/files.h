@@ -26,6 +26,9 @@ const char *file_within(pool *memory, const char *folder, const char *name);
 /* Creates missing folders. Afterwards the file is the old one or the new one, never a part. */
 bool file_write(const char *path, const char *text, fault *error);
 
+/* In place, for a scratch file whose folder exists. */
+bool file_write_bytes(const char *path, buffer content, fault *error);
+
 typedef struct {
     const char *path, *text; /* null text removes the file */
 } file_content;

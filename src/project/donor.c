@@ -1,0 +1,256 @@
+#include "project/donor.h"
+
+#include "object/elf.h"
+#include "os/child.h"
+#include "os/cpu.h"
+#include "project/code.h"
+#include "project/compiled.h"
+#include "project/offer.h"
+#include "util/contents.h"
+#include "util/folders.h"
+#include "util/globs.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define PREPROCESSING_TIMEOUT_US 3600e6
+
+typedef struct {
+    const char *own, *hash; /* as in an offer; the second is null if it forbids one */
+    int64_t changed_ns;
+} input_state;
+
+typedef struct {
+    offer made;
+    child_plan preprocessing; /* has no command if the offer needs no such proof */
+} candidate;
+
+typedef LIST(candidate) candidates;
+
+const char *offers_folder(const other_build *commit)
+{
+    return path_join(commit->current->memory, commit->folder, "offers");
+}
+
+/* `text` as the commit's build would spell it. */
+static const char *as_own(const donor *self, const char *text)
+{
+    const other_build *commit = self->commit;
+    const char *own = cache_replace_trees(self->memory, text, self->trees, commit->trees);
+    EACH (path, self->staying)
+        own = text_replace(self->memory, own,
+                           cache_replace_trees(self->memory, *path, commit->from, commit->trees),
+                           *path);
+    return own;
+}
+
+/* The assembler reads files of its own, which no compiler lists. */
+static bool includes_unseen_files(const char *path)
+{
+    pool *scratch = pool_new();
+    buffer content;
+    fault unreadable;
+    bool does = !file_read(scratch, path, 256 * MIB, &content, &unreadable) ||
+                strcasestr(content.bytes, ".incbin") || strstr(content.bytes, ".include ") ||
+                strstr(content.bytes, ".include\\");
+    pool_free(scratch);
+    return does;
+}
+
+static const input_state *look_at(donor *self, const char *path)
+{
+    input_state *state = names_get(self->inputs, path);
+    if (state)
+        return state;
+    state = pool_alloc(self->memory, 1, sizeof *state);
+    names_add(self->inputs, path, state);
+    *state = (input_state){as_own(self, path), NULL, contents_state(path).changed_ns};
+    if (includes_unseen_files(path))
+        return state;
+    if (text_is(state->own, path)) {
+        state->hash = "-";
+        PUSH(self->memory, self->outside, (file_use){.kind = USE_READ, .path = path, .real = path});
+    } else if (!file_exists(state->own) || contents_equal(state->own, path)) {
+        /* The commit may yet generate it. */
+        state->hash = offer_hash(self->memory, path);
+    }
+    return state;
+}
+
+/* Such as the path that __FILE__ gives, through which the commit would read the donor's files. */
+static bool holds_a_path(const donor *self, elf_sections sections)
+{
+    strings trees = STRINGS(self->trees.source, self->trees.build);
+    EACH (section, sections) {
+        if (!(section->head.sh_flags & SHF_ALLOC) || !section->bytes)
+            continue;
+        const char *end = section->bytes + section->head.sh_size;
+        EACH (tree, trees)
+            for (const char *at = section->bytes;
+                 (at = memmem(at, (size_t)(end - at), *tree, strlen(*tree))); at++) {
+                const char *text = pool_slice(self->memory, at, strnlen(at, (size_t)(end - at)));
+                if (!text_is(as_own(self, text), text))
+                    return true;
+            }
+    }
+    return false;
+}
+
+/* False if a word may make the compiler read or write a file that it does not list. */
+static bool is_plain(const donor *self, const compiled_object *object, bool *needs_proof)
+{
+    strings words = object->command;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.at[i], *value = strrchr(word, '=');
+        bool names_a_tree = !text_is(as_own(self, word), word);
+        if (strings_have(STRINGS("-o", "-MT", "-MF", "-I", "-isystem", "-iquote", "-idirafter"),
+                         word)) {
+            i++;
+        } else if (text_starts(word, "-D") || text_starts(word, "-flto")) {
+            /* The object's bytes need not show a path that has gone into it. */
+            *needs_proof |= names_a_tree || text_starts(word, "-flto");
+        } else if (any_glob_matches(STRINGS("-I*", "-isystem*", "-f*-prefix-map=*"), word) ||
+                   strings_have(object->inputs, word)) {
+            continue;
+        } else if (names_a_tree ||
+                   any_glob_matches(STRINGS("@*", "-f*profile*", "-fbranch-prob*", "*coverage*",
+                                            "-fmodule*", "-fplugin*", "-gsplit-dwarf*", "-Wa,*"),
+                                    word) ||
+                   (*(value = value ? value + 1 : word) && *value != '/' &&
+                    file_exists(path_join(self->memory, object->folder, value)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool consider(donor *self, const compiled_object *object, candidate *found)
+{
+    pool *memory = self->memory;
+    *found = (candidate){.made = {.object = object->path,
+                                  .old_folder = self->old_folder,
+                                  .new_folder = self->commit->folder}};
+    EACH (word, object->command)
+        PUSH(memory, found->made.command, as_own(self, *word));
+    bool needs_proof = self->has_other_files || object->follows_custom_commands;
+    if (offer_exists(memory, offers_folder(self->commit), found->made.command) ||
+        file_exists(as_own(self, object->path)) || !is_plain(self, object, &needs_proof))
+        return false;
+    int64_t made_ns = contents_state(object->path).written_ns;
+    EACH (input, object->inputs) {
+        const input_state *state = look_at(self, *input);
+        /* No tool can set this time back, so the object was made from what the file holds now. */
+        if (!state->hash || state->changed_ns > made_ns)
+            return false;
+        PUSH(memory, found->made.inputs, state->own);
+        PUSH(memory, found->made.hashes, state->hash);
+    }
+    pool *scratch = pool_new();
+    elf_sections sections = elf_read(scratch, object->path);
+    bool has_path = !self->old_folder && holds_a_path(self, sections);
+    needs_proof |= !sections.count;
+    pool_free(scratch);
+    if (needs_proof)
+        found->preprocessing = (child_plan){.command = object->command, .folder = object->folder};
+    /* A GPU's compiler preprocesses once for each architecture, and shows only one of those. */
+    return !has_path &&
+           !(needs_proof && any_glob_matches(STRINGS("cu", "cuda", "hip"),
+                                             object->language ? object->language : ""));
+}
+
+/* Of a text file, with the folder that an offer replaces in the object replaced in it too. */
+static const char *hash_as_own(const donor *self, const char *path)
+{
+    pool *scratch = pool_new();
+    buffer content;
+    fault unreadable;
+    const char *hash = NULL;
+    if (!self->old_folder)
+        hash = offer_hash(self->memory, path);
+    else if (file_read(scratch, path, 1024 * MIB, &content, &unreadable))
+        hash = pool_format(self->memory, "%016" PRIx64,
+                           contents_hash_text(text_replace(scratch, content.bytes, self->old_folder,
+                                                           self->commit->folder)));
+    pool_free(scratch);
+    return hash;
+}
+
+/* Preprocesses the donor's side of each that needs it, all at once. */
+static bool offer_some(const donor *self, candidates some, fault *error)
+{
+    pool *memory = self->memory;
+    const char *folder = offers_folder(self->commit);
+    child *children = pool_alloc(memory, some.count, sizeof *children);
+    fault failed; /* then the commit compiles it */
+    for (size_t i = 0; i < some.count; i++) {
+        child_plan *plan = &some.at[i].preprocessing;
+        if (!plan->command.count)
+            continue;
+        plan->command =
+            offer_preprocessing(memory, plan->command, pool_format(memory, "%s/%zu.i", folder, i));
+        child_start(&children[i], plan, &failed);
+    }
+    bool is_written = true;
+    for (size_t i = 0; i < some.count; i++) {
+        candidate *each = &some.at[i];
+        child_result result;
+        if (children[i].pid &&
+            child_collect(memory, &children[i], &each->preprocessing, PREPROCESSING_TIMEOUT_US,
+                          &result, &failed) &&
+            !result.status)
+            each->made.preprocessed = hash_as_own(self, pool_format(memory, "%s/%zu.i", folder, i));
+        if (is_written && (each->made.preprocessed || !each->preprocessing.command.count))
+            is_written = offer_write(memory, folder, &each->made, error);
+    }
+    return is_written;
+}
+
+bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error)
+{
+    pool *memory = self->memory;
+    compiled_objects objects = compiled_load(&self->build, file);
+    candidates found = {0};
+    EACH (object, objects) {
+        candidate next;
+        if (consider(self, object, &next))
+            PUSH(memory, found, next);
+        else if (!file_exists(as_own(self, object->path)) &&
+                 !offer_exists(memory, offers_folder(self->commit), next.made.command))
+            ++*lacking;
+    }
+    *lacking += !objects.count;
+    size_t at_once = (size_t)cpu_usable(memory).cores + 1;
+    for (size_t first = 0; first < found.count; first += at_once) {
+        size_t left = found.count - first;
+        if (!offer_some(self, (candidates){found.at + first, left < at_once ? left : at_once, 0},
+                        error))
+            return false;
+    }
+    return true;
+}
+
+donor donor_open(const other_build *commit, tree_pair trees, strings changed)
+{
+    pool *memory = commit->current->memory;
+    donor self = {commit, memory, *commit->current, trees, .inputs = names_new(memory)};
+    self.build.folder = trees.build;
+    cmake_cache settings = {0};
+    fault unreadable; /* then fewer commands match */
+    cache_load(memory, commit->trees.build, &settings, &unreadable);
+    EACH (entry, settings) {
+        mapped_path mapped;
+        if (*entry->value == '/' && trees_map(commit, entry->value, &mapped) && !mapped.is_own)
+            PUSH(memory, self.staying, entry->value);
+    }
+    EACH (name, changed) {
+        const char *its = path_join(memory, trees.source, *name),
+                   *own = path_join(memory, commit->trees.source, *name);
+        /* A submodule may hold any change, and CMake may generate any header. */
+        self.has_other_files |=
+            file_exists(its) != file_exists(own) || folder_exists(own) ||
+            (code_is_cmake(own) && file_exists(own) && !contents_equal(its, own));
+    }
+    return self;
+}

@@ -1,0 +1,28 @@
+/* Decides which objects of one build are just what a commit would compile. */
+#pragma once
+
+#include "os/trace.h"
+#include "project/trees.h"
+#include "util/names.h"
+
+/* A build that may have objects for the commit. */
+typedef struct {
+    const other_build *commit;
+    pool *memory;
+    current_build build;
+    tree_pair trees;
+    const char *old_folder; /* of a kept commit whose paths are as long as this one's, or null */
+    strings staying;        /* paths in today's trees that the commit was told to use as they are */
+    bool has_other_files;   /* so an #include may find another file in the commit */
+    names *inputs;          /* an input_state for each that has been looked at */
+    file_uses outside;      /* those of them that are the machine's */
+} donor;
+
+/* `changed` has every file, from the top, in which the two checkouts may differ. */
+donor donor_open(const other_build *commit, tree_pair trees, strings changed);
+
+/* Offers those that go into `file`. Counts in `lacking` the ones that the commit has neither made
+ * nor been offered. */
+bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error);
+
+NEVER_NULL const char *offers_folder(const other_build *commit);

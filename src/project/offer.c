@@ -1,0 +1,119 @@
+#include "project/offer.h"
+
+#include "os/child.h"
+#include "results/flags.h"
+#include "results/record.h"
+#include "util/contents.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define PREPROCESSING_TIMEOUT_US 3600e6
+
+static const char *stem_of(pool *memory, const char *folder, strings command)
+{
+    return pool_format(memory, "%s/%016" PRIx64, folder,
+                       contents_hash_text(text_join(memory, command, "\n")));
+}
+
+bool offer_exists(pool *memory, const char *folder, strings command)
+{
+    return file_exists(stem_of(memory, folder, command));
+}
+
+const char *offer_hash(pool *memory, const char *path)
+{
+    uint64_t hash = HASH_START;
+    return contents_hash(path, &hash) ? pool_format(memory, "%016" PRIx64, hash) : NULL;
+}
+
+strings offer_preprocessing(pool *memory, strings command, const char *output)
+{
+    strings words = {0};
+    for (size_t i = 0; i < command.count; i++) {
+        if (strings_have(STRINGS("-o", "-MT", "-MF"), command.at[i]))
+            i++;
+        else if (!strings_have(STRINGS("-c", "-MD", "-MMD"), command.at[i]))
+            PUSH(memory, words, command.at[i]);
+    }
+    strings_append(memory, &words, STRINGS("-E", "-P", "-o", output));
+    return words;
+}
+
+static bool copy_object(const offer *self, const char *path, fault *error)
+{
+    if (!self->old_folder)
+        return file_copy(self->object, path, error);
+    pool *scratch = pool_new();
+    buffer content = {0};
+    size_t length = strlen(self->old_folder);
+    bool is_read = file_read(scratch, self->object, 2048 * MIB, &content, error);
+    for (char *at = content.bytes;
+         is_read &&
+         (at = memmem(at, content.size - (size_t)(at - content.bytes), self->old_folder, length));
+         at += length)
+        memcpy(at, self->new_folder, length); /* NOLINT(bugprone-not-null-terminated-result) */
+    bool is_copied = is_read && file_write_bytes(path, content, error);
+    pool_free(scratch);
+    return is_copied;
+}
+
+bool offer_write(pool *memory, const char *folder, const offer *self, fault *error)
+{
+    const char *stem = stem_of(memory, folder, self->command);
+    text_builder builder;
+    FILE *out = text_open(&builder);
+    fprintf(out, "preprocessed=%s\n", self->preprocessed ? self->preprocessed : "");
+    for (size_t i = 0; i < self->inputs.count; i++)
+        fprintf(out, "input=%s\nhash=%s\n", self->inputs.at[i], self->hashes.at[i]);
+    const char *text = text_close(memory, &builder);
+    return copy_object(self, pool_format(memory, "%s.o", stem), error) &&
+           file_write(stem, text, error);
+}
+
+static bool preprocesses_to(pool *memory, strings command, const char *stem, const char *hash)
+{
+    const char *output = pool_format(memory, "%s.i", stem);
+    child_result result;
+    fault failed; /* then the compiler says why */
+    bool is_same =
+        child_run(memory, &(child_plan){.command = offer_preprocessing(memory, command, output)},
+                  PREPROCESSING_TIMEOUT_US, &result, &failed) &&
+        !result.status && text_is(offer_hash(memory, output), hash);
+    return file_remove(output, &failed) && is_same;
+}
+
+/* As a compiler writes it for Make and Ninja. */
+static const char *dependency_rule(pool *memory, const char *object, strings inputs)
+{
+    strings words = {0};
+    PUSH(memory, words, object);
+    strings_append(memory, &words, inputs);
+    EACH (word, words)
+        *word = text_replace(
+            memory, text_replace(memory, text_replace(memory, *word, "$", "$$"), "#", "\\#"), " ",
+            "\\ ");
+    words.at[0] = pool_format(memory, "%s:", words.at[0]);
+    return pool_format(memory, "%s\n", text_join(memory, words, " \\\n "));
+}
+
+bool offer_take(pool *memory, const char *folder, strings command)
+{
+    const char *stem = stem_of(memory, folder, command), *object = flags_value_of(command, "-o"),
+               *rules = flags_value_of(command, "-MF"), *target = flags_value_of(command, "-MT");
+    cmake_record record;
+    fault none; /* then the compiler makes it */
+    if (!object || !rules || !target || !record_load(memory, stem, &record, &none))
+        return false;
+    strings inputs = record_all(&record, "input"), hashes = record_all(&record, "hash");
+    bool holds = inputs.count == hashes.count;
+    for (size_t i = 0; holds && i < inputs.count; i++)
+        holds =
+            text_is(hashes.at[i], "-") || text_is(hashes.at[i], offer_hash(memory, inputs.at[i]));
+    const char *preprocessed = record_get(&record, "preprocessed");
+    return holds && (!preprocessed || preprocesses_to(memory, command, stem, preprocessed)) &&
+           file_write(rules, dependency_rule(memory, target, inputs), &none) &&
+           file_copy(pool_format(memory, "%s.o", stem), object, &none);
+}

@@ -1,0 +1,28 @@
+/* The steps that take a commit from git to its programs. Each is traced, and fails if it used the
+ * current code. After a failure, `is_broken` says whether the commit's own code is at fault. */
+#pragma once
+
+#include "project/trees.h"
+
+/* What a commit gets from the current tree, so that today's benchmarks build against its code. */
+typedef struct overlay_plan {
+    const char *name;       /* of the folder that it gets beside the commit's own */
+    strings files, emptied; /* from the top */
+    strings arguments;      /* for configuring */
+    const char *signature;  /* changes with any of that */
+} overlay_plan;
+
+/* Exports it afresh, installs its dependencies, and runs CMake if it has a project for that. */
+bool steps_configure(other_build *self, fault *error);
+
+/* A project's own line builds everything, whatever the target. */
+bool steps_build(other_build *self, const char *target, fault *error);
+
+/* The files that the change touches, and of which the project wants today's on both sides. */
+strings steps_shared_changes(const other_build *self);
+
+bool steps_have_project(const other_build *self);
+bool steps_were_traced(const other_build *self);
+
+/* The entries of the current cache that are left over from the old code, or null. */
+const char *steps_leftovers(const other_build *self);

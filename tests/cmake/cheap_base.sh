@@ -1,0 +1,227 @@
+#!/usr/bin/env bash
+# The base takes objects and feature checks from today's build, and is the old code all the same.
+# shellcheck disable=SC2016
+source "$(dirname "$0")/consumer.bash"
+
+speed=build/myelin-results/speed.comparison.json
+
+# MYELIN_BENCHMARK() names its file, so bench.c is always compiled for the first base.
+
+# counted LINE...: the library has two files that no test edits, and each compilation is logged.
+counted() {
+  uses 'add_library(work work.c one.c two.c)' "$@"
+  echo 'int one;' >src/one.c
+  printf '#include <stdio.h>\nint two;\n' >src/two.c
+  printf '#!/bin/sh\ncase " $* " in *" -c "*) for last; do :; done; basename "$last" >>"%s" ;; esac\nexec "$@"\n' "$PWD/compiled" >count
+  chmod +x count
+}
+
+today() {
+  configure -DCMAKE_C_COMPILER_LAUNCHER="$PWD/count" "$@"
+  build
+  : >compiled
+}
+
+compiled() { same "$(sort compiled | xargs)" "$1"; }
+
+# slower BY: the base was this many times as fast.
+slower() {
+  against main 0
+  holds $speed ".cases[0].relative_delta + 1 | . > $1 * 0.95 and . < $1 * 1.05"
+}
+
+base_log() { expect 0 cat "build/myelin-base/$(git -C src rev-parse --short=12 main)/configure.log"; }
+
+# steps_from HEADER: the work is whatever STEPS is there.
+steps_from() { printf '#include "chain.h"\n#include %s\nuint64_t work(uint64_t value) { return chain(value, STEPS); }\n' "$1" >src/work.c; }
+
+only_edits_are_compiled() {
+  counted
+  commit src
+  set_work 50000
+  today "$@"
+  slower 5
+  compiled "bench.c work.c"
+
+  echo words >src/README
+  git -C src add README
+  git -C src commit -q -m words
+  build
+  : >compiled
+  slower 5
+  compiled ""
+}
+
+test_only_what_the_change_touches_is_compiled_and_a_moved_base_compiles_nothing() { # portable
+  only_edits_are_compiled
+}
+
+test_the_same_with_makefiles() { # portable
+  only_edits_are_compiled -G 'Unix Makefiles'
+}
+
+test_a_change_that_adds_a_source_and_a_line_of_cmake_compiles_no_more() {
+  counted
+  commit src
+  echo 'int three;' >src/three.c
+  echo 'target_sources(work PRIVATE three.c)' >>src/CMakeLists.txt
+  set_work 50000
+  today
+  slower 5
+  compiled "bench.c work.c"
+}
+
+test_a_header_that_only_the_base_has_earlier_on_the_path() { # portable
+  counted 'target_include_directories(work PRIVATE first second)'
+  steps_from '<steps.h>'
+  mkdir src/{first,second}
+  echo '#define STEPS 10000' >src/first/steps.h
+  echo '#define STEPS 50000' >src/second/steps.h
+  commit src
+  git -C src rm -q first/steps.h
+  today
+  slower 5
+  compiled "bench.c work.c"
+}
+
+test_a_header_that_is_only_asked_about() {
+  counted
+  steps_from '"steps.h"'
+  printf '%s\n' '#if __has_include("careful.h")' '#define STEPS 50000' '#else' '#define STEPS 10000' '#endif' >src/steps.h
+  commit src
+  touch src/careful.h
+  git -C src add careful.h
+  today
+  slower 5
+}
+
+test_a_generated_header() {
+  counted 'add_custom_command(OUTPUT steps.h COMMAND cp ${CMAKE_SOURCE_DIR}/steps.txt steps.h DEPENDS steps.txt)' \
+    'target_sources(work PRIVATE steps.h)' 'target_include_directories(work PRIVATE ${CMAKE_BINARY_DIR})'
+  steps_from '<steps.h>'
+  echo '#define STEPS 10000' >src/steps.txt
+  commit src
+  echo '#define STEPS 50000' >src/steps.txt
+  today
+  slower 5
+  compiled "bench.c work.c"
+}
+
+test_a_file_that_the_assembler_reads() {
+  counted 'target_compile_options(work PRIVATE "-I${CMAKE_SOURCE_DIR}")'
+  cat >src/work.c <<'END'
+#include "chain.h"
+__asm__(".pushsection .rodata\ndigit: .incbin \"digit.txt\"\n.popsection");
+extern const char digit[] __attribute__((visibility("hidden")));
+uint64_t work(uint64_t value) { return chain(value, 10000 * (digit[0] - '0')); }
+END
+  echo 1 >src/digit.txt
+  commit src
+  echo 5 >src/digit.txt
+  today
+  slower 5
+}
+
+test_a_launcher_that_the_change_adds() {
+  counted
+  steps_from '"steps.h"'
+  printf '%s\n' '#ifndef STEPS' '#define STEPS 10000' '#endif' >src/steps.h
+  printf '#!/bin/sh\nexec "$@" -DSTEPS=50000\n' >slow
+  chmod +x slow
+  commit src
+  echo "set_property(TARGET work PROPERTY C_COMPILER_LAUNCHER \"$PWD/slow\")" >>src/CMakeLists.txt
+  today
+  slower 5
+}
+
+test_an_object_that_holds_its_own_path_is_compiled_again() {
+  counted
+  echo 'const char *one = __FILE__;' >src/one.c
+  commit src
+  set_work 50000
+  today
+  slower 5
+  compiled "bench.c one.c work.c"
+
+  git -C src commit -q --allow-empty -m nothing
+  build
+  : >compiled
+  slower 5
+  compiled ""
+  expect 0 strings "build/myelin-base/$(git -C src rev-parse --short=12 main)/tree/build/libwork.a"
+  says "myelin-base/$(git -C src rev-parse --short=12 main)/tree/src/one.c"
+}
+
+test_an_object_that_is_behind_its_source_is_not_taken() {
+  counted 'myelin_add_benchmark(other SOURCES bench.c LIBRARIES work)'
+  commit src
+  cp -p src/work.c old.c
+  set_work 50000
+  today
+  cp -p old.c src/work.c
+  echo >>src/one.c
+  against main 0
+  touch src/work.c
+  build
+  slower 1
+}
+
+test_feature_checks_are_not_run_again() { # portable
+  counted 'include(CheckIncludeFile)' 'check_include_file(unistd.h HAVE_UNISTD)' \
+    'if(NOT DEFINED HAS_OWN)' 'message(STATUS "own check")' 'try_compile(HAS_OWN ${CMAKE_BINARY_DIR}/try ${CMAKE_SOURCE_DIR}/try.c)' \
+    'file(WRITE ${CMAKE_BINARY_DIR}/once.h "#define ONCE \"${CMAKE_SOURCE_DIR}\"")' 'endif()' \
+    'target_include_directories(work PRIVATE ${CMAKE_BINARY_DIR})'
+  echo 'int main(void) { return 0; }' >src/try.c
+  printf '#include <once.h>\nconst char *one = ONCE;\n' >src/one.c
+  commit src
+  set_work 50000
+  today
+  slower 5
+  base_log
+  says "Generating done"
+  never_says identification
+  never_says "Looking for unistd.h"
+  never_says "own check"
+  expect 0 grep -r "myelin-base/$(git -C src rev-parse --short=12 main)/" --include once.h build/myelin-base
+}
+
+# The old code has the feature, and is faster for it.
+loses_a_feature() {
+  counted "$@" 'if(HAS_FAST)' 'target_compile_definitions(work PRIVATE STEPS=10000)' 'else()' \
+    'target_compile_definitions(work PRIVATE STEPS=50000)' 'endif()'
+  steps_from '<stddef.h>'
+  echo '#define FAST 1' >src/features.txt
+  printf '#include "features.txt"\nint main(void) { return !FAST; }\n' >src/try.c
+  commit src
+  echo '#define OTHER 1' >src/features.txt
+  today
+  slower 5
+}
+
+test_a_check_of_cmakes_that_reads_a_changed_file() { # portable
+  loses_a_feature 'include(CheckSymbolExists)' 'set(CMAKE_REQUIRED_INCLUDES ${CMAKE_SOURCE_DIR})' \
+    'check_symbol_exists(FAST features.txt HAS_FAST)'
+}
+
+test_a_check_of_the_projects_that_reads_a_changed_file() {
+  loses_a_feature 'if(NOT DEFINED HAS_FAST)' 'try_compile(HAS_FAST ${CMAKE_BINARY_DIR}/try ${CMAKE_SOURCE_DIR}/try.c)' 'endif()'
+}
+
+test_a_check_whose_text_comes_from_a_changed_file() {
+  loses_a_feature 'include(CheckCSourceCompiles)' 'file(READ features.txt text)' \
+    'check_c_source_compiles("${text}\nint main(void) { return !FAST; }" HAS_FAST)'
+}
+
+test_a_compiler_that_dies_once_is_no_broken_commit() {
+  counted
+  commit src
+  commit src
+  set_work 50000
+  today
+  printf '#!/bin/sh\n[ -e "%s" ] || { : >"%s"; kill -9 $$; }\nexec "$@"\n' "$PWD/died" "$PWD/died" >count
+  slower 5
+  [[ -e died ]]
+  holds $speed '.doubts | length == 0'
+}
+
+run_tests "$@"
