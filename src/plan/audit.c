@@ -4,6 +4,7 @@
 #include "project/build_doubts.h"
 #include "project/code.h"
 #include "project/copies.h"
+#include "project/embedded.h"
 #include "project/origin.h"
 #include "util/contents.h"
 #include "util/folders.h"
@@ -92,13 +93,16 @@ static bool trace_side(const audit_request *self, const child_plan *plan, bool a
                                   (int)self->reading),
                *mark = pool_format(memory, "%s.key", log), *cause = key_of(self, plan);
     fault unwritable; /* then there is no trace, which is a doubt */
+    strings watched = trees_watched(tree);
+    strings_append(memory, &watched,
+                   STRINGS(embedded_nowhere(memory, tree->from.source),
+                           embedded_nowhere(memory, tree->from.build)));
     /* What a build folder holds may change at any time. */
     if (afresh || !tree->commit || !text_is(file_text(memory, mark), cause)) {
         file_remove(mark, &unwritable);
         file_remove(log, &unwritable);
-        if (folder_make(folder, &unwritable) &&
-            traced_run(self->request, self->today->program, *plan,
-                       (trace_plan){log, trees_watched(tree), true}))
+        if (folder_make(folder, &unwritable) && traced_run(self->request, self->today->program,
+                                                           *plan, (trace_plan){log, watched, true}))
             file_write(mark, cause, &unwritable);
     }
     return trace_load(memory, log, uses);
@@ -228,6 +232,7 @@ bool audit_side(audit_request *self, side *made, fault *error)
                     .error = error};
     if (tree->commit && !provide_named(self, &giver))
         return false;
+    bool has_built_again = false;
     for (size_t round = 0; !round || giver.count; round++) {
         file_uses uses = {0};
         made->launch = moved_launch(self);
@@ -238,6 +243,13 @@ bool audit_side(audit_request *self, side *made, fault *error)
                 (doubts){&(doubt){self->request->name, RULE_UNTRACED, .detail = UNTRACED_DETAIL}, 1,
                          0});
             return true;
+        }
+        if (tree->commit && !has_built_again && embedded_were_followed(tree, uses)) {
+            if (!build_again(tree, error))
+                return false;
+            has_built_again = true;
+            giver.count = 1;
+            continue;
         }
         found = origin_of_run(tree, uses);
         giver = (copier){tree, COPY_FOR_RUN, .withholds_changes = giver.withholds_changes,

@@ -166,14 +166,34 @@ bool build_with_overlay(const other_build *plain, const overlay_plan *overlay, o
     return open_build(self, error);
 }
 
-static bool run_build(other_build *self, const char *target, fault *error)
+static bool run_build(other_build *self, const char *target, bool *must_repeat, fault *error)
 {
     if (!file_remove(in_folder(self, CONFIGURED), error))
         return false;
-    bool built = steps_build(self, target, error);
+    bool built = steps_build(self, target, must_repeat, error);
     /* After any other failure, its files can't be trusted. */
     return (built || self->is_broken) &&
            file_write(in_folder(self, CONFIGURED), signature(self), error) && built;
+}
+
+bool build_again(other_build *self, fault *error)
+{
+    pool *memory = self->current->memory;
+    strings marks = folder_list(memory, in_folder(self, "built"), "");
+    if (!file_remove(in_folder(self, CONFIGURED), error) || !steps_clean(self, error))
+        return false;
+    folder_remove(in_folder(self, "built"));
+    bool is_built = file_write(in_folder(self, CONFIGURED), signature(self), error), again = false;
+    const char *suffix =
+        pool_format(memory, "-%s", self->current->config ? self->current->config : "");
+    EACH (mark, marks) {
+        const char *name = path_name(*mark);
+        if (is_built && text_ends(name, suffix))
+            is_built = run_build(self, pool_slice(memory, name, strlen(name) - strlen(suffix)),
+                                 &again, error) &&
+                       file_write(*mark, "", error);
+    }
+    return is_built;
 }
 
 bool build_target(other_build *self, const char *target, fault *error)
@@ -188,7 +208,8 @@ bool build_target(other_build *self, const char *target, fault *error)
         return true;
     if (has_failed(self, name, error))
         return false;
-    if (run_build(self, name, error))
-        return file_write(done, "", error);
-    return note_failure(self, name, error);
+    bool must_repeat = false, is_built = run_build(self, name, &must_repeat, error);
+    if (must_repeat)
+        is_built = build_again(self, error) && run_build(self, name, &must_repeat, error);
+    return is_built ? file_write(done, "", error) : note_failure(self, name, error);
 }

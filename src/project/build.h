@@ -20,5 +20,8 @@ bool build_with_overlay(const other_build *plain, const overlay_plan *overlay, o
 /* Builds a commit's target once; a null one means all. A build folder is left alone. */
 bool build_target(other_build *self, const char *target, fault *error);
 
+/* Builds anew, from clean, each target that it has built. */
+bool build_again(other_build *self, fault *error);
+
 /* Within one ctest run, a step that has failed is not tried again. This starts a new one. */
 void build_forget_failures(pool *memory, const char *build);

@@ -111,6 +111,7 @@ bool checkout_run(const other_build *self, build_step *step, fault *error)
         bool passed = checkout_run_once(self, step, error);
         if (!step->copies)
             return passed;
+        step->passed_without_copies |= passed;
         if (!checkout_may_repeat(&rounds, error))
             return step->has_run = false;
     }

@@ -18,6 +18,7 @@ typedef struct {
     bool (*start)(const other_build *self, fault *error);
     bool has_run, is_traced; /* results */
     size_t copies;
+    bool passed_without_copies; /* in a round before it got them */
     file_uses uses;
 } build_step;
 

@@ -1,10 +1,10 @@
 #include "project/donor.h"
 
-#include "object/elf.h"
 #include "os/child.h"
 #include "os/cpu.h"
 #include "project/code.h"
 #include "project/compiled.h"
+#include "project/embedded.h"
 #include "project/offer.h"
 #include "util/contents.h"
 #include "util/folders.h"
@@ -24,6 +24,8 @@ typedef struct {
 
 typedef struct {
     offer made;
+    const compiled_object *object;
+    bool is_opaque;           /* its strings can't be found in it */
     child_plan preprocessing; /* has no command if the offer needs no such proof */
 } candidate;
 
@@ -34,8 +36,7 @@ const char *offers_folder(const other_build *commit)
     return path_join(commit->current->memory, commit->folder, "offers");
 }
 
-/* `text` as the commit's build would spell it. */
-static const char *as_own(const donor *self, const char *text)
+const char *donor_as_own(const donor *self, const char *text)
 {
     const other_build *commit = self->commit;
     const char *own = cache_replace_trees(self->memory, text, self->trees, commit->trees);
@@ -66,10 +67,13 @@ static const input_state *look_at(donor *self, const char *path)
         return state;
     state = pool_alloc(self->memory, 1, sizeof *state);
     names_add(self->inputs, path, state);
-    *state = (input_state){as_own(self, path), NULL, contents_state(path).changed_ns};
+    *state = (input_state){donor_as_own(self, path), NULL, contents_state(path).changed_ns};
     if (includes_unseen_files(path))
         return state;
-    if (text_is(state->own, path)) {
+    mapped_path mapped;
+    const char *real = path_real(self->memory, path);
+    /* Any other file is read under the trace, which so sees a link into today's trees. */
+    if (text_is(state->own, path) && real && !trees_map(self->commit, real, &mapped)) {
         state->hash = "-";
         PUSH(self->memory, self->outside, (file_use){.kind = USE_READ, .path = path, .real = path});
     } else if (!file_exists(state->own) || contents_equal(state->own, path)) {
@@ -79,38 +83,19 @@ static const input_state *look_at(donor *self, const char *path)
     return state;
 }
 
-/* Such as the path that __FILE__ gives, through which the commit would read the donor's files. */
-static bool holds_a_path(const donor *self, elf_sections sections)
-{
-    strings trees = STRINGS(self->trees.source, self->trees.build);
-    EACH (section, sections) {
-        if (!(section->head.sh_flags & SHF_ALLOC) || !section->bytes)
-            continue;
-        const char *end = section->bytes + section->head.sh_size;
-        EACH (tree, trees)
-            for (const char *at = section->bytes;
-                 (at = memmem(at, (size_t)(end - at), *tree, strlen(*tree))); at++) {
-                const char *text = pool_slice(self->memory, at, strnlen(at, (size_t)(end - at)));
-                if (!text_is(as_own(self, text), text))
-                    return true;
-            }
-    }
-    return false;
-}
-
 /* False if a word may make the compiler read or write a file that it does not list. */
 static bool is_plain(const donor *self, const compiled_object *object, bool *needs_proof)
 {
     strings words = object->command;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.at[i], *value = strrchr(word, '=');
-        bool names_a_tree = !text_is(as_own(self, word), word);
+        bool names_a_tree = !text_is(donor_as_own(self, word), word);
         if (strings_have(STRINGS("-o", "-MT", "-MF", "-I", "-isystem", "-iquote", "-idirafter"),
                          word)) {
             i++;
-        } else if (text_starts(word, "-D") || text_starts(word, "-flto")) {
+        } else if (text_starts(word, "-D")) {
             /* The object's bytes need not show a path that has gone into it. */
-            *needs_proof |= names_a_tree || text_starts(word, "-flto");
+            *needs_proof |= names_a_tree;
         } else if (any_glob_matches(STRINGS("-I*", "-isystem*", "-f*-prefix-map=*"), word) ||
                    strings_have(object->inputs, word)) {
             continue;
@@ -129,14 +114,12 @@ static bool is_plain(const donor *self, const compiled_object *object, bool *nee
 static bool consider(donor *self, const compiled_object *object, candidate *found)
 {
     pool *memory = self->memory;
-    *found = (candidate){.made = {.object = object->path,
-                                  .old_folder = self->old_folder,
-                                  .new_folder = self->commit->folder}};
+    *found = (candidate){.object = object, .is_opaque = !code_is_binary(object->path)};
     EACH (word, object->command)
-        PUSH(memory, found->made.command, as_own(self, *word));
+        PUSH(memory, found->made.command, donor_as_own(self, *word));
     bool needs_proof = self->has_other_files || object->follows_custom_commands;
     if (offer_exists(memory, offers_folder(self->commit), found->made.command) ||
-        file_exists(as_own(self, object->path)) || !is_plain(self, object, &needs_proof))
+        file_exists(donor_as_own(self, object->path)) || !is_plain(self, object, &needs_proof))
         return false;
     int64_t made_ns = contents_state(object->path).written_ns;
     EACH (input, object->inputs) {
@@ -147,38 +130,51 @@ static bool consider(donor *self, const compiled_object *object, candidate *foun
         PUSH(memory, found->made.inputs, state->own);
         PUSH(memory, found->made.hashes, state->hash);
     }
-    pool *scratch = pool_new();
-    elf_sections sections = elf_read(scratch, object->path);
-    bool has_path = !self->old_folder && holds_a_path(self, sections);
-    needs_proof |= !sections.count;
-    pool_free(scratch);
+    EACH (word, object->command)
+        found->is_opaque |= text_starts(*word, "-flto");
+    needs_proof |= found->is_opaque;
     if (needs_proof)
         found->preprocessing = (child_plan){.command = object->command, .folder = object->folder};
     /* A GPU's compiler preprocesses once for each architecture, and shows only one of those. */
-    return !has_path &&
-           !(needs_proof && any_glob_matches(STRINGS("cu", "cuda", "hip"),
-                                             object->language ? object->language : ""));
+    return !needs_proof || !any_glob_matches(STRINGS("cu", "cuda", "hip"),
+                                             object->language ? object->language : "");
 }
 
-/* Of a text file, with the folder that an offer replaces in the object replaced in it too. */
-static const char *hash_as_own(const donor *self, const char *path)
+static const char *hash_of_preprocessed(const donor *self, const candidate *each, const char *path)
 {
     pool *scratch = pool_new();
     buffer content;
     fault unreadable;
     const char *hash = NULL;
-    if (!self->old_folder)
-        hash = offer_hash(self->memory, path);
-    else if (file_read(scratch, path, 1024 * MIB, &content, &unreadable))
-        hash = pool_format(self->memory, "%016" PRIx64,
-                           contents_hash_text(text_replace(scratch, content.bytes, self->old_folder,
-                                                           self->commit->folder)));
+    if (file_read(scratch, path, 1024 * MIB, &content, &unreadable))
+        hash = pool_format(
+            self->memory, "%016" PRIx64,
+            contents_hash_text(
+                each->is_opaque
+                    ? content.bytes
+                    : embedded_move_text(scratch, self, each->object->inputs, content.bytes)));
     pool_free(scratch);
     return hash;
 }
 
+/* Counts it in `lacking` if it turns out to be unfit. */
+static bool make_offer(const donor *self, const candidate *each, size_t *lacking, fault *error)
+{
+    pool *scratch = pool_new();
+    buffer content;
+    fault unreadable;
+    bool is_fit = (each->made.preprocessed || !each->preprocessing.command.count) &&
+                  file_read(scratch, each->object->path, 1024 * MIB, &content, &unreadable) &&
+                  embedded_move(self, each->object->path, each->object->inputs, &content),
+         is_done = !is_fit ||
+                   offer_write(scratch, offers_folder(self->commit), &each->made, content, error);
+    *lacking += !is_fit;
+    pool_free(scratch);
+    return is_done;
+}
+
 /* Preprocesses the donor's side of each that needs it, all at once. */
-static bool offer_some(const donor *self, candidates some, fault *error)
+static void preprocess(const donor *self, candidates some)
 {
     pool *memory = self->memory;
     const char *folder = offers_folder(self->commit);
@@ -192,7 +188,6 @@ static bool offer_some(const donor *self, candidates some, fault *error)
             offer_preprocessing(memory, plan->command, pool_format(memory, "%s/%zu.i", folder, i));
         child_start(&children[i], plan, &failed);
     }
-    bool is_written = true;
     for (size_t i = 0; i < some.count; i++) {
         candidate *each = &some.at[i];
         child_result result;
@@ -200,11 +195,9 @@ static bool offer_some(const donor *self, candidates some, fault *error)
             child_collect(memory, &children[i], &each->preprocessing, PREPROCESSING_TIMEOUT_US,
                           &result, &failed) &&
             !result.status)
-            each->made.preprocessed = hash_as_own(self, pool_format(memory, "%s/%zu.i", folder, i));
-        if (is_written && (each->made.preprocessed || !each->preprocessing.command.count))
-            is_written = offer_write(memory, folder, &each->made, error);
+            each->made.preprocessed =
+                hash_of_preprocessed(self, each, pool_format(memory, "%s/%zu.i", folder, i));
     }
-    return is_written;
 }
 
 bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error)
@@ -216,7 +209,7 @@ bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error)
         candidate next;
         if (consider(self, object, &next))
             PUSH(memory, found, next);
-        else if (!file_exists(as_own(self, object->path)) &&
+        else if (!file_exists(donor_as_own(self, object->path)) &&
                  !offer_exists(memory, offers_folder(self->commit), next.made.command))
             ++*lacking;
     }
@@ -224,10 +217,11 @@ bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error)
     size_t at_once = (size_t)cpu_usable(memory).cores + 1;
     for (size_t first = 0; first < found.count; first += at_once) {
         size_t left = found.count - first;
-        if (!offer_some(self, (candidates){found.at + first, left < at_once ? left : at_once, 0},
-                        error))
-            return false;
+        preprocess(self, (candidates){found.at + first, left < at_once ? left : at_once, 0});
     }
+    EACH (each, found)
+        if (!make_offer(self, each, lacking, error))
+            return false;
     return true;
 }
 

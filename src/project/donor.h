@@ -3,6 +3,7 @@
 
 #include "os/trace.h"
 #include "project/trees.h"
+#include "util/files.h"
 #include "util/names.h"
 
 /* A build that may have objects for the commit. */
@@ -24,5 +25,8 @@ donor donor_open(const other_build *commit, tree_pair trees, strings changed);
 /* Offers those that go into `file`. Counts in `lacking` the ones that the commit has neither made
  * nor been offered. */
 bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error);
+
+/* `text` as the commit's build would spell it. */
+NEVER_NULL const char *donor_as_own(const donor *self, const char *text);
 
 NEVER_NULL const char *offers_folder(const other_build *commit);

@@ -42,25 +42,7 @@ strings offer_preprocessing(pool *memory, strings command, const char *output)
     return words;
 }
 
-static bool copy_object(const offer *self, const char *path, fault *error)
-{
-    if (!self->old_folder)
-        return file_copy(self->object, path, error);
-    pool *scratch = pool_new();
-    buffer content = {0};
-    size_t length = strlen(self->old_folder);
-    bool is_read = file_read(scratch, self->object, 2048 * MIB, &content, error);
-    for (char *at = content.bytes;
-         is_read &&
-         (at = memmem(at, content.size - (size_t)(at - content.bytes), self->old_folder, length));
-         at += length)
-        memcpy(at, self->new_folder, length); /* NOLINT(bugprone-not-null-terminated-result) */
-    bool is_copied = is_read && file_write_bytes(path, content, error);
-    pool_free(scratch);
-    return is_copied;
-}
-
-bool offer_write(pool *memory, const char *folder, const offer *self, fault *error)
+bool offer_write(pool *memory, const char *folder, const offer *self, buffer object, fault *error)
 {
     const char *stem = stem_of(memory, folder, self->command);
     text_builder builder;
@@ -69,7 +51,7 @@ bool offer_write(pool *memory, const char *folder, const offer *self, fault *err
     for (size_t i = 0; i < self->inputs.count; i++)
         fprintf(out, "input=%s\nhash=%s\n", self->inputs.at[i], self->hashes.at[i]);
     const char *text = text_close(memory, &builder);
-    return copy_object(self, pool_format(memory, "%s.o", stem), error) &&
+    return file_write_bytes(pool_format(memory, "%s.o", stem), object, error) &&
            file_write(stem, text, error);
 }
 

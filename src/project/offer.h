@@ -2,26 +2,20 @@
  * record and a copy of the object, both named after the command. */
 #pragma once
 
-#include "util/fault.h"
-#include "util/pool.h"
-
-#include <stdint.h>
+#include "util/files.h"
 
 /* The runner's command that stands before the compiler's. */
 #define OFFER_COMMAND "compile-or-reuse"
 
 typedef struct {
     strings command;
-    const char *object;
-    strings inputs; /* every file that the compiler read, as the commit will name it */
-    strings hashes; /* of each that must have the same content there, or else "-" */
-    /* The second replaces the first throughout the object. They are equally long, or null. */
-    const char *old_folder, *new_folder;
+    strings inputs;           /* every file that the compiler read, as the commit will name it */
+    strings hashes;           /* of each that must have the same content there, or else "-" */
     const char *preprocessed; /* the hash that the preprocessor's output must have, or null */
 } offer;
 
 bool offer_exists(pool *memory, const char *folder, strings command);
-bool offer_write(pool *memory, const char *folder, const offer *self, fault *error);
+bool offer_write(pool *memory, const char *folder, const offer *self, buffer object, fault *error);
 
 /* Does the command's work if an offer holds for it. False means that it has to be run. */
 bool offer_take(pool *memory, const char *folder, strings command);

@@ -21,7 +21,7 @@ static cmake_record load(const other_build *build)
     return record;
 }
 
-/* From the top, of the files in the build's own checkout that were used in one of these ways. */
+/* From the top, of the files in either checkout that were used in one of these ways. */
 static strings names_used(const other_build *build, file_uses uses, use_kind one, use_kind other)
 {
     strings found = {0};
@@ -30,7 +30,7 @@ static strings names_used(const other_build *build, file_uses uses, use_kind one
         mapped_path mapped;
         EACH (path, paths)
             if ((use->kind == one || use->kind == other) && trees_map(build, *path, &mapped) &&
-                mapped.is_own && mapped.name && !trees_is_of_git(mapped.name))
+                mapped.name && !trees_is_of_git(mapped.name))
                 PUSH(build->current->memory, found, *mapped.name ? mapped.name : ".");
     }
     strings_sort_unique(&found);

@@ -3,6 +3,7 @@
 #include "os/cpu.h"
 #include "project/checkout.h"
 #include "project/copies.h"
+#include "project/embedded.h"
 #include "project/fetched.h"
 #include "project/flows.h"
 #include "project/inference.h"
@@ -195,7 +196,7 @@ bool steps_configure(other_build *self, fault *error)
            (!leftovers || file_write(in_folder(self, LEFTOVERS), leftovers, error));
 }
 
-static bool build_with_cmake(other_build *self, const char *target, fault *error)
+static bool build_with_cmake(other_build *self, const char *target, bool *must_repeat, fault *error)
 {
     pool *memory = self->current->memory;
     const char *config = self->current->config;
@@ -216,7 +217,18 @@ static bool build_with_cmake(other_build *self, const char *target, fault *error
     if (!built && self->is_broken)
         built = run_step(self, &step, advice, error);
     reuse_withdraw(self);
+    *must_repeat = (built || self->is_broken) &&
+                   (embedded_were_followed(self, step.uses) || step.passed_without_copies);
     return built;
+}
+
+bool steps_clean(other_build *self, fault *error)
+{
+    const char *config = self->current->config;
+    build_step step = {.name = "clean",
+                       .arguments = STRINGS("--build", self->trees.build, "--target", "clean",
+                                            config ? "--config" : NULL, config)};
+    return checkout_run_once(self, &step, error);
 }
 
 /* Nothing says that the line would build again with a file that it gets later, so it starts over.
@@ -247,10 +259,11 @@ static bool build_with_line(other_build *self, fault *error)
     }
 }
 
-bool steps_build(other_build *self, const char *target, fault *error)
+bool steps_build(other_build *self, const char *target, bool *must_repeat, fault *error)
 {
+    *must_repeat = false;
     return self->current->has_own_build ? build_with_line(self, error)
-                                        : build_with_cmake(self, target, error);
+                                        : build_with_cmake(self, target, must_repeat, error);
 }
 
 bool steps_were_traced(const other_build *self)

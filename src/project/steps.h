@@ -15,8 +15,12 @@ typedef struct overlay_plan {
 /* Exports it afresh, installs its dependencies, and runs CMake if it has a project for that. */
 bool steps_configure(other_build *self, fault *error);
 
-/* A project's own line builds everything, whatever the target. */
-bool steps_build(other_build *self, const char *target, fault *error);
+/* A project's own line builds everything, whatever the target. `must_repeat` says that some objects
+ * are wrong in a way that the build tool can't know, so all have to be made again. */
+bool steps_build(other_build *self, const char *target, bool *must_repeat, fault *error);
+
+/* Removes what CMake's build has made. */
+bool steps_clean(other_build *self, fault *error);
 
 /* The files that the change touches, and of which the project wants today's on both sides. */
 strings steps_shared_changes(const other_build *self);

@@ -5,8 +5,6 @@ source "$(dirname "$0")/consumer.bash"
 
 speed=build/myelin-results/speed.comparison.json
 
-# MYELIN_BENCHMARK() names its file, so bench.c is always compiled for the first base.
-
 # counted LINE...: the library has two files that no test edits, and each compilation is logged.
 counted() {
   uses 'add_library(work work.c one.c two.c)' "$@"
@@ -41,7 +39,7 @@ only_edits_are_compiled() {
   set_work 50000
   today "$@"
   slower 5
-  compiled "bench.c work.c"
+  compiled work.c
 
   echo words >src/README
   git -C src add README
@@ -68,7 +66,7 @@ test_a_change_that_adds_a_source_and_a_line_of_cmake_compiles_no_more() {
   set_work 50000
   today
   slower 5
-  compiled "bench.c work.c"
+  compiled work.c
 }
 
 test_a_header_that_only_the_base_has_earlier_on_the_path() { # portable
@@ -81,7 +79,7 @@ test_a_header_that_only_the_base_has_earlier_on_the_path() { # portable
   git -C src rm -q first/steps.h
   today
   slower 5
-  compiled "bench.c work.c"
+  compiled work.c
 }
 
 test_a_header_that_is_only_asked_about() {
@@ -104,7 +102,7 @@ test_a_generated_header() {
   echo '#define STEPS 50000' >src/steps.txt
   today
   slower 5
-  compiled "bench.c work.c"
+  compiled work.c
 }
 
 test_a_file_that_the_assembler_reads() {
@@ -134,22 +132,69 @@ test_a_launcher_that_the_change_adds() {
   slower 5
 }
 
-test_an_object_that_holds_its_own_path_is_compiled_again() {
-  counted
+base_strings() { expect 0 strings "build/myelin-base/$(git -C src rev-parse --short=12 main)/tree/build/libwork.a"; }
+
+test_no_object_gives_the_base_a_path_into_the_checkout() {
+  counted 'set_source_files_properties(two.c PROPERTIES COMPILE_DEFINITIONS "DATA=\"${CMAKE_SOURCE_DIR}/data\"")'
   echo 'const char *one = __FILE__;' >src/one.c
+  echo 'const char *two = DATA;' >src/two.c
   commit src
   set_work 50000
   today
   slower 5
-  compiled "bench.c one.c work.c"
+  compiled "two.c work.c"
+  base_strings
+  says "~/one.c"
+  never_says "$PWD/src"
 
   git -C src commit -q --allow-empty -m nothing
   build
   : >compiled
   slower 5
   compiled ""
-  expect 0 strings "build/myelin-base/$(git -C src rev-parse --short=12 main)/tree/build/libwork.a"
-  says "myelin-base/$(git -C src rev-parse --short=12 main)/tree/src/one.c"
+  base_strings
+  says "myelin-base/$(git -C src rev-parse --short=12 main)/tree/src/data"
+}
+
+test_code_that_finds_its_files_by_its_own_name_is_compiled_again() {
+  counted
+  cat >src/work.c <<'END'
+#include "chain.h"
+#include <stdio.h>
+#include <string.h>
+const char *volatile here = __FILE__;
+uint64_t work(uint64_t value)
+{
+    static int steps;
+    if (!steps) {
+        char path[4096];
+        snprintf(path, sizeof path, "%.*ssteps.txt", (int)(strlen(here) - strlen("work.c")), here);
+        FILE *file = fopen(path, "r");
+        steps = file && fscanf(file, "%d", &steps) == 1 ? steps : 90000;
+    }
+    return chain(value, steps);
+}
+END
+  echo 10000 >src/steps.txt
+  printf '%s\n' 'version: 1' 'base: {own: [steps.txt]}' >src/myelin.yaml
+  commit src
+  echo 50000 >src/steps.txt
+  today
+  slower 5
+  compiled "bench.c work.c"
+}
+
+test_a_shared_header_that_the_build_can_do_without() {
+  counted
+  steps_from '"steps.h"'
+  printf '%s\n' '#if __has_include("local.h")' '#define STEPS 10000' '#else' '#define STEPS 50000' '#endif' >src/steps.h
+  printf '%s\n' 'version: 1' 'base: {shared: [local.h]}' >src/myelin.yaml
+  echo local.h >src/.gitignore
+  commit src
+  touch src/local.h
+  echo 'int edit;' >>src/work.c
+  today
+  slower 1
 }
 
 test_an_object_that_is_behind_its_source_is_not_taken() {
