@@ -1,10 +1,20 @@
 #include "project/git.h"
 
+#include "project/git_lfs.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 #include <string.h>
+
+/* In an export: a line for each of the user's files that shaped it, with its form and its path. */
+#define FOLLOWED_FILE ".git/myelin-followed"
+
+/* For the git commands of a commit's own build. */
+#define NO_HOOKS_CONFIG                                                                            \
+    "[core]\nhooksPath = /dev/null\nfsmonitor =\n"                                                 \
+    "[hook \"post-index-change\"]\nenabled = false\n"                                              \
+    "[hook \"reference-transaction\"]\nenabled = false\n"
 
 bool git_cmake_files(pool *memory, const char *top, strings *files, fault *error)
 {
@@ -106,8 +116,13 @@ static bool make_repository(pool *memory, const char *store, const char *commit,
                                         "--format=%(objectname) %(refname)", "refs/tags"),
                                 error);
     const char *format = strlen(commit) > 40 ? "--object-format=sha256" : "--object-format=sha1";
-    return tags && folder_make(folder, error) &&
-           git_text(memory, folder, STRINGS("init", "--quiet", "--template=", format), error) &&
+    if (!tags || !folder_make(folder, error) ||
+        !git_text(memory, folder, STRINGS("init", "--quiet", "--template=", format), error))
+        return false;
+    const char *config = path_join(memory, inner, "config");
+    buffer initial;
+    return file_read(memory, config, MIB, &initial, error) &&
+           file_write(config, pool_format(memory, "%s" NO_HOOKS_CONFIG, initial.bytes), error) &&
            file_write(path_join(memory, inner, "objects/info/alternates"),
                       pool_format(memory, "%s/objects\n", store), error) &&
            (!shallow || file_write(path_join(memory, inner, "shallow"), shallow, error)) &&
@@ -116,78 +131,120 @@ static bool make_repository(pool *memory, const char *store, const char *commit,
            git_text(memory, folder, STRINGS("update-ref", "--no-deref", "HEAD", commit), error);
 }
 
-/* `at` is a working tree, or the git folder of a submodule that is no longer checked out. */
-static bool export_from(pool *memory, const char *at, const char *commit, const char *folder,
-                        fault *error);
+typedef struct {
+    pool *memory;
+    const char *today; /* the user's checkout of this repository */
+    const char *at; /* the same, or the git folder of a submodule that is no longer checked out */
+    const char *commit, *folder;
+    strings *followed;
+} exporter;
 
-static bool export_submodule(pool *memory, const char *at, const char *store, const char *entry,
-                             const char *folder, fault *error)
+static bool export_from(const exporter *self, fault *error);
+
+static bool export_submodule(const exporter *outer, const char *store, const char *path,
+                             const char *id, fault *error)
 {
-    /* "160000 commit <id>\t<path>" */
-    const char *path = strchr(entry, '\t') + 1, *id = text_split(memory, entry, " \t").at[2];
-    const char *inner = path_join(memory, at, path),
-               *kept = pool_format(memory, "%s/modules/%s", store, path);
-    if (!file_exists(path_join(memory, inner, ".git")))
-        inner = kept;
+    pool *memory = outer->memory;
+    const char *today = path_join(memory, outer->today, path);
+    exporter inner = {memory,         today, today, id, path_join(memory, outer->folder, path),
+                      outer->followed};
+    if (!file_exists(path_join(memory, today, ".git")))
+        inner.at = pool_format(memory, "%s/modules/%s", store, path);
     /* One that was never initialised is not part of the current build either. */
-    if (!folder_exists(inner))
+    if (!folder_exists(inner.at))
         return true;
-    if (!git_text(memory, inner, STRINGS("--work-tree=.", "cat-file", "-e", id), error))
+    if (!git_text(memory, inner.at, STRINGS("--work-tree=.", "cat-file", "-e", id), error))
         return FAIL(
             error,
             "the submodule %s lacks the base's commit %.12s; run `git -C %s fetch origin %s`", path,
             id, path, id);
-    return export_from(memory, inner, id, path_join(memory, folder, path), error);
+    return export_from(&inner, error);
 }
 
-/* Through an index of the export's own. Unlike `git archive`, this ignores export-ignore. */
-static bool export_from(pool *memory, const char *at, const char *commit, const char *folder,
-                        fault *error)
+/* The user's repository does the writing, through an index of the export's own, so its filters and
+ * sparse patterns hold. Unlike `git archive`, this ignores export-ignore, and unlike `git
+ * checkout-index` it downloads all that a partial clone lacks at once. */
+static bool export_from(const exporter *self, fault *error)
 {
-    bool has_tree = file_exists(path_join(memory, at, ".git"));
-    const char *common =
-        has_tree ? git_text(memory, at, STRINGS("rev-parse", "--git-common-dir"), error) : ".";
-    if (!common)
-        return false;
-    const char *store = path_join(memory, at, common),
-               *index = path_join(memory, folder, ".git/index");
-    const char *source = pool_format(memory, "--git-dir=%s", store),
-               *tree = pool_format(memory, "--work-tree=%s", folder);
-    git_call read = {folder,
-                     STRINGS(source, tree, "-c", "core.sparseCheckout=false", "-c",
-                             "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "read-tree",
-                             commit),
-                     .index = index},
-             write = {folder,
-                      STRINGS(source, tree, "-c", "core.fsmonitor=false", "-c",
-                              "core.hooksPath=/dev/null", "checkout-index", "--all", "--force",
-                              "--index"),
-                      .index = index};
+    pool *memory = self->memory;
+    const char *folder = self->folder,
+               *answer =
+                   text_is(self->at, self->today)
+                       ? git_text(memory, self->at,
+                                  STRINGS("rev-parse", "--git-dir", "--git-common-dir"), error)
+                       : ".\n.";
+    strings places = text_split(memory, answer ? answer : "", "\n"), entries = {0};
+    if (places.count != 2)
+        return answer && FAIL_IN(error, self->at, "its git folder has a line break in its path");
+    const char *store = path_join(memory, self->at, places.at[1]);
+    git_call call = {
+        folder,
+        STRINGS(pool_format(memory, "--git-dir=%s", path_join(memory, self->at, places.at[0])),
+                pool_format(memory, "--work-tree=%s", folder), "-c", "index.sparse=false"),
+        .index = path_join(memory, folder, ".git/index")};
+    strings write = STRINGS(LFS_POINTERS, "read-tree", "--reset", "-u", "--no-recurse-submodules",
+                            self->commit);
     buffer output;
-    if (!make_repository(memory, store, commit, folder, error) ||
-        !git_run(memory, read, &output, error) || !git_run(memory, write, &output, error))
+    if (!make_repository(memory, store, self->commit, folder, error) ||
+        !git_run(memory, git_with(memory, call, write), &output, error) ||
+        !git_list(memory, folder, STRINGS("ls-files", "-z", "-t", "--stage"), &entries, error))
         return false;
-    strings entries = {0};
-    if (!git_list(memory, folder, STRINGS("ls-tree", "-r", "-z", commit), &entries, error))
-        return false;
-    EACH (entry, entries)
-        if (text_starts(*entry, "160000 ") &&
-            !export_submodule(memory, at, store, *entry, folder, error))
+    lfs_export large = {memory, self->commit, self->today, store, .call = call};
+    EACH (entry, entries) {
+        /* "<S if sparse> <mode> <id> <stage>\t<path>" */
+        const char *path = strchr(*entry, '\t') + 1;
+        if (**entry == 'S')
+            PUSH(memory, *self->followed, path_join(memory, self->today, path));
+        else if (!text_starts(*entry + 2, "160000 "))
+            PUSH(memory, large.files, path);
+        else if (!export_submodule(self, store, path, text_split(memory, *entry, " ").at[2], error))
             return false;
-    return true;
+    }
+    return lfs_follow_today(&large, self->followed, error);
 }
 
 bool git_export(const repository *self, const char *commit, const char *folder, fault *error)
 {
+    pool *memory = self->memory;
+    strings followed = {0};
     folder_remove(folder);
-    return export_from(self->memory, self->top, commit, folder, error);
+    if (!export_from(&(exporter){memory, self->top, self->top, commit, folder, &followed}, error))
+        return false;
+    EACH (path, followed)
+        *path = pool_format(memory, "%c%s\n", lfs_form(memory, *path), *path);
+    return file_write(path_join(memory, folder, FOLLOWED_FILE), text_join(memory, followed, ""),
+                      error);
+}
+
+bool git_export_is_current(pool *memory, const char *folder)
+{
+    buffer content;
+    fault unreadable;
+    if (!file_read(memory, path_join(memory, folder, FOLLOWED_FILE), 1024 * MIB, &content,
+                   &unreadable))
+        return false;
+    strings lines = text_split(memory, content.bytes, "\n");
+    EACH (line, lines)
+        if ((char)lfs_form(memory, *line + 1) != **line)
+            return false;
+    return true;
 }
 
 void git_restore(pool *memory, const char *path)
 {
     fault untracked;
-    git_text(memory, path_folder(memory, path),
-             STRINGS("checkout-index", "--force", "--", path_name(path)), &untracked);
+    const char *folder = path_folder(memory, path),
+               *top = git_text(memory, folder, STRINGS("rev-parse", "--show-toplevel"), &untracked),
+               *real = path_real(memory, folder),
+               *name =
+                   top && real ? path_inside(path_join(memory, real, path_name(path)), top) : NULL;
+    if (!name)
+        return;
+    git_call call = {top, .arguments = lfs_was_filled(memory, top, name) ? STRINGS(LFS_CONTENT)
+                                                                         : STRINGS(LFS_POINTERS)};
+    buffer output;
+    git_run(memory, git_with(memory, call, STRINGS("checkout-index", "--force", "--", name)),
+            &output, &untracked);
 }
 
 const char *git_submodule_left_behind(const repository *self, const char *commit)

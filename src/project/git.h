@@ -39,8 +39,14 @@ bool git_untracked(const repository *self, bool with_ignored, strings *names, fa
 const char *git_messages(pool *memory, const char *folder, const char *from, const char *to,
                          fault *error);
 
-/* Makes `folder` a checkout of `commit`, submodules included, that borrows the user's objects. */
+/* Makes `folder` a checkout of `commit`, submodules included, that borrows the user's objects. It
+ * is as sparse as the user's, and has git-lfs pointers where that has them. Only what the user's
+ * repository lacks for this is downloaded, and is added to its objects. */
 bool git_export(const repository *self, const char *commit, const char *folder, fault *error);
+
+/* False if the user has since fetched or dropped content of git-lfs, or widened a sparse checkout,
+ * so that the export would now be another. */
+bool git_export_is_current(pool *memory, const char *folder);
 
 /* Gives such a checkout its own file at `path` again, if the commit has one. */
 void git_restore(pool *memory, const char *path);

@@ -1,4 +1,5 @@
-/* Runs git. A failure is always an error, and never an empty answer. */
+/* Runs git, and none of the user's hooks. A failure is always an error, and never an empty answer.
+ */
 #pragma once
 
 #include "util/files.h"
@@ -12,13 +13,17 @@ typedef struct {
     const char *input; /* text for standard input, or null */
 } git_call;
 
+/* The same call with `more` after its arguments. */
+git_call git_with(pool *memory, git_call call, strings more);
+
 /* `output` is set even if git fails. */
 bool git_run(pool *memory, git_call call, buffer *output, fault *error);
 
 /* The trimmed output, or null. */
 const char *git_text(pool *memory, const char *folder, strings arguments, fault *error);
 
-/* Appends the answer of a command that was given -z. */
+/* Each appends the answer of a command that was given -z. */
+bool git_items(pool *memory, git_call call, strings *items, fault *error);
 bool git_list(pool *memory, const char *folder, strings arguments, strings *items, fault *error);
 
 /* What a child must not inherit: inside a hook, these point git at the user's index. */
