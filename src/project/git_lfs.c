@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define LIST_LFS_FILES "ls-files", "-z", "--", ":(attr:filter=lfs)"
 #define FILLED_FILE ".git/myelin-filled" /* a quoted name on each line */
 
 enum { LONGEST_POINTER = 1024, ID_LENGTH = 64 };
@@ -36,6 +35,29 @@ static const char *quoted_line(pool *memory, const char *name)
 {
     name = text_replace(memory, text_replace(memory, name, "\\", "\\\\"), "\"", "\\\"");
     return pool_format(memory, "\"%s\"\n", text_replace(memory, name, "\n", "\\n"));
+}
+
+/* Asks only about files that are there, since for the others a sparse clone would download each
+ * folder's .gitattributes. */
+static bool choose_large(pool *memory, git_call call, strings files, strings *large, fault *error)
+{
+    strings present = {0}, lines = {0};
+    EACH (name, files) {
+        if (!file_exists(path_join(memory, call.folder, *name)))
+            continue;
+        PUSH(memory, present, *name);
+        PUSH(memory, lines, quoted_line(memory, *name));
+    }
+    call = git_with(memory, call, STRINGS("check-attr", "--stdin", "filter"));
+    call.input = text_join(memory, lines, "");
+    buffer output;
+    if (!git_run(memory, call, &output, error))
+        return false;
+    strings answers = text_split(memory, output.bytes, "\n");
+    for (size_t i = 0; i < answers.count && i < present.count; i++)
+        if (text_ends(answers.at[i], ": filter: lfs"))
+            PUSH(memory, *large, present.at[i]);
+    return true;
 }
 
 /* One of today's files that shows whether the user wants content at all, or null. */
@@ -101,10 +123,11 @@ static bool take_pointers(const lfs_export *self, strings todays, strings *follo
 bool lfs_follow_today(const lfs_export *self, strings *followed, fault *error)
 {
     pool *memory = self->memory;
-    strings olds = {0}, todays = {0}, wanted = {0};
-    if (!git_items(memory, git_with(memory, self->call, STRINGS(LIST_LFS_FILES)), &olds, error) ||
+    strings olds = {0}, tracked = {0}, todays = {0}, wanted = {0};
+    if (!choose_large(memory, self->call, self->files, &olds, error) ||
         (file_exists(path_join(memory, self->today, ".git")) &&
-         !git_list(memory, self->today, STRINGS(LIST_LFS_FILES), &todays, error)) ||
+         (!git_list(memory, self->today, STRINGS("ls-files", "-z"), &tracked, error) ||
+          !choose_large(memory, (git_call){.folder = self->today}, tracked, &todays, error))) ||
         !take_pointers(self, todays, followed, error))
         return false;
     const char *example = example_of(self, todays);
