@@ -13,7 +13,8 @@ typedef struct {
 } trace_plan;
 
 /* For a child that is about to exec. It returns in a new process, which the caller's then watches,
- * and ends as that one does. */
+ * and ends as that one does. Any descendant that is left is then killed, since it could open no
+ * file. */
 void trace_begin(const trace_plan *plan);
 
 typedef enum {
@@ -35,8 +36,11 @@ typedef struct {
 
 typedef LIST(file_use) file_uses;
 
-/* False when the system allowed no tracing. */
+/* False when the system allowed no tracing, or if `uses` may lack some. */
 bool trace_load(pool *memory, const char *log, file_uses *uses);
+
+/* The cause of that, as a clause; null for a trace that is whole. */
+const char *trace_obstacle(pool *memory, const char *log);
 
 /* True for the kernel's own files, which hold no code or input. */
 bool trace_is_of_the_system(const file_use *use);
