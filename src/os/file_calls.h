@@ -2,12 +2,22 @@
  * that it has stopped at asks for. */
 #pragma once
 
-#include "os/trace.h"
+#include "util/pool.h"
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* For this process and its descendants, for good. Without a tracer, those calls then fail. */
 void file_calls_stop(bool looks);
+
+typedef enum {
+    USE_EXECUTE = 'x',
+    USE_READ = 'r',
+    USE_WRITE = 'w',
+    USE_UPDATE = 'u', /* opened to be read and written, with what it held before */
+    USE_LIST = 'd',
+    USE_LOOK = 'l'
+} use_kind;
 
 typedef struct {
     int process;

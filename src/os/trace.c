@@ -1,6 +1,5 @@
 #include "os/trace.h"
 
-#include "os/file_calls.h"
 #include "util/files.h"
 #include "util/names.h"
 #include "util/paths.h"
@@ -218,11 +217,11 @@ void trace_begin(const trace_plan *plan)
 /* Returns the obstacle, if there is one. */
 static const char *read_log(pool *memory, const char *log, file_uses *uses)
 {
-    buffer content;
+    buffer content = {0};
     fault unreadable;
     if (file_exists(log) && !file_read(memory, log, 4096 * MIB, &content, &unreadable))
         return pool_copy(memory, unreadable.text);
-    if (!file_exists(log) || !content.size)
+    if (!content.size)
         return "this system allows no ptrace";
     const char *end = content.bytes + content.size, *obstacle = NULL;
     for (const char *entry = content.bytes; entry < end;) {

@@ -2,6 +2,7 @@
  * them, but that is still too slow for a run that is timed. */
 #pragma once
 
+#include "os/file_calls.h"
 #include "util/pool.h"
 
 #include <stdbool.h>
@@ -16,15 +17,6 @@ typedef struct {
  * and ends as that one does. Any descendant that is left is then killed, since it could open no
  * file. */
 void trace_begin(const trace_plan *plan);
-
-typedef enum {
-    USE_EXECUTE = 'x',
-    USE_READ = 'r',
-    USE_WRITE = 'w',
-    USE_UPDATE = 'u', /* opened to be read and written, with what it held before */
-    USE_LIST = 'd',
-    USE_LOOK = 'l'
-} use_kind;
 
 /* It was tried, whether or not the file was there. Each is listed once for each process. To rename
  * or link a file is to read the old name and write the new. */
