@@ -39,7 +39,7 @@ with_lfs() {
   rm src/removed.bin
   echo '*.dat filter=lfs -text' >>src/.gitattributes
   git -C src add --renormalize adopted.dat
-  clone_change "$@"
+  clone_change
 }
 
 test_a_checkout_with_pointers_gives_a_base_with_pointers_and_needs_no_remote() {

@@ -29,25 +29,54 @@ END
   build
 }
 
-snapshot() { find src prefix -name .git -prune -o -printf '%p %m %s %T@\n' | sort; }
+# noticed COMMAND...: `harmless` fails the test for it.
+noticed() {
+  if (harmless "$@") >noticed.log; then fail "not noticed: $*"; fi
+  grep -q "the user's files have changed" noticed.log
+}
+
+test_the_watch_on_the_users_files_notices_each_kind_of_change() {
+  uses 'add_library(work work.c)'
+  commit src
+  mkdir installed
+  configure -DCMAKE_INSTALL_PREFIX="$PWD/installed"
+  noticed touch src/work.c
+  noticed chmod +x src/work.c
+  noticed sh -c 'cp -p src/work.c old; echo >src/work.c; cp -p old src/work.c'
+  noticed mkdir src/new
+  noticed rm src/chain.h
+  noticed touch installed/new
+  noticed git -C src add -A
+  noticed git -C src tag v1
+  noticed git -C src config some.thing else
+  harmless touch build/new
+  today_writes 'src/*.log'
+  harmless touch src/today.log
+}
+
+test_every_paired_run_is_watched() {
+  uses 'add_library(work work.c)' "execute_process(COMMAND touch \"$PWD/src/stamp\")"
+  commit src
+  echo >>src/work.c
+  configure
+  build
+  if (against main 0) >noticed.log; then fail "not noticed"; fi
+  grep -q "^> .*/src/stamp" noticed.log
+}
 
 test_it_writes_to_copies() {
   destructive
-  snapshot >before
   against main 0
   holds build/myelin-results/tool.comparison.json '.cases[0].pairs > 0'
-  snapshot | diff before -
 }
 
 test_it_writes_to_copies_where_it_cannot_be_traced() {
   needs strace
   destructive
-  snapshot >before
   # A process can have only one tracer.
   MYELIN_AGAINST=main expect 0 strace -f -o /dev/null -e trace=none ctest --test-dir build -L bench --no-tests=error
   report
   says "could not be traced"
-  snapshot | diff before -
 }
 
 test_a_library_that_the_build_puts_in_the_checkout_is_each_sides_own() {

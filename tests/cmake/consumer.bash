@@ -5,6 +5,53 @@ CLOCK=scripted
 export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
 export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
 
+# A line for each of the user's files: those of src/, of every checkout in the test's folder, and of
+# the install prefixes. git may add objects, and `myelin history` has a ref and a lock of its own.
+users_files() {
+  local top="${OUTPUT%/*}/a b" path roots=() left_out=()
+  for path in "$top"/{src,prefix} ~/.local "$top"/{,*/,*/*/}.git; do
+    [[ ! -e $path || $path == "$top"/build/* ]] || roots+=("${path%/.git}")
+  done
+  for path in "$top"/{,*/}*/CMakeCache.txt; do
+    [[ -e $path ]] || continue
+    left_out+=(-o -path "${path%/*}")
+    path=$(sed -n 's/^CMAKE_INSTALL_PREFIX:[A-Z]*=//p' "$path")
+    [[ $path != "${OUTPUT%/*}"/* || ! -e $path ]] || roots+=("$path")
+  done
+  for path in "${written_today[@]}"; do left_out+=(-o -path "$top/$path"); done
+  ((${#roots[@]})) || return 0
+  find "${roots[@]}" -regextype egrep \( -name build -type d "${left_out[@]}" \
+    -o -regex '.*/\.git/(.*/)?(objects|lfs|refs/myelin|myelin-history.lock)' \) -prune \
+    -o -type d -printf '%p %y %m\n' -o -printf '%p %y %s %m %T@ %C@\n' | LC_ALL=C sort -u
+}
+
+# today_writes PATTERN...: from here on, today's side may change these files of the test's folder.
+written_today=()
+today_writes() { written_today+=("$@"); }
+
+# harmless COMMAND...: fails the test if the command changes a file of the user's. It goes before
+# `expect`, which would hide the list of those.
+harmless() {
+  local before after status
+  before=$(users_files)
+  "$@"
+  status=$?
+  after=$(users_files)
+  [[ $before == "$after" ]] || fail "the user's files have changed: $(diff <(echo "$before") <(echo "$after") || true)"
+  return $status
+}
+
+# Whatever `expect` runs must be harmless if it may build a base.
+eval "unwatched_$(declare -f expect)"
+expect() {
+  local paired='[ /](ctest|action/run) ' building='[ /](myelin (diff|bisect|history fill|history check) |MYELIN_AGAINST=)'
+  if [[ "$* " =~ $building || (${MYELIN_AGAINST:-}${GITHUB_BASE_REF:-} && "$* " =~ $paired) ]]; then
+    harmless unwatched_expect "$@"
+  else
+    unwatched_expect "$@"
+  fi
+}
+
 scripted_chain() { echo '#define SCRIPTED_CLOCK' && cat "$SOURCE/tests/programs/chain.h"; }
 
 # project LANGUAGES LINE...: writes src/, with a library whose work is set in work.c.
