@@ -257,3 +257,15 @@ bool trace_is_of_the_system(const file_use *use)
     return path_inside(use->real, "/proc") || path_inside(use->real, "/sys") ||
            (path_inside(use->real, "/dev") && !path_inside(use->real, "/dev/shm"));
 }
+
+file_uses trace_distinct(pool *memory, file_uses uses)
+{
+    pool *scratch = pool_new();
+    names *seen = names_new(scratch);
+    file_uses kept = {0};
+    EACH (use, uses)
+        if (names_add(seen, pool_format(scratch, "%c%s", use->kind, use->path), use))
+            PUSH(memory, kept, *use);
+    pool_free(scratch);
+    return kept;
+}

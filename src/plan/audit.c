@@ -80,9 +80,9 @@ static const char *key_of(const audit_request *self, const child_plan *plan)
     return pool_format(memory, "%016" PRIx64, contents_hash_text(text_join(memory, parts, "\n")));
 }
 
-/* False if the system allows no tracing. */
-static bool trace_side(const audit_request *self, const child_plan *plan, bool afresh,
-                       file_uses *uses)
+/* Returns what kept it from being traced, or null. */
+static const char *trace_side(const audit_request *self, const child_plan *plan, bool afresh,
+                              file_uses *uses)
 {
     pool *memory = self->request->memory;
     const other_build *tree = self->tree;
@@ -105,7 +105,10 @@ static bool trace_side(const audit_request *self, const child_plan *plan, bool a
                                                            *plan, (trace_plan){log, watched, true}))
             file_write(mark, cause, &unwritable);
     }
-    return trace_load(memory, log, uses);
+    if (!trace_load(memory, log, uses))
+        return trace_obstacle(memory, log);
+    *uses = trace_distinct(memory, *uses);
+    return NULL;
 }
 
 /* Has the commit build its own `file`, and counts that in `giver`. */
@@ -236,12 +239,11 @@ bool audit_side(audit_request *self, side *made, fault *error)
     for (size_t round = 0; !round || giver.count; round++) {
         file_uses uses = {0};
         made->launch = moved_launch(self);
-        if (!trace_side(self, &made->launch, giver.count > 0, &uses)) {
+        const char *obstacle = trace_side(self, &made->launch, giver.count > 0, &uses);
+        if (obstacle) {
             made->said.doubts = build_doubts(tree, self->request->name, (strings){0});
-            doubts_append(
-                memory, &made->said.doubts,
-                (doubts){&(doubt){self->request->name, RULE_UNTRACED, .detail = UNTRACED_DETAIL}, 1,
-                         0});
+            doubt untraced = build_untraced(memory, self->request->name, obstacle);
+            doubts_append(memory, &made->said.doubts, (doubts){&untraced, 1, 0});
             return true;
         }
         if (tree->commit && !has_built_again && embedded_were_followed(tree, uses)) {

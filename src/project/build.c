@@ -43,7 +43,7 @@ static const char *signature(const other_build *self)
 {
     pool *memory = self->current->memory;
     const char *generator = cache_value(self->current->settings, "CMAKE_GENERATOR");
-    return pool_format(memory, "inputs %s %016" PRIx64 "\n%s\n%s\n%s", generator ? generator : "",
+    return pool_format(memory, "traced %s %016" PRIx64 "\n%s\n%s\n%s", generator ? generator : "",
                        self->current->compilers ^ shared_hash(self),
                        choices_signature(memory, self->current->chosen),
                        text_join(memory, self->current->extra, "\n"),
@@ -84,7 +84,8 @@ void build_forget_failures(pool *memory, const char *build)
 static bool open_build(other_build *self, fault *error)
 {
     if (!text_is(file_text(self->current->memory, in_folder(self, CONFIGURED)), signature(self)) ||
-        !inputs_are_unchanged(self) || !copies_refresh(self)) {
+        !inputs_are_unchanged(self) || !copies_refresh(self) ||
+        !git_export_is_current(self->current->memory, self->trees.source)) {
         if (has_failed(self, "", error))
             return false;
         if (!steps_configure(self, error) ||

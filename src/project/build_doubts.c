@@ -18,6 +18,12 @@ static const char *untracked_root(strings roots, const char *name)
     return name;
 }
 
+doubt build_untraced(pool *memory, const char *subject, const char *obstacle)
+{
+    return (doubt){subject, RULE_UNTRACED,
+                   .detail = pool_format(memory, "the base could not be traced, as %s", obstacle)};
+}
+
 doubts build_doubts(const other_build *self, const char *subject, strings untracked)
 {
     pool *memory = self->current->memory;
@@ -44,8 +50,8 @@ doubts build_doubts(const other_build *self, const char *subject, strings untrac
                     "the change touches %s, which the base's build never read, so both sides have "
                     "what is installed now. base.prepare in myelin.yaml can install the base's own",
                     text_some(memory, pins, 5))});
-    if (!steps_were_traced(self)) {
-        PUSH(memory, found, (doubt){subject, RULE_UNTRACED, .detail = UNTRACED_DETAIL});
+    if (steps_obstacle(self)) {
+        PUSH(memory, found, build_untraced(memory, subject, steps_obstacle(self)));
         return found;
     }
     strings used = copies_built_from(self), undeclared = {0}, roots = {0}, quoted = {0};

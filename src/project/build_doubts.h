@@ -4,7 +4,7 @@
 #include "project/trees.h"
 #include "results/doubt.h"
 
-#define UNTRACED_DETAIL "the base could not be traced, as this system allows no ptrace"
+doubt build_untraced(pool *memory, const char *subject, const char *obstacle);
 
 /* For the benchmark or gate `subject`. `untracked` has the files of that kind which its runs use.
  */

@@ -61,7 +61,9 @@ static bool run_traced(const other_build *self, build_step *step, fault *error)
         !file_write(log, result.output.bytes, error))
         return false;
     step->has_run = !WIFSIGNALED(result.status);
-    step->is_traced = trace_load(memory, trace.log, &step->uses);
+    step->is_traced = trace_load(memory, trace.log, &step->by_process);
+    step->obstacle = step->is_traced ? NULL : trace_obstacle(memory, trace.log);
+    step->uses = trace_distinct(memory, step->by_process);
     strings lines = text_split(memory, result.output.bytes, "\n"), shown = {0};
     for (size_t i = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0; i < lines.count; i++)
         PUSH(memory, shown, pool_format(memory, "%.300s", lines.at[i]));

@@ -17,9 +17,10 @@ typedef struct {
     /* Fills the build folder for a configuration, which otherwise starts from an empty cache. */
     bool (*start)(const other_build *self, fault *error);
     bool has_run, is_traced; /* results */
+    const char *obstacle;    /* why it was not traced */
     size_t copies;
     bool passed_without_copies; /* in a round before it got them */
-    file_uses uses;
+    file_uses uses, by_process;
 } build_step;
 
 /* Runs the step, and gives the commit copies of the user's untracked files that it lacked.

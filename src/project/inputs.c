@@ -82,7 +82,7 @@ bool inputs_note(const other_build *build, file_uses uses, fault *error)
     names *passed = names_new(memory);
     strings machine = {0}, pins = {0};
     EACH (use, uses)
-        if (use->kind == USE_WRITE || use->kind == USE_UPDATE)
+        if ((use->kind == USE_WRITE || use->kind == USE_UPDATE) && !is_pin(memory, use->path))
             names_add(passed, use->path, use);
     EACH (use, uses) {
         mapped_path mapped;

@@ -55,7 +55,8 @@ static bool conclude(other_build *self, const build_step *step, bool passed, con
     if (self->is_broken)
         return FAIL(error, "the base %.12s does not %s; %s. %s", self->commit, step->name, advice,
                     error->text);
-    return passed && (step->is_traced || file_write(in_folder(self, UNTRACED), "", error));
+    return passed &&
+           (step->is_traced || file_write(in_folder(self, UNTRACED), step->obstacle, error));
 }
 
 static bool run_step(other_build *self, build_step *step, const char *advice, fault *error)
@@ -236,25 +237,20 @@ bool steps_clean(other_build *self, fault *error)
 static bool build_with_line(other_build *self, fault *error)
 {
     declarations own = own_declarations(self);
-    const declarations *used = own.build ? &own : &self->current->declared;
-    build_step step = {.name = "build", .shell_line = used->build};
+    build_step step = {.name = "build",
+                       .shell_line = own.build ? own.build : self->current->declared.build};
     choices_environment(self->current->chosen, self, &step.environment);
-    file_uses uses = {0};
     for (size_t rounds = 0, failures = 0;;) {
-        step.uses = (file_uses){0};
         bool passed = checkout_run_once(self, &step, error);
-        EACH (use, step.uses)
-            PUSH(self->current->memory, uses, *use);
         if (step.copies) {
-            uses.count = 0;
+            step.by_process = (file_uses){0};
             if (!checkout_may_repeat(&rounds, error) || !copies_carry_over(self, export, error))
                 return false;
         } else if (passed || !step.has_run || failures++) {
-            step.uses = uses;
             /* The line may have removed the records with the rest of the build folder. */
             return describe_own_build(self, error) &&
                    conclude(self, &step, passed, BUILD_ADVICE, error) &&
-                   flows_note(self, uses, error);
+                   flows_note(self, step.by_process, error);
         }
     }
 }
@@ -266,9 +262,9 @@ bool steps_build(other_build *self, const char *target, bool *must_repeat, fault
                                         : build_with_cmake(self, target, must_repeat, error);
 }
 
-bool steps_were_traced(const other_build *self)
+const char *steps_obstacle(const other_build *self)
 {
-    return !file_exists(in_folder(self, UNTRACED));
+    return file_text(self->current->memory, in_folder(self, UNTRACED));
 }
 
 const char *steps_leftovers(const other_build *self)

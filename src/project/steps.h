@@ -26,7 +26,9 @@ bool steps_clean(other_build *self, fault *error);
 strings steps_shared_changes(const other_build *self);
 
 bool steps_have_project(const other_build *self);
-bool steps_were_traced(const other_build *self);
+
+/* Why a step could not be traced, or null. */
+const char *steps_obstacle(const other_build *self);
 
 /* The entries of the current cache that are left over from the old code, or null. */
 const char *steps_leftovers(const other_build *self);
