@@ -34,7 +34,7 @@ function(_myelin_record_choices)
       set(complete "")
     endif()
     file(STRINGS /proc/self/environ variables ENCODING UTF-8 REGEX
-         "^(CC|CXX|FC|ASM|CUDA[A-Z]*|[A-Z]*FLAGS|CMAKE_[A-Z_]*|PKG_CONFIG_PATH|[A-Za-z0-9_]*_ROOT)=")
+         "^(CC|CXX|FC|ASM|CUDA[A-Z]*|[A-Z]*FLAGS|CMAKE_[A-Z_]*|CPM_[A-Z_]*|PKG_CONFIG_PATH|[A-Za-z0-9_]*_ROOT)=")
     file(WRITE "${record}" "complete=${complete}\n")
     foreach(variable IN LISTS variables)
       file(APPEND "${record}" "environment=${variable}\n")

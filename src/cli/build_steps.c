@@ -68,8 +68,11 @@ int command_begin(pool *memory, const options *given, fault *error)
         return EXIT_PASSED;
     /* CTest now starts no test, so the report would be empty. */
     test_marker marker = {.test = "myelin.begin", .result = "none"};
-    return started ? test_end(memory, given->operands.at[0], &marker, EXIT_TROUBLE, error)
-                   : EXIT_TROUBLE;
+    if (started)
+        test_end(memory, given->operands.at[0], &marker, EXIT_TROUBLE, error);
+    if (run_turn_is_under_ctest(memory) && plan_is_asked_to_be_strict(memory))
+        test_abort(memory, error);
+    return EXIT_TROUBLE;
 }
 
 static int write_reports(pool *memory, const char *folder, strings results, fault *error)

@@ -74,6 +74,13 @@ base_request test_base_request(pool *memory, const options *given)
     return made;
 }
 
+void test_abort(pool *memory, const fault *error)
+{
+    fflush(stdout);
+    console_error(memory, error);
+    raise(SIGKILL);
+}
+
 void test_require_plan(pool *memory, const options *given, bool is_strict)
 {
     fault error;
@@ -82,7 +89,5 @@ void test_require_plan(pool *memory, const options *given, bool is_strict)
     fault_set(&error, (place){0},
               "a strict run needs the test myelin.begin, and CTest did not run it; check "
               "CTestCustom.cmake, and this test's FIXTURES_REQUIRED");
-    fflush(stdout);
-    console_error(memory, &error);
-    raise(SIGKILL);
+    test_abort(memory, &error);
 }

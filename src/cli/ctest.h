@@ -25,3 +25,6 @@ bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *er
 
 /* If the test left no result, its marker says why. Returns `code`. */
 int test_end(pool *memory, const char *folder, test_marker *marker, int code, const fault *error);
+
+/* Prints the error and ends by a signal, which no property of a test can turn into a pass. */
+void test_abort(pool *memory, const fault *error);

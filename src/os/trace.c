@@ -264,7 +264,8 @@ file_uses trace_distinct(pool *memory, file_uses uses)
     names *seen = names_new(scratch);
     file_uses kept = {0};
     EACH (use, uses)
-        if (names_add(seen, pool_format(scratch, "%c%s", use->kind, use->path), use))
+        if (use->kind == USE_EXECUTE ||
+            names_add(seen, pool_format(scratch, "%c%s", use->kind, use->path), use))
             PUSH(memory, kept, *use);
     pool_free(scratch);
     return kept;

@@ -34,7 +34,7 @@ bool trace_load(pool *memory, const char *log, file_uses *uses);
 /* The cause of that, as a clause; null for a trace that is whole. */
 const char *trace_obstacle(pool *memory, const char *log);
 
-/* The first of each kind for each path, whatever the process. */
+/* The first of each kind for each path, whatever the process. Every start of a program stays. */
 file_uses trace_distinct(pool *memory, file_uses uses);
 
 /* True for the kernel's own files, which hold no code or input. */

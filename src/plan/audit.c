@@ -153,8 +153,11 @@ static bool provide_named(const audit_request *self, copier *giver)
     return true;
 }
 
-static bool is_named(const audit_request *self, const char *file)
+/* Any other script is a part of the product that an outside interpreter loads. */
+static bool may_be_workload(const audit_request *self, const origins *found, const char *file)
 {
+    if (strings_have(found->fed, file))
+        return true;
     EACH (word, self->request->command)
         if (strings_have(trees_paths_in(self->tree, *word), file) || file_same(*word, file))
             return true;
@@ -174,7 +177,7 @@ static bool replace_input(const audit_request *self, const origins *found, copie
     if (self->reading == READING_TODAYS) {
         strings_append(memory, &files, found->resized);
         EACH (script, found->scripts)
-            if (!self->keeps_scripts && is_named(self, *script))
+            if (!self->keeps_scripts && may_be_workload(self, found, *script))
                 PUSH(memory, files, *script);
     }
     EACH (file, files)
@@ -213,7 +216,7 @@ static void sum_up(audit_request *self, const origins *found, side *made)
     if (!tree->commit)
         strings_append(memory, &sources, found->behind);
     EACH (script, found->scripts)
-        if (is_named(self, *script))
+        if (may_be_workload(self, found, *script))
             PUSH(memory, sources, *script);
     made->changed_source = trees_names(tree, sources);
     doubts_append(memory, &made->said.doubts,

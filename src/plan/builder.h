@@ -26,7 +26,7 @@ typedef struct {
     bool has_new_files;      /* it reads today's version of a file that the change touches */
     strings changed_input;   /* what READING_OWN would give it another version of */
     strings changed_source;  /* likewise READING_TODAYS */
-    bool changes_more;       /* the change touches other code than that source */
+    bool changes_more;       /* the change touches other files than that source */
     bool only_adds_source;   /* it leaves each old definition in that source as it was */
     const char *stale;       /* how today's build turned out to be behind, or null */
     caveats said;

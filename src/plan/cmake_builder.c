@@ -209,7 +209,7 @@ static bool build_usual(const version *self, audit_request *audit, side *made, f
     made->only_adds_source = !made->changed_source.count && changes.only_adds;
     strings_append(memory, &made->changed_source, changes.touched);
     made->changes_more =
-        changes.has_more || overlay_changes_other_code(build, made->changed_source);
+        changes.has_more || overlay_changes_other_files(build, made->changed_source);
     return true;
 }
 

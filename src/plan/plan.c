@@ -59,13 +59,20 @@ static bool check_steps(ctest_tests listed, fault *error)
     return true;
 }
 
+bool plan_is_asked_to_be_strict(pool *memory)
+{
+    cmake_record asked = {memory, process_first_environment(memory, getppid())};
+    return record_get(&asked, "MYELIN_STRICT") &&
+           !text_is(record_get(&asked, "MYELIN_STRICT"), "0");
+}
+
 /* The build's own CTest scripts can set variables. Whoever asks for a strict run chooses these. */
 static bool check_variables(pool *memory, fault *error)
 {
     cmake_record asked = {memory, process_first_environment(memory, getppid())};
     strings names =
         STRINGS("MYELIN_STRICT", "MYELIN_AGAINST", "MYELIN_AGAINST_CMAKE_ARGS", "MYELIN_FILTER");
-    if (!record_get(&asked, "MYELIN_STRICT") || text_is(record_get(&asked, "MYELIN_STRICT"), "0"))
+    if (!plan_is_asked_to_be_strict(memory))
         return true;
     EACH (name, names) {
         const char *then = record_get(&asked, *name), *now = getenv(*name);

@@ -19,3 +19,7 @@ const run_plan *plan_load(pool *memory, const char *folder);
 
 /* Removes the last run's. */
 bool plan_forget(pool *memory, const char *folder, fault *error);
+
+/* True if the ctest that runs this test was started for a strict run, whatever has been set since.
+ */
+bool plan_is_asked_to_be_strict(pool *memory);

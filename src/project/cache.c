@@ -66,7 +66,7 @@ bool cache_is_input(pool *memory, const cache_entry *entry)
     return (text_is(entry->type, "FILEPATH") && code_is(entry->value)) ||
            any_glob_matches(STRINGS("CMAKE_TOOLCHAIN_FILE", "CMAKE_*_COMPILER", "CMAKE_PREFIX_PATH",
                                     "CMAKE_MODULE_PATH", "FETCHCONTENT_SOURCE_DIR_*", "*_ROOT",
-                                    "*_INCLUDE_DIR"),
+                                    "*_INCLUDE_DIR", "CPM_SOURCE_CACHE"),
                             entry->name) ||
            (text_ends(entry->name, "_DIR") &&
             folder_list(memory, entry->value, "onfig.cmake").count);
@@ -105,10 +105,10 @@ static const char *move_item(pool *memory, const cache_entry *entry, const char 
                          entry->name))
         return *item == '/' && text_is(moved, item) ? path_join(memory, to.build, entry->name)
                                                     : moved;
-    if (path_inside(item, from.build) && !text_is(from.build, from.source))
-        return cache_is_input(memory, entry) ? item : moved;
     /* An input that git does not track is only read, so it needs no copy. */
-    return cache_is_input(memory, entry) && file_exists(item) && !file_exists(moved) ? item : moved;
+    bool is_lacking =
+        file_exists(item) ? !file_exists(moved) : path_inside(item, from.build) != NULL;
+    return cache_is_input(memory, entry) && is_lacking ? item : moved;
 }
 
 const char *cache_move(pool *memory, const cache_entry *entry, tree_pair from, tree_pair to)

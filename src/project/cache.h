@@ -19,7 +19,8 @@ NEVER_NULL const char *cache_text(pool *memory, cmake_cache self);
 const cache_entry *cache_find(cmake_cache self, const char *name);
 const char *cache_value(cmake_cache self, const char *name);
 
-/* True for a toolchain or an installed dependency, which is only read, wherever it lies. */
+/* True for a toolchain or an installed dependency, which is only read, wherever it lies, and for
+ * CPM's cache, in which each version has a folder of its own. */
 bool cache_is_input(pool *memory, const cache_entry *entry);
 
 /* `source` is the top of a checkout. */

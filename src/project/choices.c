@@ -140,6 +140,11 @@ choices choices_load(const current_build *current)
     strings commands = record_all(&record, "command");
     EACH (line, commands)
         read_command(current, &self, *line);
+    /* A package manager has put it there before CMake ran, and has written the preset too. */
+    const char *toolchain = cache_value(current->settings, "CMAKE_TOOLCHAIN_FILE");
+    if (self.preset && toolchain && path_inside(toolchain, current->folder) &&
+        !text_is(current->folder, current->source))
+        declare(current, &self, pool_format(memory, "CMAKE_TOOLCHAIN_FILE:FILEPATH=%s", toolchain));
     /* It may equal today's default and still have been chosen, and an unoptimised base hides all.
      */
     const char *type = cache_value(current->settings, "CMAKE_BUILD_TYPE");

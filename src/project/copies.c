@@ -186,7 +186,10 @@ static const char *original_of(const copier *self, const char *path)
     const other_build *build = self->build;
     mapped_path mapped;
     if (trees_map(build, path, &mapped) && mapped.is_own)
-        return !mapped.is_built || self->need == COPY_FOR_RUN ? mapped.current : NULL;
+        /* Conan leaves presets in the build folder, which those of the checkout include. */
+        return !mapped.is_built || self->need == COPY_FOR_RUN || text_ends(path, "Presets.json")
+                   ? mapped.current
+                   : NULL;
     const char *inside = build->prefix ? path_inside(path, build->own_prefix) : NULL;
     return inside && *inside && self->need != COPY_FOR_BUILD
                ? path_join(build->current->memory, build->prefix, inside)

@@ -19,6 +19,7 @@ typedef struct {
     const names *changed;
     const names *copied; /* the files of which the base has a copy of today's */
     names *written;
+    names *own_processes; /* the ids of those that run a program which the base has built */
     origins found;
 } sorter;
 
@@ -28,7 +29,14 @@ static bool is_dependency(const sorter *self, const mapped_path *mapped)
     const current_build *current = self->base->current;
     const char *fetched = cache_value(current->settings, "FETCHCONTENT_BASE_DIR"),
                *inside = fetched ? path_inside(mapped->current, fetched) : NULL;
-    if (inside && strstr(inside, "-src/"))
+    const char *cached = cache_value(current->settings, "CPM_SOURCE_CACHE");
+    if ((inside && strstr(inside, "-src/")) ||
+        (cached && *cached == '/' && path_inside(mapped->current, cached)))
+        return true;
+    /* A package manager describes its packages beside the toolchain file that it writes. */
+    const char *toolchain = cache_value(current->settings, "CMAKE_TOOLCHAIN_FILE");
+    if (toolchain && mapped->is_built && code_is_cmake(mapped->current) &&
+        text_is(path_folder(self->memory, toolchain), path_folder(self->memory, mapped->current)))
         return true;
     if (!current->chosen)
         return false;
@@ -168,6 +176,19 @@ static void sort_own(sorter *self, const mapped_path *mapped, use_kind kind)
         PUSH(self->memory, found->resized, mapped->current);
 }
 
+/* What looks like code may be a parser's input, or an interpreter's. */
+static void sort_used(sorter *self, const mapped_path *mapped, const file_use *use)
+{
+    const char *process = pool_format(self->memory, "%d", use->process);
+    size_t scripts = self->found.scripts.count;
+    if (use->kind == USE_EXECUTE && code_is_binary(mapped->own))
+        names_add(self->own_processes, process, use);
+    sort_own(self, mapped, use->kind);
+    if (self->found.scripts.count > scripts && use->kind == USE_READ &&
+        names_get(self->own_processes, process))
+        PUSH(self->memory, self->found.fed, mapped->current);
+}
+
 /* Python reads a module's compiled copy in place of the module. */
 static const char *source_of(pool *memory, const char *path)
 {
@@ -186,7 +207,8 @@ static origins sort_all(const other_build *base, file_uses uses, bool is_run)
                    .is_run = is_run,
                    .changed = names_of(memory, base->changed),
                    .copied = names_of(memory, copies_originals(base)),
-                   .written = names_new(memory)};
+                   .written = names_new(memory),
+                   .own_processes = names_new(memory)};
     EACH (use, uses) {
         mapped_path asked, real;
         /* Beside a commit's trees lies only what myelin has put there for it. */
@@ -206,7 +228,7 @@ static origins sort_all(const other_build *base, file_uses uses, bool is_run)
         if (names_get(self.written, use->real))
             continue;
         if (is_known && asked.is_own && is_run)
-            sort_own(&self, &asked, use->kind);
+            sort_used(&self, &asked, use);
         /* A link may lead from anywhere into the current side. */
         if (trees_map(base, source_of(memory, use->real), &real) && !real.is_own &&
             !is_of_a_tool(&real))

@@ -15,6 +15,7 @@ typedef struct {
     strings removed;  /* input that the change removes, and that the base asks for by name */
     strings resized;  /* generated data of which the base has its own, of another size */
     strings scripts;  /* code that the change touches, of which the base ran its own */
+    strings fed;      /* of those, what one of the project's own programs has read */
     strings untracked; /* files in the checkout that git does not track, and that both sides use */
     strings updated;   /* such files, of which the base made its own by opening one */
     strings products;  /* built code, of which the base used its own */

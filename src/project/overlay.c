@@ -108,7 +108,8 @@ static bool has_only_values(pool *memory, const char *path)
 }
 
 /* True if the header goes into some benchmark, and only through the files that define cases. */
-static bool serves_only_cases(const other_build *base, const char *header, strings case_files)
+static bool serves_only_cases(const other_build *base, const char *header, strings case_files,
+                              bool *has_other_change)
 {
     const current_build *current = base->current;
     pool *memory = current->memory;
@@ -138,9 +139,26 @@ static bool serves_only_cases(const other_build *base, const char *header, strin
             if (text_is(edge->input, header) && !names_get(objects, edge->output))
                 return false;
             is_used |= text_is(edge->input, header);
+            *has_other_change |=
+                !names_get(objects, edge->output) &&
+                strings_have(base->changed, path_inside(edge->input, base->from.source));
         }
     }
     return is_used;
+}
+
+/* Sizes and counts may stand in a header, in any folder. One with functions may also be a whole
+ * library, of which the base must keep its own when it is lent another benchmark. */
+static bool may_hold_workload(const other_build *base, const char *header, strings case_files)
+{
+    bool has_values = has_only_values(base->current->memory, header), has_other_change = false,
+         keeps_cases = !base->current->has_own_build &&
+                       records_names(base->current->memory, base->trees.build, "benchmarks").count;
+    EACH (name, case_files)
+        keeps_cases &= !strings_have(base->changed, *name);
+    return (has_values || keeps_cases) &&
+           serves_only_cases(base, header, case_files, &has_other_change) &&
+           (has_values || has_other_change);
 }
 
 strings overlay_files(const other_build *base)
@@ -163,7 +181,8 @@ strings overlay_files(const other_build *base)
         }
     }
     strings_sort_unique(&folders);
-    strings others = changed_or_loose(base);
+    strings others = changed_or_loose(base), case_files = {0};
+    strings_append(memory, &case_files, files);
     EACH (name, others) {
         const char *path = path_join(memory, base->from.source, *name);
         /* A header may define cases too. */
@@ -176,8 +195,7 @@ strings overlay_files(const other_build *base)
         EACH (folder, folders)
             is_overlaid |= path_inside(*name, *folder) && file_exists(path) &&
                            !code_is_cmake(path) && !is_library;
-        /* Sizes and counts may stand in a header of their own, in any folder. */
-        if (is_overlaid || (has_only_values(memory, path) && serves_only_cases(base, path, files)))
+        if (is_overlaid || (is_header(path) && may_hold_workload(base, path, case_files)))
             PUSH(memory, files, *name);
     }
     strings_sort_unique(&files);
@@ -213,13 +231,11 @@ static bool only_adds_definitions(pool *memory, const char *old_path, const char
     return matched == old.count;
 }
 
-bool overlay_changes_other_code(const other_build *base, strings except)
+bool overlay_changes_other_files(const other_build *base, strings except)
 {
-    EACH (name, base->changed) {
-        const char *path = path_join(base->current->memory, base->from.source, *name);
-        if (!strings_have(except, *name) && (code_is(path) || folder_exists(path)))
+    EACH (name, base->changed)
+        if (!strings_have(except, *name))
             return true;
-    }
     /* Nothing says what else differs in a build folder. */
     return !base->commit;
 }
@@ -246,7 +262,7 @@ overlay_changes overlay_changes_of(const other_build *base, const char *benchmar
     definitions_change defined = definitions_of(base, benchmark);
     strings_append(memory, &found.touched, defined.names);
     found.only_adds &= !defined.alters_old;
-    found.has_more = overlay_changes_other_code(base, overlay);
+    found.has_more = overlay_changes_other_files(base, overlay);
     return found;
 }
 

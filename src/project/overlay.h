@@ -14,15 +14,15 @@ bool overlay_has_new_cases(const other_build *base);
 /* How the change touches one benchmark's own source. */
 typedef struct {
     strings touched; /* its files, and the definitions that it is compiled with */
-    bool has_more;   /* other code changes too, so that one could hide the other */
+    bool has_more;   /* other files change too, so that one could hide the other */
     bool only_adds;  /* it adds definitions between the old ones, and leaves those as they were */
 } overlay_changes;
 
 /* Once the base's program is built. */
 overlay_changes overlay_changes_of(const other_build *base, const char *benchmark);
 
-/* True if the change touches any code but the files with these names. */
-bool overlay_changes_other_code(const other_build *base, strings except);
+/* True if the change touches any file but those with these names. */
+bool overlay_changes_other_files(const other_build *base, strings except);
 
 /* With `new_code`, the commit also gets the code files that the change adds. They may be what the
  * benchmark measures, so such a build can show a slowdown, but not the lack of one. */

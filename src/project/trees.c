@@ -54,6 +54,11 @@ bool current_build_load(pool *memory, const char *folder, const char *config, st
     }
     if (!cache_load(memory, folder, &self->settings, error))
         return false;
+    /* A preset may name it from the build folder. */
+    EACH (entry, self->settings)
+        if (text_is(entry->name, "CMAKE_TOOLCHAIN_FILE") && *entry->value &&
+            file_exists(path_join(memory, folder, entry->value)))
+            entry->value = path_join(memory, folder, entry->value);
     self->source = cache_value(self->settings, "CMAKE_HOME_DIRECTORY");
     return (self->source && cache_value(self->settings, "CMAKE_GENERATOR")) ||
            FAIL_IN(error, folder, "has an incomplete CMakeCache.txt; run CMake again");

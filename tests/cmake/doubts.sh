@@ -71,6 +71,35 @@ test_nor_does_a_smaller_count_in_a_header_of_its_own() {
   says "hash: slower by"
 }
 
+test_nor_one_in_a_header_that_has_functions_too() {
+  uses 'add_library(work work.c)'
+  sed -i -e '1a #include "helper.h"' -e 's/value = work(value);/for (int i = 0; i < rounds(); i++) &/' src/bench.c
+  echo 'static int rounds(void) { return 5; }' >src/helper.h
+  branch
+  sed -i s/5/1/ src/helper.h
+  set_work 50000
+  configure
+  build
+  against main 8
+  says "hash: slower by"
+}
+
+test_nor_less_input_that_looks_like_code_beside_code_that_does_not() {
+  uses 'add_library(work work.c)' 'add_compile_definitions(INPUT="${CMAKE_SOURCE_DIR}/big.js")'
+  sed -i -e '1a #include <stdio.h>' -e 's/^    while/    int rounds = fgetc(fopen(INPUT, "r")) - 48;\n&/' \
+    -e 's/value = work(value);/for (int i = 0; i < rounds; i++) &/' src/bench.c
+  mv src/work.c src/work.kernel
+  echo '#include "work.kernel"' >src/work.c
+  echo 5 >src/big.js
+  branch
+  echo 1 >src/big.js
+  sed -i s/10000/50000/ src/work.kernel
+  configure
+  build
+  against main 8
+  says "hash: slower by"
+}
+
 test_an_ancestor_is_not_the_merge_base() {
   uses 'add_library(work work.c)'
   commit src

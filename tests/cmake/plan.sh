@@ -77,6 +77,9 @@ test_a_script_of_the_build_cannot_change_what_was_asked_for() { # portable
     MYELIN_STRICT=1 against main 8
     says "${setting%\}*} has changed since ctest was started"
   done
+  with 'set_tests_properties(myelin.begin bench.speed myelin.report PROPERTIES PASS_REGULAR_EXPRESSION ".*")'
+  echo 'set(ENV{MYELIN_STRICT} 0)' >build/CTestCustom.cmake
+  MYELIN_STRICT=1 against main 8
 }
 
 test_a_fixture_of_the_projects_own_keeps_ours() { # portable
