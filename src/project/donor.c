@@ -77,8 +77,11 @@ static const input_state *look_at(donor *self, const char *path)
         state->hash = "-";
         PUSH(self->memory, self->outside, (file_use){.kind = USE_READ, .path = path, .real = path});
     } else if (!file_exists(state->own) || contents_equal(state->own, path)) {
-        /* The commit may yet generate it. */
-        state->hash = offer_hash(self->memory, path);
+        const char *own = path_real(self->memory, state->own);
+        bool is_source =
+            own && trees_map(self->commit, own, &mapped) && mapped.is_own && mapped.name;
+        /* The commit may yet generate any other. */
+        state->hash = is_source ? offer_stamp(self->memory, own) : offer_hash(self->memory, path);
     }
     return state;
 }

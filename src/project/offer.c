@@ -29,6 +29,17 @@ const char *offer_hash(pool *memory, const char *path)
     return contents_hash(path, &hash) ? pool_format(memory, "%016" PRIx64, hash) : NULL;
 }
 
+const char *offer_stamp(pool *memory, const char *path)
+{
+    return pool_format(memory, "@%" PRId64, contents_state(path).changed_ns);
+}
+
+static bool is_as_offered(pool *memory, const char *path, const char *hash)
+{
+    return *hash == '-' ||
+           text_is(hash, *hash == '@' ? offer_stamp(memory, path) : offer_hash(memory, path));
+}
+
 strings offer_preprocessing(pool *memory, strings command, const char *output)
 {
     strings words = {0};
@@ -92,8 +103,7 @@ bool offer_take(pool *memory, const char *folder, strings command)
     strings inputs = record_all(&record, "input"), hashes = record_all(&record, "hash");
     bool holds = inputs.count == hashes.count;
     for (size_t i = 0; holds && i < inputs.count; i++)
-        holds =
-            text_is(hashes.at[i], "-") || text_is(hashes.at[i], offer_hash(memory, inputs.at[i]));
+        holds = is_as_offered(memory, inputs.at[i], hashes.at[i]);
     const char *preprocessed = record_get(&record, "preprocessed");
     return holds && (!preprocessed || preprocesses_to(memory, command, stem, preprocessed)) &&
            file_write(rules, dependency_rule(memory, target, inputs), &none) &&

@@ -10,7 +10,7 @@
 typedef struct {
     strings command;
     strings inputs;           /* every file that the compiler read, as the commit will name it */
-    strings hashes;           /* of each that must have the same content there, or else "-" */
+    strings hashes;           /* of each: its offer_hash() or offer_stamp(), or "-" for any */
     const char *preprocessed; /* the hash that the preprocessor's output must have, or null */
 } offer;
 
@@ -22,6 +22,9 @@ bool offer_take(pool *memory, const char *folder, strings command);
 
 /* Null for a file that can't be read. */
 const char *offer_hash(pool *memory, const char *path);
+
+/* Holds for as long as nothing touches the file, and is quicker to check. */
+NEVER_NULL const char *offer_stamp(pool *memory, const char *path);
 
 /* The command that only preprocesses, into `output`. */
 strings offer_preprocessing(pool *memory, strings command, const char *output);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What myelin can't tell fails a strict run, and the line that it gives settles that.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/consumer.bash"
 results=build/myelin-results
 export MYELIN_BENCH_ENFORCE_BUDGET=1

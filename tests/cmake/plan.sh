@@ -65,6 +65,10 @@ test_the_last_test_cannot_be_muted_or_dropped() { # portable
   says "would hide a failure"
   with "$both" 'set_tests_properties(myelin.begin PROPERTIES WILL_FAIL ON)' 'set_tests_properties(myelin.report PROPERTIES DISABLED ON)'
   MYELIN_STRICT=1 against main 8
+  says "myelin.begin has the property WILL_FAIL"
+  with "$both"
+  echo 'set(CTEST_CUSTOM_TESTS_IGNORE myelin.begin myelin.report)' >build/CTestCustom.cmake
+  MYELIN_STRICT=1 against main 8
   says "a strict run needs the test myelin.begin"
 }
 
