@@ -1,5 +1,6 @@
 #include "project/seed.h"
 
+#include "project/code.h"
 #include "project/fetched.h"
 #include "project/probed.h"
 #include "util/contents.h"
@@ -161,8 +162,9 @@ bool seed_checks_were_sound(const other_build *copy)
         /* CMake's modules name the folder that a check is built in. */
         bool is_of_cmake = file && modules && path_inside(file, modules) &&
                            (strstr(file, "Check") || strstr(file, "/CMake"));
-        is_sound =
-            is_sound && file && (is_of_cmake || !leads_a_check_to(memory, command, copy->mirror));
+        is_sound = is_sound && file &&
+                   (is_of_cmake || code_is_myelin(file) ||
+                    !leads_a_check_to(memory, command, copy->mirror));
     }
     pool_free(memory);
     return is_sound;

@@ -227,6 +227,7 @@ test_feature_checks_are_not_run_again() { # portable
   never_says identification
   never_says "Looking for unistd.h"
   never_says "own check"
+  [[ -e build/myelin-base/.inferred/seeded ]]
   expect 0 grep -r "myelin-base/$(git -C src rev-parse --short=12 main)/" --include once.h build/myelin-base
 }
 
