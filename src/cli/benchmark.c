@@ -32,8 +32,8 @@ bool request_from_options(pool *memory, const options *given, unsigned uses, rev
                             .name = given->name ? given->name : path_name(given->operands.at[0]),
                             .command = given->operands,
                             .chosen = given->chosen,
-                            .builder = where->build ? &cmake_builder : &named_builder,
-                            .cmake = where->build ? where : NULL,
+                            .builder = where->build ? &commit_builder : &named_builder,
+                            .project = where->build ? where : NULL,
                             .against = given->against,
                             .against_contract = given->against_contract,
                             .invocation = given->repeatable};

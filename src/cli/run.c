@@ -137,10 +137,10 @@ static int run(runner *self)
     const benchmark_request *request = &self->request;
     const top_settings *top = &request->terms->top;
     bool is_timed = !request->is_smoke && !self->given->list,
-         is_paired = is_timed && (request->cmake ? request->cmake->against : request->against);
+         is_paired = is_timed && (request->project ? request->project->against : request->against);
     freshness known =
-        is_timed && request->cmake
-            ? freshness_of_benchmark(self->memory, request->cmake, self->name, &request->command)
+        is_timed && request->project
+            ? freshness_of_benchmark(self->memory, request->project, self->name, &request->command)
             : (freshness){0};
     benchmark_run done;
     if (known.stale && (top->enforce.on || top->strict.on)) {

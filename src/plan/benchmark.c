@@ -70,7 +70,7 @@ static bool run_smoke(const benchmark_request *request, const side *today, bench
         return false;
     contract *plain = contract_defaults(request->memory);
     /* Under ctest, it is the project that fails for comparing nothing. */
-    plain->top.strict.on = request->terms->top.strict.on && !request->cmake;
+    plain->top.strict.on = request->terms->top.strict.on && !request->project;
     done->result = side_result(request, today);
     done->compared = compare_runs(
         request->memory,
@@ -85,7 +85,7 @@ static const run_result *result_to_store(const benchmark_request *request, const
 {
     run_result *result = side_result(request, today);
     cJSON *head = json_own(request->memory, json_new_copy(result->provenance));
-    if (request->cmake)
+    if (request->project)
         json_put(head, OUTSIDE_KEY, json_new_copy(outside));
     result->provenance = head;
     return result;
@@ -95,11 +95,12 @@ static bool run_stored(const benchmark_request *request, const side *today, benc
                        fault *error)
 {
     pool *memory = request->memory;
-    const base_request *cmake = request->cmake;
+    const base_request *project = request->project;
     if (!measure_today(request, today, error))
         return false;
     const cJSON *outside =
-        cmake ? outside_describe(today->program, cmake->build, cmake->build, cmake->config) : NULL;
+        project ? outside_describe(today->program, project->build, project->build, project->config)
+                : NULL;
     compare_request asked = {.terms = request->terms,
                              .name = request->name,
                              .chosen = request->chosen,
@@ -171,7 +172,7 @@ bool benchmark_measure(const benchmark_request *request, const version *base, co
              (rejection){RULE_STALE_BUILD, .detail = known->stale});
     if (known->doubt)
         doubt_add(memory, done->compared, RULE_BUILT_DIFFERENTLY, NULL, "%s", known->doubt);
-    strict_conclude(memory, done->compared, &change, !request->cmake);
+    strict_conclude(memory, done->compared, &change, !request->project);
     repeat_add_commands(request, base, today->program, done->compared);
     return true;
 }

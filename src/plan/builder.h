@@ -1,5 +1,5 @@
-/* Where the old side of a run comes from. CMake is one builder, a program that the user names is
- * another, and the unit tests have a fake. What uses a builder needs no compiler and no git. */
+/* Where the old side of a run comes from. One builder takes a commit, another a program that the
+ * user names, and the unit tests have a fake. What uses a builder needs no compiler and no git. */
 #pragma once
 
 #include "judge/accept.h"

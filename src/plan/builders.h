@@ -3,8 +3,8 @@
 
 #include "plan/builder.h"
 
-/* Any commit of a CMake project, or another build folder of it. */
-extern const builder cmake_builder;
+/* Any commit of the project, or another CMake build folder of it. */
+extern const builder commit_builder;
 
 /* The program that --against names. */
 extern const builder named_builder;

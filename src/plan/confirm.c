@@ -118,12 +118,12 @@ void confirm_failures(const benchmark_request *request, const side *today,
     EACH (row, stored->cases)
         if (confirm_is_wanted(memory, stored, row))
             PUSH(memory, wanted, row->name);
-    if (!wanted.count || !switched->on || !(request->cmake || switched->given))
+    if (!wanted.count || !switched->on || !(request->project || switched->given))
         return;
     fault why;
     fault_set(&why, (place){0}, "only a test that ctest runs can build a commit");
     const comparison *paired =
-        request->cmake ? pair_up(request, today, baseline, names_of(memory, wanted), &why) : NULL;
+        request->project ? pair_up(request, today, baseline, names_of(memory, wanted), &why) : NULL;
     if (paired)
         take_rows(memory, paired, stored);
     PUSH(memory, stored->notes,

@@ -14,7 +14,7 @@ bool side_open_today(const benchmark_request *request, const side *first, side *
     else
         *watch = (gpu_watch){.memory = request->memory, .required = request->requires_gpu};
     *self = (side){.launch.command = request->command,
-                   .build_folder = request->cmake ? request->cmake->build : NULL};
+                   .build_folder = request->project ? request->project->build : NULL};
     program_request wanted = {request->driver, self->launch, request->name, NULL};
     self->program = program_open(watch, wanted, request->terms, &request->chosen, error);
     if (self->program && first)

@@ -52,14 +52,14 @@ static void add_variable(pool *memory, strings *line, const char *name, const ch
 static strings under_ctest(pool *memory, const benchmark_request *request, const version *base,
                            const char *name)
 {
-    const base_request *cmake = request->cmake;
+    const base_request *project = request->project;
     strings line = {0};
     if (base) {
         /* A branch may have moved by the time that this is read. */
         add_variable(memory, &line, "MYELIN_AGAINST",
                      folder_exists(base->label) ? base->label
                                                 : pool_slice(memory, base->commit, 12));
-        strings words = flags_split(memory, cmake->arguments ? cmake->arguments : "");
+        strings words = flags_split(memory, project->arguments ? project->arguments : "");
         EACH (word, words)
             *word = mask_word(memory, *word);
         add_variable(memory, &line, "MYELIN_AGAINST_CMAKE_ARGS",
@@ -68,12 +68,12 @@ static strings under_ctest(pool *memory, const benchmark_request *request, const
     add_variable(memory, &line, "MYELIN_FILTER", name);
     const char *test = text_replace(memory, request->name, ".", "[.]");
     add_words(memory, &line,
-              STRINGS("MYELIN_BENCH_ENFORCE_BUDGET=1", "ctest", "--test-dir", cmake->build,
+              STRINGS("MYELIN_BENCH_ENFORCE_BUDGET=1", "ctest", "--test-dir", project->build,
                       "--output-on-failure", "-R"));
     PUSH(memory, line,
          pool_format(memory, "'^bench[.]%s$'", text_replace(memory, test, "+", "[+]")));
-    if (cmake->config)
-        add_words(memory, &line, STRINGS("-C", cmake->config));
+    if (project->config)
+        add_words(memory, &line, STRINGS("-C", project->config));
     return line;
 }
 
@@ -83,17 +83,17 @@ static strings as_diff(pool *memory, const benchmark_request *request, const ver
     strings line = {0};
     add_words(memory, &line,
               STRINGS("myelin", "diff", pool_slice(memory, base->commit, 12), "--build",
-                      request->cmake->build, "--filter", name));
+                      request->project->build, "--filter", name));
     return line;
 }
 
 static strings as_drift_check(pool *memory, const benchmark_request *request, const char *name)
 {
-    const base_request *cmake = request->cmake;
+    const base_request *project = request->project;
     strings line = {0};
     add_words(memory, &line,
-              STRINGS("myelin", "history", "check", "--build", cmake->build, "--filter", name,
-                      cmake->config ? "--config" : NULL, cmake->config));
+              STRINGS("myelin", "history", "check", "--build", project->build, "--filter", name,
+                      project->config ? "--config" : NULL, project->config));
     return line;
 }
 
@@ -114,7 +114,7 @@ static strings profiled(const benchmark_request *request, const bench_program *p
     add_words(memory, &line,
               which->on_gpu ? STRINGS("ncu", "--target-processes", "all", "--launch-count", "10")
                             : STRINGS("perf", "record", "--call-graph", "dwarf", "--"));
-    const char *here = request->cmake ? path_real(memory, ".") : NULL;
+    const char *here = request->project ? path_real(memory, ".") : NULL;
     if (here)
         add_words(memory, &line, STRINGS("env", "-C", here));
     add_command(memory, &line, request->command);
@@ -140,12 +140,13 @@ void repeat_add_commands(const benchmark_request *request, const version *base,
         const program_case *which = names_get(cases, row->name);
         if (!which || (row->verdict > VERDICT_FAIL && !names_get(over, row->name)))
             continue;
-        bool has_own_build = request->cmake && records_own_source(memory, request->cmake->build);
-        strings line = !request->cmake || (has_own_build && !base)
+        bool has_own_build =
+            request->project && records_own_source(memory, request->project->build);
+        strings line = !request->project || (has_own_build && !base)
                            ? by_hand(memory, request, row->name)
-                       : request->cmake->is_exact ? as_drift_check(memory, request, row->name)
-                       : has_own_build            ? as_diff(memory, request, base, row->name)
-                                                  : under_ctest(memory, request, base, row->name);
+                       : request->project->is_exact ? as_drift_check(memory, request, row->name)
+                       : has_own_build              ? as_diff(memory, request, base, row->name)
+                                                    : under_ctest(memory, request, base, row->name);
         row->repeat_command = text_join(memory, line, " ");
         row->profile_command = text_join(memory, profiled(request, program, which), " ");
     }

@@ -16,7 +16,7 @@ typedef struct {
     bool requires_gpu, is_smoke;
 
     const struct builder *builder;
-    const base_request *cmake; /* the build that it belongs to; null for a run by hand */
+    const base_request *project; /* the build that it belongs to; null for a run by hand */
     /* By hand: the old program and its contract, or null. */
     const char *against, *against_contract;
     strings

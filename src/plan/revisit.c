@@ -60,7 +60,7 @@ static bool open_commit(const revisit_question *asked, const char *commit, versi
     reply->broken = commit;
     reply->problem = pool_format(request->memory,
                                  "%.12s does not build; the logs are in %s/" BASE_FOLDER "/%.12s",
-                                 commit, request->cmake->build, commit);
+                                 commit, request->project->build, commit);
     return opened->is_broken;
 }
 
@@ -185,7 +185,7 @@ bool revisit_drift(revisit_question *asked, revisit_answer *reply, fault *error)
     const char *name = NULL, *commit = NULL;
     if (!open_today(asked, &today, reply, error) || reply->is_left_out)
         return reply->is_left_out;
-    if (!current_build_load(memory, request->cmake->build, NULL, (strings){0}, &build, error) ||
+    if (!current_build_load(memory, request->project->build, NULL, (strings){0}, &build, error) ||
         !git_open(memory, build.source, &git, error) ||
         !(commit = release_of(&top->drift.since, &git, &name, error)))
         return false;
@@ -194,7 +194,7 @@ bool revisit_drift(revisit_question *asked, revisit_answer *reply, fault *error)
         return true;
     }
     const char *stale =
-        freshness_of_benchmark(memory, request->cmake, request->name, &request->command).stale;
+        freshness_of_benchmark(memory, request->project, request->name, &request->command).stale;
     if (stale) {
         reply->compared = benchmark_refuse_stale(request, NULL, stale).compared;
         return true;

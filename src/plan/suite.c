@@ -95,11 +95,11 @@ static bool ask_here(pool *scratch, const suite *self, const ctest_test *test, s
         return false;
     benchmark_request *request = &made->request;
     base_request *where =
-        memcpy(pool_alloc(scratch, 1, sizeof *where), request->cmake, sizeof *where);
+        memcpy(pool_alloc(scratch, 1, sizeof *where), request->project, sizeof *where);
     where->against = NULL;
     where->is_exact = true;
     where->kept = asked.commits[NEW] ? KEPT_FOR_A_SEARCH : 0;
-    request->cmake = where;
+    request->project = where;
     memcpy(made->commits, asked.commits, sizeof made->commits);
     if (asked.cases.count || self->filters.count)
         request->chosen.narrow = asked.cases.count ? asked.cases : self->filters;

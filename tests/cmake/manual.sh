@@ -77,11 +77,11 @@ test_the_recipe_for_make() {
   export PKG_CONFIG_PATH=~/.local/lib/pkgconfig PATH=~/.local/bin:$PATH
   project C
   mv src/bench.c src/speed.c
-  block make docs/existing.md >src/Makefile
+  block make docs/other-builds.md >src/Makefile
+  block yaml docs/other-builds.md >src/myelin.yaml
   commit src
-  expect 0 make -C src bench
   set_work 40000
-  expect 2 make -C src bench
+  expect 1 env -C src bash -ec "$(block sh docs/other-builds.md)"
   says "hash: slower by"
   same "$(pkg-config --modversion myelin)" "$("$(pkg-config --variable runner myelin)" --version | cut -d' ' -f2)"
 }

@@ -36,7 +36,7 @@ static bool open_version(const benchmark_request *request, const char *commit, v
                          fault *error)
 {
     pool *memory = request->memory;
-    base_request where = *request->cmake;
+    base_request where = *request->project;
     if (commit) {
         where.against = commit;
         where.is_exact = true;
@@ -260,7 +260,7 @@ static bool build_side(const version *self, reading which, const side *today, si
                            .today = today,
                            .keeps_scripts = !self->has_benchmark,
                            .variables = record_all(&found->current, "environment")};
-    pool *lock = build_lock(request->cmake->build, error);
+    pool *lock = build_lock(request->project->build, error);
     bool is_built = lock && (which == READING_USUAL ? build_usual
                              : which == READING_OWN ? build_own
                                                     : build_todays)(self, &audit, made, error);
@@ -268,7 +268,7 @@ static bool build_side(const version *self, reading which, const side *today, si
     if (!is_built || self->is_past)
         return is_built;
     freshness known =
-        freshness_of_files(request->memory, request->cmake, &found->base, audit.products);
+        freshness_of_files(request->memory, request->project, &found->base, audit.products);
     made->stale = known.stale;
     if (known.doubt)
         PUSH(request->memory, made->said.doubts,
@@ -280,10 +280,10 @@ static bool declared_in_project(const benchmark_request *request, const version 
                                 declared_change *change, fault *error)
 {
     current_build current;
-    return current_build_load(request->memory, request->cmake->build, NULL, (strings){0}, &current,
-                              error) &&
+    return current_build_load(request->memory, request->project->build, NULL, (strings){0},
+                              &current, error) &&
            declared_load(request->memory, current.source,
                          base && !base->is_past ? base->commit : NULL, change, error);
 }
 
-const builder cmake_builder = {open_version, build_side, traced_are_same, declared_in_project};
+const builder commit_builder = {open_version, build_side, traced_are_same, declared_in_project};
