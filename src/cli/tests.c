@@ -114,7 +114,7 @@ int tests_run(const today_build *today, test_run *asked, fault *error)
         if (test->cleans_up && test != last &&
             !run_test(memory, test, (strings){0}, &unjudged, error))
             return EXIT_TROUBLE;
-    if (!run_test(memory, last, (strings){0}, &code, error))
+    if (!run_test(memory, last, (strings){0}, &code, error) || !today_restore(today, error))
         return EXIT_TROUBLE;
     asked->has_ended = true;
     return code == EXIT_TROUBLE ? TROUBLE(error, "the run proves nothing; its report says why")

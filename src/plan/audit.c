@@ -264,6 +264,8 @@ bool audit_side(audit_request *self, side *made, fault *error)
         if (giver.count && round == MOST_ROUNDS)
             return FAIL(error, "the base asks for ever more of today's files");
     }
+    if (!traced_check_apart(self->request, tree, self->today->program, error))
+        return false;
     if (found.leaks.count)
         return origin_refuse(tree, found.leaks, "run", error);
     if (self->reading == READING_TODAYS && found.removed.count)

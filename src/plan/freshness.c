@@ -1,7 +1,9 @@
 #include "plan/freshness.h"
 
 #include "project/choices.h"
+#include "project/clean_build.h"
 #include "project/stale.h"
+#include "project/unseen.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -34,8 +36,11 @@ freshness freshness_of_files(pool *memory, const base_request *where, const base
     bool checked =
         current_build_load(memory, where->build, where->config, (strings){0}, &build, &error);
     if (checked && build.has_own_build) {
-        if (base && base->build.current && !found.stale)
-            found.stale = stale_in_own_build(&base->build);
+        build_difference differs = base && base->build.commit && !found.stale
+                                       ? clean_build_check(&base->build)
+                                       : (build_difference){0};
+        if (differs.detail)
+            *(differs.is_behind ? &found.stale : &found.doubt) = differs.detail;
         return found;
     }
     EACH (file, files) {
@@ -43,6 +48,8 @@ freshness freshness_of_files(pool *memory, const base_request *where, const base
         const product *made = records_product_at(all, *file);
         if (checked && !found.stale)
             checked = stale_check(&build, made ? made->file : *file, false, &found.stale, &error);
+        if (checked && !found.stale && made && base && base->build.commit)
+            found.stale = unseen_change(&base->build, made->file);
     }
     if (base && base->build.current && !found.stale)
         check_cache(memory, &base->build, &found);

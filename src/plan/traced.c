@@ -3,6 +3,7 @@
 #include "measure/alone.h"
 #include "object/elf.h"
 #include "os/process.h"
+#include "project/inputs.h"
 #include "project/same_inputs.h"
 #include "util/contents.h"
 #include "util/folders.h"
@@ -50,6 +51,22 @@ static strings files_read(const benchmark_request *request, bench_program *curre
             !folder_exists(use->real))
             PUSH(memory, files, use->real);
     return files;
+}
+
+bool traced_check_apart(const benchmark_request *request, const other_build *base,
+                        bench_program *current, fault *error)
+{
+    strings written = inputs_written_outside(base),
+            used = written.count ? files_read(request, current, current->plan) : (strings){0};
+    const names *known = names_of(request->memory, written);
+    EACH (file, used)
+        if (names_get(known, *file))
+            return FAIL(error,
+                        "the base's build wrote %s, which today's benchmark uses, so both sides "
+                        "would run the same code. Have the build write and install only within its "
+                        "own checkout",
+                        *file);
+    return true;
 }
 
 static bool are_alike(const char *old, const char *current, const other_build *from)

@@ -7,6 +7,7 @@
 #include "util/text.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define BUILD_TIMEOUT_US 86400e6
 
@@ -26,7 +27,15 @@ bool checkout_take(const other_build *self, const char *name, fault *error)
                *own = path_join(memory, self->trees.source, name);
     if (folder_exists(from) || folder_exists(own))
         return true;
-    return file_exists(from) ? file_copy(from, own, error) : file_remove(own, error);
+    if (file_exists(from))
+        return file_copy(from, own, error);
+    if (!file_remove(own, error))
+        return false;
+    /* A folder goes with its last file. */
+    do
+        from = path_folder(memory, from);
+    while (!folder_exists(from) && rmdir(own = path_folder(memory, own)) == 0);
+    return true;
 }
 
 static bool run_traced(const other_build *self, build_step *step, fault *error)

@@ -82,9 +82,7 @@ compiled_objects compiled_load(const current_build *build, const char *file)
     if (!graph_load(build, file, &graph, &unknown))
         return found;
     names *inputs = names_new(memory);
-    bool has_custom = false;
     EACH (edge, graph.edges) {
-        has_custom |= edge->is_custom;
         if (!names_get(inputs, edge->output))
             names_add(inputs, edge->output, pool_alloc(memory, 1, sizeof(strings)));
         if (!text_ends(edge->input, "/flags.make"))
@@ -102,7 +100,7 @@ compiled_objects compiled_load(const current_build *build, const char *file)
         if (!read || read->count == listed)
             continue;
         object.inputs = *read;
-        object.follows_custom_commands = has_custom;
+        object.follows_custom_commands = graph.has_own_commands;
         PUSH(memory, found, object);
     }
     return found;

@@ -103,8 +103,9 @@ static bool is_plain(const donor *self, const compiled_object *object, bool *nee
                    strings_have(object->inputs, word)) {
             continue;
         } else if (names_a_tree ||
-                   any_glob_matches(STRINGS("@*", "-f*profile*", "-fbranch-prob*", "*coverage*",
-                                            "-fmodule*", "-fplugin*", "-gsplit-dwarf*", "-Wa,*"),
+                   any_glob_matches(STRINGS("@*", "-MM*", "-Wp,*", "-f*profile*", "-fbranch-prob*",
+                                            "*coverage*", "-fmodule*", "-fplugin*",
+                                            "-gsplit-dwarf*", "-Wa,*"),
                                     word) ||
                    (*(value = value ? value + 1 : word) && *value != '/' &&
                     file_exists(path_join(self->memory, object->folder, value)))) {
@@ -206,7 +207,8 @@ static void preprocess(const donor *self, candidates some)
 bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error)
 {
     pool *memory = self->memory;
-    compiled_objects objects = compiled_load(&self->build, file);
+    compiled_objects objects =
+        self->has_other_presets ? (compiled_objects){0} : compiled_load(&self->build, file);
     candidates found = {0};
     EACH (object, objects) {
         candidate next;
@@ -244,10 +246,10 @@ donor donor_open(const other_build *commit, tree_pair trees, strings changed)
     EACH (name, changed) {
         const char *its = path_join(memory, trees.source, *name),
                    *own = path_join(memory, commit->trees.source, *name);
-        /* A submodule may hold any change, and CMake may generate any header. */
-        self.has_other_files |=
-            file_exists(its) != file_exists(own) || folder_exists(own) ||
-            (code_is_cmake(own) && file_exists(own) && !contents_equal(its, own));
+        /* A submodule may hold any change. */
+        self.has_other_files |= file_exists(its) != file_exists(own) || folder_exists(own);
+        self.has_other_presets |=
+            glob_matches("*reset*.json", *name) && file_exists(own) && !contents_equal(its, own);
     }
     return self;
 }

@@ -15,6 +15,7 @@ typedef struct {
     const char *old_folder; /* of a kept commit whose paths are as long as this one's, or null */
     strings staying;        /* paths in today's trees that the commit was told to use as they are */
     bool has_other_files;   /* so an #include may find another file in the commit */
+    bool has_other_presets; /* whose variables steer the compiler, and show in no command */
     names *inputs;          /* an input_state for each that has been looked at */
     file_uses outside;      /* those of them that are the machine's */
 } donor;

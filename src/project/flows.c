@@ -2,6 +2,7 @@
 
 #include "project/code.h"
 #include "results/record.h"
+#include "util/folders.h"
 #include "util/globs.h"
 #include "util/names.h"
 #include "util/paths.h"
@@ -9,9 +10,8 @@
 
 #include <string.h>
 
-#define FLOWS_FILE                                                                                 \
-    "flows.txt" /* an `output` line, and then an `input` line for each of its own                  \
-                 */
+/* The `input` lines after an `output` line are its own. */
+#define FLOWS_FILE "flows.txt"
 
 typedef struct {
     const other_build *commit;
@@ -86,26 +86,48 @@ bool flows_note(const other_build *commit, file_uses uses, fault *error)
         PUSH(memory, lines, pool_format(memory, "output=%s", mapped.current));
         add_inputs(&self, *output, names_of(memory, STRINGS(*output)), &lines);
     }
+    file_uses distinct = trace_distinct(memory, uses);
+    EACH (use, distinct) {
+        mapped_path mapped;
+        bool is_made = names_get(self.written_by, use->path);
+        if (use->kind != USE_LOOK && use->kind != USE_LIST &&
+            trees_map(commit, use->path, &mapped) && mapped.is_own &&
+            !trees_is_of_git(mapped.current) && file_exists(use->path) && !folder_exists(use->path))
+            PUSH(memory, lines,
+                 pool_format(memory, "%s=%s", is_made ? "made" : "read", mapped.current));
+    }
     bool is_written = file_write(path_join(memory, commit->folder, FLOWS_FILE),
                                  text_join(memory, lines, "\n"), error);
     pool_free(memory);
     return is_written;
 }
 
-build_graph flows_load(const other_build *commit)
+static void add_flows(pool *memory, const char *folder, flows *found)
 {
-    pool *memory = commit->current->memory;
-    build_graph graph = {.commands = ""};
-    cmake_record record = {0};
+    cmake_record record = {.memory = memory};
     fault absent; /* it has not been built */
     const char *output = NULL;
-    if (commit->folder)
-        record_load(memory, path_join(memory, commit->folder, FLOWS_FILE), &record, &absent);
+    record_load(memory, path_join(memory, folder, FLOWS_FILE), &record, &absent);
     EACH (line, record.lines) {
         if (text_starts(*line, "output="))
             output = *line + strlen("output=");
-        else if (output)
-            PUSH(memory, graph.edges, (build_edge){output, *line + strlen("input="), false});
+        else if (output && text_starts(*line, "input="))
+            PUSH(memory, found->graph.edges, (build_edge){output, *line + strlen("input="), false});
     }
-    return graph;
+    strings_append(memory, &found->made, record_all(&record, "made"));
+    strings_append(memory, &found->read, record_all(&record, "read"));
+}
+
+flows flows_load(const other_build *commit)
+{
+    pool *memory = commit->current->memory;
+    flows found = {0};
+    strings folders = folder_list(memory, commit->folder, "");
+    PUSH(memory, folders, commit->folder);
+    EACH (folder, folders)
+        if (!text_is(*folder, commit->mirror))
+            add_flows(memory, *folder, &found);
+    strings_sort_unique(&found.made);
+    strings_sort_unique(&found.read);
+    return found;
 }

@@ -1,5 +1,5 @@
-/* Which files went into which machine code, as the trace of a commit's build shows. For a project's
- * own build line, this is all that myelin knows of its graph. */
+/* What a commit's build read and made, as its trace shows. For a project's own build line, this is
+ * all that myelin knows of its graph. */
 #pragma once
 
 #include "os/trace.h"
@@ -7,5 +7,12 @@
 
 bool flows_note(const other_build *commit, file_uses uses, fault *error);
 
-/* By today's names for the files. It has no edges until the commit has been built. */
-build_graph flows_load(const other_build *commit);
+/* All by today's names for the files. */
+typedef struct {
+    build_graph graph; /* from each piece of machine code to the files that went into it */
+    strings made;      /* every file that the build left */
+    strings read;      /* every other one of the checkout that it read */
+} flows;
+
+/* Of the commit and of all its overlays, as far as they have been built. */
+flows flows_load(const other_build *commit);

@@ -21,8 +21,14 @@ static const char *absolute(const reader *self, const char *path)
     return path_normal(self->memory, path_join(self->memory, self->build->folder, path));
 }
 
+static void note_command(const reader *self, const char *output, bool is_custom)
+{
+    self->graph->has_own_commands |= is_custom && !strstr(output, "myelin-prestamp-");
+}
+
 static void add_edge(const reader *self, const char *output, const char *input, bool is_custom)
 {
+    note_command(self, output, is_custom);
     PUSH(self->memory, self->graph->edges,
          (build_edge){absolute(self, output), absolute(self, input), is_custom});
 }
@@ -72,6 +78,7 @@ static void read_drawing(const reader *self, const char *text, const char *only_
             continue;
         if (!strchr(*line, '[')) {
             names_add(outputs, tail, target);
+            note_command(self, target, !only_output && text_is(input, "CUSTOM_COMMAND"));
             continue;
         }
         bool is_ellipse = strstr(*line, "arrowhead=none");
@@ -179,6 +186,7 @@ static void follow_rules(const reader *self, const char *output, names *rules)
         const make_rule *first = names_get(rules, absolute(self, rule->inputs.at[0]));
         rule->is_custom |= first && first->is_custom;
     }
+    note_command(self, output, rule->is_custom);
     if (text_ends(output, ".o"))
         read_rules(self, pool_format(self->memory, "%s.d", output), rules);
     EACH (input, rule->inputs) {

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     LIST(build_edge) edges;
+    bool has_own_commands; /* the project's, even one that declares no file */
     const char *commands;  /* the compile and link lines, where no file holds them; else "" */
     const char *described; /* the file that changes whenever the graph may have */
 } build_graph;

@@ -13,6 +13,7 @@
 #include <string.h>
 
 #define MACHINE_FILE "machine" /* a line for each file: its size, time, hash and path */
+#define WRITTEN_FILE "written" /* a line for each piece of code that it left outside */
 #define PINS_FILE "pins"       /* a line for each that was read: its name */
 
 /* This is a guess, but it can only add doubts. What builds a project's manual is no dependency. */
@@ -98,7 +99,18 @@ bool inputs_note(const other_build *build, file_uses uses, fault *error)
             PUSH(memory, machine, line_for(memory, use->path));
         }
     }
-    return add_lines(build, MACHINE_FILE, machine, error) &&
+    strings written = {0};
+    EACH (use, uses)
+        if ((use->kind == USE_WRITE || use->kind == USE_UPDATE) && !trace_is_of_the_system(use) &&
+            !path_inside(use->path, build->folder) &&
+            !path_inside(use->path, build->real_trees.source) &&
+            !path_inside(use->path, build->real_trees.build) && file_exists(use->path) &&
+            code_is(use->path))
+            PUSH(memory, written, path_real(memory, use->path));
+    return (!written.count ||
+            (add_lines(build, WRITTEN_FILE, written, error) &&
+             file_write(path_join(memory, build->current->root, WROTE_OUTSIDE), "", error))) &&
+           add_lines(build, MACHINE_FILE, machine, error) &&
            add_lines(build, PINS_FILE, pins, error);
 }
 
@@ -128,4 +140,9 @@ strings inputs_unread_pins(const other_build *build)
             !declarations_cover(memory, build->current->declared.shared, *name))
             PUSH(memory, unread, *name);
     return unread;
+}
+
+strings inputs_written_outside(const other_build *build)
+{
+    return build->folder ? lines_of(build, WRITTEN_FILE) : (strings){0};
 }

@@ -16,3 +16,10 @@ bool inputs_are_unchanged(const other_build *build);
 
 /* The files that pin dependencies, that the change touches, and that no step has read. */
 strings inputs_unread_pins(const other_build *build);
+
+/* The real paths of the code that its steps wrote outside its own folder, as an installation does.
+ */
+strings inputs_written_outside(const other_build *build);
+
+/* Under the current build's `root`, once any commit has done that. */
+#define WROTE_OUTSIDE ".wrote-outside"

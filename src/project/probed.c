@@ -87,6 +87,16 @@ bool probed_reads_changes(const other_build *commit, file_uses uses)
     return has_changed_file(commit, names_used(commit, uses, USE_READ, USE_EXECUTE));
 }
 
+static bool is_on_both_sides(const other_build *commit, const char *name)
+{
+    pool *memory = commit->current->memory;
+    fault absent;
+    return file_exists(path_join(memory, commit->from.source, name)) &&
+           git_text(memory, commit->git.top,
+                    STRINGS("cat-file", "-e", pool_format(memory, "%s:%s", commit->commit, name)),
+                    &absent);
+}
+
 bool probed_fits(const other_build *commit)
 {
     pool *memory = commit->current->memory;
@@ -98,10 +108,15 @@ bool probed_fits(const other_build *commit)
                   STRINGS("diff-index", "-z", "--name-only", "--diff-filter=ADT", commit->commit),
                   &one_sided, &unlisted))
         return false;
+    names *folders = names_new(memory);
     const names *looked = names_of(memory, record_all(&record, "looked")),
                 *listed = names_of(memory, record_all(&record, "listed"));
     EACH (name, one_sided)
-        if (names_get(looked, *name) || names_get(listed, path_folder(memory, *name)))
-            return false;
+        /* A folder comes and goes with its files. */
+        for (const char *gone = *name; !text_is(gone, ".") && names_add(folders, gone, gone);
+             gone = path_folder(memory, gone))
+            if ((names_get(looked, gone) || names_get(listed, path_folder(memory, gone))) &&
+                (gone == *name || !is_on_both_sides(commit, gone)))
+                return false;
     return true;
 }

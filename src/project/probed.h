@@ -8,6 +8,9 @@
 /* Where all that is known from the copy is kept, under the current build's `root`. */
 #define PROBED_FOLDER ".inferred"
 
+/* In the folder of a commit that fitted when it was configured, and then read no changed file. */
+#define SEEDED "seeded"
+
 /* From the trace of a configuration that passed. With none, no commit fits. */
 bool probed_note(const other_build *copy, file_uses uses, fault *error);
 

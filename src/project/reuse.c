@@ -4,6 +4,7 @@
 #include "project/donor.h"
 #include "project/inputs.h"
 #include "project/offer.h"
+#include "project/probed.h"
 #include "project/records.h"
 #include "project/stale.h"
 #include "util/contents.h"
@@ -63,6 +64,13 @@ static strings products_of(const current_build *current, const char *target)
     return files;
 }
 
+/* Any other configuration may generate any header. */
+static bool is_configured_as_today(const other_build *commit)
+{
+    return file_exists(path_join(commit->current->memory, commit->folder, SEEDED)) &&
+           probed_fits(commit);
+}
+
 static bool offer_todays(const other_build *commit, strings files, size_t *lacking, fault *error)
 {
     pool *memory = commit->current->memory;
@@ -76,6 +84,7 @@ static bool offer_todays(const other_build *commit, strings files, size_t *lacki
             PUSH(memory, changed, *name);
     }
     donor today = donor_open(commit, commit->from, changed);
+    today.has_other_files |= !is_configured_as_today(commit);
     EACH (file, files) {
         const char *how = NULL;
         fault unknown;
@@ -95,10 +104,12 @@ static bool offer_kept(const other_build *commit, const char *folder, strings fi
     strings changed = {0};
     fault gone; /* git need not keep a commit that was rebased */
     if (!inputs_are_unchanged(&kept) ||
-        !git_changed_files(&commit->git, kept.commit, &changed, &gone))
+        !git_changed_files(&commit->git, kept.commit, &kept.changed, &gone))
         return true;
+    strings_append(memory, &changed, kept.changed);
     strings_append(memory, &changed, commit->changed);
     donor self = donor_open(commit, kept.trees, changed);
+    self.has_other_files |= !is_configured_as_today(commit) || !is_configured_as_today(&kept);
     size_t lacking = 0;
     self.old_folder = strlen(folder) == strlen(commit->folder) ? folder : NULL;
     EACH (file, files)

@@ -1,6 +1,5 @@
 #include "project/stale.h"
 
-#include "project/flows.h"
 #include "project/graph.h"
 #include "project/records.h"
 #include "util/contents.h"
@@ -136,12 +135,9 @@ static const char *describe(checker *self, const build_edge *edge, const char *f
 {
     bool is_newer = is_after(look_at(self, edge->input), look_at(self, edge->output));
     return pool_format(
-        self->memory, "%s has changed since %s was built from it; %s", edge->input,
-        file ? path_name(file) : edge->output,
-        !is_newer ? "its time is so old that the build passes it over, so touch it and build again"
-        : file    ? "build again"
-                  : "the build line did not make that again, so remove it, and give its rule the "
-                    "dependency");
+        self->memory, "%s has changed since %s was built from it; %s", edge->input, path_name(file),
+        is_newer ? "build again"
+                 : "its time is so old that the build passes it over, so touch it and build again");
 }
 
 static const char *find_stale(checker *self, const build_graph *graph, const char *file,
@@ -149,8 +145,7 @@ static const char *find_stale(checker *self, const build_graph *graph, const cha
 {
     bool any_remade = false, cmake_changed = false, has_external = false;
     self->now.commands = contents_hash_text(graph->commands);
-    if (graph->described)
-        look_at(self, graph->described);
+    look_at(self, graph->described);
     EACH (edge, graph->edges) {
         if (!matters(self, edge))
             continue;
@@ -162,7 +157,7 @@ static const char *find_stale(checker *self, const build_graph *graph, const cha
             any_remade |= was_remade(self, edge->output);
         has_external |= strstr(edge->output, "-stamp/") != NULL;
     }
-    if (!file || is_built || any_remade || !self->old.entries.count)
+    if (is_built || any_remade || !self->old.entries.count)
         return NULL;
     /* An ExternalProject looks for its own changes at every build, so no file shows them. */
     return self->old.commands != self->now.commands || (has_external && cmake_changed)
@@ -171,27 +166,6 @@ static const char *find_stale(checker *self, const build_graph *graph, const cha
                      "the flags or dependencies of %s have changed since it was built; build again",
                      path_name(file))
                : NULL;
-}
-
-static void ledger_save(const checker *self, const char *path)
-{
-    fault unwritable; /* that only makes the next check slower */
-    const char *text = ledger_text(self->memory, &self->now);
-    if (!text_is(text, file_text(self->memory, path)))
-        file_write(path, text, &unwritable);
-}
-
-const char *stale_in_own_build(const other_build *base)
-{
-    pool *memory = base->current->memory;
-    const char *path = path_join(memory, base->current->folder, OWN_RECORDS "/ledger");
-    checker self = {
-        base->current, memory, ledger_load(memory, path), {.by_path = names_new(memory)}};
-    build_graph graph = flows_load(base);
-    const char *how = find_stale(&self, &graph, NULL, false);
-    if (!how && graph.edges.count)
-        ledger_save(&self, path);
-    return how;
 }
 
 bool stale_check(const current_build *build, const char *file, bool is_built, const char **how,
@@ -213,7 +187,10 @@ bool stale_check(const current_build *build, const char *file, bool is_built, co
             return false;
         *how = find_stale(&self, &graph, file, is_built);
     }
-    if (!*how)
-        ledger_save(&self, path);
+    /* A build folder that can't be written to only makes the next check slower. */
+    fault ignored;
+    const char *text = ledger_text(memory, &self.now);
+    if (!*how && !text_is(text, file_text(memory, path)))
+        file_write(path, text, &ignored);
     return true;
 }

@@ -9,6 +9,3 @@
  * the build tool has just dealt with it. */
 bool stale_check(const current_build *build, const char *file, bool is_built, const char **how,
                  fault *error);
-
-/* The same for all that a project's own line has built, by what the base's build was seen to do. */
-const char *stale_in_own_build(const other_build *base);

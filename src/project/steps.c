@@ -148,7 +148,7 @@ static bool configure_with(other_build *self, const choices *chosen, bool may_se
     configuring how = {chosen, fetched_arguments(self), may_seed};
     bool passed = run_cmake(self, &how, error);
     if (passed ? how.is_seeded == may_seed && fetched_were_right(self) : !self->is_broken)
-        return passed;
+        return passed && (!may_seed || file_write(in_folder(self, SEEDED), "", error));
     if (how.fetched.count && may_seed && !how.is_seeded)
         return export(self, error) && configure_with(self, chosen, false, error);
     return export(self, error) && run_cmake(self, &(configuring){.chosen = chosen}, error);

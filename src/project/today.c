@@ -2,6 +2,7 @@
 
 #include "os/cpu.h"
 #include "project/declared.h"
+#include "project/inputs.h"
 #include "project/own_build.h"
 #include "project/records.h"
 #include "util/folders.h"
@@ -114,4 +115,12 @@ bool today_make(const today_build *self, child_plan shown, fault *error)
                               error) &&
            file_write(path_join(self->memory, self->folder, "myelin-results/.gitignore"), "*\n",
                       error);
+}
+
+bool today_restore(const today_build *self, fault *error)
+{
+    const char *mark = path_join(self->memory, self->folder, BASE_FOLDER "/" WROTE_OUTSIDE);
+    return !self->declared.build || !file_exists(mark) ||
+           (run(self, (child_plan){0}, STRINGS("sh", "-c", self->declared.build), error) &&
+            file_remove(mark, error));
 }

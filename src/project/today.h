@@ -15,6 +15,10 @@ typedef struct {
 bool today_find(pool *memory, const char *folder, const char *config, today_build *self,
                 fault *error);
 
+/* Runs the project's own line again if a base's has written outside its checkout, where it may have
+ * replaced what today's had installed. */
+bool today_restore(const today_build *self, fault *error);
+
 /* Runs the project's own line, or CMake, which first configures a folder that is new. `shown` gives
  * the watcher of what they print. */
 bool today_make(const today_build *self, child_plan shown, fault *error);

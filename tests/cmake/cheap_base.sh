@@ -93,6 +93,41 @@ test_a_header_that_is_only_asked_about() {
   slower 5
 }
 
+test_a_header_that_only_the_bases_configuration_writes() {
+  counted 'file(STRINGS features.txt fast)' 'if(fast)' 'file(WRITE ${CMAKE_BINARY_DIR}/steps.h "#define STEPS 10000")' 'endif()' \
+    'target_include_directories(work PRIVATE ${CMAKE_BINARY_DIR} .)'
+  steps_from '<steps.h>'
+  echo '#define STEPS 50000' >src/steps.h
+  echo ON >src/features.txt
+  commit src
+  echo OFF >src/features.txt
+  today
+  slower 5
+}
+
+test_a_header_that_the_compiler_is_told_not_to_list() {
+  counted 'target_include_directories(work SYSTEM PRIVATE vendor)' 'target_compile_options(work PRIVATE -MMD)'
+  steps_from '<steps.h>'
+  mkdir src/vendor
+  echo '#define STEPS 10000' >src/vendor/steps.h
+  commit src
+  echo '#define STEPS 50000' >src/vendor/steps.h
+  today
+  slower 5
+}
+
+test_a_default_that_follows_from_a_folder() {
+  counted 'set(steps 50000)' 'if(EXISTS ${CMAKE_SOURCE_DIR}/tuned)' 'set(steps 10000)' 'endif()' \
+    'set(STEPS ${steps} CACHE STRING "")' 'target_compile_definitions(work PRIVATE STEPS=${STEPS})'
+  steps_from '<stddef.h>'
+  mkdir src/tuned
+  touch src/tuned/table
+  commit src
+  git -C src rm -qr tuned
+  today
+  slower 5
+}
+
 test_a_generated_header() {
   counted 'add_custom_command(OUTPUT steps.h COMMAND cp ${CMAKE_SOURCE_DIR}/steps.txt steps.h DEPENDS steps.txt)' \
     'target_sources(work PRIVATE steps.h)' 'target_include_directories(work PRIVATE ${CMAKE_BINARY_DIR})'

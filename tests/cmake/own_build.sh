@@ -15,6 +15,7 @@ sources() {
   cd src || exit 1
   rm CMakeLists.txt
   printf '%s\n' /build/ '*.o' '*.d' /speed >.gitignore
+  today_writes 'src/*.[od]' src/speed
   export INCLUDE=$SOURCE/src/harness/include LIBRARIES=$BUILD/src
 }
 
@@ -45,6 +46,7 @@ test_make_in_the_checkout() {
   same "$(git status --porcelain)" " M work.c"
   steps 50000
   MYELIN_EXPLAIN=failed red
+  absent "build/myelin-base/$(git rev-parse --short=12 main)/today"
   says "slower: speed/hash" "myelin diff $(git rev-parse --short=12 main)"
 }
 
@@ -85,6 +87,67 @@ test_a_rule_that_lacks_a_dependency_is_a_stale_build() {
   cp -p ../older.h steps.h
   red
   says stale_build
+}
+
+test_a_missing_dependency_that_makes_no_difference_is_green() {
+  made
+  steps_in_a_header
+  commit .
+  expect 0 make
+  sleep 0.02
+  echo '/* words */' >>steps.h
+  echo '# words' >>Makefile
+  green
+}
+
+# built_before COMMAND...: the change comes after a build, and Make does nothing about it.
+built_before() {
+  commit .
+  expect 0 make
+  sleep 0.02
+  "$@"
+  git add -A
+  unproven
+  says built_differently "a clean build of today's sources gives another speed"
+  git clean -qfdx
+  red
+  says "slower: speed/hash"
+}
+
+test_other_flags_that_make_does_not_act_on() {
+  made 'CFLAGS += -DSTEPS=10000'
+  steps_in_a_header
+  : >steps.h
+  built_before sed -i s/10000/50000/ Makefile
+}
+
+test_a_generated_file_that_is_not_made_again() {
+  made 'work.o: steps.h' 'steps.h:' $'\tcp steps.txt $@'
+  steps_in_a_header
+  mv steps.h steps.txt
+  echo steps.h >>.gitignore
+  today_writes src/steps.h
+  built_before sed -i s/10000/50000/ steps.txt
+}
+
+test_a_source_that_is_removed_and_still_linked() {
+  made 'speed: $(patsubst %.c,%.o,$(wildcard fast.c))'
+  sed 's/^uint64_t work/__attribute__((weak)) &/; s/10000/50000/' work.c >slow.c
+  mv work.c fast.c
+  mv slow.c work.c
+  built_before rm fast.c
+}
+
+test_a_base_that_installs_over_todays_program_is_refused_and_undone() {
+  made
+  declares "build: make && install speed '$PWD/../installed'" 'benchmarks:' "  speed: {command: [sh, -c, 'exec ../installed'], harness: myelin}"
+  sed -i "s|exec ../installed|exec \"$PWD/../installed\"|" myelin.yaml
+  commit .
+  steps 50000
+  today_writes installed
+  unproven
+  says "the base's build wrote" "which today's benchmark uses"
+  cmp speed ../installed
 }
 
 test_the_base_is_built_by_its_own_line() {

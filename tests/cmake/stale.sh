@@ -97,4 +97,36 @@ test_a_generated_file_that_stays_the_same_is_no_false_alarm() {
   is_stale "work.c has changed"
 }
 
+# passed_over COMMAND...: the build tool does nothing about that change.
+passed_over() {
+  commit src
+  configure
+  build
+  sleep 0.02
+  "$@"
+  git -C src add -A
+  build
+  MYELIN_STRICT=1 against main 8
+  says stale_build "the build tool does not know that it needs that file"
+}
+
+steps_in() { printf '#include "chain.h"\n#include %s\nuint64_t work(uint64_t value) { return chain(value, STEPS); }\n' "$1" >src/work.c; }
+
+test_a_file_of_options_that_has_changed() {
+  uses 'add_library(work work.c)' 'target_compile_options(work PRIVATE @../src/options)'
+  steps_in '<stddef.h>'
+  echo -DSTEPS=10000 >src/options
+  passed_over sed -i s/10000/50000/ src/options
+}
+
+test_a_new_header_that_hides_another() {
+  uses 'add_library(work work.c)' 'target_include_directories(work PRIVATE first second)'
+  steps_in '<steps.h>'
+  mkdir src/{first,second,third}
+  echo '#define STEPS 10000' >src/second/steps.h
+  passed_over cp src/second/steps.h src/first
+  git -C src mv first/steps.h third
+  MYELIN_STRICT=1 against main 0
+}
+
 run_tests "$@"
