@@ -37,6 +37,19 @@ static uint64_t shared_hash(const other_build *self)
     return hash;
 }
 
+/* A package that was not there to be read when the commit was configured may be installed now. */
+static uint64_t found_hash(const other_build *self)
+{
+    uint64_t hash = HASH_START;
+    EACH (entry, self->current->settings) {
+        mapped_path mapped;
+        if (*entry->value == '/' && !trees_map(self, entry->value, &mapped) &&
+            (text_ends(entry->type, "PATH") || text_ends(entry->name, "_PREFIX")))
+            hash = contents_hash_bytes(hash, entry->value, strlen(entry->value));
+    }
+    return hash;
+}
+
 /* What a commit's configuration follows from, besides the commit. The first word keeps out the
  * exports of release 0.2, which have links into the user's checkout. */
 static const char *signature(const other_build *self)
@@ -44,7 +57,7 @@ static const char *signature(const other_build *self)
     pool *memory = self->current->memory;
     const char *generator = cache_value(self->current->settings, "CMAKE_GENERATOR");
     return pool_format(memory, "traced %s %016" PRIx64 "\n%s\n%s\n%s", generator ? generator : "",
-                       self->current->compilers ^ shared_hash(self),
+                       self->current->compilers ^ shared_hash(self) ^ found_hash(self),
                        choices_signature(memory, self->current->chosen),
                        text_join(memory, self->current->extra, "\n"),
                        self->overlay ? self->overlay->signature : "");

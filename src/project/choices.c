@@ -224,7 +224,8 @@ bool choices_arguments(const choices *self, const other_build *build, strings *a
     pool *memory = build->current->memory;
     cmake_cache settings = build->current->settings, given = {0};
     strings_append(memory, arguments,
-                   STRINGS("-S", path_join(memory, build->trees.source, build->git.prefix), "-B",
+                   STRINGS("-Wno-unused-cli", "-S",
+                           path_join(memory, build->trees.source, build->git.prefix), "-B",
                            build->trees.build, "-G", cache_value(settings, "CMAKE_GENERATOR")));
     if (self->presets_file) {
         const char *own = trees_own_path(build, self->presets_file);

@@ -85,7 +85,8 @@ compiled_objects compiled_load(const current_build *build, const char *file)
     EACH (edge, graph.edges) {
         if (!names_get(inputs, edge->output))
             names_add(inputs, edge->output, pool_alloc(memory, 1, sizeof(strings)));
-        if (!text_ends(edge->input, "/flags.make"))
+        /* These two are parts of the command. */
+        if (!text_ends(edge->input, "/flags.make") && !text_ends(edge->input, "/includes_CUDA.rsp"))
             PUSH(memory, *(strings *)names_get(inputs, edge->output), edge->input);
     }
     strings lines = text_split(

@@ -1,18 +1,8 @@
 /* A build's tests as CTest sees them, with every property that anything has given them. */
 #pragma once
 
+#include "project/listed_test.h"
 #include "project/trees.h"
-
-typedef struct {
-    const char *name, *folder;
-    strings command; /* none while its program is not built */
-    strings environment, modifications, labels;
-    strings muting; /* the properties that keep its result from counting, such as WILL_FAIL */
-    strings requires, sets_up; /* fixtures */
-    bool cleans_up;
-} ctest_test;
-
-typedef LIST(ctest_test) ctest_tests;
 
 typedef struct {
     const char *folder; /* of the build, or one within it */

@@ -1,4 +1,4 @@
-/* Decides which objects of one build are just what a commit would compile. */
+/* A build that may have objects for a commit. */
 #pragma once
 
 #include "os/trace.h"
@@ -6,7 +6,6 @@
 #include "util/files.h"
 #include "util/names.h"
 
-/* A build that may have objects for the commit. */
 typedef struct {
     const other_build *commit;
     pool *memory;
@@ -22,10 +21,6 @@ typedef struct {
 
 /* `changed` has every file, from the top, in which the two checkouts may differ. */
 donor donor_open(const other_build *commit, tree_pair trees, strings changed);
-
-/* Offers those that go into `file`. Counts in `lacking` the ones that the commit has neither made
- * nor been offered. */
-bool donor_offer(donor *self, const char *file, size_t *lacking, fault *error);
 
 /* `text` as the commit's build would spell it. */
 NEVER_NULL const char *donor_as_own(const donor *self, const char *text);

@@ -77,38 +77,71 @@ static const char *line_for(pool *memory, const char *path)
                        state.written_ns, hash, path);
 }
 
+static bool is_a_write(const file_use *use)
+{
+    return use->kind == USE_WRITE || use->kind == USE_UPDATE;
+}
+
+static bool is_outside(const other_build *build, const file_use *use)
+{
+    return !trace_is_of_the_system(use) && !path_inside(use->path, build->folder) &&
+           !path_inside(use->path, build->real_trees.source) &&
+           !path_inside(use->path, build->real_trees.build);
+}
+
+typedef struct {
+    names *paths;
+    names *keepers; /* the ids of the processes that left a file outside, as a tool with a cache
+                       does */
+    strings code;   /* that they left there */
+} writes;
+
+static writes writes_among(const other_build *build, file_uses uses)
+{
+    pool *memory = build->current->memory;
+    writes found = {names_new(memory), names_new(memory), {0}};
+    EACH (use, uses) {
+        if (!is_a_write(use) || is_pin(memory, use->path))
+            continue;
+        bool is_first = names_add(found.paths, use->path, use);
+        const char *real = is_outside(build, use) ? path_real(memory, use->path) : NULL;
+        if (real)
+            names_add(found.keepers, pool_format(memory, "%d", use->process), use);
+        if (real && is_first && code_is(real))
+            PUSH(memory, found.code, real);
+    }
+    return found;
+}
+
+/* A tool's cache changes with every build, and so do git's objects and the host's own names. */
+static bool is_input(pool *memory, const writes *written, const file_use *use)
+{
+    return code_is(use->path) ||
+           (!names_get(written->keepers, pool_format(memory, "%d", use->process)) &&
+            !trees_is_of_git(use->path) && !path_inside(use->real, "/etc") &&
+            !path_inside(use->real, "/run"));
+}
+
 bool inputs_note(const other_build *build, file_uses uses, fault *error)
 {
     pool *memory = build->current->memory;
-    names *passed = names_new(memory);
+    writes written = writes_among(build, uses);
     strings machine = {0}, pins = {0};
-    EACH (use, uses)
-        if ((use->kind == USE_WRITE || use->kind == USE_UPDATE) && !is_pin(memory, use->path))
-            names_add(passed, use->path, use);
     EACH (use, uses) {
         mapped_path mapped;
-        if ((use->kind != USE_READ && use->kind != USE_EXECUTE) || trace_is_of_the_system(use) ||
-            !names_add(passed, use->path, use) || !file_exists(use->path))
+        if ((use->kind != USE_READ && use->kind != USE_EXECUTE) ||
+            !names_add(written.paths, use->path, use) || !file_exists(use->path))
             continue;
         if (trees_map(build, use->path, &mapped) && mapped.is_own) {
             if (mapped.name && is_pin(memory, mapped.name))
                 PUSH(memory, pins, mapped.name);
-        } else if (!path_inside(use->path, build->folder) && !folder_exists(use->path) &&
-                   !code_is_myelin(use->path) && code_is(use->path)) {
-            /* Only code, since a compiler's cache changes with every build. */
+        } else if (is_outside(build, use) && !folder_exists(use->path) &&
+                   !code_is_myelin(use->path) && is_input(memory, &written, use)) {
             PUSH(memory, machine, line_for(memory, use->path));
         }
     }
-    strings written = {0};
-    EACH (use, uses)
-        if ((use->kind == USE_WRITE || use->kind == USE_UPDATE) && !trace_is_of_the_system(use) &&
-            !path_inside(use->path, build->folder) &&
-            !path_inside(use->path, build->real_trees.source) &&
-            !path_inside(use->path, build->real_trees.build) && file_exists(use->path) &&
-            code_is(use->path))
-            PUSH(memory, written, path_real(memory, use->path));
-    return (!written.count ||
-            (add_lines(build, WRITTEN_FILE, written, error) &&
+    return (!written.code.count ||
+            (add_lines(build, WRITTEN_FILE, written.code, error) &&
              file_write(path_join(memory, build->current->root, WROTE_OUTSIDE), "", error))) &&
            add_lines(build, MACHINE_FILE, machine, error) &&
            add_lines(build, PINS_FILE, pins, error);

@@ -1,5 +1,5 @@
-/* What a commit's build has read besides its own code: the machine's headers, libraries and tools,
- * and the files that pin its dependencies. */
+/* What a commit's build has read besides its own code: the machine's headers, libraries, tools and
+ * data, and the files that pin its dependencies. */
 #pragma once
 
 #include "os/trace.h"

@@ -2,7 +2,8 @@
  * gets the records and the tests that myelin's CMake functions would have given it. */
 #pragma once
 
-#include "project/ctest.h"
+#include "project/listed_test.h"
+#include "project/trees.h"
 
 /* Writes the records of a side anew. */
 bool own_build_describe(pool *memory, tree_pair trees, const declarations *declared, fault *error);

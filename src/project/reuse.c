@@ -1,7 +1,7 @@
 #include "project/reuse.h"
 
 #include "os/child.h"
-#include "project/donor.h"
+#include "project/fitting.h"
 #include "project/inputs.h"
 #include "project/offer.h"
 #include "project/probed.h"
@@ -91,7 +91,7 @@ static bool offer_todays(const other_build *commit, strings files, size_t *lacki
         /* Its objects may be older than the commands that the build has for them now. */
         if (!stale_check(commit->current, *file, false, &how, &unknown) || how)
             ++*lacking;
-        else if (!donor_offer(&today, *file, lacking, error))
+        else if (!fitting_offer(&today, *file, lacking, error))
             return false;
     }
     return inputs_note(commit, today.outside, error);
@@ -113,7 +113,7 @@ static bool offer_kept(const other_build *commit, const char *folder, strings fi
     size_t lacking = 0;
     self.old_folder = strlen(folder) == strlen(commit->folder) ? folder : NULL;
     EACH (file, files)
-        if (!donor_offer(&self, trees_own_path(&kept, *file), &lacking, error))
+        if (!fitting_offer(&self, trees_own_path(&kept, *file), &lacking, error))
             return false;
     return inputs_note(commit, self.outside, error);
 }

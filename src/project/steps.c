@@ -48,7 +48,7 @@ static bool conclude(other_build *self, const build_step *step, bool passed, con
     self->is_broken = step->has_run && !passed && !leaks.count;
     if (leaks.count)
         return origin_refuse(self, leaks, "build", error);
-    if (step->has_run && !inputs_note(self, step->uses, error))
+    if (step->has_run && !inputs_note(self, step->by_process, error))
         return false;
     if (self->is_broken && self->overlay)
         return FAIL(error, "it does not %s. %s", step->name, error->text);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What the base is configured from.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/consumer.bash"
 export MYELIN_BENCH_ENFORCE_BUDGET=1
 
@@ -142,6 +143,19 @@ test_the_nearest_ancestor_that_builds_stands_in_for_a_broken_merge_base() {
   says "2 commits before the merge base" "the nearest ancestor that does"
   set_work 50000
   is_caught
+}
+
+test_a_file_of_presets_with_another_name() { # portable
+  cmake --help | grep -- --presets-file >/dev/null || exit 77
+  uses 'add_library(work work.c)' 'target_compile_definitions(work PRIVATE STEPS=${STEPS})'
+  set_work STEPS
+  echo '{"version": 3, "configurePresets": [{"name": "mine", "cacheVariables": {"STEPS": "10000"}}]}' >src/mine.json
+  commit src
+  sed -i s/10000/50000/ src/mine.json
+  configure --presets-file src/mine.json --preset mine
+  build
+  MYELIN_STRICT=1 against main 8
+  says "hash: slower by"
 }
 
 run_tests "$@"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What a base takes from outside its commit: variables, dependencies and the machine's files.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/consumer.bash"
 results=build/myelin-results
 
@@ -170,6 +171,39 @@ test_a_checkout_beside_the_projects_is_found() {
   ln -s src/build build
   build
   strictly 0
+}
+
+test_a_kept_base_is_built_again_when_data_of_the_machine_changes() {
+  uses "file(STRINGS \"$PWD/steps.txt\" steps)" 'add_library(work work.c)' 'target_compile_definitions(work PRIVATE STEPS=${steps})'
+  set_work STEPS
+  echo 50000 >steps.txt
+  commit src
+  echo 'int edit;' >>src/work.c
+  configure
+  build
+  against main 0
+  echo 10000 >steps.txt
+  configure
+  build
+  against main 0
+  holds build/myelin-results/speed.comparison.json '.cases[0].relative_delta | fabs < 0.01'
+}
+
+test_and_when_a_package_is_newly_found() {
+  uses 'add_library(work work.c)' "find_path(FAST fast.h PATHS \"$PWD/package\")" 'set(steps 50000)' 'if(FAST)' 'set(steps 10000)' 'endif()' \
+    'target_compile_definitions(work PRIVATE STEPS=${steps})'
+  set_work STEPS
+  commit src
+  echo 'int edit;' >>src/work.c
+  configure
+  build
+  against main 0
+  mkdir package
+  touch package/fast.h
+  configure
+  build
+  against main 0
+  holds build/myelin-results/speed.comparison.json '.cases[0].relative_delta | fabs < 0.01'
 }
 
 run_tests "$@"

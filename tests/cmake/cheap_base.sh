@@ -179,7 +179,7 @@ test_no_object_gives_the_base_a_path_into_the_checkout() {
   slower 5
   compiled "two.c work.c"
   base_strings
-  says "~/one.c"
+  says "/~~~" "~~/one.c"
   never_says "$PWD/src"
 
   git -C src commit -q --allow-empty -m nothing
@@ -291,6 +291,20 @@ test_a_check_of_the_projects_that_reads_a_changed_file() {
 test_a_check_whose_text_comes_from_a_changed_file() {
   loses_a_feature 'include(CheckCSourceCompiles)' 'file(READ features.txt text)' \
     'check_c_source_compiles("${text}\nint main(void) { return !FAST; }" HAS_FAST)'
+}
+
+test_cuda_objects_are_taken_too() { # slow
+  needs nvcc
+  counted 'target_sources(work PRIVATE same.cu edited.cu)' 'target_include_directories(work PRIVATE .)'
+  sed -i 's/LANGUAGES C/& CUDA/' src/CMakeLists.txt
+  echo '__global__ void same(float *x) { *x += 1; }' >src/same.cu
+  echo '__global__ void edited(float *x) { *x += 1; }' >src/edited.cu
+  sed -i 's|for last; do :; done; basename "$last"|for word; do case $word in *.c \| *.cu) basename "$word" ;; esac; done|' count
+  commit src
+  sed -i s/1/2/ src/edited.cu
+  today -G 'Unix Makefiles' -DCMAKE_CUDA_COMPILER_LAUNCHER="$PWD/count"
+  slower 1
+  compiled edited.cu
 }
 
 test_a_compiler_that_dies_once_is_no_broken_commit() {

@@ -145,7 +145,8 @@ test_a_checkout_that_belongs_to_another_user_is_trusted_for_the_job_alone() {
 recipe() {
   git clone -q --branch slow origin checkout
   mkdir -p ~
-  GIT_CONFIG_GLOBAL=~/.gitconfig expect 8 env -C checkout bash -ec "$(head -n -1 "$1")"
+  # It installs myelin too.
+  GIT_CONFIG_GLOBAL=~/.gitconfig unwatched_expect 8 env -C checkout bash -ec "$(head -n -1 "$1")"
   expect 0 env -C checkout bash -ec "$(tail -n 1 "$1")"
   grep -A1 -m1 'name="hash".*<failure' checkout/build/myelin-results/report.xml | grep -q '^hash: slower by'
 }
