@@ -23,8 +23,12 @@ int command_peak_memory(pool *memory, const options *given, fault *error)
     struct rusage used;
     if (pid < 0 || wait4(pid, &status, 0, &used) < 0)
         return TROUBLE(error, "cannot run %s: %s", command[0], strerror(errno));
-    if (status)
+    if (!WIFEXITED(status))
         return TROUBLE(error, "it %s", child_ending(memory, status));
     const char *text = pool_format(memory, "peak: %ld\n", 1024 * used.ru_maxrss);
-    return file_write(given->operands.at[0], text, error) ? EXIT_PASSED : EXIT_TROUBLE;
+    if (!file_write(given->operands.at[0], text, error))
+        return EXIT_TROUBLE;
+    /* The runner knows which codes count as success. */
+    fault_set(error, (place){0}, "it %s", child_ending(memory, status));
+    return WEXITSTATUS(status);
 }

@@ -76,10 +76,14 @@ static bool read_rule(section_reader reader, unsigned uses, const yaml_member *m
     if (text_is(rule->settings.at_most.of.text, rule->pattern))
         return FAIL_AT(reader.error, rule->settings.at_most.of.at,
                        "'of' has to name another case than '%s' itself", rule->pattern);
-    if (rule->settings.run.suite_time_limit.given)
-        return FAIL_AT(
-            reader.error, rule->settings.run.suite_time_limit.at,
-            "'suite_time_limit' is for the whole benchmark, so it goes in the top 'run'");
+    const run_settings *run = &rule->settings.run;
+    const setting *of_all[] = {&run->suite_time_limit, &run->before_each, &run->exit_codes};
+    strings keys = STRINGS("suite_time_limit", "before_each", "exit_codes");
+    for (size_t i = 0; i < COUNT(of_all); i++)
+        if (of_all[i]->given)
+            return FAIL_AT(reader.error, of_all[i]->at,
+                           "'%s' is for the whole benchmark, so it goes in the top 'run'",
+                           keys.at[i]);
     reader.in_use = uses & USE_RUN;
     if (rule->settings.dims.given)
         EACH (dim, rule->settings.dims.item->members)
@@ -115,6 +119,22 @@ static bool read_gates(const section_reader *reader, contract *self)
         if (!gate_read(reader, member->key->text, member->key->at, member->value, &listed))
             return false;
         PUSH(reader->memory, self->gates, listed);
+    }
+    return true;
+}
+
+static bool read_reads(section_reader reader, unsigned uses, contract *self)
+{
+    const yaml_item *item = self->top.read.item;
+    if (!self->top.read.given)
+        return true;
+    yaml_item alone = {.members = {&(yaml_member){NULL, item}, 1, 1}};
+    reader.in_use = uses & USE_RUN;
+    EACH (member, (item->kind == ITEM_SEQUENCE ? item : &alone)->members) {
+        read_settings entry = {0};
+        if (!section_read(&reader, read_keys, member->value, "'read'", &entry))
+            return false;
+        PUSH(reader.memory, self->reads, entry);
     }
     return true;
 }
@@ -194,7 +214,8 @@ contract *contract_load(pool *memory, const contract_request *request, fault *er
             memory, path_folder(memory, request->path), request->defines, false, error, false};
         if (!root || !read_top(reader, request->uses, root, &self->top) ||
             !read_metrics(reader, request->uses, &self->top.metrics, &self->metrics) ||
-            !read_rules(&reader, request->uses, self) || !read_gates(&reader, self))
+            !read_rules(&reader, request->uses, self) || !read_reads(reader, request->uses, self) ||
+            !read_gates(&reader, self))
             return NULL;
     }
     self->written = self->top;

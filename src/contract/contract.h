@@ -43,6 +43,7 @@ typedef struct {
     names *exact; /* from cases_note_names() */
     pool *memory;
     LIST(gate) gates; /* checked, but with no ${KEY} filled in */
+    read_entries reads;
     strings defines;
     const profile *hardware;      /* null when there is none */
     const char *hardware_problem; /* why a profile that nothing needs was passed over */

@@ -19,6 +19,8 @@ const key run_keys[] = {
     {KEY(run_settings, layouts, KEY_CHOICE), "auto", .choices = layouts_choices},
     {KEY(run_settings, precision, KEY_FRACTION), .least = 1},
     {KEY(run_settings, suite_time_limit, KEY_TIME), .least = 1, .loosens = WHEN_CAPPED},
+    {KEY(run_settings, before_each, KEY_TEXT), .loosens = WHEN_CHANGED},
+    {KEY(run_settings, exit_codes, KEY_TEXTS), .loosens = WHEN_RAISED},
     {0},
 };
 
@@ -64,9 +66,12 @@ static const key share_keys[] = {
     {0},
 };
 
-static const key read_keys[] = {
+const key read_keys[] = {
     {KEY(read_settings, pattern, KEY_TEXT), .required = true, .loosens = WHEN_CHANGED},
-    {KEY(read_settings, unit, KEY_TEXT), .required = true, .loosens = WHEN_CHANGED},
+    {KEY(read_settings, unit, KEY_TEXT), .loosens = WHEN_CHANGED},
+    {KEY(read_settings, counter, KEY_TEXT), .loosens = WHEN_CHANGED},
+    {KEY(read_settings, section, KEY_TEXT), .loosens = WHEN_CHANGED},
+    {KEY(read_settings, repeats, KEY_SWITCH), "false", .loosens = WHEN_RAISED},
     {0},
 };
 
@@ -107,7 +112,7 @@ const key top_keys[] = {
     {KEY(top_settings, run, KEY_SECTION), .keys = run_keys},
     {KEY(top_settings, budget, KEY_SECTION), .keys = budget_keys},
     {KEY(top_settings, compare, KEY_SECTION), .keys = compare_keys},
-    {KEY(top_settings, read, KEY_SECTION), .keys = read_keys},
+    {KEY(top_settings, read, KEY_ONE_OR_MORE), .keys = read_keys},
     {KEY(top_settings, drift, KEY_SECTION), .keys = drift_keys},
     {KEY(top_settings, metrics, KEY_TABLE)},
     {KEY(top_settings, cases, KEY_TABLE)},

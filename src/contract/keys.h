@@ -12,7 +12,7 @@ enum { PIN_AUTO, PIN_ALWAYS, PIN_NEVER };
 
 typedef struct {
     setting warmup, samples, processes, time_limit, timeout, seed, pin, cache;
-    setting layouts, precision, suite_time_limit;
+    setting layouts, precision, suite_time_limit, before_each, exit_codes;
 } run_settings;
 
 typedef struct {
@@ -36,8 +36,10 @@ typedef struct {
 } share_settings;
 
 typedef struct {
-    setting pattern, unit;
+    setting pattern, unit, counter, section, repeats;
 } read_settings;
+
+typedef LIST(read_settings) read_entries;
 
 typedef struct {
     setting since, relative;
@@ -57,9 +59,8 @@ typedef struct {
     run_settings run;
     budget_settings budget;
     compare_settings compare;
-    read_settings read;
     drift_settings drift;
-    setting metrics, cases, gates;
+    setting read, metrics, cases, gates;
 } top_settings;
 
-extern const key run_keys[], budget_keys[], metric_keys[], case_keys[], top_keys[];
+extern const key run_keys[], budget_keys[], metric_keys[], read_keys[], case_keys[], top_keys[];

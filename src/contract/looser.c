@@ -110,6 +110,18 @@ strings looser_top(pool *memory, const contract *old, const contract *current)
         now.drift.relative = old->written.drift.relative;
     now.enforce.on |= now.strict.on;
     compare_section(&self, top_keys, "", &old->written, &now);
+    /* An entry may move, and a new one only adds cases. */
+    for (size_t i = 0; i < old->reads.count; i++) {
+        const read_settings *before = &old->reads.at[i], *after = i < current->reads.count
+                                                                      ? &current->reads.at[i]
+                                                                      : &(read_settings){0};
+        EACH (each, current->reads)
+            after = text_is(each->pattern.text, before->pattern.text) &&
+                            !text_is(after->pattern.text, before->pattern.text)
+                        ? each
+                        : after;
+        compare_section(&self, read_keys, "read.", before, after);
+    }
     return self.changes;
 }
 

@@ -203,6 +203,8 @@ bool section_value(const section_reader *reader, const key *described, const yam
         valid = item->kind == ITEM_NULL || expect(reader, item, ITEM_MAPPING, described->name);
     else if (described->kind == KEY_ENTRIES)
         valid = item->kind == ITEM_NULL || expect(reader, item, ITEM_SEQUENCE, described->name);
+    else if (described->kind == KEY_ONE_OR_MORE)
+        valid = item->kind != ITEM_SCALAR || expect(reader, item, ITEM_MAPPING, described->name);
     else if (described->kind == KEY_TEXTS)
         valid = read_list(reader, described, item, &read.list);
     else if (described->kind == KEY_COMMAND)

@@ -32,9 +32,10 @@ typedef enum {
     KEY_TEXT,
     KEY_PATH,
     KEY_TEXTS,
-    KEY_SECTION, /* a struct of settings, described by `keys` */
-    KEY_ENTRIES, /* a list of mappings */
-    KEY_TABLE,   /* a mapping whose keys the user chooses */
+    KEY_SECTION,     /* a struct of settings, described by `keys` */
+    KEY_ENTRIES,     /* a list of mappings */
+    KEY_ONE_OR_MORE, /* the same, where one mapping stands for a list of one */
+    KEY_TABLE,       /* a mapping whose keys the user chooses */
 } key_kind;
 
 /* A table of these ends with a null name. */

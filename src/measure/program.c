@@ -1,5 +1,6 @@
 #include "measure/program.h"
 
+#include "harness/common/number.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -9,18 +10,24 @@ static bool check_run_keys(const driver *used, const run_settings *run, fault *e
 {
     for (const key *described = run_keys; described->name; described++) {
         const setting *value = (const setting *)((const char *)run + described->offset);
-        if (value->given && strings_have(strings_of(used->unusable_keys), described->name))
+        bool is_for_commands = value == &run->before_each || value == &run->exit_codes;
+        if (value->given && (strings_have(strings_of(used->unusable_keys), described->name) ||
+                             (is_for_commands && !used->runs_any_command)))
             return FAIL_AT(error, value->at, "'%s' does not apply to the harness %s",
                            described->name, used->name);
     }
+    uint64_t code = 0;
+    EACH (text, run->exit_codes.list)
+        if (!myelin_parse_uint(*text, &code) || code > UINT8_MAX)
+            return FAIL_AT(error, run->exit_codes.at,
+                           "an exit code is a whole number from 0 to 255, not '%s'", *text);
     return true;
 }
 
 static bool check_keys(const driver *used, const contract *terms, fault *error)
 {
-    const setting *pattern = &terms->top.read.pattern;
-    if (pattern->given && !used->reads_text)
-        return FAIL_AT(error, pattern->at, "'read' is for the harness text, and this is %s",
+    if (terms->top.read.given && !used->reads_text)
+        return FAIL_AT(error, terms->top.read.at, "'read' is for the harness text, and this is %s",
                        used->name);
     if (!check_run_keys(used, &terms->top.run, error))
         return false;
@@ -80,8 +87,11 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
                             .plan = request.plan,
                             .benchmark = request.benchmark,
                             .run = &terms->top.run,
-                            .read = &terms->top.read,
+                            .reads = terms->reads,
                             .is_base = request.current != NULL};
+    if (!self->plan.before)
+        self->plan.before = self->run->before_each.text;
+    self->plan.good_codes = self->run->exit_codes.list;
     const setting *cap = &self->run->suite_time_limit;
     self->deadline_us = cap->given ? program_now_us(self) + cap->number : INFINITY;
     strings functions = {0};

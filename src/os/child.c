@@ -253,6 +253,17 @@ bool child_run(pool *memory, const child_plan *plan, double timeout_us, child_re
            child_collect(memory, &process, plan, timeout_us, result, error);
 }
 
+/* An exit with 0 that is no success gets a bit that none of the macros of waitpid() looks at. */
+static int judged_status(const child_plan *plan, int status)
+{
+    if (!plan->good_codes.count || !WIFEXITED(status))
+        return status;
+    EACH (code, plan->good_codes)
+        if (strtol(*code, NULL, 10) == WEXITSTATUS(status))
+            return 0;
+    return status | 1 << 16;
+}
+
 bool child_collect(pool *memory, child *process, const child_plan *plan, double timeout_us,
                    child_result *result, fault *error)
 {
@@ -274,7 +285,7 @@ bool child_collect(pool *memory, child *process, const child_plan *plan, double 
         child_finish(process, got == CHILD_ENDED ? deadline_us : 0) && got == CHILD_ENDED;
     *result = (child_result){{text_close(memory, &builder), total},
                              child_tail(memory, process),
-                             process->status,
+                             judged_status(plan, process->status),
                              process->usage};
     if (total > OUTPUT_LIMIT)
         return FAIL_LIMIT(error, ((place){plan->command.at[0], 0, 0}),

@@ -11,6 +11,8 @@ typedef struct {
     strings command;
     const char *folder;  /* to run in; null for the runner's own */
     strings environment; /* KEY=VALUE to set, or KEY to unset */
+    const char *before;  /* a shell line that a benchmark's driver runs first; may be null */
+    strings good_codes;  /* the exit codes that child_run() calls success, if not just 0 */
     const char *input;   /* the file for standard input, which is otherwise empty */
     /* What child_read() reads. Other output is kept only as a tail, for messages. */
     enum { READ_STDOUT, READ_BOTH, READ_SOCKET } reads;

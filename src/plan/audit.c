@@ -47,6 +47,8 @@ static child_plan moved_launch(const audit_request *self)
     plan.command.at[0] = first_word(self, here ? here : ".");
     EACH (word, plan.command)
         *word = trees_move(self->tree, *word);
+    const setting *before = &self->request->terms->top.run.before_each;
+    plan.before = before->given ? trees_move(self->tree, before->text) : NULL;
     strings variables = inherited_variables(memory);
     EACH (entry, variables)
         if (!text_is(trees_move(self->tree, *entry), *entry))
@@ -72,6 +74,7 @@ static const char *key_of(const audit_request *self, const child_plan *plan)
     strings_append(memory, &parts, plan->environment);
     strings_append(memory, &parts, self->variables);
     PUSH(memory, parts, plan->folder ? plan->folder : "");
+    PUSH(memory, parts, plan->before ? plan->before : "");
     strings_append(memory, &parts, program_selected_names(self->today->program));
     PUSH(memory, parts,
          pool_format(memory, "%" PRId64, contents_state(plan->command.at[0]).changed_ns));

@@ -69,6 +69,18 @@ static case_result *add_case(reader *self, const char *benchmark)
     return &self->into->cases.at[self->into->cases.count - 1];
 }
 
+/* SKIP() ends a test before it has named its benchmarks, so the test stands for them. */
+static void add_skipped(reader *self, tag skip)
+{
+    case_result *made = add_case(self, NULL);
+    made->ending = CASE_SKIPPED;
+    made->reason = skip.end[-1] == '/'
+                       ? ""
+                       : text_trim(self->memory, unescaped(self->memory, skip.end + 1,
+                                                           strcspn(skip.end + 1, "<")));
+    made->reason = *made->reason ? made->reason : "its test calls SKIP()";
+}
+
 static void begin_benchmark(reader *self, tag benchmark)
 {
     whole *batch = &add_case(self, attribute(self, benchmark, "name"))->how.iterations;
@@ -141,6 +153,8 @@ static void take_tag(reader *self, tag found)
                                is(found, "FatalErrorCondition") || is(found, "Failure")))
         self->reason =
             text_trim(memory, unescaped(memory, found.end + 1, strcspn(found.end + 1, "<")));
+    else if (is(found, "Skip") && self->first == self->into->cases.count)
+        add_skipped(self, found);
     else if (is(found, "OverallResult"))
         end_test(self, !text_is(attribute(self, found, "success"), "true"));
 }
@@ -168,6 +182,7 @@ run_result *catch2_read(pool *memory, const char *path, buffer text, fault *erro
         end_test(&self, true);
     if (!document_check_count(self.into->cases.count, path, error))
         return NULL;
+    foreign_count_namesakes(memory, self.into);
     if (self.is_whole || run_count(self.into, CASE_FAILED))
         return self.into;
     fault_set(error, (place){path, 0, 0}, text.size ? "is cut short" : "is empty");

@@ -4,6 +4,7 @@
 #include "util/text.h"
 
 #include <math.h>
+#include <string.h>
 
 const foreign_format *foreign_format_of(const cJSON *document)
 {
@@ -21,6 +22,33 @@ const char *foreign_own_name(pool *memory, names *taken, const char *name)
         own = pool_format(memory, "%s#%zu", name, ++*count + 1);
     names_add(taken, own, pool_alloc(memory, 1, sizeof(size_t)));
     return own;
+}
+
+static const char *without_number(pool *memory, const names *all, const char *name)
+{
+    const char *mark = strrchr(name, '#'),
+               *plain = mark ? pool_slice(memory, name, (size_t)(mark - name)) : name;
+    return mark && !mark[1 + strspn(mark + 1, "0123456789")] && names_get(all, plain) ? plain
+                                                                                      : name;
+}
+
+void foreign_count_namesakes(pool *memory, run_result *run)
+{
+    names *counts = names_new(memory);
+    EACH (each, run->cases)
+        names_add(counts, each->name, pool_alloc(memory, 1, sizeof(size_t)));
+    EACH (each, run->cases)
+        ++*(size_t *)names_get(counts, without_number(memory, counts, each->name));
+    EACH (each, run->cases) {
+        const size_t *count = names_get(counts, without_number(memory, counts, each->name));
+        if (*count < 2)
+            continue;
+        cJSON *parameters =
+            json_own(memory, each->work.parameters ? json_new_copy(each->work.parameters)
+                                                   : cJSON_CreateObject());
+        json_put_number(parameters, "cases_of_this_name", (double)*count);
+        each->work.parameters = parameters;
+    }
 }
 
 bool foreign_read(pool *memory, const foreign_format *format, const cJSON *document,

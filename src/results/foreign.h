@@ -28,6 +28,10 @@ extern const foreign_format google_format, nvbench_format, hyperfine_format;
 /* `name` the first time that `taken` sees it, and then "name#2", "name#3" and so on. */
 NEVER_NULL const char *foreign_own_name(pool *memory, names *taken, const char *name);
 
+/* Such cases are told apart only by their order, so their number becomes a part of their workload.
+ * One more before them would otherwise pair each with its neighbour. */
+void foreign_count_namesakes(pool *memory, run_result *run);
+
 /* Null when no reader knows the document. */
 const foreign_format *foreign_format_of(const cJSON *document);
 bool foreign_read(pool *memory, const foreign_format *format, const cJSON *document,

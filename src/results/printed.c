@@ -1,293 +1,288 @@
 #include "results/printed.h"
 
-#include "harness/common/number.h"
+#include "results/foreign.h"
+#include "results/printed_number.h"
 #include "util/names.h"
 #include "util/text.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <regex.h>
 #include <string.h>
 
 /* A number whose last digit is more than this share of it hides a slowdown of that size. */
 #define COARSE 0.05
 
-enum { LONGEST_PATTERN = 1000, LONGEST_LINE = 4096, MOST_GROUPS = 16 };
-
 #define OUTPUT_LIMIT (16 * MIB)
 
-struct printed_rule {
-    regex_t expression;
-    const char *pattern, *unit;
-    double unit_us; /* 0 for a rate */
-};
+enum { LONGEST_LINE = 4096 };
 
-static bool is_one_of(const char *text, size_t length, const char *words)
-{
-    for (const char *at = words; *at; at += strcspn(at, " "), at += *at == ' ')
-        if (strcspn(at, " ") == length && !strncasecmp(at, text, length))
-            return true;
-    return false;
-}
-
-/* Of "ms" or "ms/op". 0 if it is no time. */
-static double time_in(const char *unit)
-{
-    static const struct {
-        const char *words;
-        double microseconds;
-    } times[] = {{"ps", 1e-6},
-                 {"ns nsec nsecs nanosecond nanoseconds", 1e-3},
-                 {"us \xC2\xB5s \xCE\xBCs usec usecs microsecond microseconds", 1},
-                 {"ms msec msecs millisecond milliseconds", 1e3},
-                 {"s sec secs second seconds", 1e6},
-                 {"min minute minutes", 60e6}};
-    for (size_t i = 0; i < COUNT(times); i++)
-        if (is_one_of(unit, strcspn(unit, "/ "), times[i].words))
-            return times[i].microseconds;
-    return 0;
-}
-
-static bool is_rate(const char *unit)
-{
-    const char *last = strrchr(unit, '/'), *per = strcasestr(unit, "per ");
-    last = last ? last + 1 : per ? per + strlen("per ") : NULL;
-    if (last)
-        return is_one_of(last, strlen(last), "s sec second");
-    return is_one_of(unit, strlen(unit),
-                     "Hz kHz MHz GHz fps qps rps tps IOPS bps kbps Mbps Gbps MFLOPS GFLOPS TFLOPS");
-}
-
-static void release(void *rule)
-{
-    regfree(&((printed_rule *)rule)->expression);
-}
-
-/* Those that lie in no other. */
-static size_t outer_groups(const char *pattern)
-{
-    size_t count = 0, depth = 0;
-    for (const char *at = pattern; *at; at++) {
-        if (*at == '\\' && at[1])
-            at++;
-        else if (*at == '[' && at[1] && strchr(at + 2, ']'))
-            at = strchr(at + 2, ']');
-        else if (*at == '(')
-            count += !depth++;
-        else if (*at == ')')
-            depth -= depth > 0;
-    }
-    return count;
-}
-
-printed_rule *printed_rule_new(pool *memory, const char *pattern, place pattern_at,
-                               const char *unit, place unit_at, fault *error)
-{
-    printed_rule *self = pool_alloc(memory, 1, sizeof *self);
-    *self = (printed_rule){
-        .pattern = pattern, .unit = unit, .unit_us = is_rate(unit) ? 0 : time_in(unit)};
-    char why[200] = "it is longer than 1,000 bytes";
-    int code = 0;
-    size_t groups = outer_groups(pattern);
-    if (self->unit_us == 0 && !is_rate(unit))
-        fault_set(
-            error, unit_at,
-            "the unit has to be a time, such as ms or ns/op, or something per second, such as "
-            "MB/s; '%s' is neither",
-            unit);
-    else if (strstr(pattern, "\\d") || strstr(pattern, "(?"))
-        fault_set(error, pattern_at,
-                  "the pattern is a POSIX extended expression, which has no \\d and no (?; write a "
-                  "digit as [0-9]");
-    else if (strlen(pattern) > LONGEST_PATTERN ||
-             (code = regcomp(&self->expression, pattern, REG_EXTENDED))) {
-        if (code)
-            regerror(code, &self->expression, why, sizeof why);
-        fault_set(error, pattern_at, "the pattern is not valid: %s", why);
-    } else {
-        pool_adopt(memory, release, self);
-        if (groups >= 1 && groups <= 2 && self->expression.re_nsub < MOST_GROUPS)
-            return self;
-        fault_set(
-            error, pattern_at,
-            "the pattern has %zu groups; it needs one around the number, and may have one more "
-            "around the case's name",
-            groups);
-    }
-    return NULL;
-}
+/* What one rule has met so far. */
+typedef struct {
+    const printed_rule *rule;
+    const char *heading, *heading_unit; /* either may be null */
+    size_t matches;
+} progress;
 
 typedef struct {
     pool *memory;
-    const printed_rule *rule;
     const char *unnamed;
     run_result *into;
-    names *indices;
+    names *taken;
+    names *latest; /* the index of the last case that was printed under each name */
     strings coarse;
     size_t matches;
     fault *error;
 } reader;
 
-static bool is_unit_letter(char letter)
+typedef struct {
+    const char *line;
+    span whole, number, name; /* the last is empty if the pattern gives none */
+} match;
+
+static const char *text_of(pool *memory, const char *line, span part)
 {
-    return isalpha((unsigned char)letter) || letter == '/' || (letter & 0x80);
+    return text_trim(memory, pool_slice(memory, line + part.start, part.end - part.start));
 }
 
-/* The word that the program put after the number. If that is no unit, a rate before it counts. */
-static const char *printed_unit(pool *memory, const char *line, regmatch_t number)
+static bool is_unit(const char *text)
 {
-    const char *start = line + number.rm_eo + strspn(line + number.rm_eo, " \t[("), *end = start;
-    while (is_unit_letter(*end))
-        end++;
-    const char *after = pool_slice(memory, start, (size_t)(end - start));
-    strings next = STRINGS(" per sec", " / s", "per sec");
-    EACH (words, next)
-        if (text_starts(end, *words) || text_starts(start, *words))
-            return pool_format(memory, "%s/s", after);
-    if (is_rate(after) || time_in(after) > 0)
-        return after;
-    for (end = line + number.rm_so; end > line && strchr(" \t:=])", end[-1]);)
-        end--;
-    for (start = end; start > line && is_unit_letter(start[-1]);)
-        start--;
-    const char *before = pool_slice(memory, start, (size_t)(end - start));
-    return is_rate(before) ? before : "";
+    return unit_is_rate(text) || unit_time(text) > 0;
 }
 
-/* A greedy .* leaves a group only the last digit, and [0-9.]+ stops at an exponent. */
-static bool is_only_a_part(const printed_rule *rule, const char *line, regmatch_t number)
-{
-    const char *before = line + number.rm_so, *after = line + number.rm_eo;
-    bool takes_commas = strchr(rule->pattern, ',');
-    before -= before > line + 1 && (before[-1] == '.' || (before[-1] == ',' && !takes_commas));
-    if ((*after == 'e' || *after == 'E') && after[1])
-        after += 1 + (after[1] == '+' || after[1] == '-');
-    else
-        after += *after == '.' || (*after == ',' && !takes_commas);
-    return (before > line && isdigit((unsigned char)before[-1])) || isdigit((unsigned char)*after);
-}
-
-/* Commas may part the thousands. `*step` is the worth of the last digit. */
-static bool parse_number(pool *memory, const char *text, double *value, double *step)
-{
-    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
-        if (strspn(comma + 1, "0123456789") != 3 || memchr(text, '.', (size_t)(comma - text)))
-            return false;
-    char *plain = text_replace(memory, text, ",", "");
-    const char *point = strchr(plain, '.');
-    *step = strpbrk(plain, "eE") ? 0 : pow(10, point ? -(double)strlen(point + 1) : 0);
-    return myelin_parse_real(plain, value);
-}
-
-static case_result *case_for(reader *self, const char *name, const char *unit)
+static case_result *case_for(reader *self, const read_settings *given, const char *name,
+                             const char *rate_unit, bool has_unit)
 {
     pool *memory = self->memory;
-    size_t *index = names_get(self->indices, name);
-    if (!index) {
-        names_add(self->indices, name, index = pool_alloc(memory, 1, sizeof *index));
-        *index = self->into->cases.count;
-        case_result made = case_named(memory, name);
-        /* Two runs in different units can't be compared. */
-        cJSON *units = json_own(memory, cJSON_CreateObject());
-        json_put_text(units, "unit",
-                      self->rule->unit_us > 0 && *unit ? "as printed"
-                      : *unit                          ? unit
-                                                       : self->rule->unit);
-        made.work.parameters = units;
-        made.work.rate_unit = self->rule->unit_us > 0 ? NULL : *unit ? unit : self->rule->unit;
-        PUSH(memory, self->into->cases, made);
-    }
+    size_t *index = names_get(self->latest, name);
+    if (index && given->repeats.on)
+        return &self->into->cases.at[*index];
+    if (!index)
+        names_add(self->latest, name, index = pool_alloc(memory, 1, sizeof *index));
+    *index = self->into->cases.count;
+    case_result made = case_named(memory, foreign_own_name(memory, self->taken, name));
+    /* Two runs in different units can't be compared. */
+    cJSON *units = json_own(memory, cJSON_CreateObject());
+    json_put_text(units, "unit",
+                  rate_unit  ? rate_unit
+                  : has_unit ? "as printed"
+                             : given->unit.text);
+    made.work.parameters = units;
+    made.work.rate_unit = rate_unit;
+    PUSH(memory, self->into->cases, made);
     return &self->into->cases.at[*index];
 }
 
-static bool take_match(reader *self, const char *line, regmatch_t number, const char *name)
+static bool take_time(reader *self, const progress *state, const match *found,
+                      printed_number number, const char *name)
 {
     pool *memory = self->memory;
-    const printed_rule *rule = self->rule;
-    const char *text = text_trim(memory, pool_slice(memory, line + number.rm_so,
-                                                    (size_t)(number.rm_eo - number.rm_so))),
-               *unit = printed_unit(memory, line, number);
-    double value = 0, step = 0;
-    if (!parse_number(memory, text, &value, &step))
-        return FAIL(self->error, "read.pattern takes '%s' for a number, in: %s", text, line);
-    if (is_only_a_part(rule, line, number))
-        return FAIL(self->error, "read.pattern takes only '%s' of a number, in: %s", text, line);
-    if (*unit && is_rate(unit) == (rule->unit_us > 0))
+    const read_settings *given = state->rule->given;
+    const char *wanted = given->unit.text,
+               *unit = number.is_duration ? "us" : printed_unit(memory, found->line, found->number);
+    bool is_rate = unit_is_rate(wanted);
+    unit = *unit || !state->heading_unit ? unit : state->heading_unit;
+    if (*unit && unit_is_rate(unit) != is_rate)
         return FAIL(self->error,
                     "read.unit is %s, but the program prints a %s, so a slowdown would pass for a "
                     "gain: %s",
-                    rule->unit, rule->unit_us > 0 ? "rate" : "time", line);
-    if (!(value > 0) || !isfinite(1e8 * value) || !isfinite(1e8 / value))
+                    wanted, is_rate ? "time" : "rate", found->line);
+    if (!(number.value > 0) || !isfinite(1e20 * number.value) || !isfinite(1e20 / number.value))
         return FAIL(self->error,
                     "%s says nothing of its speed; have it print more digits, or do more work: %s",
-                    text, line);
-    case_result *found = case_for(self, name, unit);
-    if (found->work.rate_unit && *unit && !text_is(found->work.rate_unit, unit))
-        return FAIL(self->error, "it prints %s both in %s and in %s", name, found->work.rate_unit,
-                    unit);
-    if (step > COARSE * value && !case_times(found)->values.count)
-        PUSH(memory, self->coarse, name);
-    /* A program may choose between ms and us by the size of the number. */
-    PUSH(memory, case_times(found)->values,
-         rule->unit_us > 0 ? value * (*unit ? time_in(unit) : rule->unit_us) : 1e6 / value);
-    return ++self->matches <= EXPANSION_LIMIT ||
-           FAIL_LIMIT(self->error, (place){0},
-                      "read.pattern matches more lines than the limit of %d", EXPANSION_LIMIT);
+                    text_of(memory, found->line, found->number), found->line);
+    /* A program may choose between ms and us, or MB/s and GB/s, by the size of the number. */
+    double ratio = is_rate ? unit_ratio(*unit ? unit : wanted, wanted) : 0;
+    const char *rate_unit = !is_rate ? NULL : ratio > 0 ? wanted : unit;
+    case_result *which = case_for(self, given, name, rate_unit, *unit);
+    if (!text_is(which->work.rate_unit, rate_unit))
+        return FAIL(self->error, "it prints %s both in %s and in %s", name,
+                    which->work.rate_unit ? which->work.rate_unit : "a time",
+                    *unit ? unit : wanted);
+    if (number.step > COARSE * number.value && !case_times(which)->values.count)
+        PUSH(memory, self->coarse, which->name);
+    PUSH(memory, case_times(which)->values,
+         is_rate ? 1e6 / (number.value * (ratio > 0 ? ratio : 1))
+                 : number.value * unit_time(*unit ? unit : wanted));
+    return true;
 }
 
-static bool take_line(reader *self, const char *line)
+/* It belongs to the last case of its name, or with no name to the last case of all. */
+static bool take_counter(reader *self, const char *counter, const match *found, double value,
+                         const char *name)
+{
+    const size_t *named = names_get(self->latest, name);
+    size_t count = self->into->cases.count;
+    if (found->name.end ? !named : !count)
+        return FAIL(self->error, "the counter %s comes before any timing of its case: %s", counter,
+                    found->line);
+    case_result *which = &self->into->cases.at[found->name.end ? *named : count - 1];
+    series_add_counted(self->memory, case_counter(self->memory, which, counter), value);
+    return true;
+}
+
+static bool take_match(reader *self, progress *state, const match *found)
 {
     pool *memory = self->memory;
-    regmatch_t all[MOST_GROUPS], outer[2] = {{0, 0}, {0, 0}};
-    size_t count = 0;
-    if (regexec(&self->rule->expression, line, COUNT(all), all, 0) != 0)
-        return true;
-    for (size_t i = 1; i < COUNT(all) && count < COUNT(outer); i++)
-        if (all[i].rm_eo > all[i].rm_so && (!count || all[i].rm_so >= outer[0].rm_eo))
-            outer[count++] = all[i];
-    const char *texts[2];
-    double values[2], step = 0;
-    bool is_number[2];
-    for (size_t i = 0; i < COUNT(texts); i++) {
-        texts[i] = text_trim(memory, pool_slice(memory, line + outer[i].rm_so,
-                                                (size_t)(outer[i].rm_eo - outer[i].rm_so)));
-        is_number[i] = parse_number(memory, texts[i], &values[i], &step);
-    }
-    size_t number = count == 2 && (is_number[1] || !is_number[0]);
-    /* A group after the number may be only its unit. */
-    bool is_named = *texts[!number] && (number || !(is_rate(texts[1]) || time_in(texts[1]) > 0));
-    return take_match(self, line, outer[number], is_named ? texts[!number] : self->unnamed);
+    const read_settings *given = state->rule->given;
+    const char *text = text_of(memory, found->line, found->number),
+               *own = text_of(memory, found->line, found->name), *heading = state->heading,
+               *name = heading && *own ? pool_format(memory, "%s/%s", heading, own)
+                       : heading       ? heading
+                       : *own          ? own
+                                       : self->unnamed;
+    printed_number number;
+    if (!printed_number_parse(memory, text, &number))
+        return FAIL(self->error, "read.pattern takes '%s' for a number, in: %s", text, found->line);
+    if (printed_number_is_cut(found->line, found->number, found->whole, found->name,
+                              strchr(given->pattern.text, ',')))
+        return FAIL(self->error,
+                    "read.pattern takes only '%s' of a number; widen its group, or match the other "
+                    "digits too if they are another number. The line is: %s",
+                    text, found->line);
+    state->matches++;
+    if (++self->matches > EXPANSION_LIMIT)
+        return FAIL_LIMIT(self->error, (place){0},
+                          "read.pattern matches more often than the limit of %d", EXPANSION_LIMIT);
+    return given->counter.given ? take_counter(self, given->counter.text, found, number.value, name)
+                                : take_time(self, state, found, number, name);
 }
 
-run_result *printed_read(pool *memory, const printed_rule *rule, const char *unnamed, buffer text,
+/* How much a group looks like the figure, and not like a name. */
+static int likeness(pool *memory, const char *line, span group)
+{
+    printed_number number;
+    if (!printed_number_parse(memory, text_of(memory, line, group), &number))
+        return 0;
+    return *printed_unit(memory, line, group) ? 2 : 1;
+}
+
+static match match_of(pool *memory, const char *line, size_t from, const regmatch_t *all)
+{
+    span outer[2] = {{0, 0}, {0, 0}};
+    size_t count = 0;
+    for (size_t i = 1; i < MOST_GROUPS && count < COUNT(outer); i++)
+        if (all[i].rm_eo > all[i].rm_so && (!count || from + (size_t)all[i].rm_so >= outer[0].end))
+            outer[count++] = (span){from + (size_t)all[i].rm_so, from + (size_t)all[i].rm_eo};
+    size_t number =
+        count == 2 && likeness(memory, line, outer[1]) >= likeness(memory, line, outer[0]);
+    /* A group after the number may be only its unit. */
+    bool is_named = number || !is_unit(text_of(memory, line, outer[1]));
+    return (match){line,
+                   {from + (size_t)all[0].rm_so, from + (size_t)all[0].rm_eo},
+                   outer[number],
+                   is_named ? outer[!number] : (span){0, 0}};
+}
+
+static void take_heading(pool *memory, progress *state, const char *line)
+{
+    regmatch_t found[2];
+    if (!state->rule->section || regexec(state->rule->section, line, COUNT(found), found, 0) != 0)
+        return;
+    regmatch_t part = found[found[1].rm_so >= 0];
+    const char *text = text_of(memory, line, (span){(size_t)part.rm_so, (size_t)part.rm_eo});
+    if (is_unit(text))
+        state->heading_unit = text;
+    else
+        state->heading = *text ? text : NULL;
+}
+
+/* `both` is the line before, a line break, and `line`. */
+static bool take_line(reader *self, progress *state, const char *both, const char *line)
+{
+    const char *text = state->rule->spans_lines ? both : line;
+    regmatch_t all[MOST_GROUPS];
+    take_heading(self->memory, state, line);
+    for (size_t from = 0; text[from] && regexec(state->rule->pattern, text + from, COUNT(all), all,
+                                                from ? REG_NOTBOL : 0) == 0;) {
+        match found = match_of(self->memory, text, from, all);
+        /* One that ends on the line before has been taken there. */
+        if (text + found.whole.end > line && !take_match(self, state, &found))
+            return false;
+        from = found.whole.end > from ? found.whole.end : from + 1;
+    }
+    return true;
+}
+
+static bool take_lines(reader *self, progress *states, size_t count, buffer text)
+{
+    char both[2 * LONGEST_LINE + 2] = "";
+    size_t before = 0;
+    /* A program that redraws its line ends it with CR. */
+    for (const char *at = text.bytes; at < text.bytes + text.size;) {
+        size_t length = strcspn(at, "\r\n");
+        if (length && length <= LONGEST_LINE) {
+            both[before] = '\n';
+            *(char *)mempcpy(both + before + 1, at, length) = '\0';
+            for (size_t i = 0; i < count; i++)
+                if (!take_line(self, &states[i], both, both + before + 1))
+                    return false;
+            memcpy(both, at, before = length);
+        }
+        at += length + 1;
+    }
+    return true;
+}
+
+run_result *printed_read(pool *memory, printed_rules rules, const char *unnamed, buffer text,
                          fault *error)
 {
-    reader self = {
-        memory, rule, unnamed, pool_alloc(memory, 1, sizeof(run_result)), names_new(memory),
-        {0},    0,    error};
-    char line[LONGEST_LINE + 1];
+    reader self = {memory,
+                   unnamed,
+                   pool_alloc(memory, 1, sizeof(run_result)),
+                   names_new(memory),
+                   names_new(memory),
+                   .error = error};
+    progress *states = pool_alloc(memory, rules.count, sizeof *states);
+    for (size_t i = 0; i < rules.count; i++)
+        states[i].rule = &rules.at[i];
     if (text.size > OUTPUT_LIMIT) {
         (void)FAIL_LIMIT(error, (place){0}, "it prints more than the limit of %zu MiB",
                          OUTPUT_LIMIT / MIB);
         return NULL;
     }
-    /* A program that redraws its line ends it with CR. */
-    for (const char *at = text.bytes; at < text.bytes + text.size;) {
-        size_t length = strcspn(at, "\r\n");
-        if (length && length <= LONGEST_LINE) {
-            *(char *)mempcpy(line, at, length) = '\0';
-            if (!take_line(&self, line))
-                return NULL;
-        }
-        at += length + 1;
+    if (!take_lines(&self, states, rules.count, text))
+        return NULL;
+    for (size_t i = 0; i < rules.count; i++) {
+        if (states[i].matches)
+            continue;
+        fault_set(error, (place){0}, "read.pattern '%s' matches no line that it prints",
+                  rules.at[i].given->pattern.text);
+        return NULL;
     }
     if (self.coarse.count)
         PUSH(memory, self.into->warnings,
              pool_format(memory,
                          "printed with so few digits that a slowdown of %g%% may not show: %s",
                          100 * COARSE, text_some(memory, self.coarse, 5)));
-    if (self.into->cases.count)
-        return self.into;
-    fault_set(error, (place){0}, "read.pattern '%s' matches no line that it prints", rule->pattern);
+    foreign_count_namesakes(memory, self.into);
+    return self.into;
+}
+
+/* The first unit that follows a number, or null. */
+static const char *first_unit(pool *memory, buffer text)
+{
+    for (size_t at = 0; at < text.size && at < MIB; at++) {
+        size_t digits = strspn(text.bytes + at, "0123456789");
+        at += digits;
+        const char *unit = digits ? printed_unit(memory, text.bytes, (span){at - digits, at}) : "";
+        if (*unit && text_starts(text.bytes + at + strspn(text.bytes + at, " "), unit))
+            return unit;
+    }
+    return NULL;
+}
+
+const char *printed_propose(pool *memory, buffer text)
+{
+    const char *unit = first_unit(memory, text);
+    /* A name before a colon, a name that is the first word, or none. */
+    strings starts = STRINGS("^ *(.+): +", "^ *([^ ]+) +", "^ *([^ ]+) .*[ =]", "");
+    for (size_t i = 0; unit && i < starts.count; i++) {
+        const char *pattern = pool_format(memory, "%s([0-9][0-9.,e+-]*) *%s", starts.at[i], unit);
+        read_settings given = {.pattern = {true, .text = pattern}, .unit = {true, .text = unit}};
+        printed_rule rule;
+        fault unfit;
+        if (printed_rule_make(memory, &given, &rule, &unfit) &&
+            printed_read(memory, (printed_rules){&rule, 1, 1}, "", text, &unfit))
+            return pool_format(memory, "read: {pattern: '%s', unit: %s}", pattern, unit);
+    }
     return NULL;
 }

@@ -24,6 +24,24 @@ test_every_benchmark_is_a_case_and_a_failed_test_fails() {
   says "limit of 16 MiB"
 }
 
+test_the_value_of_an_option_chooses_no_tests() {
+  expect 0 myelin run --harness catch2 --list -- "$program" --rng-seed 5 --order lex
+  says "$parse" "sort/numbers#2"
+}
+
+# The report is version 3's, which Debian does not have.
+test_a_test_that_skips_is_a_skipped_case() {
+  cat >skips <<'END'
+#!/usr/bin/env bash
+echo '<Catch2TestRun><TestCase name="gpu"><Skip line="3"> no device </Skip><OverallResult success="true" skips="1"/></TestCase></Catch2TestRun>' >"${*: -1}"
+exit 4
+END
+  chmod +x skips
+  expect 77 myelin run --harness catch2 -- ./skips
+  holds $manifest '[.skipped[].name] == ["gpu"]'
+  says "no device"
+}
+
 test_a_slowdown_fails_paired() {
   cp "$program" old
   cp "$program" new

@@ -78,4 +78,12 @@ test_another_version_is_named_and_gives_threads_no_verdict() {
   says "1 fail" "library_version was older than v1.8.4 and is now v1.9.5"
 }
 
+test_a_main_with_its_own_reporters_is_listed() {
+  expect 0 myelin run --harness google --list -- "$odd"
+  local usual
+  usual=$(<"$OUTPUT")
+  REPORTERS=1 expect 0 myelin run --harness google --list -- "$odd"
+  same "$(<"$OUTPUT")" "$usual"
+}
+
 run_tests "$@"

@@ -77,6 +77,21 @@ test_the_names_of_metrics() {
     and .weakenings[0].change == "metrics.allocations.relative is gone"'
 }
 
+test_a_program_that_keeps_state_and_prints_headings() {
+  project C 'find_package(Myelin REQUIRED)' \
+    "myelin_add_benchmark(tool COMMAND sh \${CMAKE_SOURCE_DIR}/tool.sh HARNESS text CONTRACT c.yaml DEFINE HERE=\${CMAKE_BINARY_DIR})"
+  (cd src && contract "run: {before_each: 'rm -f \"\${HERE}/done\"', exit_codes: [0, 1]}" 'read:' \
+    "  - {pattern: '^(.+): ([0-9.]+) ms', unit: ms, section: '^# (.+)', repeats: true}" "  - {pattern: 'rows ([0-9]+)', counter: rows}")
+  # shellcheck disable=SC2016
+  echo '[ -e done ] && took=1.00 || took=10.0; : >done; printf "# a\nconvert: $took ms\nrows 5\n"; exit 1' >src/tool.sh
+  commit src
+  sed -i s/10.0/50.0/ src/tool.sh
+  configure
+  build
+  MYELIN_STRICT=1 against main 8
+  holds $results/tool.comparison.json '.cases[0] | .name == "a/convert" and .relative_delta > 3.9 and .relative_delta < 4.1'
+}
+
 test_a_project_for_0_2_builds_runs_and_accepts() {
   needs valgrind
   cp -r "$released/0.2/consumer" src

@@ -55,7 +55,12 @@ int main(int argc, char **argv)
             return 1;
     printf("engine 3.1 starting as %d\nloading... ", getpid());
     benchmark::Initialize(&argc, argv);
-    benchmark::RunSpecifiedBenchmarks();
+    benchmark::ConsoleReporter screen;
+    benchmark::JSONReporter file;
+    if (getenv("REPORTERS"))
+        benchmark::RunSpecifiedBenchmarks(&screen, &file);
+    else
+        benchmark::RunSpecifiedBenchmarks();
     if (getenv("FAREWELL"))
         puts("done");
     return 0;

@@ -10,6 +10,9 @@
 #include "util/text.h"
 
 #include <string.h>
+#include <sys/wait.h>
+
+enum { ALL_SKIPPED = 4 }; /* an exit code of version 3 */
 
 #define REPORT_LIMIT (16 * MIB)
 
@@ -74,8 +77,14 @@ static child_plan plan_for(const bench_program *self, pool *memory, const char *
     }
     for (size_t i = 1; i < plan.command.count; i++) {
         const char *before = plan.command.at[i - 1];
-        bool is_value = text_starts(before, "--benchmark-") && !strchr(before, '=') &&
-                        !text_is(before, "--benchmark-no-analysis");
+        bool is_value =
+            (text_starts(before, "--benchmark-") && !strchr(before, '=') &&
+             !text_is(before, "--benchmark-no-analysis")) ||
+            strings_have(STRINGS("--rng-seed", "--order", "--colour-mode", "--use-colour", "-n",
+                                 "--name", "-x", "--abortx", "-w", "--warn", "-d", "--durations",
+                                 "-D", "--min-duration", "-c", "--section", "-v", "--verbosity",
+                                 "--wait-for-keypress", "--shard-count", "--shard-index"),
+                         before);
         may_choose |= !is_value && *plan.command.at[i] != '-';
     }
     if (!may_choose)
@@ -111,7 +120,11 @@ static const run_result *launch_once(bench_program *self, pool *output, double t
                                     ? catch2_read(output, path, text, &why)
                                     : NULL;
     if (path && !succeeded)
-        return has_failure(results) ? results : NULL;
+        return has_failure(results) ||
+                       (results && run_count(results, CASE_SKIPPED) && WIFEXITED(result.status) &&
+                        WEXITSTATUS(result.status) == ALL_SKIPPED)
+                   ? results
+                   : NULL;
     if (!results)
         *ended = launch_failure(
             output,

@@ -1,6 +1,6 @@
 /* Any command, as one case: a sample is the wall time of one run. */
 #include "harness/common/clock.h"
-#include "measure/drivers/launch.h"
+#include "measure/drivers/any_command.h"
 
 static bool list(bench_program *self, fault *error)
 {
@@ -15,8 +15,9 @@ static void run_once(const bench_program *self, pool *scratch, double timeout_us
     pool *output = pool_new();
     child_result result;
     case_result failed;
+    bool is_ready = any_command_prepare(self, output, &failed);
     double began_us = myelin_now_us();
-    if (launch_run(output, self->plan, timeout_us, &result, &failed)) {
+    if (is_ready && launch_run(output, self->plan, timeout_us, &result, &failed)) {
         case_times(ended)->summary.median = myelin_now_us() - began_us;
     } else {
         ended->ending = CASE_FAILED;
@@ -46,35 +47,12 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
     return launch_sample(self, which, wanted, cpu, launch, "wall");
 }
 
-static bool count(bench_program *self, const program_case *which, count_kind kind, series *into,
-                  fault *why)
-{
-    if (kind == COUNT_CALLS || kind == COUNT_BYTES)
-        return FAIL(why, "a command has no loop in which to count them");
-    double value = 0;
-    if (!counting_whole_run(kind, self->plan, which->run.timeout.number, &value, why))
-        return false;
-    PUSH(self->memory, into->values, value);
-    return true;
-}
-
-static bool run_sampled(const bench_program *self, const program_case *which,
-                        const sampled_run *how, fault *why)
-{
-    (void)which;
-    bool ran = true;
-    double end_us = myelin_now_us() + how->time_us;
-    do
-        ran = launch_sampled(self->plan, MYELIN_LOOP_IS_WHOLE_RUN, how, why);
-    while (ran && myelin_now_us() + how->iteration_us < end_us);
-    return ran;
-}
-
 const driver command_driver = {
     .name = "command",
     .unusable_keys = (const char *const[]){"dims", "processes", "seed", "cache", NULL},
+    .runs_any_command = true,
     .list = list,
     .sample = sample,
-    .count = count,
-    .run_sampled = run_sampled,
+    .count = any_command_count,
+    .run_sampled = any_command_run_sampled,
 };

@@ -69,7 +69,7 @@ typedef struct bench_program {
     child_plan plan;
     const char *benchmark;
     const run_settings *run; /* the contract's own, for listing */
-    const read_settings *read;
+    read_entries reads;
     const char *library_version; /* of its harness, where that says */
     strings warnings;
     bool is_smoke;          /* its times are not judged */
@@ -111,7 +111,8 @@ typedef struct driver {
     const char *empty_advice;         /* for a program with no case, or null */
     bool runs_all;                    /* one launch serves every case, and is no case's own time */
     bool has_counters;
-    bool reads_text; /* by the contract's `read` */
+    bool runs_any_command; /* so run.before_each and run.exit_codes apply */
+    bool reads_text;       /* by the contract's `read` */
 
     /* Fills in `found`. */
     bool (*list)(bench_program *self, fault *error);

@@ -23,10 +23,14 @@ bool fuzz(pool *memory, buffer input)
         const run_result *run = catch2_read(memory, "in.xml", input, &error);
         return run ? check_times(run) : check_refusal(&error, "in.xml");
     }
-    const printed_rule *rule =
-        printed_rule_new(memory, "^([^:]*):? *([0-9][-+0-9.,e]*)", (place){0},
-                         *input.bytes == 'r' ? "MB/s" : "ms", (place){0}, &error);
-    const run_result *run = printed_read(memory, rule, "unnamed", input, &error);
+    const read_settings given = {.pattern = {true, .text = "([^:]*):? *([0-9][-+0-9.,e: m]*)"},
+                                 .unit = {true, .text = *input.bytes == 'r' ? "MB/s" : "ms"},
+                                 .section = {true, .text = "^# (.*)"}};
+    printed_rule rule;
+    REQUIRE(printed_rule_make(memory, &given, &rule, &error));
+    printed_propose(memory, input);
+    const run_result *run =
+        printed_read(memory, (printed_rules){&rule, 1, 1}, "unnamed", input, &error);
     REQUIRE(run || *error.text);
     return run && check_times(run);
 }

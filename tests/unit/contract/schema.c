@@ -10,11 +10,11 @@ SUITE(schema);
 static const cJSON *schema;
 
 static const char *const kind_names[] = {
-    [KEY_SWITCH] = "switch", [KEY_WHOLE] = "whole",     [KEY_FRACTION] = "fraction",
-    [KEY_TIME] = "time",     [KEY_TEXT] = "text",       [KEY_PATH] = "path",
-    [KEY_TEXTS] = "texts",   [KEY_CEILING] = "ceiling", [KEY_SIZE] = "size",
-    [KEY_RANGE] = "range",   [KEY_COMMAND] = "command", [KEY_AMOUNT] = "amount",
-    [KEY_TABLE] = NULL};
+    [KEY_SWITCH] = "switch",     [KEY_WHOLE] = "whole",     [KEY_FRACTION] = "fraction",
+    [KEY_TIME] = "time",         [KEY_TEXT] = "text",       [KEY_PATH] = "path",
+    [KEY_TEXTS] = "texts",       [KEY_CEILING] = "ceiling", [KEY_SIZE] = "size",
+    [KEY_RANGE] = "range",       [KEY_COMMAND] = "command", [KEY_AMOUNT] = "amount",
+    [KEY_ONE_OR_MORE] = "reads", [KEY_TABLE] = NULL};
 
 static const cJSON *definition(const char *name)
 {
@@ -72,6 +72,7 @@ Test(schema, has_the_parsers_keys_types_bounds_and_defaults)
     check_object(top_keys, definition(NULL));
     check_object(case_keys, definition("case"));
     check_object(kernel_keys, definition("kernel"));
+    check_object(read_keys, definition("read"));
     check_object(metric_keys, definition("metric"));
     for (int kind = 0; kind < GATE_KINDS; kind++)
         check_object(gate_keys[kind], definition(gate_kind_names[kind]));
