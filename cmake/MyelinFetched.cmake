@@ -21,7 +21,7 @@ function(_myelin_record_fetched)
     string(FIND "${details}" "${CMAKE_SOURCE_DIR}" in_source)
     string(FIND "${details}" "${CMAKE_BINARY_DIR}" in_build)
     string(SHA256 digest "${details}")
-    if(details STREQUAL "" OR in_source GREATER -1 OR in_build GREATER -1)
+    if(details STREQUAL "" OR details MATCHES "PATCH_COMMAND" OR in_source GREATER -1 OR in_build GREATER -1)
       set(digest own)
     endif()
     # An entry that no declaration stands behind is one that a base was given and did not use.

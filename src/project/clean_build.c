@@ -1,6 +1,7 @@
 #include "project/clean_build.h"
 
 #include "object/elf.h"
+#include "object/same_object.h"
 #include "project/build.h"
 #include "project/code.h"
 #include "project/flows.h"
@@ -13,6 +14,8 @@
 #include "util/text.h"
 
 #include <inttypes.h>
+
+#define REMEDY "remove all that the line has made, or use a fresh checkout"
 
 typedef struct {
     const other_build *base;
@@ -47,6 +50,30 @@ static const char *find_behind(const checker *self)
     return NULL;
 }
 
+static bool is_unverified_change(const checker *self, const char *path)
+{
+    return time_of(path) >= self->verified_ns && strings_have(self->changed, name_of(self, path));
+}
+
+/* A file that has changed may include other headers than the graph shows. */
+static const char *find_new_include(const checker *self)
+{
+    const char *newest = NULL;
+    EACH (name, self->changed) {
+        const char *path = path_join(self->memory, self->base->from.source, *name);
+        if (code_is(path) &&
+            !any_glob_matches(STRINGS("*.c", "*.cc", "*.cpp", "*.cxx", "*.cu"), path) &&
+            (!newest || time_of(path) > time_of(newest)))
+            newest = path;
+    }
+    EACH (edge, self->known.graph.edges)
+        if (newest && file_exists(edge->output) && time_of(newest) > time_of(edge->output) &&
+            is_unverified_change(self, edge->input))
+            return pool_format(self->memory, "%s has changed since %s was made; " REMEDY,
+                               name_of(self, newest), name_of(self, edge->output));
+    return NULL;
+}
+
 /* A removal leaves no time behind, but git has written its index since, unless it is an edit. */
 static int64_t removed_ns(const checker *self, const char *name)
 {
@@ -77,22 +104,52 @@ static const char *find_unexplained(const checker *self)
             names_add(explained, edge->input, edge);
     strings files = {0};
     strings_append(memory, &files, self->known.read);
-    EACH (name, self->changed)
-        if (code_is(path_join(memory, top, *name)) &&
-            !file_exists(path_join(memory, self->base->trees.source, *name)))
-            PUSH(memory, files, path_join(memory, top, *name));
+    /* Rules that have changed may read any file. */
+    bool has_new_rules = false;
+    EACH (file, self->known.read)
+        has_new_rules |= !names_get(explained, *file) && is_unverified_change(self, *file);
+    EACH (name, self->changed) {
+        const char *path = path_join(memory, top, *name);
+        if (text_is(*name, DECLARATIONS_FILE)
+                ? !text_is(steps_own_line(self->base), self->base->current->declared.build)
+                : has_new_rules ||
+                      (code_is(path) && !file_exists(trees_own_path(self->base, path))))
+            PUSH(memory, files, path);
+    }
     EACH (file, files) {
         const char *name = name_of(self, *file);
         if (!names_get(explained, *file) &&
             (file_exists(*file)
                  ? time_of(*file) > since
                  : strings_have(self->changed, name) && removed_ns(self, name) > since))
-            return pool_format(memory,
-                               "%s has changed since the build line made %s; remove all that the "
-                               "line has made, or use a fresh checkout",
-                               name, name_of(self, oldest));
+            return pool_format(memory, "%s has changed since the line first ran here; " REMEDY,
+                               name);
     }
     return NULL;
+}
+
+/* Dates, versions and paths differ between any two builds, and move all that follows them in a
+ * program. In an object they move nothing. */
+static bool has_same_objects(const other_build *clean, const flows *built, const char *program)
+{
+    size_t inputs = 0;
+    EACH (edge, built->graph.edges) {
+        if (!text_is(edge->output, program) || !strings_have(built->made, edge->input) ||
+            glob_matches("*.so*", path_name(edge->input)))
+            continue;
+        const char *own = trees_own_path(clean, edge->input);
+        if (time_of(edge->input) > time_of(program) ||
+            !(text_ends(own, ".a") ? has_same_objects(clean, built, edge->input)
+                                   : elf_same_object(own, edge->input)))
+            return false;
+        inputs++;
+    }
+    /* What it compiles itself is in no object. */
+    EACH (edge, built->graph.edges)
+        if (text_is(edge->output, program) && code_is(edge->input) &&
+            !code_is_binary(edge->input) && !text_ends(edge->input, ".a"))
+            return false;
+    return inputs > 0;
 }
 
 /* The first program or shared library that a clean build makes otherwise, or null. */
@@ -122,7 +179,9 @@ static const char *first_difference(const checker *self, fault *error)
         Elf64_Half type = elf_top(own).e_type;
         if ((type != ET_EXEC && type != ET_DYN) || !file_exists(*file))
             continue;
-        if (!contents_equal(own, *file) && !elf_same_code(own, *file))
+        if (!contents_equal(own, *file) && !elf_same_code(own, *file) &&
+            (elf_code_size(own) != elf_code_size(*file) ||
+             !has_same_objects(&clean, &built, *file)))
             return pool_format(memory, "gives another %s", name_of(self, *file));
         compared++;
     }
@@ -147,7 +206,7 @@ build_difference clean_build_check(const other_build *base)
             PUSH(memory, self.changed, *name);
     }
     const char *behind = find_behind(&self), *cause = behind ? behind : find_unexplained(&self);
-    if (!cause)
+    if (!cause && !(cause = find_new_include(&self)))
         return (build_difference){0};
     file_write(begun, "", &error);
     const char *outcome = first_difference(&self, &error);

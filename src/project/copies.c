@@ -77,8 +77,10 @@ static bool make_copy(copier *self, const char *path, const char *own)
 
 static bool is_output(const other_build *build, const char *path)
 {
+    const char *built = path_inside(path, build->from.build);
     /* Make reads the lists of headers that an earlier build has left, if there are any. */
     return trees_is_of_git(path_inside(path, build->from.source)) ||
+           (built && (text_starts(built, "CMakeFiles/") || strstr(built, "/CMakeFiles/"))) ||
            (build->current->has_own_build && text_ends(path, ".d") && !folder_exists(path)) ||
            strings_have(STRINGS("CMakeCache.txt", "CMakeFiles", BASE_FOLDER, "myelin-results",
                                 OWN_RECORDS, "__pycache__", ".git", DECLARATIONS_FILE),

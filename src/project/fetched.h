@@ -4,8 +4,9 @@
 
 #include "project/trees.h"
 
-/* For `cmake`: today's sources of each dependency that `build` may declare alike. */
-strings fetched_arguments(const other_build *build);
+/* For `cmake`: today's sources of each dependency that `build` may declare alike. One whose
+ * configuration `may_differ` from today's gets copies, as it might patch them. */
+strings fetched_arguments(const other_build *build, bool may_differ);
 
 /* Once it has been configured with those: true if it does declare them alike. */
 bool fetched_were_right(const other_build *build);

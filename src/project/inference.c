@@ -1,7 +1,6 @@
 #include "project/inference.h"
 
 #include "project/checkout.h"
-#include "project/code.h"
 #include "project/fetched.h"
 #include "project/probed.h"
 #include "project/recipe.h"
@@ -39,14 +38,13 @@ static bool is_reproduced(const other_build *build, cmake_cache other, const cac
 }
 
 /* Even a failed attempt leaves what it reached in its cache. `uses` has none after one. */
-static bool try_choices(const other_build *copy, const choices *chosen, bool is_seeded,
-                        file_uses *uses, fault *error)
+static bool try_choices(const other_build *copy, const choices *chosen, file_uses *uses,
+                        fault *error)
 {
     build_step step = {.name = "configure"};
-    if (!choices_arguments(chosen, copy, &step.arguments, &step.environment, error) ||
-        (is_seeded && !seed_with_checks(copy, &step, error)))
+    if (!choices_arguments(chosen, copy, &step.arguments, &step.environment, error))
         return false;
-    strings_append(copy->current->memory, &step.arguments, fetched_arguments(copy));
+    strings_append(copy->current->memory, &step.arguments, fetched_arguments(copy, false));
     *uses = checkout_run(copy, &step, error) ? step.uses : (file_uses){0};
     return step.has_run;
 }
@@ -104,8 +102,7 @@ static void note_checks(const other_build *copy, cmake_cache result, choices *ch
     }
 }
 
-/* `is_seeded` is cleared if the checks that were skipped may have read the project's files. */
-static bool probe(const other_build *beside, choices *chosen, bool *is_seeded, fault *error)
+static bool probe(const other_build *beside, choices *chosen, fault *error)
 {
     pool *memory = beside->current->memory;
     other_build copy = trees_of_commit(beside->current, &beside->git, beside->git.head,
@@ -117,10 +114,9 @@ static bool probe(const other_build *beside, choices *chosen, bool *is_seeded, f
         going = going && checkout_take(&copy, *name, error);
     cmake_cache result = {0};
     file_uses uses = {0}, all = {0};
-    chosen->inferred = (cmake_cache){0};
     for (size_t round = 0; going && round < MOST_ROUNDS; round++) {
         fault absent;
-        going = try_choices(&copy, chosen, *is_seeded, &uses, error);
+        going = try_choices(&copy, chosen, &uses, error);
         /* A later round may find a file in place that an earlier one made. */
         EACH (use, uses)
             PUSH(memory, all, *use);
@@ -132,24 +128,10 @@ static bool probe(const other_build *beside, choices *chosen, bool *is_seeded, f
     all.count = uses.count ? all.count : 0;
     note_checks(&copy, result, chosen);
     chosen->difference = recipe_difference(&copy);
-    *is_seeded = *is_seeded && !chosen->difference && seed_checks_were_sound(&copy);
     going = going && probed_note(&copy, all, error);
     seed_keep(&copy, all);
     folder_remove(copy.folder);
     return going;
-}
-
-/* With a seed if that will do for this commit, since the checks are then the same on both sides. */
-static bool probe_cheaply(const other_build *beside, choices *chosen, bool *is_seeded, fault *error)
-{
-    EACH (name, beside->changed)
-        *is_seeded &= !code_is_cmake(*name);
-    if (!*is_seeded)
-        return probe(beside, chosen, is_seeded, error);
-    if (!probe(beside, chosen, is_seeded, error))
-        return false;
-    *is_seeded = *is_seeded && probed_fits(beside);
-    return *is_seeded || probe(beside, chosen, is_seeded, error);
 }
 
 static const char *key_of(const other_build *beside, strings cmake_files, const choices *chosen)
@@ -198,32 +180,24 @@ bool inference_run(const other_build *beside, choices *chosen, fault *error)
 {
     pool *memory = beside->current->memory;
     strings cmake_files = {0};
-    const char *folder = path_join(memory, beside->current->root, PROBED_FOLDER),
-               *mark = path_join(memory, folder, "key"),
-               *seeded = path_join(memory, folder, "seeded");
-    /* What a seed kept CMake from finding out matters to a commit that is configured otherwise. */
-    bool is_enough = !file_exists(seeded) || probed_fits(beside);
-    if (beside->current->is_inferred && is_enough)
+    const char *folder = path_join(memory, beside->current->root, PROBED_FOLDER);
+    if (beside->current->is_inferred)
         return load_inferred(memory, folder, chosen, error);
     if (!git_cmake_files(memory, beside->git.top, &cmake_files, error) ||
         !git_list(memory, beside->git.top, STRINGS("ls-files", "-z", "--", "*Presets.json"),
                   &cmake_files, error))
         return false;
     chosen->inherited = inherited_hash(beside, cmake_files);
-    const char *key = key_of(beside, cmake_files, chosen);
-    bool is_known = text_is(file_text(memory, mark), key) && probed_is_current(beside),
-         is_seeded = !is_known;
-    if (is_known && is_enough)
+    const char *key = key_of(beside, cmake_files, chosen), *mark = path_join(memory, folder, "key");
+    if (text_is(file_text(memory, mark), key) && probed_is_current(beside))
         return load_inferred(memory, folder, chosen, error);
-    if (!file_remove(mark, error) || !folder_make(folder, error) ||
-        !probe_cheaply(beside, chosen, &is_seeded, error))
+    if (!file_remove(mark, error) || !folder_make(folder, error) || !probe(beside, chosen, error))
         return false;
     file_content files[] = {
         {path_join(memory, folder, "CMakeCache.txt"), cache_text(memory, chosen->inferred)},
         {path_join(memory, folder, "difference"), chosen->difference ? chosen->difference : ""},
         {path_join(memory, folder, "inherited"),
          pool_format(memory, "%" PRIx64, chosen->inherited)},
-        {seeded, is_seeded ? "" : NULL},
         {mark, key}};
     return files_write(files, COUNT(files), error);
 }

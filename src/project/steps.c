@@ -77,6 +77,11 @@ static declarations own_declarations(const other_build *self)
                : (declarations){0};
 }
 
+const char *steps_own_line(const other_build *self)
+{
+    return own_declarations(self).build;
+}
+
 /* The commit's own line counts, since it may name a script or a version that has changed since. */
 static const char *prepare_line(const other_build *self)
 {
@@ -125,10 +130,9 @@ typedef struct {
 static bool run_cmake(other_build *self, configuring *how, fault *error)
 {
     pool *memory = self->current->memory;
-    build_step step = {.name = "configure"};
+    build_step step = {.name = "configure", .start = how->is_seeded ? seed_start : NULL};
     if (!choices_arguments(how->chosen, self, &step.arguments, &step.environment, error) ||
-        !reuse_arguments(self, &step.arguments, error) ||
-        (how->is_seeded && !seed_with_all(self, &step, error)))
+        !reuse_arguments(self, &step.arguments, error))
         return false;
     strings_append(memory, &step.arguments, how->fetched);
     strings_append(memory, &step.arguments, self->current->extra);
@@ -145,7 +149,7 @@ static bool run_cmake(other_build *self, configuring *how, fault *error)
  * and with a seed if it may have one. Whatever fails gets a second try, which has neither. */
 static bool configure_with(other_build *self, const choices *chosen, bool may_seed, fault *error)
 {
-    configuring how = {chosen, fetched_arguments(self), may_seed};
+    configuring how = {chosen, fetched_arguments(self, !may_seed), may_seed};
     bool passed = run_cmake(self, &how, error);
     if (passed ? how.is_seeded == may_seed && fetched_were_right(self) : !self->is_broken)
         return passed && (!may_seed || file_write(in_folder(self, SEEDED), "", error));
@@ -170,7 +174,7 @@ static bool find_leftovers(other_build *self, const char **found, fault *error)
     if (!export(self, error))
         return false;
     if (steps_have_project(self))
-        run_cmake(self, &(configuring){&declared, fetched_arguments(self), false}, &unneeded);
+        run_cmake(self, &(configuring){&declared, fetched_arguments(self, true), false}, &unneeded);
     cache_load(memory, self->trees.build, &defaults, &unneeded);
     strings entries = inference_leftovers(self->current->chosen, self, defaults);
     *found = entries.count ? text_some(memory, entries, 5) : NULL;
@@ -236,9 +240,8 @@ bool steps_clean(other_build *self, fault *error)
  */
 static bool build_with_line(other_build *self, fault *error)
 {
-    declarations own = own_declarations(self);
-    build_step step = {.name = "build",
-                       .shell_line = own.build ? own.build : self->current->declared.build};
+    const char *own = steps_own_line(self);
+    build_step step = {.name = "build", .shell_line = own ? own : self->current->declared.build};
     choices_environment(self->current->chosen, self, &step.environment);
     for (size_t rounds = 0, failures = 0;;) {
         bool passed = checkout_run_once(self, &step, error);

@@ -25,6 +25,9 @@ bool steps_clean(other_build *self, fault *error);
 /* The files that the change touches, and of which the project wants today's on both sides. */
 strings steps_shared_changes(const other_build *self);
 
+/* The `build` line of its own myelin.yaml, or null. */
+const char *steps_own_line(const other_build *self);
+
 bool steps_have_project(const other_build *self);
 
 /* Why a step could not be traced, or null. */

@@ -1,11 +1,14 @@
 #include "project/unseen.h"
 
 #include "os/child.h"
+#include "os/trace.h"
 #include "project/compiled.h"
+#include "project/graph.h"
 #include "project/offer.h"
 #include "results/flags.h"
 #include "util/contents.h"
 #include "util/globs.h"
+#include "util/names.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -44,6 +47,39 @@ static bool is_made_from(pool *memory, const compiled_object *object, const char
     return has_namesake && would_include(memory, object, path);
 }
 
+/* An ExternalProject is built once, unless it has BUILD_ALWAYS, and then it leaves no such stamp.
+ */
+static const char *external_change(const other_build *base, const char *file)
+{
+    pool *memory = base->current->memory;
+    build_graph graph;
+    fault unreadable; /* the check for a stale build reports that */
+    file_uses uses = {0};
+    const char *stamp = NULL;
+    if (!graph_load(base->current, file, &graph, &unreadable))
+        return NULL;
+    names *known = names_new(memory);
+    EACH (edge, graph.edges) {
+        names_add(known, edge->input, edge);
+        if (glob_matches("*-stamp/*-build", edge->output) && file_exists(edge->output) &&
+            (!stamp || contents_state(edge->output).written_ns < contents_state(stamp).written_ns))
+            stamp = edge->output;
+    }
+    if (stamp)
+        trace_load(memory, path_join(memory, base->folder, "build.trace"), &uses);
+    EACH (use, uses) {
+        mapped_path mapped;
+        if (use->kind == USE_READ && trees_map(base, use->path, &mapped) && mapped.is_own &&
+            strings_have(base->changed, mapped.name) && !names_get(known, mapped.current) &&
+            contents_state(mapped.current).changed_ns > contents_state(stamp).written_ns)
+            return pool_format(memory,
+                               "%s has changed since an ExternalProject was built from it; give "
+                               "that BUILD_ALWAYS, or remove %s",
+                               mapped.current, stamp);
+    }
+    return NULL;
+}
+
 const char *unseen_change(const other_build *base, const char *file)
 {
     pool *memory = base->current->memory;
@@ -64,5 +100,5 @@ const char *unseen_change(const other_build *base, const char *file)
                     "know that it needs that file; remove the object and build again",
                     *path, object->path);
     }
-    return NULL;
+    return external_change(base, file);
 }

@@ -262,7 +262,6 @@ test_feature_checks_are_not_run_again() { # portable
   never_says identification
   never_says "Looking for unistd.h"
   never_says "own check"
-  [[ -e build/myelin-base/.inferred/seeded ]]
   expect 0 grep -r "myelin-base/$(git -C src rev-parse --short=12 main)/" --include once.h build/myelin-base
 }
 
@@ -289,8 +288,52 @@ test_a_check_of_the_projects_that_reads_a_changed_file() {
 }
 
 test_a_check_whose_text_comes_from_a_changed_file() {
-  loses_a_feature 'include(CheckCSourceCompiles)' 'file(READ features.txt text)' \
-    'check_c_source_compiles("${text}\nint main(void) { return !FAST; }" HAS_FAST)'
+  loses_a_feature 'include(CheckCSourceCompiles)' 'if(NOT DEFINED HAS_FAST)' 'file(READ features.txt text)' \
+    'check_c_source_compiles("${text}\nint main(void) { return !FAST; }" HAS_FAST)' 'endif()'
+}
+
+test_an_in_source_build() {
+  counted
+  commit src
+  set_work 50000
+  expect 0 cmake -S src -B src -DCMAKE_BUILD_TYPE=Release -DMyelin_DIR="$BUILD"
+  expect 0 cmake --build src
+  MYELIN_AGAINST=main MYELIN_STRICT=1 expect 8 ctest --test-dir src -L bench --output-on-failure
+  says "hash: slower by"
+}
+
+# fetches: the library comes by FetchContent, and takes as many steps as its steps.h says.
+fetches() {
+  uses 'include(FetchContent)' "FetchContent_Declare(work GIT_REPOSITORY \"$PWD/work\" GIT_TAG main)" 'FetchContent_MakeAvailable(work)'
+  steps_from '"steps.h"'
+  mkdir work
+  cp src/{work.c,chain.h} work
+  echo 'add_library(work work.c)' >work/CMakeLists.txt
+  echo "#define STEPS $1" >work/steps.h
+  echo "#define STEPS $2" >src/tuned.h
+  commit work
+}
+tuning='configure_file(tuned.h ${work_SOURCE_DIR}/steps.h COPYONLY)'
+
+test_sources_that_todays_configuration_has_patched_are_fetched_again() {
+  fetches 10000 50000
+  commit src
+  echo "$tuning" >>src/CMakeLists.txt
+  configure
+  build
+  slower 5
+}
+
+test_the_base_patches_only_a_copy_of_todays() {
+  fetches 50000 10000
+  echo "$tuning" >>src/CMakeLists.txt
+  commit src
+  sed -i '$d' src/CMakeLists.txt
+  configure
+  build
+  mv work offline
+  slower 5
+  same "$(<build/_deps/work-src/steps.h)" '#define STEPS 50000'
 }
 
 test_cuda_objects_are_taken_too() { # slow

@@ -90,8 +90,9 @@ test_a_rule_that_lacks_a_dependency_is_a_stale_build() {
 }
 
 test_a_missing_dependency_that_makes_no_difference_is_green() {
-  made
+  made "CFLAGS += '-DHERE=\"\$(CURDIR)\"'"
   steps_in_a_header
+  echo 'const char *built = "at " __TIME__ " in " HERE;' >>work.c
   commit .
   expect 0 make
   sleep 0.02
@@ -119,6 +120,25 @@ test_other_flags_that_make_does_not_act_on() {
   steps_in_a_header
   : >steps.h
   built_before sed -i s/10000/50000/ Makefile
+}
+
+test_nor_on_other_flags_in_the_line() {
+  made 'CFLAGS += $(MORE)'
+  steps_in_a_header
+  printf '%s\n' '#ifndef STEPS' '#define STEPS 10000' '#endif' >steps.h
+  built_before sed -i 's/^build: make/& MORE=-DSTEPS=50000/' myelin.yaml
+}
+
+test_a_header_that_only_the_change_includes() {
+  made
+  echo '#define STEPS 10000' >steps.h
+  commit .
+  steps_in_a_header
+  green
+  sleep 0.02
+  echo '#define STEPS 50000' >steps.h
+  unproven
+  says "steps.h has changed since work.o was made"
 }
 
 test_a_generated_file_that_is_not_made_again() {

@@ -119,6 +119,21 @@ test_a_file_of_options_that_has_changed() {
   passed_over sed -i s/10000/50000/ src/options
 }
 
+test_an_external_project_that_is_built_only_once() {
+  # shellcheck disable=SC2016
+  uses 'include(ExternalProject)' 'ExternalProject_Add(once SOURCE_DIR ${CMAKE_SOURCE_DIR} BINARY_DIR once CONFIGURE_COMMAND ""' \
+    'BUILD_COMMAND cc -c <SOURCE_DIR>/work.c INSTALL_COMMAND "" BUILD_BYPRODUCTS once/work.o)' 'add_library(work INTERFACE)' \
+    'target_link_libraries(work INTERFACE ${CMAKE_BINARY_DIR}/once/work.o)' 'add_dependencies(work once)'
+  commit src
+  configure
+  build
+  sleep 0.02
+  set_work 50000
+  build
+  MYELIN_STRICT=1 against main 8
+  says stale_build "give that BUILD_ALWAYS"
+}
+
 test_a_new_header_that_hides_another() {
   uses 'add_library(work work.c)' 'target_include_directories(work PRIVATE first second)'
   steps_in '<steps.h>'
