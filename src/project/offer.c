@@ -61,9 +61,9 @@ bool offer_write(pool *memory, const char *folder, const offer *self, buffer obj
     fprintf(out, "preprocessed=%s\n", self->preprocessed ? self->preprocessed : "");
     for (size_t i = 0; i < self->inputs.count; i++)
         fprintf(out, "input=%s\nhash=%s\n", self->inputs.at[i], self->hashes.at[i]);
-    const char *text = text_close(memory, &builder);
+    char *text = text_close(memory, &builder);
     return file_write_bytes(pool_format(memory, "%s.o", stem), object, error) &&
-           file_write(stem, text, error);
+           file_write_bytes(stem, (buffer){text, strlen(text)}, error);
 }
 
 static bool preprocesses_to(pool *memory, strings command, const char *stem, const char *hash)
@@ -79,7 +79,7 @@ static bool preprocesses_to(pool *memory, strings command, const char *stem, con
 }
 
 /* As a compiler writes it for Make and Ninja. */
-static const char *dependency_rule(pool *memory, const char *object, strings inputs)
+static buffer dependency_rule(pool *memory, const char *object, strings inputs)
 {
     strings words = {0};
     PUSH(memory, words, object);
@@ -89,7 +89,8 @@ static const char *dependency_rule(pool *memory, const char *object, strings inp
             memory, text_replace(memory, text_replace(memory, *word, "$", "$$"), "#", "\\#"), " ",
             "\\ ");
     words.at[0] = pool_format(memory, "%s:", words.at[0]);
-    return pool_format(memory, "%s\n", text_join(memory, words, " \\\n "));
+    char *text = pool_format(memory, "%s\n", text_join(memory, words, " \\\n "));
+    return (buffer){text, strlen(text)};
 }
 
 bool offer_take(pool *memory, const char *folder, strings command)
@@ -106,6 +107,6 @@ bool offer_take(pool *memory, const char *folder, strings command)
         holds = is_as_offered(memory, inputs.at[i], hashes.at[i]);
     const char *preprocessed = record_get(&record, "preprocessed");
     return holds && (!preprocessed || preprocesses_to(memory, command, stem, preprocessed)) &&
-           file_write(rules, dependency_rule(memory, target, inputs), &none) &&
+           file_write_bytes(rules, dependency_rule(memory, target, inputs), &none) &&
            file_copy(pool_format(memory, "%s.o", stem), object, &none);
 }

@@ -41,12 +41,18 @@ const char *path_inside(const char *path, const char *folder)
 
 const char *path_normal(pool *memory, const char *path)
 {
-    strings parts = text_split(memory, path, "/"), kept = {0};
-    EACH (part, parts) {
-        if (text_is(*part, ".."))
-            kept.count -= kept.count > 0;
-        else if (!text_is(*part, "."))
-            PUSH(memory, kept, *part);
+    char *normal = pool_alloc(memory, strlen(path) + sizeof "/", 1), *end = normal;
+    for (size_t length; *(path += strspn(path, "/")); path += length) {
+        length = strcspn(path, "/");
+        if (length == 2 && !strncmp(path, "..", length)) {
+            while (end > normal && *--end != '/')
+                continue;
+        } else if (length > 1 || *path != '.') {
+            *end++ = '/';
+            end = mempcpy(end, path, length);
+        }
     }
-    return pool_format(memory, "/%s", text_join(memory, kept, "/"));
+    *normal = '/';
+    end[end == normal] = '\0';
+    return normal;
 }
