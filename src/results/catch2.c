@@ -83,7 +83,11 @@ static void add_skipped(reader *self, tag skip)
 
 static void begin_benchmark(reader *self, tag benchmark)
 {
-    whole *batch = &add_case(self, attribute(self, benchmark, "name"))->how.iterations;
+    case_result *made = add_case(self, attribute(self, benchmark, "name"));
+    whole *batch = &made->how.iterations;
+    uint64_t samples = 0;
+    myelin_parse_uint(attribute(self, benchmark, "samples"), &samples);
+    case_times(made)->count = samples;
     batch->known = myelin_parse_uint(attribute(self, benchmark, "iterations"), &batch->value);
     self->is_in_benchmark = true;
 }
@@ -101,6 +105,19 @@ static void take_mean(reader *self, tag mean)
     last->ending = CASE_MEASURED;
     last->reason = NULL;
     PUSH(self->memory, case_times(last)->values, time_ns / 1e3);
+}
+
+/* It is 0 when Catch2 was told to do no analysis. */
+static void take_deviation(reader *self, tag deviation)
+{
+    const double mad_of_a_normal = 0.6745;
+    series *times = case_times(&self->into->cases.at[self->into->cases.count - 1]);
+    double value_ns = 0;
+    if (times->values.count && myelin_parse_real(attribute(self, deviation, "value"), &value_ns) &&
+        value_ns > 0) {
+        times->summary.mad = mad_of_a_normal * value_ns / 1e3;
+        times->summary.dispersion = times->summary.mad / times->values.at[0];
+    }
 }
 
 static void end_test(reader *self, bool has_failed)
@@ -147,6 +164,8 @@ static void take_tag(reader *self, tag found)
         begin_benchmark(self, found);
     else if (is(found, "mean") && self->is_in_benchmark)
         take_mean(self, found);
+    else if (is(found, "standardDeviation") && self->first < self->into->cases.count)
+        take_deviation(self, found);
     else if (is(found, "failed") && !self->reason)
         self->reason = attribute(self, found, "message");
     else if (!self->reason && (is(found, "Original") || is(found, "Exception") ||
@@ -188,3 +207,32 @@ run_result *catch2_read(pool *memory, const char *path, buffer text, fault *erro
     fault_set(error, (place){path, 0, 0}, text.size ? "is cut short" : "is empty");
     return NULL;
 }
+
+static bool recognises(const cJSON *document)
+{
+    return json_text(document, CATCH2_XML) != NULL;
+}
+
+/* The file has only the mean of each case's samples, their deviation and their number. */
+static bool read_file(pool *memory, const cJSON *document, const char *path, run_result *into,
+                      fault *error)
+{
+    char *text = pool_copy(memory, json_text(document, CATCH2_XML));
+    const run_result *found = catch2_read(memory, path, (buffer){text, strlen(text)}, error);
+    if (!found)
+        return false;
+    into->cases = found->cases;
+    into->library_version = found->library_version;
+    EACH (each, into->cases) {
+        series *times = case_times(each);
+        each->work.timer = CATCH2_TIMER;
+        if (times->values.count)
+            times->summary.median = times->values.at[0];
+        times->values = (doubles){0};
+    }
+    return into->cases.count ||
+           FAIL_IN(error, path, "is a report of Catch2's that has no BENCHMARK");
+}
+
+const foreign_format catch2_format = {
+    recognises, read_file, "run with --benchmark-samples 100 and without --benchmark-no-analysis"};

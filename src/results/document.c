@@ -1,5 +1,6 @@
 #include "results/document.h"
 
+#include "results/google_csv.h"
 #include "util/json_skim.h"
 #include "util/text.h"
 
@@ -63,8 +64,42 @@ static bool is_from_google(const cJSON *document)
     return tables == 1 && json_get(document, "context") && !json_get(document, "cases");
 }
 
+static const char *tool_of_text(const char *text)
+{
+    return *text == '<' && strstr(text, "<testsuite")         ? "a JUnit report"
+           : strstr(text, "goos: ") && strstr(text, " ns/op") ? "the output of `go test -bench`"
+           : strstr(text, "ns/op |")                          ? "nanobench's table"
+           : strstr(text, " Iterations") && strstr(text, "Benchmark  ")
+               ? "Google Benchmark's table for the console"
+               : NULL;
+}
+
+const char *document_tool(const cJSON *document)
+{
+    return json_get(document, "machine_info")                       ? "pytest-benchmark's JSON"
+           : json_get(json_first(document), "jmhVersion")           ? "JMH's JSON"
+           : json_get(json_get(document, "mean"), "point_estimate") ? "Criterion.rs's JSON"
+           : json_get(json_first(json_get(document, "results")), "median(elapsed)")
+               ? "nanobench's JSON"
+               : NULL;
+}
+
 cJSON *document_parse(pool *memory, const char *path, buffer text, fault *error)
 {
+    const char *start = text.bytes + strspn(text.bytes, " \t\r\n\xEF\xBB\xBF");
+    if (*start == '<' && (strstr(start, "<Catch2TestRun") || strstr(start, "<Catch "))) {
+        cJSON *wrapped = json_own(memory, cJSON_CreateObject());
+        json_put_text(wrapped, CATCH2_XML, start);
+        return wrapped;
+    }
+    buffer rest = {(char *)start, text.size - (size_t)(start - text.bytes)};
+    if (*start != '{' && google_csv_find(rest))
+        return google_csv_read(memory, path, rest, error);
+    const char *tool = *start == '{' ? NULL : tool_of_text(start);
+    if (tool) {
+        fault_set(error, (place){path, 0, 0}, "is %s" DOCUMENT_UNREAD, tool);
+        return NULL;
+    }
     /* Google Benchmark has a row for each repetition of a case. */
     strings tables = STRINGS("cases", "skipped", "failed", "benchmarks", "results");
     if (!document_check_count(json_count_rows(text.bytes, tables, "run_name"), path, error))

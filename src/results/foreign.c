@@ -8,7 +8,8 @@
 
 const foreign_format *foreign_format_of(const cJSON *document)
 {
-    const foreign_format *const formats[] = {&nvbench_format, &google_format, &hyperfine_format};
+    const foreign_format *const formats[] = {&nvbench_format, &google_format, &hyperfine_format,
+                                             &catch2_format};
     for (size_t i = 0; i < COUNT(formats); i++)
         if (formats[i]->recognises(document))
             return formats[i];
@@ -75,7 +76,7 @@ bool foreign_read(pool *memory, const foreign_format *format, const cJSON *docum
         EACH (each, read->series)
             if (each->values.count)
                 series_summarize(memory, each);
-        few += times->values.count < MYELIN_DEFAULT_MIN_SAMPLES;
+        few += isnan(times->summary.dispersion) || times->count < MYELIN_DEFAULT_MIN_SAMPLES;
     }
     if (few)
         PUSH(memory, into->warnings,

@@ -23,7 +23,7 @@ typedef struct {
     const char *more_samples; /* how to get them */
 } foreign_format;
 
-extern const foreign_format google_format, nvbench_format, hyperfine_format;
+extern const foreign_format google_format, nvbench_format, hyperfine_format, catch2_format;
 
 /* `name` the first time that `taken` sees it, and then "name#2", "name#3" and so on. */
 NEVER_NULL const char *foreign_own_name(pool *memory, names *taken, const char *name);

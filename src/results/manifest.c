@@ -230,6 +230,8 @@ run_result *manifest_from_json(pool *memory, cJSON *document, const char *path, 
         valid =
             FAIL_IN(error, path,
                     "is a comparison, not a manifest; use the " MANIFEST_SUFFIX " file beside it");
+    else if (document_tool(document))
+        valid = FAIL_IN(error, path, "is %s" DOCUMENT_UNREAD, document_tool(document));
     else if (json_get(document, "cases") || (json_get(document, "schema_version") && !format))
         valid = read_manifest(memory, document, self, path, error);
     else if (json_get(document, "config") && cJSON_IsArray(json_get(document, "results")))

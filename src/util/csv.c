@@ -92,14 +92,24 @@ static void close_file(void *file)
     fclose(file);
 }
 
-bool csv_open(pool *memory, const char *path, csv_reader *self, fault *error)
+static bool open_stream(pool *memory, const char *path, FILE *file, csv_reader *self, fault *error)
 {
+    if (!file)
+        return FAIL_IN(error, path, "cannot read: %s", strerror(errno));
     *self = (csv_reader){.memory = memory,
-                         .file = fopen(path, "re"),
+                         .file = file,
                          .path = path,
                          .bytes = pool_alloc(memory, CSV_LONGEST_ROW + 2, 1)};
-    if (!self->file)
-        return FAIL_IN(error, path, "cannot read: %s", strerror(errno));
-    pool_adopt(memory, close_file, self->file);
+    pool_adopt(memory, close_file, file);
     return true;
+}
+
+bool csv_open(pool *memory, const char *path, csv_reader *self, fault *error)
+{
+    return open_stream(memory, path, fopen(path, "re"), self, error);
+}
+
+bool csv_open_text(pool *memory, const char *path, buffer text, csv_reader *self, fault *error)
+{
+    return open_stream(memory, path, fmemopen(text.bytes, text.size, "r"), self, error);
 }

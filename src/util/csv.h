@@ -1,7 +1,7 @@
 /* Reads a CSV file row by row. Commas, semicolons or tabs part the cells. */
 #pragma once
 
-#include "util/fault.h"
+#include "util/files.h"
 
 #include <stdio.h>
 
@@ -21,6 +21,9 @@ typedef struct {
 
 /* The file is closed with the pool. */
 bool csv_open(pool *memory, const char *path, csv_reader *self, fault *error);
+
+/* The same for `text` of the file at `path`. It has to last while rows are read. */
+bool csv_open_text(pool *memory, const char *path, buffer text, csv_reader *self, fault *error);
 
 /* Passes over rows whose cells are all empty. */
 bool csv_next(csv_reader *self, fault *error);

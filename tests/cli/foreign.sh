@@ -76,6 +76,51 @@ END
   holds $manifest '.cases == []'
 }
 
+test_googles_csv_reads_as_its_json_does() {
+  local format
+  for format in json csv; do
+    expect 0 "$PROGRAMS/google" --benchmark_filter='^work$' --benchmark_repetitions=10 --benchmark_min_time=0.001 \
+      --benchmark_out=old.$format --benchmark_out_format=$format
+  done
+  expect 0 myelin compare old.json old.csv -o both --enforce-budget
+  holds both.comparison.json '[.cases[] | .name, .class] == ["work", "pass"]'
+  printf '%s\r\n' $'\xef\xbb\xbfname,iterations,real_time,cpu_time,time_unit,error_occurred,error_message' '"a, b",,,,,true,"broke"' '"c",,,,,false,"no data"' >odd.csv
+  expect 0 myelin report odd.csv
+  says "a, b: broke" "c: skipped: no data"
+  echo '"d",1,soon,1,ns,,' >>odd.csv
+  expect 2 myelin report odd.csv
+  says "odd.csv:4" "real_time is 'soon'"
+}
+
+test_catch2s_xml_is_a_result_file() {
+  expect 0 "$PROGRAMS/catch2" sort --benchmark-samples 10 --reporter xml --out old.xml
+  # The scripted clock gives every sample the same time.
+  sed -i -E 's/(<standardDeviation value=")[^"]*/\1500/' old.xml
+  sed -E 's/(<mean value=")[^"]*/\19e+07/' old.xml >new.xml
+  expect 0 myelin compare old.xml old.xml --enforce-budget
+  expect 1 myelin compare old.xml new.xml -o both --enforce-budget
+  holds both.comparison.json '[.cases[] | .name, .class] == ["sort/numbers", "fail", "sort/numbers#2", "fail"]'
+  expect 0 myelin accept old.xml --to kept.json
+  expect 1 myelin compare kept.json new.xml --enforce-budget
+  head -n 4 old.xml >cut.xml
+  expect 1 myelin compare old.xml cut.xml --enforce-budget
+}
+
+test_another_tools_file_is_named() {
+  local text name
+  while IFS='|' read -r text name; do
+    printf '%b' "$text" >file
+    expect 2 myelin compare file file
+    says "file: is $name" "the harness text"
+  done <<'END'
+{"machine_info": {}, "benchmarks": []}|pytest-benchmark's JSON
+[{"jmhVersion": "1.37"}]|JMH's JSON
+{"mean": {"point_estimate": 1}}|Criterion.rs's JSON
+goos: linux\nBenchmarkA 1 5 ns/op|the output of `go test -bench`
+<testsuites/>|a JUnit report
+END
+}
+
 test_hyperfine_files_load_and_can_be_accepted() {
   echo '{"results": [{"command": "ls", "times": [0.001, 0.003], "exit_codes": [0, 0]}]}' >h.json
   expect 0 myelin accept h.json --to base.json
