@@ -38,6 +38,21 @@ bool checkout_take(const other_build *self, const char *name, fault *error)
     return true;
 }
 
+bool checkout_take_submodule(const other_build *self, const char *name, fault *error)
+{
+    pool *memory = self->current->memory;
+    const char *from = path_join(memory, self->from.source, name);
+    repository inner;
+    if (!file_exists(path_join(memory, from, ".git")))
+        return true;
+    bool is_taken =
+        git_open(memory, from, &inner, error) &&
+        git_export(&inner, inner.head, path_join(memory, self->trees.source, name), error);
+    EACH (edited, inner.edited)
+        is_taken = is_taken && checkout_take(self, path_join(memory, name, *edited), error);
+    return is_taken;
+}
+
 static bool run_traced(const other_build *self, build_step *step, fault *error)
 {
     pool *memory = self->current->memory;

@@ -10,6 +10,9 @@ bool checkout_make(const other_build *self, fault *error);
 /* Makes the file `name`, from the top, what it is in the current tree, even if that is gone. */
 bool checkout_take(const other_build *self, const char *name, fault *error);
 
+/* Likewise for a submodule, with its edits. It does nothing for any other name. */
+bool checkout_take_submodule(const other_build *self, const char *name, fault *error);
+
 typedef struct {
     const char *name;       /* "prepare", "configure" or "build"; it names the log too */
     const char *shell_line; /* is run at the top in place of CMake, unless it is null */

@@ -22,6 +22,7 @@ typedef struct {
     pool *memory;
     flows known;
     strings changed;     /* with the code that git does not track yet */
+    const char *begun;   /* a file that is written as a clean build begins */
     int64_t verified_ns; /* when a clean build last gave the same programs, or -1 */
 } checker;
 
@@ -159,11 +160,15 @@ static const char *first_difference(const checker *self, fault *error)
     uint64_t hash = HASH_START;
     EACH (name, self->changed) {
         hash ^= contents_hash_text(*name);
-        contents_hash(path_join(memory, self->base->from.source, *name), &hash);
+        const char *path = path_join(memory, self->base->from.source, *name);
+        contents_hash(path, &hash);
+        /* Nothing short says what a submodule holds, so such a copy is never used twice. */
+        hash ^= folder_exists(path) ? (uint64_t)time_of(self->begun) : 0;
     }
     overlay_plan *today = pool_alloc(memory, 1, sizeof *today);
     *today = (overlay_plan){.name = "today",
                             .files = self->changed,
+                            .takes_submodules = true,
                             .signature = pool_format(memory, "%016" PRIx64, hash)};
     other_build clean;
     pool *lock = build_lock(self->base->current->folder, error);
@@ -193,7 +198,8 @@ build_difference clean_build_check(const other_build *base)
     pool *memory = base->current->memory;
     const char *mark = path_join(memory, base->current->folder, OWN_RECORDS "/verified"),
                *begun = pool_format(memory, "%s.begun", mark);
-    checker self = {base, memory, flows_load(base), .verified_ns = contents_state(mark).written_ns};
+    checker self = {base, memory, flows_load(base), .begun = begun,
+                    .verified_ns = contents_state(mark).written_ns};
     strings loose = {0};
     fault error; /* the detail says all that the user can act on */
     strings_append(memory, &self.changed, base->changed);

@@ -107,7 +107,8 @@ static bool export(other_build *self, fault *error)
     if (!self->overlay)
         return made && prepare(self, error);
     EACH (name, self->overlay->files)
-        made = made && checkout_take(self, *name, error);
+        made = made && checkout_take(self, *name, error) &&
+               (!self->overlay->takes_submodules || checkout_take_submodule(self, *name, error));
     EACH (name, self->overlay->emptied)
         made = made && file_write(path_join(memory, self->trees.source, *name),
                                   "typedef int myelin_empty;\n", error);

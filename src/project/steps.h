@@ -10,6 +10,7 @@ typedef struct overlay_plan {
     strings files, emptied; /* from the top */
     strings arguments;      /* for configuring */
     const char *signature;  /* changes with any of that */
+    bool takes_submodules;  /* among its files */
 } overlay_plan;
 
 /* Exports it afresh, installs its dependencies, and runs CMake if it has a project for that. */

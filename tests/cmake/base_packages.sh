@@ -9,7 +9,7 @@ speed=build/Release/myelin-results/speed.comparison.json
 # Version 2.0 of the package `work` is five times as slow as 1.0, which the project asks for.
 conan_project() {
   needs conan
-  export CONAN_HOME=$HOME/conan
+  export CONAN_HOME=~/conan
   expect 0 conan profile detect
   expect 0 conan remote remove conancenter
   project C 'find_package(Myelin REQUIRED)' 'find_package(work REQUIRED)' 'add_library(own own.c)' \

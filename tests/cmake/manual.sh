@@ -79,6 +79,7 @@ test_the_recipe_for_make() {
   mv src/bench.c src/speed.c
   block make docs/other-builds.md >src/Makefile
   block yaml docs/other-builds.md >src/myelin.yaml
+  today_writes project/src/speed
   commit src
   set_work 40000
   expect 1 env -C src bash -ec "$(block sh docs/other-builds.md)"

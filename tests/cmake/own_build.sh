@@ -101,6 +101,25 @@ test_a_missing_dependency_that_makes_no_difference_is_green() {
   green
 }
 
+test_the_clean_build_has_todays_submodule() {
+  made
+  steps_in_a_header
+  sed -i 's|"steps.h"|"tuning/steps.h"|' work.c
+  mkdir ../tuning
+  mv steps.h ../tuning
+  commit ../tuning
+  commit .
+  git -c protocol.file.allow=always submodule -q add "$PWD/../tuning"
+  commit .
+  sed -i s/10000/10001/ tuning/steps.h
+  commit tuning
+  expect 0 make
+  sleep 0.02
+  echo '# words' >>Makefile
+  green
+  [[ -d build/myelin-base/$(git rev-parse --short=12 main)/today ]]
+}
+
 # built_before COMMAND...: the change comes after a build, and Make does nothing about it.
 built_before() {
   commit .

@@ -83,7 +83,7 @@ test_a_program_that_keeps_state_and_prints_headings() {
   (cd src && contract "run: {before_each: 'rm -f \"\${HERE}/done\"', exit_codes: [0, 1]}" 'read:' \
     "  - {pattern: '^(.+): ([0-9.]+) ms', unit: ms, section: '^# (.+)', repeats: true}" "  - {pattern: 'rows ([0-9]+)', counter: rows}")
   # shellcheck disable=SC2016
-  echo '[ -e done ] && took=1.00 || took=10.0; : >done; printf "# a\nconvert: $took ms\nrows 5\n"; exit 1' >src/tool.sh
+  printf '%s\n' '[ -e done ] && took=1.00 || took=10.0' ': >done' 'echo "# a"' 'echo "convert: $took ms"' 'echo rows 5' 'exit 1' >src/tool.sh
   commit src
   sed -i s/10.0/50.0/ src/tool.sh
   configure
