@@ -128,11 +128,12 @@ static bool read_reads(section_reader reader, unsigned uses, contract *self)
     const yaml_item *item = self->top.read.item;
     if (!self->top.read.given)
         return true;
-    yaml_item alone = {.members = {&(yaml_member){NULL, item}, 1, 1}};
+    bool is_list = item->kind == ITEM_SEQUENCE;
     reader.in_use = uses & USE_RUN;
-    EACH (member, (item->kind == ITEM_SEQUENCE ? item : &alone)->members) {
+    for (size_t i = 0; i < (is_list ? item->members.count : 1); i++) {
         read_settings entry = {0};
-        if (!section_read(&reader, read_keys, member->value, "'read'", &entry))
+        if (!section_read(&reader, read_keys, is_list ? item->members.at[i].value : item, "'read'",
+                          &entry))
             return false;
         PUSH(reader.memory, self->reads, entry);
     }

@@ -92,12 +92,12 @@ static strings without_banners(pool *memory, const char *listed, const char *ban
 static bool ask_for_list(const bench_program *self, const char *filter, child_result *result,
                          case_result *ended)
 {
-    return launch_run(
-        self->memory,
-        launch_plan(self, STRINGS("--benchmark_list_tests=true", "--benchmark_format=console",
-                                  /* A main with its own file reporter insists on a file. */
-                                  GOOGLE_RESULTS_OPTION "/dev/null", filter)),
-        self->run->timeout.number, result, ended);
+    /* A main with its own file reporter insists on a file. */
+    const char *no_file = GOOGLE_RESULTS_OPTION "/dev/null";
+    return launch_run(self->memory,
+                      launch_plan(self, STRINGS("--benchmark_list_tests=true",
+                                                "--benchmark_format=console", no_file, filter)),
+                      self->run->timeout.number, result, ended);
 }
 
 static bool list(bench_program *self, fault *error)
