@@ -39,6 +39,7 @@ static bool includes_unseen_files(const char *path)
     fault unreadable;
     bool does = !file_read(scratch, path, 256 * MIB, &content, &unreadable) ||
                 strcasestr(content.bytes, ".incbin") || strstr(content.bytes, ".include ") ||
+                strstr(content.bytes, ".include\t") || strstr(content.bytes, ".include\"") ||
                 strstr(content.bytes, ".include\\");
     pool_free(scratch);
     return does;
