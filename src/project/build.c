@@ -159,12 +159,13 @@ bool build_of_commit(current_build *current, const repository *git, const char *
     if (!file_lock_shared(memory, use_mark(memory, self->folder), error) ||
         !git_changed_files(git, commit, &self->changed, error))
         return false;
-    choices *chosen = pool_alloc(memory, 1, sizeof *chosen);
-    *chosen = choices_load(current);
-    if (!current->has_own_build && !inference_run(self, chosen, error))
-        return false;
-    current->chosen = chosen;
-    current->is_inferred = true;
+    if (!current->chosen) {
+        choices *chosen = pool_alloc(memory, 1, sizeof *chosen);
+        *chosen = choices_load(current);
+        if (!current->has_own_build && !inference_run(self, chosen, error))
+            return false;
+        current->chosen = chosen;
+    }
     if (!folder_exists(self->folder))
         forget_old_commits(current);
     return open_build(self, error);

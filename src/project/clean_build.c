@@ -62,8 +62,7 @@ static const char *find_new_include(const checker *self)
     const char *newest = NULL;
     EACH (name, self->changed) {
         const char *path = path_join(self->memory, self->base->from.source, *name);
-        if (code_is(path) &&
-            !any_glob_matches(STRINGS("*.c", "*.cc", "*.cpp", "*.cxx", "*.cu"), path) &&
+        if (code_is(path) && !code_is_compiled(path) &&
             (!newest || time_of(path) > time_of(newest)))
             newest = path;
     }

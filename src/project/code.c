@@ -13,6 +13,11 @@ bool code_is_cmake(const char *path)
                             path_name(path));
 }
 
+bool code_is_compiled(const char *path)
+{
+    return any_glob_matches(STRINGS("*.c", "*.cc", "*.cpp", "*.cxx", "*.cu"), path);
+}
+
 bool code_is_binary(const char *path)
 {
     return contents_start_with(path, "\177ELF");

@@ -11,3 +11,6 @@ bool code_is_binary(const char *path);
 
 /* A part of myelin itself, wherever it lies. */
 bool code_is_myelin(const char *path);
+
+/* True for a source file that is compiled by itself, as a header is not. */
+bool code_is_compiled(const char *path);

@@ -2,6 +2,7 @@
 
 #include "os/child.h"
 #include "os/trace.h"
+#include "project/code.h"
 #include "project/compiled.h"
 #include "project/graph.h"
 #include "project/offer.h"
@@ -85,7 +86,7 @@ const char *unseen_change(const other_build *base, const char *file)
     pool *memory = base->current->memory;
     strings paths = {0};
     EACH (name, base->changed)
-        if (!any_glob_matches(STRINGS("*.c", "*.cc", "*.cpp", "*.cxx", "*.cu"), *name))
+        if (!code_is_compiled(*name))
             PUSH(memory, paths, path_join(memory, base->from.source, *name));
     compiled_objects objects =
         paths.count ? compiled_load(base->current, file) : (compiled_objects){0};
