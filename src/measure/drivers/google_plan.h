@@ -5,6 +5,11 @@
 
 #define GOOGLE_RESULTS_OPTION "--benchmark_out="
 
+/* The driver's `list` and `count`. */
+bool google_list(bench_program *self, fault *error);
+bool google_count(bench_program *self, const program_case *which, count_kind kind, series *into,
+                  fault *why);
+
 /* Each repetition takes at least `least_us`. */
 child_plan google_plan(const bench_program *self, const program_case *which, size_t repetitions,
                        double least_us);
