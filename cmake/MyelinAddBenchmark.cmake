@@ -178,7 +178,7 @@ function(_myelin_add_benchmark_test program mode)
   set_tests_properties(${test} PROPERTIES
     LABELS "${labels}" FIXTURES_REQUIRED myelin RUN_SERIAL ON SKIP_RETURN_CODE 77
     WORKING_DIRECTORY "${arg_WORKING_DIRECTORY}"
-    TIMEOUT_AFTER_MATCH "86400;myelin: (building the base|sampling both sides)")
+    TIMEOUT_AFTER_MATCH "86400;myelin: (building the base|sampling both sides|waiting for another run)")
   if(target)
     add_dependencies(myelin-budgets ${target})
   endif()

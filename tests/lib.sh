@@ -107,6 +107,8 @@ run_tests() {
       cd "$folder/a b"
       # Away from the user's own hardware profile.
       export HOME=$folder/home XDG_CONFIG_HOME=
+      # No test waits for another.
+      export MYELIN_LOCK_DIR=$folder
       [[ $CLOCK != scripted ]] || scripted_clock
       "$name"
     )

@@ -4,7 +4,9 @@
 #include "cli/ctest.h"
 #include "cli/environment.h"
 #include "measure/drivers/table.h"
+#include "os/host_lock.h"
 #include "plan/builders.h"
+#include "report/escape.h"
 #include "util/paths.h"
 
 static bool choose_explaining(pool *memory, const char *flag, explain_request *chosen, fault *error)
@@ -19,6 +21,25 @@ static bool choose_explaining(pool *memory, const char *flag, explain_request *c
         return false;
     chosen->choice = (explain_choice)value.whole;
     return true;
+}
+
+/* A test's TIMEOUT_AFTER_MATCH looks for this line. */
+static void say_waiting(void)
+{
+    fputs("myelin: waiting for another run on this host\n", stderr);
+}
+
+/* A host with no folder to lock in, such as a read-only container, can still measure. */
+static void take_host(void)
+{
+    fault why;
+    pool *scratch = pool_new();
+    if (!host_lock_take(say_waiting, &why))
+        fprintf(
+            stderr,
+            "myelin: other runs on this host won't wait for this one: %s; set MYELIN_LOCK_DIR\n",
+            escape_plain(scratch, why.text));
+    pool_free(scratch);
 }
 
 bool request_from_options(pool *memory, const options *given, unsigned uses, revisit_question *into,
@@ -36,7 +57,8 @@ bool request_from_options(pool *memory, const options *given, unsigned uses, rev
                             .project = where->build ? where : NULL,
                             .against = given->against,
                             .against_contract = given->against_contract,
-                            .invocation = given->repeatable};
+                            .invocation = given->repeatable,
+                            .take_host = given->list ? NULL : take_host};
     if (!(request->terms = into->terms =
               options_contract(memory, given, USE_RUN | USE_VERDICT | uses, error)))
         return false;

@@ -77,13 +77,14 @@ static bool read_rule(section_reader reader, unsigned uses, const yaml_member *m
         return FAIL_AT(reader.error, rule->settings.at_most.of.at,
                        "'of' has to name another case than '%s' itself", rule->pattern);
     const run_settings *run = &rule->settings.run;
-    const setting *of_all[] = {&run->suite_time_limit, &run->before_each, &run->exit_codes};
-    strings keys = STRINGS("suite_time_limit", "before_each", "exit_codes");
+    const setting *of_all[] = {&run->suite_time_limit, &run->before_each, &run->exit_codes,
+                               &rule->settings.budget.overall};
+    strings keys = STRINGS("suite_time_limit", "before_each", "exit_codes", "overall");
     for (size_t i = 0; i < COUNT(of_all); i++)
         if (of_all[i]->given)
             return FAIL_AT(reader.error, of_all[i]->at,
-                           "'%s' is for the whole benchmark, so it goes in the top 'run'",
-                           keys.at[i]);
+                           "'%s' is for the whole benchmark, so it goes in the top '%s'",
+                           keys.at[i], i + 1 < COUNT(of_all) ? "run" : "budget");
     reader.in_use = uses & USE_RUN;
     if (rule->settings.dims.given)
         EACH (dim, rule->settings.dims.item->members)

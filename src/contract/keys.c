@@ -28,6 +28,7 @@ const key budget_keys[] = {
     {KEY(budget_settings, relative, KEY_FRACTION), "10%", .loosens = WHEN_RAISED},
     {KEY(budget_settings, absolute, KEY_TIME), "2us", .loosens = WHEN_RAISED},
     {KEY(budget_settings, at_worst, KEY_FRACTION), .loosens = WHEN_RAISED},
+    {KEY(budget_settings, overall, KEY_FRACTION), .loosens = WHEN_RAISED},
     {KEY(budget_settings, min_samples, KEY_WHOLE), "8", .least = 1, .most = 1000000,
      .loosens = WHEN_LOWERED},
     {KEY(budget_settings, noisy_dispersion, KEY_FRACTION), "0.25", .loosens = WHEN_LOWERED},

@@ -16,7 +16,7 @@ typedef struct {
 } run_settings;
 
 typedef struct {
-    setting relative, absolute, at_worst, min_samples, noisy_dispersion;
+    setting relative, absolute, at_worst, overall, min_samples, noisy_dispersion;
 } budget_settings;
 
 typedef struct {

@@ -106,6 +106,7 @@ strings looser_top(pool *memory, const contract *old, const contract *current)
     /* These are compared for each case, which may have its own. */
     now.run = old->written.run;
     now.budget = old->written.budget;
+    now.budget.overall = current->written.budget.overall;
     if (now.drift.since.given)
         now.drift.relative = old->written.drift.relative;
     now.enforce.on |= now.strict.on;
@@ -141,6 +142,7 @@ strings looser_case(pool *memory, const contract *old, const char *old_name,
 {
     change_list self = {.memory = memory};
     case_settings before = as_written(old, old_name), after = as_written(current, name);
+    after.budget.overall = before.budget.overall;
     /* Its default follows the budget, whose own rise is listed already. */
     if (before.budget.at_worst.given || after.budget.at_worst.given) {
         before.budget.at_worst = (setting){.given = true, .number = case_at_worst(&before.budget)};

@@ -63,8 +63,9 @@ static uint64_t ask_runner(void *context, const myelin_batch_time *last)
     server *self = context;
     if (last) {
         myelin_wire_send(self->socket, "time", "uuu", last->timed_ns, last->wall_ns,
-                         self->offsets ? myelin_lost_since(self->usage, last->wall_ns) : 0);
+                         myelin_lost_since(self->usage, last->wall_ns));
     } else {
+        myelin_adopt_orphans(false);
         self->others_ns = myelin_others_ns();
         myelin_wire_send(self->socket, "loop", "");
     }
@@ -72,8 +73,7 @@ static uint64_t ask_runner(void *context, const myelin_batch_time *last)
     uint64_t iterations = 0;
     if (next_order(self, &order) && myelin_wire_is(&order, "batch"))
         myelin_parse_uint(order.word[1], &iterations);
-    if (self->offsets)
-        self->usage = myelin_usage_now();
+    self->usage = myelin_usage_now();
     return iterations;
 }
 
@@ -184,6 +184,8 @@ int myelin_serve(int socket, bool lists_cases)
             myelin_count_give_up(why.text);
         if (!myelin_wire_is(&order, "enter"))
             continue;
+        /* A daemon that the set-up starts may well do the loop's work. */
+        myelin_adopt_orphans(true);
         entry.claim = claim_device;
         entry.announce_context = announce_context;
         entry.warm_cache = strcmp(order.word[3], "warm") == 0;

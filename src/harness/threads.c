@@ -24,7 +24,7 @@ int64_t myelin_others_ns(void)
 
 bool myelin_threaded_since(int64_t others_ns)
 {
-    if (myelin_has_other_threads())
+    if (myelin_has_company())
         return true;
     /* An interrupt between the two clocks passes for other threads' time, but not twice. */
     for (int look = 0; look < 2; look++)

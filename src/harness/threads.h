@@ -7,7 +7,7 @@
 /* CPU time so far of other threads, live or ended, and of reaped child processes. */
 int64_t myelin_others_ns(void);
 
-/* True if another thread is alive, or others have run since `others_ns` was taken. */
+/* True if another thread or a child is alive, or others have run since `others_ns` was taken. */
 bool myelin_threaded_since(int64_t others_ns);
 
 typedef struct {

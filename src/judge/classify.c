@@ -43,6 +43,8 @@ compared_case classify_row(pool *memory, const char *name, const series *const s
                 (double)sides[side]->count, sides[side]->summary.median,
                 sides[side]->summary.dispersion, quantiles_of(memory, sides[side]->sorted)};
     classify_deltas(&row);
+    if (sides[NEW] && sides[NEW]->blocks.count)
+        row.timed = series_timed(sides[NEW]);
     row.budget = allowed;
     return row;
 }
@@ -91,9 +93,12 @@ static verdict median_rule(const compared_case *row)
     return exact_rule(row);
 }
 
-static const verdict verdicts[] = {[PAIRED_UNDECIDED] = VERDICT_NOISY,
-                                   [PAIRED_OVER] = VERDICT_FAIL,
-                                   [PAIRED_WITHIN] = VERDICT_PASS};
+verdict classify_decision(paired_decision decided)
+{
+    return decided == PAIRED_OVER     ? VERDICT_FAIL
+           : decided == PAIRED_WITHIN ? VERDICT_PASS
+                                      : VERDICT_NOISY;
+}
 
 void classify_share(pool *memory, compared_case *row)
 {
@@ -104,7 +109,7 @@ void classify_share(pool *memory, compared_case *row)
     row->side[NEW].median = exp(found.change);
     row->low = exp(found.bounds.low);
     row->high = isinf(found.bounds.high) ? NAN : exp(found.bounds.high);
-    row->verdict = verdicts[found.decision];
+    row->verdict = classify_decision(found.decision);
 }
 
 static verdict paired_rule(pool *memory, compared_case *row, size_t cases)
@@ -118,11 +123,13 @@ static verdict paired_rule(pool *memory, compared_case *row, size_t cases)
     row->low = expm1(found.bounds.low);
     row->high = isinf(found.bounds.high) ? NAN : expm1(found.bounds.high);
     row->pairs = (double)found.pairs;
-    row->total_delta = tally.fresh_sum / tally.old_sum - 1;
+    row->total_delta = expm1(tally.sum.change);
     row->is_by_total = paired_tally_is_by_total(&tally);
-    row->is_faster = tally.is_faster;
+    row->mean = row->is_by_total ? tally.sums.old / tally.sums.count * exp(found.change) : NAN;
+    row->is_faster = found.decision == PAIRED_WITHIN && !totals_are_suspect(&tally.sums, 0) &&
+                     tally.at_best < paired_tally_least_gain(&tally, row->over_layouts);
     return row->short_look && found.decision != PAIRED_OVER ? VERDICT_PASS
-                                                            : verdicts[found.decision];
+                                                            : classify_decision(found.decision);
 }
 
 void classify(pool *memory, compared_case *row, double paired_cases)
@@ -130,6 +137,29 @@ void classify(pool *memory, compared_case *row, double paired_cases)
     row->verdict = row->of.exact          ? count_rule(row)
                    : row->estimates.count ? paired_rule(memory, row, (size_t)paired_cases)
                                           : median_rule(row);
+}
+
+void classify_stored_total(compared_case *row, const series *const times[SIDES])
+{
+    /* A baseline that has only its samples never had the long look. */
+    bool has_totals =
+        series_timed(times[OLD]).iterations > 0 && series_timed(times[NEW]).iterations > 0;
+    pool *scratch = pool_new();
+    timed_parts old = series_parts(scratch, times[OLD], has_totals),
+                fresh = series_parts(scratch, times[NEW], has_totals);
+    double before = totals_mean(old), now = totals_mean(fresh);
+    row->total_delta = before > ZERO ? now / before - 1 : NAN;
+    row->is_by_total =
+        row->verdict == VERDICT_PASS && before > ZERO &&
+        totals_apart_are_suspect(
+            old, fresh,
+            TOTAL_SLACK + paired_threshold(row->budget.relative, row->budget.absolute, before));
+    if (row->is_by_total) {
+        row->verdict = VERDICT_NOISY;
+        row->mean = now;
+    }
+    row->is_faster = classify_is_faster(row);
+    pool_free(scratch);
 }
 
 bool classify_is_worse(const metric *of, double old, double current)
@@ -141,7 +171,8 @@ bool classify_is_worse(const metric *of, double old, double current)
 
 bool classify_is_faster(const compared_case *row)
 {
-    return row->verdict == VERDICT_PASS && (isnan(row->pairs) || row->is_faster) &&
-           over(-row->relative_delta, row->budget.relative) &&
-           over(-row->absolute_delta, row->budget.absolute);
+    if (row->verdict != VERDICT_PASS || !isnan(row->pairs))
+        return row->verdict == VERDICT_PASS && row->is_faster;
+    return over(-row->relative_delta, row->budget.relative) &&
+           over(-row->absolute_delta, row->budget.absolute) && !(row->total_delta > 0);
 }

@@ -2,10 +2,12 @@
 
 #include "judge/classify.h"
 #include "judge/doubts.h"
+#include "judge/first.h"
 #include "judge/limits.h"
 #include "judge/metrics.h"
 #include "judge/mismatch.h"
 #include "judge/modes.h"
+#include "judge/overall.h"
 #include "judge/warnings.h"
 #include "os/host.h"
 #include "results/foreign.h"
@@ -295,6 +297,8 @@ static void add_case(comparer *self, const match *found)
     }
     if (is_comparable)
         classify(memory, &row, self->result->paired_cases);
+    if (is_comparable && !row.estimates.count)
+        classify_stored_total(&row, times);
     const char *modes = is_comparable && !row.estimates.count &&
                                 (row.verdict == VERDICT_FAIL || classify_is_faster(&row))
                             ? modes_describe(memory, times[OLD], times[NEW])
@@ -313,6 +317,8 @@ static void add_case(comparer *self, const match *found)
     PUSH(memory, self->result->cases, row);
     doubt_if_unclassed(self, found, &row, settings.optional.on);
     doubt_if_unbounded(memory, self->result, &row, times, case_at_worst(&settings.budget));
+    if (is_comparable)
+        first_compare(memory, self->result, &row, found->cases, settings.run.before_each.given);
 
     if (!current || current->how.unfit || current->how.untimed_work ||
         (current->ending == CASE_SKIPPED && settings.optional.on))
@@ -365,7 +371,8 @@ static void expect_a_class(comparer *self)
 static bool is_same_program(const run_result *old, const run_result *current)
 {
     const char *hash = json_text(current->provenance, "program_hash");
-    bool is_command = current->cases.count && text_is(current->cases.at[0].work.timer, "wall");
+    bool is_command =
+        current->cases.count && text_is(current->cases.at[0].work.timer, COMMAND_TIMER);
     return old && hash && text_is(hash, json_text(old->provenance, "program_hash")) &&
            (!is_command || json_get(json_get(current->provenance, "toolchain"), "opt_level"));
 }
@@ -412,10 +419,16 @@ comparison *compare_runs(pool *memory, const compare_request *request)
     const compare_settings *options = &request->terms->top.compare;
     matches all = match_cases(memory, request);
     comparison *result = start(memory, request, all);
+    size_t left_out = 0;
+    EACH (each, request->runs[NEW]->cases)
+        left_out += !selection_has(&request->chosen, each->name);
     comparer self = {memory, request, result, options->ignore.list, false, false};
     compare_builds(&self);
     EACH (found, all)
         add_case(&self, *found);
+    const setting *held = &request->terms->top.budget.overall;
+    result->overall = overall_of(result->cases, held->given ? held->number : NAN);
+    result->filtered_out = (double)(request->runs[NEW]->filtered_out.count + left_out);
     if (request->runs[OLD])
         expect_a_class(&self);
     else

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* The standard normal deviate that leaves out half a percent on each side. */
-#define DEVIATE 2.58
-
 static const char *subject_of(pool *memory, const comparison *result, const char *name)
 {
     return name ? pool_format(memory, "%s/%s", result->benchmark, name) : result->benchmark;
@@ -48,7 +45,8 @@ void doubt_if_unbounded(pool *memory, comparison *result, const compared_case *r
 {
     if (row->verdict != VERDICT_NOISY)
         return;
-    double high = row->estimates.count
+    double high = row->is_by_total && !row->estimates.count ? NAN
+                  : row->estimates.count
                       ? row->high
                       : median_bound(times[NEW], 1) / median_bound(times[OLD], -1) - 1,
            allowed = fmax(at_worst, row->budget.absolute / row->side[OLD].median);

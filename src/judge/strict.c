@@ -2,6 +2,7 @@
 
 #include "harness/common/number.h"
 #include "judge/doubts.h"
+#include "judge/overall.h"
 #include "util/text.h"
 
 enum { FIFTH = 1, NINETY_FIFTH = 5, QUANTILES = 7 };
@@ -43,6 +44,7 @@ void strict_conclude(pool *memory, comparison *result, const declared_change *ch
     if (result->strict && skipped)
         doubt_add(memory, result, RULE_NOT_RUN, NULL, "every case skips: %s",
                   skipped->reason ? skipped->reason : "it is not in this run");
+    overall_add_doubt(memory, result);
     accept_doubts(memory, change, result->doubts);
     if (!result->strict)
         return;

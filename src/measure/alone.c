@@ -45,6 +45,23 @@ static size_t to_ask_for(const bench_program *self, const quota *due, size_t sha
                  : 1;
 }
 
+/* Once in each set of processes, and for longer than all its samples take. */
+static double long_look_us(const quota *due)
+{
+    const run_settings *run = &due->which->run;
+    return due->turns_left % run->processes.whole
+               ? 0
+               : LONG_LOOK_US * fmin(1, (double)run->samples.whole / MYELIN_DEFAULT_SAMPLES);
+}
+
+/* What was measured on one CPU is no evidence of a case that turns out to have threads. */
+static void start_over(quota *due)
+{
+    series_drop_from(case_times(&due->which->result), 0);
+    due->which->pinned = due->done = false;
+    due->turns_left += !due->turns_left;
+}
+
 /* One process's share of the samples, or all that are left if there is no time for another. A
  * launch that runs every case is repeated only for want of samples. */
 static bool take_turn(bench_program *self, quota *due, size_t share, fault *error)
@@ -55,11 +72,13 @@ static bool take_turn(bench_program *self, quota *due, size_t share, fault *erro
     program_get_ready(self, which, MYELIN_BATCH_NS);
     double ready_us = program_now_us(self), now_us = ready_us,
            deadline_us = began_us + due->limit_us - which->spent_us;
+    which->long_us = long_look_us(due);
     while (!due->done &&
            self->driver->sample(self, which,
                                 to_ask_for(self, due, share, which->spent_us + now_us - began_us),
                                 CPU_CURRENT)) {
         size_t count = program_samples(which);
+        which->long_us = 0;
         now_us = program_now_us(self);
         double sample_us = (now_us - ready_us) / (double)(count - first);
         due->done = count >= due->samples ||
@@ -71,6 +90,8 @@ static bool take_turn(bench_program *self, quota *due, size_t share, fault *erro
                       now_us + (ready_us - began_us) + sample_us * (double)owed < deadline_us)
             break;
     }
+    if (program_finds_company(self, which) && which->pinned && which->run.pin.whole == PIN_AUTO)
+        start_over(due);
     due->done |= self->driver->runs_all && program_unfit(self, which);
     bool valid = program_leave(self, which, error);
     which->spent_us += program_now_us(self) - began_us;
@@ -129,6 +150,8 @@ static bool take_rounds(bench_program *self, quotas all, double span_us, progres
                 return false;
         }
         end_round(self, all);
+        EACH (due, all)
+            rounds += round + 1 == rounds && is_open(due);
     }
     if (rounds)
         gpu_watch_end(self->watch);

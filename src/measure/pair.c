@@ -13,13 +13,9 @@
 #define THREADED_BATCH_NS 4e6
 /* Beside a batch this long, refilling even a large cache hardly shows. */
 #define REFILL_IS_NOTHING_NS 20e6
-/* How long each side of the first long pair runs. Later ones grow, so that a cost with a period of
- * its own is not always cut at the same place. */
-#define LONG_US 30e3
+/* Long pairs grow, so that a cost with a period of its own is not always cut at the same place. */
 #define LONG_GROWTH 1.15
 #define MOST_GROWTH 4
-/* Of sides that share a CPU. The scheduler switches between them every few milliseconds. */
-#define SHARED_SAMPLE_US 1e3
 #define WARM_ENOUGH 1.08
 /* A side that takes this many times longer than all that came before it in the pair, and at least
  * this long, is waiting for something that the other side holds. */
@@ -128,9 +124,7 @@ static void calibrate(paired_case *self, int first)
         uint64_t own = program_calibrate(self->programs[side], BATCH_NS);
         self->side[side]->iterations = self->is_share ? own : 0;
         iterations = own < iterations ? own : iterations;
-        /* The driver's own threads sleep. */
-        self->side[side]->threaded =
-            !self->side[side]->on_gpu && loop(self)->is_threaded(self->programs[side]);
+        program_finds_company(self->programs[side], self->side[side]);
         self->threaded |= self->side[side]->threaded;
     }
     if (self->threaded)
@@ -190,16 +184,13 @@ static bool run_batch(paired_case *self, int side, bool counts)
 bool pair_is_long(const paired_case *self)
 {
     const driver *used = self->programs[NEW]->driver;
-    const program_case *current = self->side[NEW];
-    return self->tally.typical.decision == PAIRED_WITHIN &&
-           self->tally.total.decision != PAIRED_OVER && !current->on_gpu &&
-           (used->loop || (used->sample_both && !current->result.how.ran_apart)) &&
-           (!self->tally.totals.count || paired_tally_leans_over(&self->tally));
+    return (used->loop || used->sample_both) && !self->side[NEW]->on_gpu &&
+           paired_tally_wants_long_pair(&self->tally);
 }
 
 static double long_us(const paired_case *self)
 {
-    return LONG_US * fmin(MOST_GROWTH, pow(LONG_GROWTH, (double)self->tally.totals.count));
+    return LONG_LOOK_US * fmin(MOST_GROWTH, pow(LONG_GROWTH, (double)self->tally.totals.count));
 }
 
 static size_t rounds_for(const paired_case *self, double set_up_us)
@@ -238,6 +229,28 @@ static void forget_pairs(paired_case *self)
     }
     self->tally = paired_tally_start(self->tally.relative_budget, self->tally.absolute_budget,
                                      self->tally.cases);
+    self->earlier_processes = self->side[NEW]->processes;
+}
+
+void pair_start_over(paired_case *self, const char *why_turns)
+{
+    forget_pairs(self);
+    for (int side = OLD; side < SIDES; side++) {
+        program_case *which = self->side[side];
+        self->threaded |= which->threaded;
+        which->counts_cpus |= self->side[!side]->counts_cpus;
+        which->iterations = 0;
+        which->pinned = false;
+        which->result.how.took_turns = why_turns ? why_turns : which->result.how.took_turns;
+    }
+    self->round_us = INFINITY;
+    self->rewarming = 0;
+}
+
+/* A thread or a child can start late, or only in some processes. */
+static bool finds_company(paired_case *self, int side)
+{
+    return !self->threaded && program_finds_company(self->programs[side], self->side[side]);
 }
 
 /* False once it has turned out that the sides can't share a CPU. */
@@ -248,13 +261,12 @@ static bool launch_at_once(paired_case *self)
     conditions *how = &current->result.how;
     if (!used->sample_both || current->run.pin.whole == PIN_NEVER)
         return false;
-    bool is_long = pair_is_long(self),
-         is_slow = self->tally.changes.count && self->tally.old_time > LONG_US / 10;
+    bool is_one = current->long_us > 0 ||
+                  (self->tally.changes.count && self->tally.old_time > LONG_LOOK_US / 10);
     for (size_t samples = program_samples(current);
          !how->ran_apart && samples == program_samples(current);) {
         how->ran_apart = used->sample_both(self->programs, self->side, pair_toss(self->coin),
-                                           is_long || is_slow ? 1 : SHORT_ROUNDS,
-                                           is_long ? long_us(self) : SHARED_SAMPLE_US);
+                                           is_one ? 1 : SHORT_ROUNDS);
         if (how->ran_apart)
             forget_pairs(self);
     }
@@ -265,10 +277,17 @@ static bool launch_at_once(paired_case *self)
  * one short turn on each side. */
 static bool launch_pair(paired_case *self, fault *error)
 {
+    self->side[OLD]->long_us = self->side[NEW]->long_us = pair_is_long(self) ? long_us(self) : 0;
     if (launch_at_once(self))
         return true;
-    int first = pair_toss(self->coin), cpu = myelin_current_cpu();
+    /* Both sides are pinned, or neither. */
+    bool may_pin =
+        self->side[NEW]->run.pin.whole == PIN_ALWAYS ||
+        (self->side[OLD]->is_solitary == ANSWER_YES && self->side[NEW]->is_solitary == ANSWER_YES &&
+         !self->side[OLD]->threaded && !self->side[NEW]->threaded);
+    int first = pair_toss(self->coin), cpu = may_pin ? myelin_current_cpu() : CPU_NONE;
     size_t wanted = self->programs[NEW]->driver->runs_all               ? MOST_ROUNDS
+                    : self->side[NEW]->long_us > 0                      ? 1
                     : self->tally.old_time * 1e3 < REFILL_IS_NOTHING_NS ? SHORT_ROUNDS / 2
                                                                         : 1;
     for (int turn = 0; turn < SIDES; turn++) {
@@ -279,6 +298,9 @@ static bool launch_pair(paired_case *self, fault *error)
             return false;
     }
     self->side[OLD]->threaded = self->side[NEW]->threaded |= self->side[OLD]->threaded;
+    if (self->side[NEW]->threaded && self->side[NEW]->pinned &&
+        self->side[NEW]->run.pin.whole == PIN_AUTO)
+        forget_pairs(self);
     return true;
 }
 
@@ -335,6 +357,8 @@ bool pair_take_turn(paired_case *self, int side, fault *error)
     }
     for (size_t round = 0; round < self->rounds && sample(self, side, 1, CPU_NONE); round++)
         continue;
+    if (finds_company(self, side))
+        pair_start_over(self, NULL);
     bool valid = program_leave(program, which, error);
     self->spent_us += now_us(self) - began_us;
     return valid;
@@ -348,6 +372,7 @@ static bool alternate_pair(paired_case *self, fault *error)
     size_t samples = program_samples(self->side[OLD]) + program_samples(self->side[NEW]);
     if (prepare(self, pair_toss(self->coin)))
         alternate(self, now_us(self) - began_us);
+    bool has_company = finds_company(self, OLD) || finds_company(self, NEW);
     myelin_unpin();
     self->programs[OLD]->patience_us = self->programs[NEW]->patience_us = 0;
     if (!program_leave(self->programs[OLD], self->side[OLD], error) ||
@@ -356,6 +381,8 @@ static bool alternate_pair(paired_case *self, fault *error)
     if (may_have_clashed(self, samples < program_samples(self->side[OLD]) +
                                              program_samples(self->side[NEW])))
         start_taking_turns(self);
+    else if (has_company)
+        pair_start_over(self, NULL);
     return true;
 }
 

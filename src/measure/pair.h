@@ -11,8 +11,10 @@ typedef struct {
     bool is_share;     /* the sides are different cases, whose speeds may be far apart */
     double at_worst;   /* in a strict run, the share that it has to be shown to be within; else
                           infinite */
+    double overall;    /* the benchmark's budget.overall, or infinite */
     size_t first_pair; /* of those in the tally */
-    bool done;
+    size_t earlier_processes; /* of the new side, which those leave out */
+    bool is_tried, done;
     double began_us;            /* of the live pair */
     double spent_us, shared_us; /* the second is its share of making contexts */
 
@@ -22,6 +24,8 @@ typedef struct {
     double round_us;  /* the wall time of a batch on each side */
     size_t rounds;    /* of a pair that takes turns, from its first half on; else 0 */
 } paired_case;
+
+typedef LIST(paired_case) paired_cases;
 
 /* OLD or NEW, by chance. */
 int pair_toss(unsigned short *coin);
@@ -33,6 +37,10 @@ bool pair_take(paired_case *self, size_t open, fault *error);
 /* True if the next pair is a long one, in which a cost that is paid once in many iterations can
  * show. Those come once the typical time has passed. */
 bool pair_is_long(const paired_case *self);
+
+/* Forgets the pairs so far, and measures the case as its sides now are known to need. With a
+ * reason, they take turns. */
+void pair_start_over(paired_case *self, const char *why_turns);
 
 /* True once a pair has shown that the sides can't run beside each other. */
 bool pair_takes_turns(const paired_case *self);

@@ -2,6 +2,7 @@
 
 #include "harness/common/clock.h"
 #include "measure/accidents.h"
+#include "measure/habits.h"
 #include "measure/stopping.h"
 
 #include <math.h>
@@ -52,7 +53,7 @@ static bool wants_layouts(const pairing *self, const paired_case *each)
     const program_case *current = each->side[NEW];
     return self->request->layouts && !self->over_layouts && is_sound(each) && !current->on_gpu &&
            !self->request->sides[NEW]->driver->runs_all &&
-           current->run.layouts.whole == LAYOUTS_AUTO &&
+           current->run.layouts.whole == LAYOUTS_AUTO && !current->result.how.first_layout.known &&
            current->result.how.short_look != ANSWER_YES && !current->result.how.not_relinked &&
            (self->request->survey || stopping_is_close(each));
 }
@@ -83,9 +84,45 @@ static bool has_enough(const pairing *self, paired_case *each)
            (tally->changes.count >= FEWEST_SURVEYED && stopping_is_late(each));
 }
 
+static pair_estimates units_of(pool *memory, const paired_case *each, size_t first)
+{
+    return series_pairs(memory, case_times(&each->side[OLD]->result),
+                        case_times(&each->side[NEW]->result), first);
+}
+
+/* The geometric mean has as many units as the case with the fewest. While it is undecided against
+ * its budget, those cases go on, although each has its own verdict. */
+static void reopen_for_overall(const pairing *self)
+{
+    const setting *held = &self->request->terms->top.budget.overall;
+    if (!held->given || self->request->survey || self->request->is_of_shares)
+        return;
+    EACH (each, self->all)
+        if (!each->done || gets_layouts(self, each))
+            return;
+    pool *scratch = pool_new();
+    case_changes changes = {0};
+    EACH (each, self->all)
+        if (is_sound(each) && each->tally.changes.count)
+            PUSH(scratch, changes,
+                 (case_change){paired_tally_verdict(&each->tally).change,
+                               each->side[NEW]->result.how.short_look == ANSWER_YES
+                                   ? (pair_estimates){0}
+                                   : units_of(scratch, each, each->first_pair)});
+    paired_finding found = paired_overall(changes, log1p(held->number));
+    pool_free(scratch);
+    EACH (each, self->all)
+        each->done = found.decision != PAIRED_UNDECIDED ||
+                     each->tally.changes.count != found.pairs || stopping_is_late(each) ||
+                     each->side[NEW]->result.how.first_layout.known != self->over_layouts;
+}
+
 /* Returns how many cases take part. A round is one unit of each. */
 static size_t start_round(pairing *self)
 {
+    EACH (each, self->all)
+        each->done |= !is_sound(each);
+    reopen_for_overall(self);
     EACH (each, self->all)
         each->done |= !is_sound(each);
     stopping_choose(self->memory, self->all, self->request->sides[NEW]->deadline_us - now_us(self));
@@ -162,8 +199,7 @@ static void end_round(const pairing *self, double shared_us)
         if (!each->side[NEW]->is_open || !is_sound(each))
             continue;
         each->shared_us += shared_us;
-        pair_estimates found = series_pairs(self->memory, case_times(&each->side[OLD]->result),
-                                            case_times(&each->side[NEW]->result), self->pair);
+        pair_estimates found = units_of(self->memory, each, self->pair);
         EACH (estimate, found)
             paired_tally_add(self->memory, &each->tally, *estimate);
         each->done |= found.count && has_enough(self, each);
@@ -191,6 +227,8 @@ static bool take_rounds(pairing *self, fault *error)
             if (!take_pairs(self, open, repeat, error) || !take_turns(self, repeat, error))
                 return false;
         }
+        if (!request->is_same)
+            habits_study(self->all);
         end_round(self, (link_us + gpu_watch_end_round(request->sides[NEW]->watch)) / (double)open);
     }
     return true;
@@ -226,6 +264,7 @@ static bool confirm_over_layouts(pairing *self, fault *error)
             continue;
         PUSH(self->memory, close, (screened){each, *each, {*each->side[OLD], *each->side[NEW]}});
         each->first_pair = self->pair + 1;
+        each->earlier_processes = each->side[NEW]->processes;
         each->done = false;
         each->spent_us = each->shared_us = 0;
         each->tally = paired_tally_start(each->tally.relative_budget, each->tally.absolute_budget,
@@ -273,6 +312,7 @@ static double at_worst_for(const paired_request *request, const char *name)
 static void match_cases(pairing *self)
 {
     const paired_request *request = self->request;
+    const setting *held = &request->terms->top.budget.overall;
     names *in_base = names_new(self->memory);
     EACH (old, request->sides[OLD]->cases)
         names_add(in_base, old->which.name, old);
@@ -286,6 +326,8 @@ static void match_cases(pairing *self)
                                tally_for(request, current->which.name),
                                .is_share = request->is_of_shares,
                                .at_worst = at_worst_for(request, current->which.name),
+                               .overall =
+                                   held->given && !request->is_of_shares ? held->number : INFINITY,
                                .first_pair = 1,
                                .round_us = INFINITY});
     }
@@ -314,6 +356,7 @@ bool paired_measure(const paired_request *request, fault *error)
     EACH (each, self.all) {
         program_case *current = each->side[NEW];
         current->paired = is_sound(each);
+        current->long_us = 0;
         if (!current->paired) {
             *case_times(&current->result) = series_of(&time_metric);
             current->iterations = 0;

@@ -191,7 +191,7 @@ void program_warm_up(bench_program *self, const program_case *which)
 {
     /* In steps, because the timeout is for one batch and a slow case's iterations may add up. */
     myelin_batch_time time;
-    uint64_t step = which->iterations ? which->iterations : 1;
+    uint64_t step = 1;
     /* A GPU case's first iteration runs with the stream free, and so can't be a sample. */
     for (uint64_t left = which->run.warmup.whole ? which->run.warmup.whole : which->on_gpu; left;) {
         step = step < left ? step : left;
@@ -199,7 +199,7 @@ void program_warm_up(bench_program *self, const program_case *which)
             return;
         left -= step;
         if ((double)time.wall_ns < 50 * MYELIN_BATCH_NS)
-            step *= 4;
+            step = 4 * step > which->iterations ? 4 * step : which->iterations;
     }
 }
 
@@ -218,6 +218,21 @@ int program_first_cpu(const program_case *which)
     return which->run.pin.whole == PIN_ALWAYS ? CPU_CURRENT : CPU_NONE;
 }
 
+bool program_finds_company(bench_program *self, program_case *which)
+{
+    /* The GPU driver's own threads sleep. */
+    const loop_control *loop = self->driver->loop;
+    bool is_news = loop && !which->threaded && !which->on_gpu && loop->is_threaded(self);
+    which->threaded |= is_news;
+    return is_news;
+}
+
+void program_run_first(bench_program *self)
+{
+    if (self->driver->run_first)
+        self->driver->run_first(self);
+}
+
 /* Pinning waits for the loop, so that set-up sees the same CPUs in every process. */
 void program_get_ready(bench_program *self, program_case *which, double batch_ns)
 {
@@ -230,7 +245,7 @@ void program_get_ready(bench_program *self, program_case *which, double batch_ns
     if (which->iterations)
         return;
     which->iterations = program_calibrate(self, batch_ns);
-    which->threaded = !which->on_gpu && loop->is_threaded(self);
+    program_finds_company(self, which);
     if (program_should_pin(which, which->threaded))
         which->pinned = loop->pin(self, CPU_CURRENT) != CPU_NONE;
 }
@@ -291,5 +306,6 @@ run_result *program_result(const bench_program *self, cJSON *head)
 bool program_should_pin(const program_case *which, bool threaded)
 {
     uint64_t pin = which->run.pin.whole;
-    return pin == PIN_ALWAYS || (pin == PIN_AUTO && !threaded && !which->on_gpu);
+    return pin == PIN_ALWAYS ||
+           (pin == PIN_AUTO && !threaded && !which->counts_cpus && !which->on_gpu);
 }

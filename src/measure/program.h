@@ -3,6 +3,10 @@
 
 #include "measure/drivers/driver.h"
 
+/* How much of a loop is timed in a row, so that a cost which is paid once in many iterations can
+ * show. */
+#define LONG_LOOK_US 30e3
+
 /* Tells the user what is being measured; may be null. */
 typedef void progress_hook(const char *name, size_t done, size_t total);
 
@@ -52,6 +56,13 @@ uint64_t program_calibrate(bench_program *self, double target_ns);
 
 /* Where the case's set-up is to run. */
 int program_first_cpu(const program_case *which);
+
+/* For a program with loop control: true if a case that was not known to have threads or children
+ * turns out to. */
+bool program_finds_company(bench_program *self, program_case *which);
+
+/* For before anything else runs the program. */
+void program_run_first(bench_program *self);
 
 /* Starts a turn of a case that runs by itself, and does all that comes before its samples. */
 void program_get_ready(bench_program *self, program_case *which, double batch_ns);

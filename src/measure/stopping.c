@@ -12,12 +12,16 @@
  * next. A pass by less than this takes its pairs over a longer span. */
 #define MOMENT_REACH 0.08
 #define SPAN_US 1e6
+/* Of its time limit, which a pass may spend on meeting enough processes. */
+#define SHARE_FOR_PROCESSES 0.2
 
 enum {
     FEWEST_PAIRS = 8, /* that can make a pass */
-    /* Making contexts and layouts does not count against a time limit until a case has had this
-     * many pairs, which are enough for a verdict although one of them disagrees. */
+    /* No time limit leaves a case undecided with fewer pairs. These are enough for a verdict
+     * although one of them disagrees. */
     ASSURED_PAIRS = 16,
+    /* If one process in four is slow, these miss it once in a thousand times. */
+    PROCESSES_FOR_A_PASS = 24,
     MOST_FOR_FASTER = 24,
     MOST_PAST_LIMIT = 100,
     PAIRS_FOR_A_BOUND = 40,
@@ -30,9 +34,22 @@ bool stopping_is_late(const paired_case *self)
     return self->spent_us + shared_us >= self->side[NEW]->run.time_limit.number;
 }
 
+static double least_gain(const paired_case *self)
+{
+    return paired_tally_least_gain(&self->tally, self->side[NEW]->result.how.first_layout.known);
+}
+
 static bool looks_faster(const paired_case *self)
 {
-    return !self->is_share && self->tally.typical.change < -self->tally.threshold;
+    return !self->is_share && self->tally.typical.change < least_gain(self);
+}
+
+static bool has_met_enough_processes(const paired_case *self)
+{
+    const program_case *current = self->side[NEW];
+    return current->processes - self->earlier_processes >= PROCESSES_FOR_A_PASS ||
+           current->on_gpu ||
+           self->spent_us + self->shared_us >= SHARE_FOR_PROCESSES * current->run.time_limit.number;
 }
 
 static bool is_precise(const paired_case *self, paired_finding found)
@@ -56,12 +73,15 @@ bool stopping_has_enough(const paired_case *self)
     bool late = stopping_is_late(self);
     /* A slow case must not get away with a regression for want of pairs. */
     if (found.decision == PAIRED_UNDECIDED)
-        return late && !may_yet_be_bounded(self, found) &&
+        return late && tally->changes.count >= ASSURED_PAIRS && !may_yet_be_bounded(self, found) &&
                (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally));
     if (late)
         return true;
-    return !pair_is_long(self) && is_precise(self, found) &&
-           (!looks_faster(self) || tally->is_faster || tally->changes.count >= MOST_FOR_FASTER);
+    if (found.decision == PAIRED_WITHIN &&
+        (pair_is_long(self) || !has_met_enough_processes(self) || !paired_tally_is_settled(tally)))
+        return false;
+    return is_precise(self, found) && (!looks_faster(self) || tally->at_best < least_gain(self) ||
+                                       tally->changes.count >= MOST_FOR_FASTER);
 }
 
 bool stopping_is_close(const paired_case *self)
@@ -74,11 +94,12 @@ bool stopping_is_close(const paired_case *self)
         return fabs(found.change - tally->threshold) < SHARE_REACH;
     if (fabs(found.change) > tally->threshold + BEYOND_LAYOUT)
         return false;
-    if (tally->threshold < LAYOUT_REACH)
+    if (fmin(tally->threshold, self->overall) < LAYOUT_REACH)
         return true;
     if (found.decision == PAIRED_UNDECIDED)
         return tally->changes.count >= ASSURED_PAIRS && !stopping_is_late(self);
-    return found.change > tally->threshold - LAYOUT_REACH || looks_faster(self);
+    return found.change > tally->threshold - LAYOUT_REACH || looks_faster(self) ||
+           tally->at_best < paired_tally_least_gain(tally, true);
 }
 
 double stopping_pause_us(const paired_case *self)

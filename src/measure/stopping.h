@@ -3,8 +3,6 @@
 
 #include "measure/pair.h"
 
-typedef LIST(paired_case) paired_cases;
-
 bool stopping_has_enough(const paired_case *self);
 
 bool stopping_is_late(const paired_case *self);

@@ -86,7 +86,7 @@ static void close_end(int *descriptor)
 
 bool child_start(child *self, const child_plan *plan, fault *error)
 {
-    *self = (child){.data = -1, .log = -1, .exit = -1, .is_studied = plan->is_studied};
+    *self = (child){.data = -1, .log = -1, .exit = -1, .usage = plan->usage};
     if (!cleaner_start(error))
         return false;
     int data[2] = {-1, -1}, log[2] = {-1, -1}, problem[2] = {-1, -1};
@@ -174,25 +174,31 @@ ssize_t child_read(child *self, char *bytes, size_t size, double deadline_us)
     }
 }
 
-/* The main thread's own time can be read only until the process is reaped. */
-static double main_thread_us(pid_t pid)
+/* The main thread's own times can be read only until the process is reaped. */
+static void read_main_thread(pid_t pid, double *cpu_us, double *queued_us)
 {
     pool *scratch = pool_new();
     const char *text = file_text(scratch, pool_format(scratch, "/proc/%d/schedstat", (int)pid));
-    double time_ns = text ? strtod(text, NULL) : 0;
+    char *rest = NULL;
+    double cpu_ns = text ? strtod(text, &rest) : 0;
+    *cpu_us = cpu_ns > 0 ? cpu_ns / 1e3 : NAN;
+    *queued_us = cpu_ns > 0 ? strtod(rest, NULL) / 1e3 : NAN;
     pool_free(scratch);
-    return time_ns > 0 ? time_ns / 1e3 : NAN;
 }
 
 static void reap(child *self)
 {
-    double main_us = self->is_studied ? main_thread_us(self->pid) : NAN;
+    double main_us = NAN, queued_us = NAN;
+    if (self->usage)
+        read_main_thread(self->pid, &main_us, &queued_us);
     struct rusage used = {0};
     while (wait4(self->pid, &self->status, 0, &used) < 0 && errno == EINTR)
         continue;
     double all_us = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1e6 +
                     (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
-    self->usage = (child_usage){used.ru_nvcsw, 1 - main_us / all_us};
+    if (self->usage)
+        *self->usage = (child_usage){used.ru_nvcsw, all_us, 1 - main_us / all_us, queued_us,
+                                     used.ru_inblock > 0};
     self->pid = 0;
 }
 
@@ -285,8 +291,7 @@ bool child_collect(pool *memory, child *process, const child_plan *plan, double 
         child_finish(process, got == CHILD_ENDED ? deadline_us : 0) && got == CHILD_ENDED;
     *result = (child_result){{text_close(memory, &builder), total},
                              child_tail(memory, process),
-                             judged_status(plan, process->status),
-                             process->usage};
+                             judged_status(plan, process->status)};
     if (total > OUTPUT_LIMIT)
         return FAIL_LIMIT(error, ((place){plan->command.at[0], 0, 0}),
                           "printed more than the limit of %zu MiB", OUTPUT_LIMIT / MIB);

@@ -8,6 +8,14 @@
 #include <sys/types.h>
 
 typedef struct {
+    long waits;          /* how often it gave up the CPU of its own accord */
+    double cpu_us;       /* with its threads and children */
+    double others_share; /* of that, which other threads and children took; NaN if unknown */
+    double queued_us;    /* in which its main thread was ready to run and had no CPU; may be NaN */
+    bool has_read_disk;
+} child_usage;
+
+typedef struct {
     strings command;
     const char *folder;  /* to run in; null for the runner's own */
     strings environment; /* KEY=VALUE to set, or KEY to unset */
@@ -24,23 +32,16 @@ typedef struct {
     const trace_plan *trace; /* may be null */
     bool has_no_terminal; /* so that asking for a password fails, and does not stop it for good */
     bool shows_log;       /* the other output goes to the runner's standard error */
-    bool is_studied;      /* `usage` is wanted */
+    child_usage *usage;   /* is filled in when it has ended; may be null */
     bool has_fixed_addresses, has_small_pages; /* each where the system allows it */
 } child_plan;
-
-/* Neither figure depends on how busy the machine is. */
-typedef struct {
-    long waits;          /* how often it gave up the CPU of its own accord */
-    double others_share; /* of its CPU time, that other threads and children took; NaN if unknown */
-} child_usage;
 
 typedef struct {
     pid_t pid; /* 0 once it has been reaped */
     int data, log;
     int exit;   /* readable once it has ended, even if a child of its own holds the others open */
     int status; /* as from waitpid() */
-    bool is_studied;
-    child_usage usage;
+    child_usage *usage;
     size_t tail_size;
     char tail[2048];
 } child;
@@ -69,7 +70,6 @@ typedef struct {
     buffer output;
     const char *log; /* as child_tail() */
     int status;      /* 0 for success */
-    child_usage usage;
 } child_result;
 
 /* Runs a command to its end. Fails if it can't start, overruns, or prints more than 256 MiB. */

@@ -32,6 +32,8 @@ typedef enum {
     OPEN_HANDLE,
     RING_SETUP,
     RING_ENTER,
+    START,
+    ASK_CPUS,
     UNKNOWN
 } call_form;
 
@@ -43,7 +45,8 @@ typedef struct {
 
 /* The calls since Linux 5.1, which have one number on every processor. */
 #define NEWER_CALLS                                                                                \
-    {425, RING_SETUP, false}, {426, RING_ENTER, false}, {437, OPEN_HOW, true},                     \
+    {425, RING_SETUP, false}, {426, RING_ENTER, false}, {435, START, false},                       \
+        {437, OPEN_HOW, true},                                                                     \
     {                                                                                              \
         439, LOOK, true                                                                            \
     }
@@ -57,6 +60,8 @@ static const call_row own_calls[] = {
     {SYS_renameat2, RENAME, true},
     {SYS_linkat, RENAME, true},
     {SYS_faccessat, LOOK, true},
+    {SYS_clone, START, false},
+    {SYS_sched_getaffinity, ASK_CPUS, false},
     {SYS_statx, LOOK_FLAGS_THIRD, true},
 #ifdef SYS_renameat
     {SYS_renameat, RENAME, true},
@@ -72,6 +77,8 @@ static const call_row own_calls[] = {
     {SYS_stat, LOOK, false},
     {SYS_lstat, LOOK, false},
     {SYS_access, LOOK, false},
+    {SYS_fork, START, false},
+    {SYS_vfork, START, false},
 #endif
 };
 
@@ -90,6 +97,10 @@ static const call_row i386_calls[] = {NEWER_CALLS,
                                       {302, RENAME, true},
                                       {303, RENAME, true},
                                       {353, RENAME, true},
+                                      {2, START, false},
+                                      {120, START, false},
+                                      {190, START, false},
+                                      {242, ASK_CPUS, false},
                                       {33, LOOK, false},
                                       {106, LOOK, false},
                                       {107, LOOK, false},
@@ -147,6 +158,11 @@ static bool is_look(call_form form)
     return form == LOOK || form == LOOK_FLAGS_THIRD || form == LOOK_FLAGS_FOURTH;
 }
 
+static bool names_no_file(call_form form)
+{
+    return form == START || form == ASK_CPUS;
+}
+
 /* Without the flag, Linux before 5.16 slows a process that has a filter, to keep it from spying. */
 static bool install(filter steps)
 {
@@ -156,7 +172,7 @@ static bool install(filter steps)
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
-void file_calls_stop(bool looks)
+void file_calls_stop(bool looks, bool cpus)
 {
     pool *memory = pool_new();
     filter steps = {0};
@@ -166,7 +182,8 @@ void file_calls_stop(bool looks)
         PUSH(memory, steps, JUMP(BPF_JEQ, tables[table].arch, 0, 0));
         PUSH(memory, steps, LOAD(offsetof(struct seccomp_data, nr)));
         for (size_t i = 0; i < tables[table].count; i++)
-            if (looks || !is_look(tables[table].rows[i].form))
+            if ((looks || !is_look(tables[table].rows[i].form)) &&
+                (cpus || !names_no_file(tables[table].rows[i].form)))
                 add_row(memory, &steps, &tables[table].rows[i]);
         PUSH(memory, steps, JUMP(BPF_JGE, FIRST_X32_CALL + X32_CALLS, 2, 0));
         PUSH(memory, steps, JUMP(BPF_JGE, FIRST_X32_CALL, 0, 1));
@@ -283,6 +300,7 @@ static void read_paths(reader *self, call_row row, const uint64_t *all)
                        : row.form == CREATE ? USE_WRITE
                        : is_look(row.form)  ? USE_LOOK
                                             : kind_of_open(how.flags);
+    self->found.appends = (how.flags & (O_ACCMODE | O_APPEND | O_TRUNC)) == (O_WRONLY | O_APPEND);
     self->found.path = path_at(self, row.has_folder ? (int)all[0] : AT_FDCWD, rest[0],
                                how.resolve & RESOLVE_BELOW_FOLDER);
     if (row.form == RENAME)
@@ -317,6 +335,9 @@ file_call file_calls_read(pool *scratch, pid_t thread)
     call_row row = row_of(info.arch, info.seccomp.nr);
     if (row.form == UNKNOWN)
         self.found.obstacle = "a program makes system calls of a kind that myelin can't read";
+    else if (names_no_file(row.form))
+        self.found =
+            (file_call){self.found.process, row.form == START ? USE_START : USE_CPUS, .path = "/"};
     else if (row.form == OPEN_HANDLE)
         self.found.obstacle = "a program opens a file by a handle, which has no name";
     else if (row.form != RING_SETUP && row.form != RING_ENTER)

@@ -5,8 +5,10 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static _Thread_local cpu_set_t allowed;
@@ -39,11 +41,18 @@ void myelin_unpin(void)
     pinned = false;
 }
 
-bool myelin_has_other_threads(void)
+bool myelin_has_company(void)
 {
     /* A folder has two links, and one more for each folder in it. */
     struct stat tasks;
-    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
+    siginfo_t child;
+    return (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3) ||
+           waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+void myelin_adopt_orphans(bool on)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)on, 0, 0, 0);
 }
 
 /* The process's own ru_maxrss would include what the runner had resident when it forked. */

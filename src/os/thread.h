@@ -11,7 +11,11 @@ int myelin_current_cpu(void);
 int myelin_pin(int cpu);
 void myelin_unpin(void);
 
-bool myelin_has_other_threads(void);
+/* True if the process has another thread, or a child. */
+bool myelin_has_company(void);
+
+/* While this is on, a descendant whose parent ends becomes this process's child. */
+void myelin_adopt_orphans(bool on);
 
 /* The most bytes that the process, or a child that has ended, has had resident. 0 if unknown. */
 uint64_t myelin_peak_memory(void);

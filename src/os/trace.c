@@ -87,11 +87,12 @@ static const char *real_of(pool *scratch, const char *path)
 
 static void note(tracer *self, pool *scratch, int process, use_kind kind, const char *asked)
 {
-    if (!asked || !is_first_use(history_of(self, process), kind, asked))
+    if (!asked || !(self->plan->is_trial || is_first_use(history_of(self, process), kind, asked)))
         return;
     const char *path = path_normal(scratch, asked), *real = real_of(scratch, asked),
-               *above = !real && kind == USE_WRITE ? real_of(scratch, path_folder(scratch, asked))
-                                                   : NULL;
+               *above = !real && (kind == USE_WRITE || kind == USE_APPEND)
+                            ? real_of(scratch, path_folder(scratch, asked))
+                            : NULL;
     if (above)
         real = path_join(scratch, above, path_name(asked));
     bool is_wanted = !self->plan->folders.count;
@@ -121,7 +122,8 @@ static void look_at_call(tracer *self, pid_t thread)
     if (call.obstacle && !self->is_incomplete)
         write_entry(self, OBSTACLE, call.process, call.obstacle, "");
     self->is_incomplete |= call.obstacle != NULL;
-    note(self, scratch, call.process, call.kind, call.path);
+    note(self, scratch, call.process, call.appends && self->plan->is_trial ? USE_APPEND : call.kind,
+         call.path);
     note(self, scratch, call.process, USE_WRITE, call.new_name);
     if (call.path && call.kind == USE_EXECUTE && !self->unprivileged &&
         loses_its_rights(scratch, thread, call.path))
@@ -210,7 +212,7 @@ void trace_begin(const trace_plan *plan)
         setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
         /* libuv, and so CMake and Node, would set up a ring whose requests can't be seen. */
         setenv("UV_USE_IO_URING", "0", 1);
-        file_calls_stop(plan->looks);
+        file_calls_stop(plan->looks, plan->is_trial);
     }
 }
 

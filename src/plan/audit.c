@@ -104,8 +104,9 @@ static const char *trace_side(const audit_request *self, const child_plan *plan,
     if (afresh || !tree->commit || !text_is(file_text(memory, mark), cause)) {
         file_remove(mark, &unwritable);
         file_remove(log, &unwritable);
-        if (folder_make(folder, &unwritable) && traced_run(self->request, self->today->program,
-                                                           *plan, (trace_plan){log, watched, true}))
+        if (folder_make(folder, &unwritable) &&
+            traced_run(self->request, self->today->program, *plan,
+                       (trace_plan){log, watched, .looks = true}))
             file_write(mark, cause, &unwritable);
     }
     if (!trace_load(memory, log, uses))

@@ -44,7 +44,8 @@ static const names *suspects_in(pool *memory, const comparison *compared)
     bool any = false;
     EACH (row, compared->cases)
         if (!compared->paired &&
-            (classify_is_faster(row) || confirm_is_wanted(memory, compared, row)))
+            (classify_is_faster(row) || row->total_delta > row->budget.relative ||
+             confirm_is_wanted(memory, compared, row)))
             any |= names_add(suspects, row->name, row);
     EACH (row, compared->limits)
         if (!row->passed)
@@ -161,6 +162,8 @@ bool benchmark_measure(const benchmark_request *request, const version *base, co
     *done = (benchmark_run){0};
     if (!request->builder->declared(request, base, &change, error))
         return false;
+    if (!request->is_smoke)
+        program_run_first(today->program);
     bool has_run = request->is_smoke ? run_smoke(request, today, done, error)
                    : base ? run_paired(base, today, accept_in_force(memory, &change), done, error)
                           : run_stored(request, today, done, error);

@@ -1,15 +1,22 @@
 #include "plan/confirm.h"
 
 #include "judge/doubts.h"
+#include "judge/overall.h"
 #include "plan/outside.h"
 #include "plan/paired.h"
 #include "util/text.h"
 
 #include <string.h>
 
+static bool overall_is_in_question(const comparison *stored)
+{
+    return geometric_mean_is_held(&stored->overall) && stored->overall.verdict != VERDICT_PASS;
+}
+
 bool confirm_is_wanted(pool *memory, const comparison *stored, const compared_case *row)
 {
-    return row->verdict == VERDICT_FAIL ||
+    bool is_part = verdict_is_class(row->verdict) && overall_is_in_question(stored);
+    return row->verdict == VERDICT_FAIL || row->is_by_total || is_part ||
            (stored->strict && row->verdict == VERDICT_NOISY &&
             doubt_is_there(memory, stored, RULE_UNBOUNDED, row->name));
 }
@@ -94,13 +101,14 @@ static void take_rows(pool *memory, const comparison *paired, comparison *stored
             names_add(rows, row->name, row);
     EACH (row, stored->cases) {
         const compared_case *better = names_get(rows, row->name);
-        double stored_delta = row->relative_delta;
+        double stored_delta = row->is_by_total ? row->total_delta : row->relative_delta;
         if (!better)
             continue;
         *row = *better;
         row->stored_delta = stored_delta;
         names_add(decided, pool_format(memory, "%s/%s", stored->benchmark, row->name), row);
     }
+    stored->overall = overall_of(stored->cases, stored->overall.budget);
     doubts kept = {0};
     EACH (each, stored->doubts)
         if (each->kind != RULE_UNBOUNDED || !names_get(decided, each->subject))
@@ -131,6 +139,8 @@ void confirm_failures(const benchmark_request *request, const side *today,
                               "%s did not pass against the baseline, and got a paired run against "
                               "its commit %.12s",
                               text_some(memory, wanted, 5), paired->baseline)
-                : pool_format(memory, "no paired run could confirm the failure, so it stands: %.*s",
+                : pool_format(memory, "no paired run could confirm the %s, so it stands: %.*s",
+                              comparison_judge(stored).outcome == OUTCOME_FAILED ? "failure"
+                                                                                 : "verdict",
                               (int)strcspn(why.text, "\n"), why.text));
 }

@@ -9,6 +9,8 @@ bool side_open_today(const benchmark_request *request, const side *first, side *
 {
     gpu_watch *watch =
         first ? first->program->watch : pool_alloc(request->memory, 1, sizeof *watch);
+    if (request->take_host && !request->is_smoke)
+        request->take_host();
     if (first)
         program_release(first->program);
     else

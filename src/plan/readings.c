@@ -1,6 +1,7 @@
 #include "plan/readings.h"
 
 #include "judge/doubts.h"
+#include "judge/overall.h"
 #include "measure/alone.h"
 #include "measure/metrics.h"
 #include "util/text.h"
@@ -122,6 +123,10 @@ static void read_as_today(const reader *self)
     paired_explain(self->usual->base, &made->today, made->compared);
     size_t failures = take_rows(self, &self->compared->cases, made->compared->cases) +
                       take_rows(self, &self->compared->metrics, made->compared->metrics);
+    geometric_mean *overall = &self->compared->overall;
+    *overall = overall_of(self->compared->cases, overall->budget);
+    if (made->compared->overall.verdict < overall->verdict)
+        *overall = made->compared->overall;
     /* A row that has taken the usual one's place brings its own doubt. */
     EACH (row, self->compared->cases)
         if (row->reading && doubt_is_there(memory, made->compared, RULE_UNBOUNDED, row->name))

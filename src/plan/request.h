@@ -24,5 +24,6 @@ typedef struct {
 
     freshness build_state; /* of what is known before anything runs */
     explain_request explain;
+    void (*take_host)(void); /* waits for other runs before anything is timed; may be null */
     progress_hook *progress;
 } benchmark_request;

@@ -40,7 +40,7 @@ static strings files_read(const benchmark_request *request, bench_program *curre
     FILE *log = tmpfile();
     if (!log)
         return files;
-    trace_plan trace = {process_path_of(memory, fileno(log)), STRINGS(""), false};
+    trace_plan trace = {process_path_of(memory, fileno(log)), .folders = STRINGS("")};
     if (traced_run(request, current, plan, trace))
         trace_load(memory, trace.log, &uses);
     fclose(log);

@@ -58,7 +58,8 @@ static bool run_traced(const other_build *self, build_step *step, fault *error)
     pool *memory = self->current->memory;
     const char *cmake = cache_value(self->current->settings, "CMAKE_COMMAND"),
                *log = pool_format(memory, "%s/%s.log", self->folder, step->name);
-    trace_plan trace = {pool_format(memory, "%s/%s.trace", self->folder, step->name), {0}, true};
+    trace_plan trace = {pool_format(memory, "%s/%s.trace", self->folder, step->name),
+                        .looks = true};
     child_plan plan = {
         .folder = path_join(memory, self->trees.source, step->shell_line ? "" : self->git.prefix),
         .environment = git_clean_environment(memory),

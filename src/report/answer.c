@@ -46,7 +46,7 @@ const char *report_answer(pool *memory, const report *self)
             high = fmax(high, row->high);
             if (row->low > LEAST_CHANGE)
                 count_in(&slower, part, row);
-            else if (row->is_faster || row->high < -LEAST_CHANGE)
+            else if (row->is_faster)
                 count_in(&faster, part, row);
         }
     }

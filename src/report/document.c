@@ -60,3 +60,22 @@ const char *marked_up(pool *memory, markup as, const remark *said)
     }
     return text_join(memory, lines, "<br>");
 }
+
+report_table table_without_folded(pool *memory, const report_table *table)
+{
+    report_table kept = *table;
+    kept.rows = (__typeof__(kept.rows)){0};
+    EACH (row, table->rows) {
+        if (row->is_folded)
+            kept.more++;
+        else
+            PUSH(memory, kept.rows, *row);
+    }
+    return kept;
+}
+
+const char *more_of(pool *memory, size_t count, const char *noun)
+{
+    return pool_format(memory, "%zu more %s%s", count,
+                       count != 1 && text_is(noun, "family") ? "familie" : noun, plural(count));
+}

@@ -80,6 +80,7 @@ typedef struct {
     const char *cells[MOST_COLUMNS];
     const char *const *old; /* by column, for those that have old and new; "" if a side has none */
     const void *subject;    /* of its plots */
+    bool is_folded;         /* only HTML has room for it */
 } table_row;
 
 typedef struct {
@@ -133,6 +134,12 @@ extern const char *const html_tones[];
 
 NEVER_NULL const char *remark_label(const remark *said);
 standing remark_tone(const remark *said);
+
+/* With its folded rows counted among those that are left out. */
+report_table table_without_folded(pool *memory, const report_table *table);
+
+/* "1 more case", or "2 more families". */
+NEVER_NULL const char *more_of(pool *memory, size_t count, const char *noun);
 
 /* One cell as text. If old and new differ it is "8>16". */
 NEVER_NULL const char *table_cell(pool *memory, const table_row *row, size_t column);

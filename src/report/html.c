@@ -206,8 +206,8 @@ static void print_table(const report_target *to, const report_table *table)
     if (count <= OPEN_ROWS)
         return;
     size_t folded = count - OPEN_ROWS + table->more;
-    fprintf(to->out, "<details><summary>%zu more %s%s</summary>\n", folded,
-            escape_xml(to->memory, table->noun), plural(folded));
+    fprintf(to->out, "<details><summary>%s</summary>\n",
+            escape_xml(to->memory, more_of(to->memory, folded, table->noun)));
     print_rows(to, table, OPEN_ROWS, count);
     if (table->more)
         fprintf(to->out, "<p>The result file has the last %zu.</p>\n", table->more);

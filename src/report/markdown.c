@@ -36,9 +36,9 @@ static void say_left_out(page *self, size_t count, const char *noun)
 {
     if (count)
         self->used +=
-            (size_t)fprintf(self->out, "\n%zu more %s%s left out; the HTML report has %s.\n", count,
-                            escape_markdown(self->memory, noun), count == 1 ? " is" : "s are",
-                            count == 1 ? "it" : "them");
+            (size_t)fprintf(self->out, "\n%s %s left out; the HTML report has %s.\n",
+                            escape_markdown(self->memory, more_of(self->memory, count, noun)),
+                            count == 1 ? "is" : "are", count == 1 ? "it" : "them");
 }
 
 static const char *link_to(pool *memory, const char *text, const char *url)
@@ -121,8 +121,10 @@ static const char *row_text(pool *memory, const report_table *table, const table
 }
 
 /* A table with no verdicts only informs, so it is kept as short as a remark's details. */
-static void print_table(page *self, const report_table *table)
+static void print_table(page *self, const report_table *whole)
 {
+    report_table kept = table_without_folded(self->memory, whole);
+    const report_table *table = &kept;
     size_t shown = 0;
     self->allowed -= LEFT_OUT_BYTES;
     if (table->rows.count && fits(self, head_text(self->memory, table)))

@@ -136,8 +136,10 @@ static void print_row(const report_target *to, const table_layout *widths, const
     fputc('\n', to->out);
 }
 
-void render_text_table(const report_target *to, const report_table *table)
+void render_text_table(const report_target *to, const report_table *whole)
 {
+    report_table kept = table_without_folded(to->memory, whole);
+    const report_table *table = &kept;
     if (table->rows.count) {
         table_layout widths = lay_out(to->memory, table);
         table_row head = {.verdict = table->rows.at[0].verdict ? "verdict" : NULL,
@@ -149,7 +151,8 @@ void render_text_table(const report_target *to, const report_table *table)
             print_row(to, &widths, row);
     }
     if (table->more)
-        fprintf(to->out, "  and %zu more\n", table->more);
+        fprintf(to->out, table->rows.count ? "  and %zu more\n" : "  --format html lists all %zu\n",
+                table->more);
 }
 
 static void print_remark(const report_target *to, const remark *said, int margin)

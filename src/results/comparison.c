@@ -24,6 +24,11 @@ bool compared_is_bounded(const compared_case *row)
     return !isnan(row->ceiling) || !isnan(row->floor);
 }
 
+bool geometric_mean_is_held(const geometric_mean *self)
+{
+    return self->cases > 0 && !isnan(self->budget);
+}
+
 comparison *comparison_new(pool *memory, const char *benchmark)
 {
     comparison *self = pool_alloc(memory, 1, sizeof *self);
@@ -127,6 +132,11 @@ static findings findings_of(pool *memory, const comparison *self)
              (finding){rule_of_row(self, row, false), row->name, row->reason, false});
     EACH (row, self->metrics)
         PUSH(memory, found, (finding){rule_of_row(self, row, true), row->name, row->reason, false});
+    if (geometric_mean_is_held(&self->overall))
+        PUSH(memory, found,
+             (finding){.rule = rule_of_row(self, &(compared_case){.verdict = self->overall.verdict},
+                                           false),
+                       "the geometric mean"});
     EACH (row, self->limits)
         if (row->binding || !row->passed)
             PUSH(memory, found,

@@ -55,11 +55,14 @@ typedef struct {
     const explanation *explanation; /* may be null */
     /* Of a case that failed in a run: shell commands that judge it again, and that profile it. */
     const char *repeat_command, *profile_command;
+    timed_work timed;   /* of the new side */
+    double total_delta; /* the change of the mean time */
+    double mean;        /* of the new side, if the total decides */
+    bool is_by_total;   /* it does, and in a paired run the deltas and bounds are its own */
+    bool is_faster;     /* as classify_is_faster() */
     /* Of a paired run. The deltas above are then its estimate, not a ratio of the medians. */
     double low, high; /* bounds of relative_delta */
-    double pairs, total_delta;
-    bool is_by_total;    /* the deltas and bounds are of the total time, and not the typical one */
-    bool is_faster;      /* on as much evidence as a failure takes */
+    double pairs;
     bool short_look;     /* the sides are the same, so it passes unless its pairs show otherwise */
     bool over_layouts;   /* each pair stands for a fresh link layout */
     double linked_delta; /* and then, the estimate for the programs as they were linked */
@@ -78,6 +81,17 @@ bool compared_is_bounded(const compared_case *row);
 compared_case compared_case_named(const char *name);
 
 typedef LIST(compared_case) compared_cases;
+
+/* Of the changes of a benchmark's cases. */
+typedef struct {
+    double cases; /* 0 or NaN if there is none */
+    double change, low, high;
+    double budget; /* NaN if it is only shown, and then it has no verdict */
+    verdict verdict;
+} geometric_mean;
+
+/* True if it has a budget. */
+bool geometric_mean_is_held(const geometric_mean *self);
 
 typedef struct {
     const char *field; /* "toolchain.flags" */
@@ -125,6 +139,8 @@ typedef struct {
     bool paired, enforced, strict, fail_on_noisy;
     double paired_cases; /* how many both sides had, which sets the evidence needed to fail */
     compared_cases cases, metrics; /* times, and all else */
+    geometric_mean overall;
+    double filtered_out; /* how many cases the filters left out */
     LIST(rejection) rejections;
     LIST(limit) limits;
     differences changes; /* of a paired run: flags, features and variants that are under test */

@@ -28,6 +28,12 @@ static const field case_fields[] = {
     FIELD("current_relative_dispersion", NUMBER, compared_case, side[NEW].dispersion),
     FIELD("relative_delta", NUMBER, compared_case, relative_delta),
     FIELD("absolute_delta_us", NUMBER, compared_case, absolute_delta),
+    FIELD("total_relative_delta", NUMBER, compared_case, total_delta),
+    FIELD("by_total", TRUTH, compared_case, is_by_total),
+    OPTIONAL_FIELD("current_mean_us", NUMBER, compared_case, mean),
+    FIELD("faster", TRUTH, compared_case, is_faster),
+    OPTIONAL_FIELD("timed_iterations", NUMBER, compared_case, timed.iterations),
+    OPTIONAL_FIELD("timed_processes", NUMBER, compared_case, timed.processes),
     FIELD("reason", TEXT, compared_case, reason),
     FIELD("gb_per_s", NUMBER, compared_case, gbps),
     FIELD("gflop_per_s", NUMBER, compared_case, gflops),
@@ -51,10 +57,7 @@ static const field command_fields[] = {
 
 static const field paired_fields[] = {
     FIELD("pairs", NUMBER, compared_case, pairs),
-    FIELD("total_relative_delta", NUMBER, compared_case, total_delta),
     FIELD("accepted", TEXT, compared_case, accepted),
-    FIELD("by_total", TRUTH, compared_case, is_by_total),
-    FIELD("faster", TRUTH, compared_case, is_faster),
     FIELD("short_look", TRUTH, compared_case, short_look),
     FIELD("over_layouts", TRUTH, compared_case, over_layouts),
     OPTIONAL_FIELD("linked_relative_delta", NUMBER, compared_case, linked_delta),
@@ -66,6 +69,7 @@ static const field estimate_fields[] = {
     FIELD("log_ratio", NUMBER, pair_estimate, typical),
     FIELD("total_log_ratio", NUMBER, pair_estimate, total),
     FIELD("baseline_median_us", NUMBER, pair_estimate, old_median),
+    FIELD("baseline_mean_us", NUMBER, pair_estimate, old_mean),
     FIELD("baseline_total_us", NUMBER, pair_estimate, old_total),
     {0},
 };
@@ -87,6 +91,15 @@ static const field metric_fields[] = {
     OPTIONAL_FIELD("accepted", TEXT, compared_case, accepted),
     OPTIONAL_FIELD("source", PLACE, compared_case, source),
     FIELD("reason", TEXT, compared_case, reason),
+    {0},
+};
+
+static const field overall_fields[] = {
+    FIELD("cases", NUMBER, geometric_mean, cases),
+    FIELD("relative_delta", NUMBER, geometric_mean, change),
+    FIELD("low", NUMBER, geometric_mean, low),
+    FIELD("high", NUMBER, geometric_mean, high),
+    FIELD("budget", NUMBER, geometric_mean, budget),
     {0},
 };
 
@@ -138,6 +151,7 @@ static const field top_fields[] = {
     OPTIONAL_FIELD("baseline_age_days", NUMBER, comparison, baseline_age_days),
     FIELD("same_program", TRUTH, comparison, same_program),
     OPTIONAL_FIELD("paired_cases", NUMBER, comparison, paired_cases),
+    OPTIONAL_FIELD("filtered_out", NUMBER, comparison, filtered_out),
     FIELD("warnings", TEXTS, comparison, warnings),
     FIELD("notes", TEXTS, comparison, notes),
     FIELD("paired", TRUTH, comparison, paired),
@@ -252,6 +266,11 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
     EACH (row, self->cases)
         if (row->repeat_command)
             fields_write(json_put_object(commands, NULL), command_fields, row);
+    if (self->overall.cases > 0)
+        json_put_text(
+            fields_write(json_put_object(document, "overall"), overall_fields, &self->overall),
+            "class",
+            geometric_mean_is_held(&self->overall) ? verdict_name(self->overall.verdict) : NULL);
     doubts_write(document, self->doubts);
     write_judgement(document, self);
     return document;
@@ -272,6 +291,16 @@ static bool read_verdict(const cJSON *object, const char *label, compared_case *
         if (text_is(verdict_name(row->verdict), json_text(object, label)))
             return true;
     return FAIL_IN(error, path, "case '%s' has no \"%s\" that this myelin knows", row->name, label);
+}
+
+static bool read_overall(const cJSON *object, geometric_mean *self, const char *path, fault *error)
+{
+    fields_read(NULL, object, overall_fields, self);
+    compared_case row = {.name = "the geometric mean", .verdict = VERDICT_MEASURED};
+    bool is_known =
+        !geometric_mean_is_held(self) || read_verdict(object, "class", &row, path, error);
+    self->verdict = row.verdict;
+    return is_known;
 }
 
 static bool read_metrics(pool *memory, const cJSON *rows, comparison *self, const char *path,
@@ -385,6 +414,7 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
     if (!read_cases(memory, json_get(document, "cases"), "class", self, path, error) ||
         !read_cases(memory, json_get(document, "unclassed"), "state", self, path, error) ||
         !read_metrics(memory, json_get(document, "metrics"), self, path, error) ||
+        !read_overall(json_get(document, "overall"), &self->overall, path, error) ||
         !read_rejections(memory, json_get(document, "rejections"), self, path, error) ||
         !doubts_read(memory, document, path, &self->doubts, error))
         return NULL;

@@ -44,6 +44,7 @@ static const field measured_fields[] = {
     FIELD("items", NUMBER, case_result, work.items),
     FIELD("batch_iterations", WHOLE, case_result, how.iterations),
     FIELD("processes", WHOLE, case_result, how.processes),
+    OPTIONAL_FIELD("first_iteration_us", NUMBER, case_result, how.first_us),
     FIELD("threaded", ANSWER, case_result, how.threaded),
     FIELD("pinned", ANSWER, case_result, how.pinned),
     OPTIONAL_FIELD("stream_blocked", ANSWER, case_result, how.stream_blocked),

@@ -7,7 +7,8 @@
 
 case_result case_named(pool *memory, const char *name)
 {
-    case_result made = {.name = name, .work = {.flops = NAN, .bytes = NAN, .items = NAN}};
+    case_result made = {
+        .name = name, .work = {.flops = NAN, .bytes = NAN, .items = NAN}, .how.first_us = NAN};
     PUSH(memory, made.series, series_of(&time_metric));
     return made;
 }

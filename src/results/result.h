@@ -12,6 +12,7 @@ enum { OLD, NEW, SIDES };
 typedef enum { CASE_MEASURED, CASE_SKIPPED, CASE_FAILED } case_ending;
 
 #define CUDA_EVENTS_TIMER "cuda_events"
+#define COMMAND_TIMER "wall"
 
 /* What was measured. All but the last four must be the same for two cases to be compared. */
 typedef struct {
@@ -35,7 +36,8 @@ typedef struct {
     const gpu_readings *gpu;
     const char *unfit;        /* why the runner's state leaves the times no meaning */
     const char *untimed_work; /* why the times are not of the body's work */
-    const char *took_turns;   /* what went wrong with both sides running together */
+    const char *took_turns;   /* why both sides could not run together */
+    double first_us;          /* of a process's first iteration, or a program's first launch */
 
     /* Of a paired case: */
     whole first_layout;       /* the pairs from this one on are of fresh layouts, and decide */
@@ -56,7 +58,7 @@ typedef struct {
     workload work;
     conditions how;
     LIST(series) series; /* time first */
-    doubles cpu_times;   /* beside the times, if another harness gives them; never stored */
+    doubles cpu_times;   /* beside the times, if a launch gives them; never stored */
     const cJSON *stored; /* what it was read from, so that writing it loses no key */
 } case_result;
 

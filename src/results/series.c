@@ -38,9 +38,41 @@ void series_add(pool *memory, series *self, size_t process, size_t pair, double 
 {
     const block *last = last_block(self);
     if (!last || last->process != process || last->pair != pair)
-        PUSH(memory, self->blocks, (block){process, pair, self->values.count, 0});
+        PUSH(memory, self->blocks, (block){process, pair, .first = self->values.count});
     last_block(self)->count++;
     PUSH(memory, self->values, value);
+}
+
+void series_add_timed(series *self, double iterations, double mean)
+{
+    block *last = last_block(self);
+    last->iterations += iterations;
+    last->mean += (mean - last->mean) * iterations / last->iterations;
+}
+
+timed_work series_timed(const series *self)
+{
+    timed_work all = {0, (double)self->blocks.count};
+    EACH (each, self->blocks)
+        all.iterations += each->iterations;
+    return all.iterations > 0 ? all : (timed_work){NAN, all.processes};
+}
+
+timed_parts series_parts(pool *memory, const series *self, bool has_totals)
+{
+    timed_parts parts = {0};
+    EACH (each, self->blocks) {
+        timed_part part = {(double)each->count, 0};
+        for (size_t i = each->first; i < each->first + each->count; i++)
+            part.mean += self->values.at[i] / part.iterations;
+        PUSH(memory, parts, has_totals ? (timed_part){each->iterations, each->mean} : part);
+    }
+    if (parts.count > 1)
+        return parts;
+    parts.count = 0;
+    EACH (value, self->values)
+        PUSH(memory, parts, (timed_part){1, *value});
+    return parts;
 }
 
 void series_drop_from(series *self, size_t pair)
@@ -78,8 +110,14 @@ static pair_estimate estimate_of(pool *memory, const series *old, const block *b
                                  const series *current, const block *now)
 {
     size_t count = before->count < now->count ? before->count : now->count;
-    return paired_estimate(old->values.at + before->first, current->values.at + now->first, count,
-                           pool_alloc(memory, count, sizeof(double)));
+    pair_estimate found =
+        paired_estimate(old->values.at + before->first, current->values.at + now->first, count,
+                        pool_alloc(memory, count, sizeof(double)));
+    if (before->mean > 0 && now->mean > 0) {
+        found.old_mean = before->mean;
+        found.total = log(now->mean / before->mean);
+    }
+    return found;
 }
 
 pair_estimates series_pairs(pool *memory, const series *old, const series *current, size_t first)

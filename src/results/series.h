@@ -28,6 +28,9 @@ extern const metric time_metric;
 typedef struct {
     size_t process, pair;
     size_t first, count; /* in the series' values */
+    /* All that the process timed, which may be more than its samples show, and the mean of that
+     * without any time that is known to have been a stranger's. Both are 0 if unknown. */
+    double iterations, mean;
 } block;
 
 typedef struct {
@@ -53,6 +56,19 @@ series series_of_counter(pool *memory, const char *name);
 void series_add_counted(pool *memory, series *counter, double value);
 
 void series_add(pool *memory, series *self, size_t process, size_t pair, double value);
+
+/* Adds to what the last sample's process has timed. */
+void series_add_timed(series *self, double iterations, double mean);
+
+typedef struct {
+    double iterations, processes; /* the first is NaN if unknown */
+} timed_work;
+
+timed_work series_timed(const series *self);
+
+/* One for each process, or for each sample if the processes are not known. Unless `has_totals`,
+ * only the samples count. */
+timed_parts series_parts(pool *memory, const series *self, bool has_totals);
 
 /* Takes back the last samples, as far as they are of `pair` or a later one. */
 void series_drop_from(series *self, size_t pair);

@@ -57,6 +57,31 @@ static void write_blocks(cJSON *row, const series *self)
     pool_free(scratch);
 }
 
+static void write_totals(cJSON *row, const series *self)
+{
+    cJSON *iterations = json_put_array(row, "process_iterations"),
+          *means = json_put_array(row, "process_means_us");
+    EACH (each, self->blocks) {
+        json_put_number(iterations, NULL, each->iterations);
+        json_put_number(means, NULL, each->mean);
+    }
+}
+
+/* As with the order, what does not fit the samples is passed over. */
+static void read_totals(const cJSON *row, series *self)
+{
+    const cJSON *iterations = json_first(json_get(row, "process_iterations")),
+                *mean = json_first(json_get(row, "process_means_us"));
+    for (size_t i = 0; i < self->blocks.count && iterations && mean;
+         i++, iterations = iterations->next, mean = mean->next) {
+        double count = cJSON_GetNumberValue(iterations), time = cJSON_GetNumberValue(mean);
+        if (count > 0 && time >= 0 && isfinite(count * time)) {
+            self->blocks.at[i].iterations = count;
+            self->blocks.at[i].mean = time;
+        }
+    }
+}
+
 void series_write(cJSON *row, const series *self)
 {
     json_put(row, "samples", json_new_uint(self->sorted.count));
@@ -65,6 +90,8 @@ void series_write(cJSON *row, const series *self)
         json_put_number(samples, NULL, *sample);
     if (self->blocks.count)
         write_blocks(row, self);
+    if (series_timed(self).iterations > 0)
+        write_totals(row, self);
     if (self->of == &time_metric)
         fields_write(row, aggregates, &self->summary);
 }
@@ -129,6 +156,7 @@ bool series_read(pool *memory, cJSON *row, const char *path, const char *name, s
     self->values = self->sorted;
     if (json_text(row, "order"))
         put_in_order(memory, json_text(row, "order"), self);
+    read_totals(row, self);
     /* As nodes they take ten times the memory. */
     cJSON_DeleteItemFromObjectCaseSensitive(row, key);
     cJSON_DeleteItemFromObjectCaseSensitive(row, "order");

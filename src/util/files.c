@@ -231,7 +231,8 @@ static void unlock(void *descriptor)
     close(*(int *)descriptor);
 }
 
-static bool lock(pool *memory, const char *path, int kind, fault *error)
+static bool lock(pool *memory, const char *path, int kind, void (*before_waiting)(void),
+                 fault *error)
 {
     /* In /tmp, Linux refuses O_CREAT on another user's file, unless it comes with O_EXCL. NFS locks
      * only a file that is open for writing. */
@@ -244,25 +245,32 @@ static bool lock(pool *memory, const char *path, int kind, fault *error)
         *descriptor = open(path, flags);
     if (*descriptor >= 0)
         pool_adopt(memory, unlock, descriptor);
+    if (before_waiting && *descriptor >= 0 && flock(*descriptor, kind | LOCK_NB) != 0)
+        before_waiting();
     return (*descriptor >= 0 && flock(*descriptor, kind) == 0) ||
            FAIL_IN(error, path, "cannot lock: %s", strerror(errno));
 }
 
 bool file_lock(pool *memory, const char *path, fault *error)
 {
-    return lock(memory, path, LOCK_EX, error);
+    return lock(memory, path, LOCK_EX, NULL, error);
+}
+
+bool file_lock_telling(pool *memory, const char *path, void (*before_waiting)(void), fault *error)
+{
+    return lock(memory, path, LOCK_EX, before_waiting, error);
 }
 
 bool file_lock_shared(pool *memory, const char *path, fault *error)
 {
-    return lock(memory, path, LOCK_SH, error);
+    return lock(memory, path, LOCK_SH, NULL, error);
 }
 
 bool file_is_locked(const char *path)
 {
     pool *scratch = pool_new();
     fault held;
-    bool is_free = lock(scratch, path, LOCK_EX | LOCK_NB, &held);
+    bool is_free = lock(scratch, path, LOCK_EX | LOCK_NB, NULL, &held);
     pool_free(scratch);
     return !is_free;
 }

@@ -57,6 +57,7 @@ bool file_spares(const char *output, strings inputs, fault *error);
 
 /* Waits for an exclusive lock, which lasts until `memory` is freed. Any user can take it. */
 bool file_lock(pool *memory, const char *path, fault *error);
+bool file_lock_telling(pool *memory, const char *path, void (*before_waiting)(void), fault *error);
 
 /* The same for one that others may hold too. */
 bool file_lock_shared(pool *memory, const char *path, fault *error);

@@ -1,21 +1,18 @@
 #include "gpu/platform/gpu.h"
 
 #include "harness/common/number.h"
+#include "os/host_lock.h"
 #include "util/files.h"
-#include "util/paths.h"
 #include "util/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 bool gpu_lock(pool *memory, const char *uuid, fault *error)
 {
-    /* Not TMPDIR, which CI jobs each have their own of. */
-    const char *folder = getenv("MYELIN_LOCK_DIR");
-    const char *name =
-        pool_format(memory, "myelin-gpu-%s.lock", text_replace(memory, uuid, "/", "_"));
-    return file_lock(memory, path_join(memory, folder && *folder ? folder : "/tmp", name), error);
+    host_lock_give_up();
+    const char *name = pool_format(memory, "gpu-%s", text_replace(memory, uuid, "/", "_"));
+    return file_lock(memory, host_lock_path(memory, name), error);
 }
 
 const char *gpu_bare_uuid(const char *text)

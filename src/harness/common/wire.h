@@ -21,8 +21,8 @@
  *                           end ok|skipped|failed REASON
  *
  * Unless OFFSETS is 0, its two low bytes say where in a page the body's heap and stack begin, in
- * steps of 16 bytes, and LOST_NS is the part of a batch in which the thread was ready to run and
- * had no CPU.
+ * steps of 16 bytes. LOST_NS is the part of a batch in which the thread was ready to run and had no
+ * CPU.
  *
  * After `count`, `time` has a count in place of nanoseconds: of
  * the `calls` that allocate or of their `bytes`, of the `events` on the descriptor DETAIL, or of

@@ -7,6 +7,11 @@ void driver_keep_sample(const bench_program *self, program_case *which, double t
     series_add(self->memory, case_times(&which->result), which->processes, which->pair, time_us);
 }
 
+void driver_keep_first(program_case *which, double time_us)
+{
+    which->result.how.first_us = fmin(which->result.how.first_us, time_us);
+}
+
 void driver_keep_ending(program_case *which, const case_result *said)
 {
     case_result *kept = &which->result;

@@ -42,6 +42,9 @@ typedef struct {
     struct bench_program *base; /* and then, that program */
     uint64_t iterations;        /* in a batch; 0 until calibrated */
     double spent_us;
+    /* Unless 0, the next sample is to time this much of the loop, in which a cost that is paid once
+     * in many iterations can show. */
+    double long_us;
 
     /* Set by the driver. */
     size_t processes;
@@ -55,9 +58,13 @@ typedef struct {
     bool warms_up;
     double misled_by_us, least_us; /* the second is of a repetition */
     size_t misleadings;            /* in a row */
-    size_t launch; /* the last that it took samples from, where one launch runs many cases */
+    size_t launch; /* the last that it took samples from, where one launch runs many cases; or of a
+                      command's warm-up */
 
-    bool threaded, pinned; /* by either */
+    /* By either. */
+    bool threaded; /* or it has child processes */
+    bool counts_cpus, pinned;
+    answer is_solitary; /* as a trial has shown, where the runner can't ask the program */
 } program_case;
 
 typedef struct bench_program {
@@ -117,18 +124,20 @@ typedef struct driver {
     /* Fills in `found`. */
     bool (*list)(bench_program *self, fault *error);
     /* Takes from 1 to `wanted` samples, and returns how many, or 0 if the case gave out. A process
-     * that this starts is to run on `cpu`, if the case is pinned. */
+     * that this starts is to run on `cpu`, if the case may be pinned. */
     size_t (*sample)(bench_program *self, program_case *which, size_t wanted, int cpu);
 
     /* These may be null. */
+    /* Comes before anything else runs the program, since its first run may be unlike the rest. */
+    void (*run_first)(bench_program *self);
     bool (*enter)(bench_program *self, program_case *which,
                   int cpu); /* false if it ended at once */
     bool (*leave)(bench_program *self, program_case *which, fault *error);
     void (*release)(bench_program *self); /* ends a process that has stayed */
-    /* Runs both sides at once on one CPU, for up to `wanted` samples of about `sample_us`. Returns
-     * null, or why the case's times would mean nothing that way. */
+    /* Runs both sides at once on one CPU, for up to `wanted` samples. Returns null, or why the
+     * case's times would mean nothing that way. */
     const char *(*sample_both)(bench_program *const sides[SIDES], program_case *const which[SIDES],
-                               int first, size_t wanted, double sample_us);
+                               int first, size_t wanted);
     /* Adds the case's count for an iteration, or its peak, from processes that give no time. */
     bool (*count)(bench_program *self, const program_case *which, count_kind kind, series *into,
                   fault *why);
@@ -143,6 +152,9 @@ typedef struct driver {
 /* The rest is for drivers to call. */
 
 void driver_keep_sample(const bench_program *self, program_case *which, double time_us);
+
+/* Noise only adds to a first iteration, so the shortest is kept. */
+void driver_keep_first(program_case *which, double time_us);
 
 /* Keeps how a process ended and what it said of the case: the first's, until one does worse. */
 void driver_keep_ending(program_case *which, const case_result *said);

@@ -1,6 +1,7 @@
 /* A Google Benchmark program, launched for one case at a time. */
 #include "measure/drivers/google_plan.h"
 #include "measure/drivers/launch.h"
+#include "measure/drivers/trial.h"
 #include "results/foreign.h"
 #include "util/text.h"
 
@@ -8,7 +9,13 @@
 #include <string.h>
 
 #define REPETITION_US 500
-#define MOST_OTHERS_SHARE 0.02
+/* Of sides that share a CPU. The scheduler switches between them every few milliseconds. */
+#define SHARED_REPETITION_US 1e3
+/* A loop whose wall time is this many times its CPU time, and not for want of a CPU, has slept. */
+#define SLEEP_SHOWS 1.05
+
+#define HAS_COMPANY "it uses threads or other processes"
+#define SLEEPS "it sleeps or waits"
 
 /* A process that never sleeps still gives up the CPU as it ends. Now and then it waits for a lock
  * of the kernel's too, so it takes a few launches to show that a case sleeps. */
@@ -28,51 +35,70 @@ static case_result pick(bench_program *self, pool *scratch, const run_result *re
     return launch_pick(scratch, results, which);
 }
 
+static bool keeps_own_time(const program_case *which)
+{
+    return strstr(which->definition->name, "/manual_time");
+}
+
+static bool may_have_slept(const child_usage *usage)
+{
+    return usage->waits > USUAL_WAITS;
+}
+
 /* It takes two repetitions to see that the first has misled the harness. */
 static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
 {
-    double least_us = self->is_smoke ? 0 : REPETITION_US;
-    size_t repetitions = wanted + (wanted < 2 && !which->processes && !self->is_smoke);
+    double least_us = self->is_smoke ? 0 : fmax(REPETITION_US, which->long_us / (double)wanted);
+    google_launch asked = {wanted + (wanted < 2 && !which->processes && !self->is_smoke),
+                           .least_us = least_us};
     case_result got;
     do {
-        const run_result *results =
-            launch_collect(self, scratch, google_timing_plan(self, which, repetitions, least_us),
-                           GOOGLE_RESULTS_OPTION, which->run.timeout.number, &got);
+        const run_result *results = google_collect(self, scratch, which, &asked, &got);
         if (results)
             got = pick(self, scratch, results, which);
-    } while (!self->is_smoke && google_was_misled(which, &got, least_us));
+    } while (!self->is_smoke && !self->plan.trace && google_was_misled(which, &got, least_us));
+    which->threaded |= !self->plan.trace && launch_had_company(&asked.usage);
+    /* Otherwise all that its wall time has beyond its CPU time was a stranger's. */
+    if (which->threaded || keeps_own_time(which) || may_have_slept(&asked.usage) ||
+        isnan(asked.usage.others_share))
+        got.cpu_times.count = 0;
     return got;
 }
 
+static bool has_surely_slept(const joint_launch *done, const case_result *got)
+{
+    double wall_us = 0, cpu_us = 0, iterations = (double)got->how.iterations.value;
+    for (size_t i = 0; i < got->cpu_times.count; i++) {
+        wall_us += case_times(got)->values.at[i] * iterations;
+        cpu_us += got->cpu_times.at[i] * iterations;
+    }
+    return may_have_slept(&done->usage) && wall_us - done->usage.queued_us > SLEEP_SHOWS * cpu_us;
+}
+
 /* Why its CPU time is not its time, or null. */
-static const char *objection(const joint_launch *done, const case_result *got)
+static const char *objection(const joint_launch *done, const case_result *got, program_case *which)
 {
     if (got->ending != CASE_MEASURED)
         return "a side did not get through beside the other";
     if (!got->cpu_times.count || !(got->cpu_times.at[0] > 0) || isnan(done->usage.others_share))
         return "its CPU time is not known";
-    return done->usage.others_share > MOST_OTHERS_SHARE ? "it uses threads or other processes"
-                                                        : NULL;
+    which->threaded |= !done->plan.trace && launch_had_company(&done->usage);
+    return which->threaded                                    ? HAS_COMPANY
+           : !done->plan.trace && has_surely_slept(done, got) ? SLEEPS
+                                                              : NULL;
 }
 
 static const char *take_together(bench_program *const sides[SIDES],
                                  program_case *const which[SIDES], const joint_launch done[SIDES],
                                  case_result got[SIDES], size_t wanted)
 {
-    bool may_have_slept = false;
-    for (int side = OLD; side < SIDES; side++) {
-        const char *why = objection(&done[side], &got[side]);
-        which[side]->threaded |= done[side].usage.others_share > MOST_OTHERS_SHARE;
-        if (why)
-            return why;
-        may_have_slept |= done[side].usage.waits > USUAL_WAITS;
-    }
     /* CPU time would leave a sleep out, so such a launch never counts. */
     program_case *current = which[NEW];
-    current->doubts += may_have_slept;
-    if (current->doubts >= LEAST_DOUBTS && current->doubts * 4 > current->joint_launches)
-        return "it sleeps or waits";
-    for (int side = OLD; side < SIDES && current->joint_launches && !may_have_slept; side++) {
+    if (may_have_slept(&done[OLD].usage) || may_have_slept(&done[NEW].usage))
+        return ++current->doubts >= LEAST_DOUBTS && current->doubts * 4 > current->joint_launches
+                   ? SLEEPS
+                   : NULL;
+    for (int side = OLD; side < SIDES; side++) {
         which[side]->processes++;
         which[side]->pinned = true;
         which[side]->result.how.shared_cpu = ANSWER_YES;
@@ -82,26 +108,48 @@ static const char *take_together(bench_program *const sides[SIDES],
     return NULL;
 }
 
-/* The scheduler does the alternating. The first launch is free to use every CPU, since a library
- * that sees only one would start no threads, and it gives no samples. */
+/* Why the sides are not to share a CPU, or null. */
+static const char *judge_trials(pool *scratch, const bench_program *current,
+                                program_case *const which[SIDES], trial *const trials[SIDES])
+{
+    trial_findings found[SIDES];
+    for (int side = OLD; side < SIDES; side++) {
+        found[side] = trial_take(scratch, trials[side]);
+        which[side]->threaded |= found[side].starts_others;
+        which[side]->is_solitary = answer_of(trial_is_solitary(found[side]));
+    }
+    const char *clash = trial_clash(scratch, found[OLD], found[NEW]);
+    if (clash)
+        return pool_copy(current->memory, clash);
+    return (found[OLD].counts_cpus || found[NEW].counts_cpus) &&
+                   which[NEW]->run.pin.whole != PIN_ALWAYS
+               ? "it asks how many CPUs it may use; say `pin: true` if one will do"
+               : NULL;
+}
+
+/* The scheduler does the alternating. The first launch is the trial, which may use every CPU. */
 static const char *launch_both(bench_program *const sides[SIDES], program_case *const which[SIDES],
-                               int first, size_t wanted, double sample_us)
+                               int first, size_t wanted)
 {
     bool is_trial = !which[NEW]->joint_launches;
     which[NEW]->threaded |= is_known_threaded(which[NEW]);
     if (which[NEW]->threaded)
         return "it uses threads";
-    if (strstr(which[NEW]->definition->name, "/manual_time"))
+    if (keeps_own_time(which[NEW]))
         return "it keeps its own time";
     pool *scratch = pool_new();
+    double sample_us = fmax(SHARED_REPETITION_US, which[NEW]->long_us);
     joint_launch done[SIDES];
     case_result got[SIDES];
+    trial *trials[] = {is_trial ? trial_new(scratch) : NULL, is_trial ? trial_new(scratch) : NULL};
     for (bool is_due = true; is_due;) {
-        for (int side = OLD; side < SIDES; side++)
+        for (int side = OLD; side < SIDES; side++) {
             done[side] =
                 (joint_launch){.program = sides[side],
                                .plan = google_timing_plan(sides[side], which[side],
                                                           is_trial ? 2 : wanted, sample_us)};
+            done[side].plan.trace = is_trial ? &trials[side]->trace : NULL;
+        }
         launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]},
                         GOOGLE_RESULTS_OPTION, which[NEW]->run.timeout.number, !is_trial);
         is_due = false;
@@ -113,7 +161,13 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
         }
         google_share_remedies(which);
     }
-    const char *why = take_together(sides, which, done, got, wanted);
+    const char *why = is_trial ? judge_trials(scratch, sides[NEW], which, trials) : NULL;
+    for (int side = OLD; side < SIDES; side++) {
+        const char *own = objection(&done[side], &got[side], which[side]);
+        why = own ? own : why;
+    }
+    if (!why && !is_trial)
+        why = take_together(sides, which, done, got, wanted);
     pool_free(scratch);
     return why;
 }
@@ -121,17 +175,17 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
 /* Recent versions turn off address randomisation as they start, and try that out in a child
  * process, whose time would pass for the case's. They start none if it is off already. */
 static const char *sample_both(bench_program *const sides[SIDES], program_case *const which[SIDES],
-                               int first, size_t wanted, double sample_us)
+                               int first, size_t wanted)
 {
     bool may_retry = !which[NEW]->joint_launches && !sides[NEW]->fixes_addresses &&
                      !is_known_threaded(which[NEW]);
-    const char *why = launch_both(sides, which, first, wanted, sample_us);
+    const char *why = launch_both(sides, which, first, wanted);
     if (may_retry && (which[OLD]->threaded || which[NEW]->threaded)) {
         for (int side = OLD; side < SIDES; side++) {
             sides[side]->fixes_addresses = true;
             which[side]->threaded = false;
         }
-        why = launch_both(sides, which, first, wanted, sample_us);
+        why = launch_both(sides, which, first, wanted);
         sides[OLD]->fixes_addresses = sides[NEW]->fixes_addresses =
             !which[OLD]->threaded && !which[NEW]->threaded;
     }
@@ -142,6 +196,8 @@ static const char *sample_both(bench_program *const sides[SIDES], program_case *
 static size_t sample(bench_program *self, program_case *which, size_t wanted, int cpu)
 {
     which->threaded |= is_known_threaded(which);
+    if (which->processes)
+        launch_try(self, which, which->spent_us, launch);
     return launch_sample(self, which, wanted, cpu, launch, GOOGLE_TIMER);
 }
 

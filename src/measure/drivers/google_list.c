@@ -86,6 +86,37 @@ static bool ask_for_list(const bench_program *self, const char *filter, child_re
                       self->run->timeout.number, result, ended);
 }
 
+/* A launcher such as mpirun starts several copies of the program, and each prints the list. Cases
+ * may also share a name, so if none is listed only once, a run shows how many have the first name.
+ */
+static strings without_copies(bench_program *self, strings lines)
+{
+    pool *memory = self->memory;
+    names *counts = names_new(memory);
+    EACH (name, lines) {
+        names_add(counts, *name, pool_alloc(memory, 1, sizeof(size_t)));
+        ++*(size_t *)names_get(counts, *name);
+    }
+    EACH (name, lines)
+        if (*(const size_t *)names_get(counts, *name) == 1)
+            return lines;
+    case_result ended;
+    const run_result *results =
+        lines.count
+            ? google_collect(self, memory,
+                             &(program_case){.definition = &(listed_case){.selector = lines.at[0]},
+                                             .run = *self->run},
+                             &(google_launch){.repetitions = 1}, &ended)
+            : NULL;
+    size_t copies =
+        results ? *(const size_t *)names_get(counts, lines.at[0]) / results->cases.count : 0;
+    strings kept = {0};
+    EACH (name, lines)
+        if (copies < 2 || (*(size_t *)names_get(counts, *name))-- % copies == 0)
+            PUSH(memory, kept, *name);
+    return kept;
+}
+
 bool google_list(bench_program *self, fault *error)
 {
     pool *memory = self->memory;
@@ -107,6 +138,7 @@ bool google_list(bench_program *self, fault *error)
         PUSH(memory, texts, text ? text : "");
     }
     names *taken = names_new(memory);
+    lines = without_copies(self, lines);
     EACH (name, lines) {
         listed_case listed = {.name = foreign_own_name(memory, taken, *name), .selector = *name};
         locate(memory, sources, &texts, &listed);

@@ -14,7 +14,7 @@
 
 #define CLOCK_SHOWS_US 30
 
-enum { BEYOND_CHANCE = 3, MOST_REMEDIES = 4 };
+enum { BEYOND_CHANCE = 3, MOST_REMEDIES = 4, MOST_TRIES = 6 };
 
 /* Its filter is a POSIX extended regular expression. */
 const char *google_filter(pool *memory, const char *name)
@@ -57,6 +57,26 @@ child_plan google_timing_plan(const bench_program *self, const program_case *whi
     return plan;
 }
 
+/* Copies of the program under a launcher all write the one file. It is whole if their texts are
+ * equally long, as they are unless their counts of iterations lie on both sides of a power of ten.
+ * Longer repetitions move those counts. */
+const run_result *google_collect(const bench_program *self, pool *scratch,
+                                 const program_case *which, google_launch *asked,
+                                 case_result *ended)
+{
+    for (int tries = 0;; tries++) {
+        child_plan plan =
+            google_timing_plan(self, which, asked->repetitions, asked->least_us * pow(1.5, tries));
+        asked->usage = (child_usage){.others_share = NAN};
+        plan.usage = &asked->usage;
+        const run_result *results = launch_collect(self, scratch, plan, GOOGLE_RESULTS_OPTION,
+                                                   which->run.timeout.number, ended);
+        if (results || tries == MOST_TRIES || !launch_had_company(&asked->usage) ||
+            !text_starts(ended->reason, LAUNCH_UNREADABLE))
+            return results;
+    }
+}
+
 /* A first iteration that was only pre-empted misleads it too, but that is chance, and does harm
  * only where the clock's own cost shows. */
 static bool is_missized(const case_result *got, double asked_us)
@@ -80,6 +100,10 @@ bool google_was_misled(program_case *which, case_result *got, double least_us)
         which->least_us = which->misled_by_us * OUTLASTING;
         return true;
     }
+    /* It goes on to a second iteration only if the first was short. */
+    if (got->ending == CASE_MEASURED && case_times(got)->values.count && !which->warms_up)
+        driver_keep_first(which, got->how.iterations.value == 1 ? case_times(got)->values.at[0]
+                                                                : fmax(least_us, which->least_us));
     if (got->ending != CASE_MEASURED || case_times(got)->values.count < 2 ||
         strstr(which->definition->selector, "/iterations:") ||
         !is_missized(got, fmax(least_us, which->least_us))) {

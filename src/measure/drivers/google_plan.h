@@ -24,6 +24,17 @@ NEVER_NULL const char *google_filter(pool *memory, const char *name);
 child_plan google_timing_plan(const bench_program *self, const program_case *which,
                               size_t repetitions, double least_us);
 
+typedef struct {
+    size_t repetitions;
+    double least_us;
+    child_usage usage; /* a result */
+} google_launch;
+
+/* Launches a timing plan. Returns its cases, or null with `ended`. */
+const run_result *google_collect(const bench_program *self, pool *scratch,
+                                 const program_case *which, google_launch *asked,
+                                 case_result *ended);
+
 /* The harness sizes its loop by the first iterations. If those are slow, as when a table is filled
  * on first use, every repetition gets one iteration, and times the clock. True if that happened in
  * `got`; the next timing plan then tries another remedy, or `got` says that none is left. */

@@ -1,6 +1,7 @@
 #include "measure/drivers/launch.h"
 
 #include "harness/common/clock.h"
+#include "measure/drivers/trial.h"
 #include "os/cleaner.h"
 #include "os/process.h"
 #include "os/thread.h"
@@ -9,8 +10,12 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <math.h>
 #include <string.h>
-#include <sys/resource.h>
+
+#define MOST_OTHERS_SHARE 0.02
+/* A longer launch gains too little from being pinned to be worth a trial. */
+#define LONGEST_TRIAL_US 1e6
 
 bool launch_find_program(bench_program *self, fault *error)
 {
@@ -73,6 +78,11 @@ bool launch_sampled(child_plan plan, myelin_loop_kind loop, const sampled_run *h
            untimed_run_failed(how->memory, ended.reason, ended.output, why);
 }
 
+bool launch_had_company(const child_usage *usage)
+{
+    return usage->others_share > MOST_OTHERS_SHARE;
+}
+
 /* A program keeps the path on its heap, so the path's length moves what it allocates later. */
 static size_t padding_for(const bench_program *self)
 {
@@ -98,7 +108,7 @@ static const run_result *read_results(pool *scratch, const char *path, case_resu
     const run_result *results = manifest_load(scratch, path, &error);
     if (!results)
         *ended = launch_failure(
-            scratch, pool_format(scratch, "its result file: %s", error.text + error.cause), NULL);
+            scratch, pool_format(scratch, LAUNCH_UNREADABLE "%s", error.text + error.cause), NULL);
     return results;
 }
 
@@ -140,7 +150,7 @@ void launch_together(pool *scratch, joint_launch *const both[SIDES], const char 
     for (int i = 0; i < SIDES; i++) {
         paths[i] = pool_format(scratch, "%s/results-%d.json", folder ? folder : "", i);
         ask_for_file(scratch, &both[i]->plan, option, paths[i], padding_for(both[i]->program));
-        both[i]->plan.is_studied = true;
+        both[i]->plan.usage = &both[i]->usage;
         started[i] = folder && child_start(&processes[i], &both[i]->plan, &errors[i]);
     }
     myelin_unpin();
@@ -148,7 +158,6 @@ void launch_together(pool *scratch, joint_launch *const both[SIDES], const char 
         child_result result = {0};
         bool ran = started[i] && child_collect(scratch, &processes[i], &both[i]->plan, timeout_us,
                                                &result, &errors[i]);
-        both[i]->usage = result.usage;
         both[i]->results = has_succeeded(scratch, ran, &result, &errors[i], &both[i]->ended)
                                ? read_results(scratch, paths[i], &both[i]->ended)
                                : NULL;
@@ -173,14 +182,6 @@ case_result launch_pick(pool *scratch, const run_result *results, const program_
     return found ? *found : launch_failure(scratch, "the program's results do not have it", NULL);
 }
 
-static double children_us(void)
-{
-    struct rusage usage = {0};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e6 +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
-}
-
 static const char *kept_text(const bench_program *self, const char *text)
 {
     return text ? pool_copy(self->memory, text) : NULL;
@@ -202,7 +203,8 @@ size_t launch_keep(const bench_program *self, program_case *which, case_result g
     if (got.ending != CASE_MEASURED || got.how.unfit)
         return 0;
     /* Each launch sizes its own batch, and one that was disturbed makes it too small. */
-    if (got.how.iterations.known && got.how.iterations.value > which->result.how.iterations.value)
+    if (!(which->long_us > 0 && which->result.how.iterations.known) && got.how.iterations.known &&
+        got.how.iterations.value > which->result.how.iterations.value)
         which->result.how.iterations = got.how.iterations;
     doubles values = case_times(&got)->values;
     size_t count = values.count < wanted ? values.count : wanted;
@@ -210,24 +212,44 @@ size_t launch_keep(const bench_program *self, program_case *which, case_result g
         driver_keep_sample(self, which, values.at[(2 * i + 1) * values.count / (2 * count)]);
     if (!count)
         driver_keep_sample(self, which, case_times(&got)->summary.median);
+    doubles timed = got.cpu_times.count ? got.cpu_times : values;
+    double each = got.how.iterations.known ? fmax(1, (double)got.how.iterations.value) : 1;
+    EACH (time, timed)
+        series_add_timed(case_times(&which->result), each, *time);
+    if (!timed.count)
+        series_add_timed(case_times(&which->result), each, case_times(&got)->summary.median);
     return count ? count : 1;
+}
+
+bool launch_try(bench_program *self, program_case *which, double took_us, launch_function *launch)
+{
+    if (which->is_solitary != ANSWER_UNKNOWN || which->threaded || self->is_smoke ||
+        which->run.pin.whole != PIN_AUTO || took_us > LONGEST_TRIAL_US)
+        return false;
+    pool *scratch = pool_new();
+    trial *traced = trial_new(scratch);
+    self->plan.trace = &traced->trace;
+    bool has_run = launch(self, scratch, which, 1).ending == CASE_MEASURED;
+    self->plan.trace = NULL;
+    trial_findings found = trial_take(scratch, traced);
+    which->threaded |= found.starts_others;
+    which->is_solitary = answer_of(has_run && trial_is_solitary(found));
+    pool_free(scratch);
+    return true;
 }
 
 size_t launch_sample(bench_program *self, program_case *which, size_t wanted, int cpu,
                      launch_function *launch, const char *timer)
 {
-    /* The child inherits the runner's affinity. With `pin: auto`, the first launch is free, and
-     * more CPU time than wall time shows threads. */
+    /* The child inherits the runner's affinity. */
     uint64_t pin = which->run.pin.whole;
-    which->pinned =
-        (pin == PIN_ALWAYS || (pin == PIN_AUTO && which->processes && !which->threaded)) &&
-        myelin_pin(cpu) >= 0;
+    bool is_solitary = which->is_solitary == ANSWER_YES && !which->threaded;
+    which->pinned = (pin == PIN_ALWAYS || (pin == PIN_AUTO && is_solitary)) && cpu != CPU_NONE &&
+                    myelin_pin(cpu) >= 0;
     pool *scratch = pool_new();
-    double began_us = myelin_now_us(), used_us = children_us();
     case_result got = launch(self, scratch, which, wanted);
     myelin_unpin();
-    if (!which->processes++)
-        which->threaded |= children_us() - used_us > 1.1 * (myelin_now_us() - began_us);
+    which->processes++;
     size_t count = launch_keep(self, which, got, wanted, timer);
     pool_free(scratch);
     return count;

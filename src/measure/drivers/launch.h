@@ -4,6 +4,9 @@
 
 #include "measure/drivers/driver.h"
 
+/* How the reason starts when a launch has succeeded, and left no file that can be read. */
+#define LAUNCH_UNREADABLE "its result file: "
+
 /* Fills in `found`, but for its cases. */
 bool launch_find_program(bench_program *self, fault *error);
 
@@ -19,6 +22,10 @@ bool launch_run(pool *scratch, child_plan plan, double timeout_us, child_result 
 
 /* A driver's `run_sampled`, by `plan`. */
 bool launch_sampled(child_plan plan, myelin_loop_kind loop, const sampled_run *how, fault *why);
+
+/* True if its threads or children took a part of its CPU time. Without that, it may still have had
+ * some. */
+bool launch_had_company(const child_usage *usage);
 
 /* launch_run() for a program that writes JSON to the path that follows `option`. */
 const run_result *launch_collect(const bench_program *self, pool *scratch, child_plan plan,
@@ -42,7 +49,8 @@ typedef struct {
 void launch_together(pool *scratch, joint_launch *const both[SIDES], const char *option,
                      double timeout_us, bool pinned);
 
-/* Keeps how `got` ended, and up to `wanted` of its samples. Returns how many. */
+/* Keeps how `got` ended, up to `wanted` of its samples, and the total of all. That is of its
+ * `cpu_times`, if it has any. Returns how many samples. */
 size_t launch_keep(const bench_program *self, program_case *which, case_result got, size_t wanted,
                    const char *timer);
 
@@ -55,6 +63,10 @@ case_result launch_pick(pool *scratch, const run_result *results, const program_
 /* About `wanted` samples of one case, or how it ended. It may use `scratch` for them. */
 typedef case_result launch_function(bench_program *self, pool *scratch, program_case *which,
                                     size_t wanted);
+
+/* One trial launch, if a case that took `took_us` for its last launch has had none and might be
+ * pinned. False if there is no call for one. */
+bool launch_try(bench_program *self, program_case *which, double took_us, launch_function *launch);
 
 /* A driver's `sample`, around its own way of launching. `timer` is for a result that names none. */
 size_t launch_sample(bench_program *self, program_case *which, size_t wanted, int cpu,

@@ -26,6 +26,7 @@ enum { WIDEST_WINDOW = 1 << 16 };
 typedef struct {
     channel live;
     program_case *last_served; /* by the live process, or null while it is fresh */
+    program_case *unstarted;   /* the case that is in its loop and has had no batch, or null */
 } own_harness;
 
 static channel *live(const bench_program *self)
@@ -105,8 +106,31 @@ static bool enter(bench_program *self, program_case *which, int cpu)
         in_loop = enter_process(self, which, cpu);
     }
     which->processes++;
+    own->unstarted = which;
     inspect_gpu(self, which);
     return in_loop;
+}
+
+static bool batch(bench_program *self, uint64_t iterations, myelin_batch_time *time)
+{
+    own_harness *own = self->state;
+    bool going = channel_batch(&own->live, iterations, time);
+    if (going && own->unstarted && iterations == 1)
+        driver_keep_first(own->unstarted, (double)time->timed_ns / 1e3);
+    own->unstarted = NULL;
+    return going;
+}
+
+/* Of one iteration in the last batch. Time that went to other programs is left out, unless it may
+ * have fallen into a pause. */
+static double iteration_us(const bench_program *self, const program_case *which,
+                           myelin_batch_time time)
+{
+    uint64_t lost_ns = live(self)->lost_ns;
+    if (which->pinned && !which->threaded && !which->on_gpu &&
+        lost_ns > time.wall_ns - time.timed_ns && lost_ns < time.timed_ns)
+        time.timed_ns -= lost_ns;
+    return (double)time.timed_ns / ((double)which->iterations * 1e3);
 }
 
 static size_t sample(bench_program *self, program_case *which, size_t wanted, int cpu)
@@ -115,19 +139,23 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
     myelin_batch_time time;
     for (double began_us = myelin_now_us();;) {
         double tried_us = gpu_watch_now_us(self->watch);
-        if (!channel_batch(live(self), which->iterations, &time))
+        if (!batch(self, which->iterations, &time))
             return 0;
         if (!which->on_gpu || self->is_smoke ||
             !gpu_health_drops(&which->health, self->watch, began_us))
             break;
         gpu_watch_leave_out(self->watch, tried_us);
     }
-    /* Time that went to other programs is left out, unless it may have fallen into a pause. */
-    uint64_t lost_ns = live(self)->lost_ns;
-    if (which->pinned && !which->threaded && !which->on_gpu &&
-        lost_ns > time.wall_ns - time.timed_ns && lost_ns < time.timed_ns)
-        time.timed_ns -= lost_ns;
-    driver_keep_sample(self, which, (double)time.timed_ns / ((double)which->iterations * 1e3));
+    double time_us = iteration_us(self, which, time);
+    driver_keep_sample(self, which, time_us);
+    series_add_timed(case_times(&which->result), (double)which->iterations, time_us);
+    /* These count only toward the total, or their process would outvote the others. They are
+     * counted out beforehand, since a slow call must not end them. */
+    double each_us = fmax(MYELIN_BATCH_NS, (double)(time.wall_ns - live(self)->lost_ns)) / 1e3;
+    for (size_t left = which->on_gpu ? 0 : (size_t)(which->long_us / each_us);
+         left && batch(self, which->iterations, &time); left--)
+        series_add_timed(case_times(&which->result), (double)which->iterations,
+                         iteration_us(self, which, time));
     return 1;
 }
 
@@ -161,11 +189,6 @@ static bool leave(bench_program *self, program_case *which, fault *error)
     which->was_hurried = own->live.was_hurried;
     return which->processes > 1 || self->is_base ||
            check_dims(self->memory, which, &own->live, error);
-}
-
-static bool batch(bench_program *self, uint64_t iterations, myelin_batch_time *time)
-{
-    return channel_batch(live(self), iterations, time);
 }
 
 static int pin(bench_program *self, int cpu)

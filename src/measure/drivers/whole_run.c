@@ -1,7 +1,5 @@
 #include "measure/drivers/whole_run.h"
 
-#define MOST_OTHERS_SHARE 0.02
-
 static void release(void *state)
 {
     pool_free(((whole_run *)state)->output);
@@ -16,16 +14,16 @@ static void run_once(bench_program *self, const run_settings *run)
     state->output = pool_new();
     state->latest = state->measure(self, state->output, run, &state->ended);
     state->launches++;
-    self->watch->shared_us += gpu_watch_leave_out(self->watch, began_us);
+    self->watch->shared_us += state->launch_us = gpu_watch_leave_out(self->watch, began_us);
 }
 
 bool whole_run_launch(bench_program *self, pool *output, child_plan plan, double timeout_us,
                       child_result *result, case_result *ended)
 {
     whole_run *state = self->state;
-    plan.is_studied = true;
+    plan.usage = &state->usage;
     bool succeeded = launch_run(output, plan, timeout_us, result, ended);
-    state->is_threaded |= !(result->usage.others_share <= MOST_OTHERS_SHARE);
+    state->is_threaded |= !plan.trace && launch_had_company(&state->usage);
     return succeeded;
 }
 
@@ -59,12 +57,31 @@ static case_result launch(bench_program *self, pool *scratch, program_case *whic
     if (which->launch == state->launches || (state->latest && !launch_find(state->latest, which)))
         run_once(self, &which->run);
     which->launch = state->launches;
-    return state->latest ? launch_pick(scratch, state->latest, which) : state->ended;
+    case_result got = state->latest ? launch_pick(scratch, state->latest, which) : state->ended;
+    if (which->launch == 1 && self->driver->runs_any_command && got.ending == CASE_MEASURED &&
+        !state->usage.has_read_disk)
+        driver_keep_first(which, case_times(&got)->values.at[0]);
+    return got;
+}
+
+/* It leaves the latest launch as it is, which other cases may not have had yet. */
+static case_result launch_aside(bench_program *self, pool *scratch, program_case *which,
+                                size_t wanted)
+{
+    (void)wanted;
+    const whole_run *state = self->state;
+    case_result ended;
+    return state->measure(self, scratch, &which->run, &ended) ? case_named(scratch, NULL) : ended;
 }
 
 size_t whole_run_sample(bench_program *self, program_case *which, size_t wanted, int cpu)
 {
-    const whole_run *state = self->state;
+    whole_run *state = self->state;
     which->threaded |= state->is_threaded;
+    which->is_solitary = state->is_solitary;
+    if (which->processes && launch_try(self, which, state->launch_us, launch_aside)) {
+        state->is_threaded = which->threaded;
+        state->is_solitary = which->is_solitary;
+    }
     return launch_sample(self, which, wanted, cpu, launch, state->timer);
 }

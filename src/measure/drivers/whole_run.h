@@ -15,7 +15,10 @@ typedef struct whole_run {
     case_result ended;
     pool *output; /* that holds those two */
     size_t launches;
+    double launch_us;  /* of the latest */
+    child_usage usage; /* likewise */
     bool is_threaded;
+    answer is_solitary;
 } whole_run;
 
 /* Makes `how` the program's state, and lists the cases of a first launch. */

@@ -10,6 +10,10 @@
 
 #include <stddef.h>
 
+/* For intervals that are not of this kind: the standard normal deviate that leaves out half a
+ * percent on each side. */
+#define DEVIATE 2.58
+
 /* The logarithm of the gambler's wealth after `wins` out of `count`. */
 double sequential_log_wealth(size_t wins, size_t count);
 
