@@ -83,7 +83,7 @@ function(_myelin_preload name folder)
   endif()
   add_custom_command(OUTPUT "${library}"
     COMMAND "${CMAKE_C_COMPILER}" ${compiler_words} -std=c11 -D_GNU_SOURCE -O2 -fno-builtin -fPIC -shared -s
-            -fvisibility=hidden -Wl,-z,now -I. ${sources} -o "${library}"
+            -fvisibility=hidden -static-libgcc -Wl,-z,now -I. ${sources} -o "${library}"
     DEPENDS ${sources} ${headers} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
   target_sources(myelin_core PRIVATE "${library}")
   set_property(SOURCE os/preload.c APPEND PROPERTY OBJECT_DEPENDS "${library}")

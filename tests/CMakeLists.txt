@@ -17,7 +17,7 @@ add_subdirectory(headers)
 
 enable_language(CXX)
 find_package(Threads REQUIRED)
-foreach(program IN ITEMS gpu_habits local on_gpu steady twofaced unruly)
+foreach(program IN ITEMS gpu_habits habits local on_gpu steady twofaced unruly)
   add_executable(${program} programs/${program}.c)
   target_link_libraries(${program} PRIVATE Myelin::bench Threads::Threads)
 endforeach()
@@ -60,7 +60,7 @@ add_executable(catch2 programs/catch2.cpp)
 target_link_libraries(catch2 PRIVATE Catch2::Catch2$<$<VERSION_GREATER_EQUAL:${Catch2_VERSION},3>:WithMain>)
 target_compile_options(catch2 PRIVATE -O0 -fno-sanitize=all)
 
-set_property(TARGET catch2 culprits google google_odd google_sides gpu_habits on_gpu steady twofaced
+set_property(TARGET catch2 culprits google google_odd google_sides gpu_habits habits on_gpu steady twofaced
   APPEND PROPERTY COMPILE_DEFINITIONS SCRIPTED_CLOCK)
 
 # Without these two options, Criterion lets a leak or an UBSan finding pass.

@@ -47,6 +47,8 @@ bool request_from_options(pool *memory, const options *given, unsigned uses, rev
 {
     base_request *where = pool_alloc(memory, 1, sizeof *where);
     *where = test_base_request(memory, given);
+    /* CTest runs such tests side by side. */
+    bool has_own_gpu = environment_text(memory, "CTEST_RESOURCE_GROUP_0_GPUS");
     benchmark_request *request = &into->request;
     *request =
         (benchmark_request){.memory = memory,
@@ -58,7 +60,7 @@ bool request_from_options(pool *memory, const options *given, unsigned uses, rev
                             .against = given->against,
                             .against_contract = given->against_contract,
                             .invocation = given->repeatable,
-                            .take_host = given->list ? NULL : take_host};
+                            .take_host = given->list || has_own_gpu ? NULL : take_host};
     if (!(request->terms = into->terms =
               options_contract(memory, given, USE_RUN | USE_VERDICT | uses, error)))
         return false;

@@ -38,10 +38,12 @@ test_an_accept_entry_expires_once_the_base_has_it() {
 test_the_time_limit_leaves_a_case_undecided_but_not_a_clear_regression() {
   contract 'budget: {relative: 200%}'
   paired 0 --filter same --time-limit 1ns
+  holds $comparison '.cases[0] | .class == "pass" and .pairs == 8'
+  paired 0 --filter wavers --time-limit 1ns
   says "undecided at the time limit"
-  holds $comparison '.cases[0] | .class == "noisy" and .relative_interval == [-1, null] and .current_n >= 8'
+  holds $comparison '.cases[0] | .class == "noisy" and .pairs >= 16'
   contract 'budget: {relative: 200%}' 'compare: {fail_on_noisy: true}'
-  paired 1 --filter same --time-limit 1ns
+  paired 1 --filter wavers --time-limit 1ns
   contract 'budget: {relative: 0%}'
   paired 1 --filter slower --time-limit 1ns
 }
@@ -61,7 +63,7 @@ test_a_case_that_one_side_cannot_run_is_named() {
 
 test_rare_calls_that_dominate_the_total_fail() {
   paired 1 --filter rarely_slower
-  says "in total, as some iterations have become much slower"
+  says "in total, as some iterations or processes have become much slower"
   holds $comparison '.cases[0].by_total'
 }
 
@@ -102,8 +104,8 @@ test_a_close_failure_says_that_it_is_of_one_layout() {
 test_a_precision_is_reached_or_named() {
   paired 0 --filter same --precision 30%
   holds $comparison '.cases[0].relative_interval | .[1] - .[0] <= 0.3'
-  paired 0 --filter same --precision 1% --time-limit 1ns
-  says "the time ran out before the interval was as narrow as asked: same"
+  paired 0 --filter wavers --budget-relative 1000% --precision 1% --time-limit 1ns
+  says "the time ran out before the interval was as narrow as asked: wavers"
   paired 2 --precision 0
   says "a share above zero"
   contract 'cases: {same: {run: {suite_time_limit: 1s}}}'
@@ -119,7 +121,8 @@ test_threads_are_not_pinned_and_the_waiting_side_is_stopped() {
 
 test_slow_starters_serve_every_open_case() {
   SLOW_START=1 paired 0 --filter same --filter slower --budget-relative 100
-  same "$(wc -l <starts)" "$(jq '[.cases[].processes] | 2 * max' benchmark_results.manifest.json)"
+  # Each side has one trial too.
+  same "$(wc -l <starts)" "$(jq '[.cases[].processes] | 2 * (max + 1)' benchmark_results.manifest.json)"
 }
 
 test_one_program_on_both_sides_is_refused() {

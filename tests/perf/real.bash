@@ -5,14 +5,17 @@
 real=$PROGRAMS/real
 mapfile -t workloads < <("$MYELIN" run --list -- "$real/real-myelin-20-0")
 printf 'version: 1\ncases: {"*": {dims: {size: [1, 2, 3, 4, 5, 6, 7]}}}\n' >suite.yaml
+printf '%s\n' 'version: 1' "read: {pattern: '^(.+): ([0-9.]+) us', unit: us}" >text.yaml
 
 classes() { jq -r '.cases[].class'; }
 
-# paired HARNESS OLD NEW EDITS BUDGET [OPTION...]: the sides have two of the first EDITS edits.
+# paired PROGRAM OLD NEW EDITS BUDGET [OPTION...]: the sides have two of the first EDITS edits.
 paired() {
   local old=$((trial % $4))
   local new=$(((old + 1 + trial * 7 / $4 % ($4 - 1)) % $4))
-  "$MYELIN" run --json --harness "$1" --budget-relative "$5%" "${@:6}" \
+  local harness=$1
+  [[ $1 != tails && $1 != team ]] || harness=myelin
+  "$MYELIN" run --json --harness "$harness" --budget-relative "$5%" "${@:6}" \
     --against "$real/real-$1-$2-$old" -- "$real/real-$1-$3-$new" | classes
 }
 
@@ -21,6 +24,12 @@ slower() { paired myelin 20 21 6 2 --filter "${workloads[trial % ${#workloads[@]
 suite() { paired myelin 20 20 16 5 --contract suite.yaml; }
 google_neutral() { paired google 20 20 6 5; }
 google_slower() { paired google 20 22 6 5; }
+team_neutral() { paired team 20 20 6 10; }
+team_slower() { paired team 20 26 6 10; }
+tails_neutral() { paired tails 20 20 6 10; }
+tails_slower() { paired tails 20 26 6 10; }
+text_neutral() { paired text 20 20 6 10 --contract text.yaml; }
+text_slower() { paired text 20 26 6 10 --contract text.yaml; }
 twice_2() { paired myelin 25 26 6 2; }
 twice_5() { paired myelin 20 22 6 5; }
 
@@ -100,6 +109,12 @@ peer_slower 2
 stored 50
 twice_2 15
 twice_5 15
+team_neutral 100
+team_slower 10
+tails_neutral 100
+tails_slower 10
+text_neutral 40
+text_slower 4
 END
   stop_load
 done

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
+#include <sched.h>
 #include <sys/personality.h>
 #include <sys/wait.h>
 #include <thread>
@@ -51,6 +53,37 @@ static void keeps_time(benchmark::State &state)
         state.SetIterationTime(1e-3 * factor());
 }
 BENCHMARK(keeps_time)->UseManualTime();
+
+static void rarely_sleeps(benchmark::State &state)
+{
+    static long calls;
+    for ([[maybe_unused]] auto iteration : state) {
+        spend(10000);
+        if (factor() > 1 && ++calls % 2000 == 0) {
+            usleep(100);
+            doze(100000000);
+        }
+    }
+}
+BENCHMARK(rarely_sleeps);
+
+static void counts_cpus(benchmark::State &state)
+{
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    computes(state);
+}
+BENCHMARK(counts_cpus);
+
+static void scratch_file(benchmark::State &state)
+{
+    static const bool is_written = static_cast<bool>(std::ofstream("scratch") << factor());
+    int size = 1;
+    std::ifstream("scratch") >> size;
+    for ([[maybe_unused]] auto iteration : state)
+        spend(is_written ? size * 100000L : 1);
+}
+BENCHMARK(scratch_file);
 
 // With PROBES set, it starts a child unless address randomisation is off, as recent versions do.
 __attribute__((constructor)) static void probe()

@@ -51,6 +51,12 @@ MYELIN_BENCHMARK(slower, b)
     spin(b, is_new() ? 8000 : 2000);
 }
 
+/* Every other new process is four times as slow. */
+MYELIN_BENCHMARK(wavers, b)
+{
+    spin(b, is_new() && unlink("wavered") != 0 && creat("wavered", 0666) >= 0 ? 8000 : 2000);
+}
+
 MYELIN_BENCHMARK(rarely_slower, b)
 {
     /* At random, since a fixed period could keep step with the untimed batches. */

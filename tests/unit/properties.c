@@ -149,7 +149,8 @@ Test(properties, the_order_of_samples_never_changes_a_class)
     for (int trial = 0; trial < TRIALS; trial++) {
         run_result old = any_run(false), current = any_run(false);
         budget allowed = any_budget();
-        const comparison *sorted = compared(through_text(old), through_text(current), allowed);
+        /* Which process gave a sample does matter, to its total. */
+        const comparison *sorted = compared(shuffled(old), shuffled(current), allowed);
         const comparison *mixed = compared(shuffled(old), shuffled(current), allowed);
         for (size_t i = 0; i < CASES; i++) {
             cr_assert_eq(mixed->cases.at[i].verdict, sorted->cases.at[i].verdict);

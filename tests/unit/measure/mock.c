@@ -43,8 +43,15 @@ static bool list(bench_program *self, fault *error)
 
 static bool enter(bench_program *self, program_case *which, int cpu)
 {
-    mock *own = note(self, 'e', which);
+    mock *own = note(self, self->plan.trace ? 'T' : 'e', which);
     own->entered = which;
+    /* As a tracer would, which shows that tracing works. */
+    FILE *log = self->plan.trace ? fopen(self->plan.trace->log, "a") : NULL;
+    if (log) {
+        fprintf(log, "%c1/mock%c%c", USE_EXECUTE, 0, 0);
+        fclose(log);
+        return true;
+    }
     which->processes++;
     spend(own->given.set_up_us);
     return true;
@@ -82,7 +89,7 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
 
 static bool leave(bench_program *self, program_case *which, fault *error)
 {
-    note(self, 'l', which)->entered = NULL;
+    note(self, self->plan.trace ? 'T' : 'l', which)->entered = NULL;
     return true;
 }
 
