@@ -15,6 +15,12 @@
 #define LEAST_STEP_AT_SEAM 0.1
 #define GUESSED_NOISE 0.03
 
+/* In deviations of the noise. A smaller step can't be pinned on a commit, so it too is drift. */
+#define LEAST_CLEAR_STEP 0.8
+/* A change of one deviation is nearly always placed within this many points of where it was. One of
+ * half that size needs four times as many. */
+#define PLACING_ERROR 10
+
 enum { FEWEST_FOR_NOISE = 8, FEW_CHANGES = 8, SEAM_WIDTH = 3 };
 
 /* Logarithms, so that a share means the same at any level. Values that reach 0 have none, and are
@@ -40,13 +46,13 @@ static const double *noise_of(pool *memory, const trend *self, const double *val
     doubles kinds[2] = {{0}, {0}};
     for (size_t i = 0; i < self->points.count; i++)
         PUSH(memory, kinds[self->points.at[i].is_paired], values[i]);
-    double found[2], *each = pool_alloc(memory, self->points.count, sizeof *each);
-    for (size_t kind = 0; kind < 2; kind++)
-        found[kind] = fmax(levels_noise(kinds[kind].at, kinds[kind].count), LEAST_NOISE);
-    if (kinds[true].count && kinds[false].count < FEWEST_FOR_NOISE)
-        found[false] = fmax(found[false], GUESSED_NOISE);
+    bool is_guessed = kinds[true].count && kinds[false].count < FEWEST_FOR_NOISE;
+    const double *next[2] = {levels_noise(memory, kinds[false].at, kinds[false].count,
+                                          is_guessed ? GUESSED_NOISE : LEAST_NOISE),
+                             levels_noise(memory, kinds[true].at, kinds[true].count, LEAST_NOISE)};
+    double *each = pool_alloc(memory, self->points.count, sizeof *each);
     for (size_t i = 0; i < self->points.count; i++)
-        each[i] = found[self->points.at[i].is_paired];
+        each[i] = *next[self->points.at[i].is_paired]++;
     return each;
 }
 
@@ -55,7 +61,7 @@ static stretches at_every_change(pool *memory, const double *values, size_t coun
     stretches found = {0};
     for (size_t i = 0; i < count; i++) {
         if (!i || values[i] != values[i - 1])
-            PUSH(memory, found, (stretch){i, i, i, i, values[i], values[i]});
+            PUSH(memory, found, (stretch){i, i, i, i, values[i], values[i], 0});
         found.at[found.count - 1].end++;
     }
     return found;
@@ -74,7 +80,7 @@ typedef struct {
     pool *memory;
     trend *self;
     double divisor, least_step;
-    double drift_from, drift; /* as the fit has them */
+    double drift_from, drift, drift_noise; /* as the fit has them */
 } student;
 
 static trend_change change_of(const student *at, size_t before, size_t after, double from,
@@ -84,24 +90,46 @@ static trend_change change_of(const student *at, size_t before, size_t after, do
     return (trend_change){before, after, old, fresh, (fresh - old) / fabs(old)};
 }
 
-static void note_change(student *at, size_t before, size_t after, double from, double to)
+/* One end of a change. */
+typedef struct {
+    size_t point;
+    double level, noise;
+} end_point;
+
+static void note_change(student *at, end_point from, end_point to)
 {
     trend *self = at->self;
-    PUSH(at->memory, self->fitted, (trend_corner){before, restored(at->divisor, from)});
-    PUSH(at->memory, self->fitted, (trend_corner){after, restored(at->divisor, to)});
-    double size = fabs(to - from);
-    if (!self->of.exact && size < LEAST_STEP_AT_SEAM && has_seam(self, before, after))
+    PUSH(at->memory, self->fitted, (trend_corner){from.point, restored(at->divisor, from.level)});
+    PUSH(at->memory, self->fitted, (trend_corner){to.point, restored(at->divisor, to.level)});
+    double size = fabs(to.level - from.level), noise = fmin(from.noise, to.noise);
+    /* Noise mostly adds time, so the level moves with it though the code is the same. */
+    if (size <= fabs(to.noise - from.noise))
         return;
-    if (after == before + 1 && size >= at->least_step) {
-        PUSH(at->memory, self->steps, change_of(at, before, after, from, to));
+    if (!self->of.exact && size < LEAST_STEP_AT_SEAM && has_seam(self, from.point, to.point))
+        return;
+    if (to.point == from.point + 1 && size >= fmax(at->least_step, LEAST_CLEAR_STEP * noise)) {
+        PUSH(at->memory, self->steps, change_of(at, from.point, to.point, from.level, to.level));
         return;
     }
     if (!self->drift.after) {
-        self->drift.before = before;
-        at->drift_from = from;
+        self->drift.before = from.point;
+        at->drift_from = from.level;
     }
-    self->drift.after = after;
-    at->drift += to - from;
+    self->drift.after = to.point;
+    at->drift_noise = fmax(at->drift_noise, noise);
+    at->drift += to.level - from.level;
+}
+
+/* Its range is wide enough to hold the commits behind it, so that they can be searched for. */
+static trend_change whole_drift(const student *at)
+{
+    if (fabs(at->drift) < LEAST_DRIFT)
+        return (trend_change){0};
+    const trend *self = at->self;
+    double margin = floor(PLACING_ERROR * pow(at->drift_noise / at->drift, 2)),
+           before = fmax((double)self->drift.before - margin, 0),
+           after = fmin((double)self->drift.after + margin, (double)self->points.count - 1);
+    return change_of(at, (size_t)before, (size_t)after, at->drift_from, at->drift_from + at->drift);
 }
 
 /* A loss counts as far as it still stands. One that has been made good ranks with the gains. */
@@ -120,7 +148,7 @@ void trend_study(pool *memory, trend *self)
 {
     pool *scratch = pool_new();
     size_t count = self->points.count;
-    student at = {memory, self, divisor_of(self), LEAST_STEP, 0, 0};
+    student at = {memory, self, divisor_of(self), LEAST_STEP, 0, 0, 0};
     double *values = pool_alloc(scratch, count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] =
@@ -135,16 +163,15 @@ void trend_study(pool *memory, trend *self)
         if (part == parts.at)
             PUSH(memory, self->fitted, (trend_corner){0, restored(at.divisor, part->from)});
         else
-            note_change(&at, part->first - 1, part->first, part[-1].to, part->from);
+            note_change(&at, (end_point){part->first - 1, part[-1].to, part[-1].noise},
+                        (end_point){part->first, part->from, part->noise});
         if (part->ramp_last > part->ramp_first)
-            note_change(&at, part->ramp_first, part->ramp_last, part->from, part->to);
+            note_change(&at, (end_point){part->ramp_first, part->from, part->noise},
+                        (end_point){part->ramp_last, part->to, part->noise});
         if (part->end == count)
             PUSH(memory, self->fitted, (trend_corner){count - 1, restored(at.divisor, part->to)});
     }
-    self->drift = fabs(at.drift) < LEAST_DRIFT
-                      ? (trend_change){0}
-                      : change_of(&at, self->drift.before, self->drift.after, at.drift_from,
-                                  at.drift_from + at.drift);
+    self->drift = whole_drift(&at);
     weigh(self, &self->drift);
     EACH (step, self->steps)
         weigh(self, step);

@@ -9,12 +9,15 @@ typedef struct {
     size_t count;
 } noisy_values;
 
-/* The deviation of the values from their level, whatever steps and spikes they have. */
-double levels_noise(const double *values, size_t count);
+/* The deviation of each value from its level, whatever steps and spikes there are. It keeps to one
+ * figure until the values show that it has changed, and is never under `least`, which is above 0.
+ */
+double *levels_noise(pool *memory, const double *values, size_t count, double least);
 
 typedef struct {
     LIST(size_t) starts; /* of the stretches; the first is 0 */
     double *clean;       /* the values, with each spike drawn in toward its level */
+    const double *noise; /* as given, but wider where the values wander */
     double penalty;      /* what a step has to save, in squared deviations */
 } levels;
 

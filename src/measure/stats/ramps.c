@@ -11,7 +11,7 @@ enum { SHORTEST_RAMP = 5, PLACES = 12, MOST_JOINED = 4 };
 
 /* Weighted sums over the values before one place. */
 typedef struct {
-    long double weight, x, xx, y, xy, yy;
+    long double weight, x, xx, y, xy, yy, noise;
 } sums;
 
 typedef struct {
@@ -24,12 +24,16 @@ static fitter fitter_for(pool *memory, noisy_values given, const levels *found)
 {
     sums *before = pool_alloc(memory, given.count + 1, sizeof *before);
     for (size_t i = 0; i < given.count; i++) {
-        long double weight = 1 / (given.noise[i] * given.noise[i]), x = i,
+        long double weight = 1 / (found->noise[i] * found->noise[i]), x = i,
                     y = found->clean[i] - found->clean[0];
         const sums *last = &before[i];
-        before[i + 1] =
-            (sums){last->weight + weight, last->x + weight * x,      last->xx + weight * x * x,
-                   last->y + weight * y,  last->xy + weight * x * y, last->yy + weight * y * y};
+        before[i + 1] = (sums){last->weight + weight,
+                               last->x + weight * x,
+                               last->xx + weight * x * x,
+                               last->y + weight * y,
+                               last->xy + weight * x * y,
+                               last->yy + weight * y * y,
+                               last->noise + weight * found->noise[i]};
     }
     return (fitter){before, found->clean[0], found->penalty};
 }
@@ -37,8 +41,8 @@ static fitter fitter_for(pool *memory, noisy_values given, const levels *found)
 static sums between(const fitter *self, size_t first, size_t end)
 {
     const sums *a = &self->before[first], *b = &self->before[end];
-    return (sums){b->weight - a->weight, b->x - a->x,   b->xx - a->xx,
-                  b->y - a->y,           b->xy - a->xy, b->yy - a->yy};
+    return (sums){b->weight - a->weight, b->x - a->x,   b->xx - a->xx,      b->y - a->y,
+                  b->xy - a->xy,         b->yy - a->yy, b->noise - a->noise};
 }
 
 typedef struct {
@@ -68,6 +72,7 @@ static fit fit_shape(const fitter *self, stretch shape)
     }
     shape.from = self->origin + (double)(mean - rise * risen);
     shape.to = shape.from + (double)rise;
+    shape.noise = (double)(all.noise / all.weight);
     return (fit){shape, (double)cost};
 }
 
@@ -86,7 +91,7 @@ static void try_ramp(const fitter *self, size_t foot, size_t top, fit *best)
 /* Looks for the ramp's ends on a coarse grid, and then ever closer around the best. */
 static fit fit_stretch(const fitter *self, size_t first, size_t end)
 {
-    fit flat = fit_shape(self, (stretch){first, end, first, first, 0, 0}),
+    fit flat = fit_shape(self, (stretch){first, end, first, first, 0, 0, 0}),
         best = {flat.shape, INFINITY};
     size_t span = end - 1 - first;
     for (size_t foot = 0; foot < PLACES; foot++)

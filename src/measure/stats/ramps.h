@@ -9,6 +9,7 @@ typedef struct {
     size_t first, end;
     size_t ramp_first, ramp_last; /* equal when it is flat */
     double from, to;
+    double noise; /* of its values, each counted as much as it counts toward the level */
 } stretch;
 
 typedef LIST(stretch) stretches;

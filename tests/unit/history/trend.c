@@ -66,6 +66,76 @@ Test(trend, drift_is_no_staircase_and_hides_no_step)
     cr_expect_geq(right((recipe){0, 0.08, 0.15}), 90);
 }
 
+/* From the point `first` up to `end`, the noise is `noise` in place of 1%, and a share `slow` of
+ * the runs take `factor` times as long. */
+typedef struct {
+    uint32_t first, end;
+    double noise, slow, factor;
+    double correlation; /* of one value's noise with the next one's */
+} bad_time;
+
+/* How many runs of 1,000 points show that one step, and nothing else. */
+static int right_beside(bad_time bad, uint32_t step_at, double step)
+{
+    uint64_t seed = 3;
+    int count = 0;
+    for (int run = 0; run < RUNS; run++) {
+        trend found = {.of = time_metric};
+        double off = 0;
+        for (uint32_t i = 0; i < 1000; i++) {
+            bad_time now = i >= bad.first && i < bad.end ? bad : (bad_time){.noise = 0.01};
+            off =
+                now.correlation * off + sqrt(1 - now.correlation * now.correlation) * normal(&seed);
+            double level =
+                (1 + step * (i >= step_at)) * (uniform(&seed) < now.slow ? now.factor : 1);
+            PUSH(mem, found.points, (trend_point){level * exp(now.noise * off), i, false});
+        }
+        trend_study(mem, &found);
+        count += found.steps.count == 1 && labs((long)found.steps.at[0].after - step_at) <= 5 &&
+                 !found.drift.change;
+    }
+    return count;
+}
+
+Test(trend, noise_at_another_time_hides_no_step_and_makes_none)
+{
+    const bad_time kinds[] = {{.noise = 0.15},
+                              {.noise = 0.1, .correlation = 0.5},
+                              {.noise = 0.03, .slow = 0.45, .factor = 1.5},
+                              {.noise = 0.01, .slow = 0.2, .factor = 1.5},
+                              {.noise = 0.01, .slow = 0.4, .factor = 10}};
+    const struct {
+        uint32_t first, end, step_at;
+    } times[] = {{300, 1000, 150}, {0, 700, 850}, {400, 550, 150}};
+    for (size_t kind = 0; kind < COUNT(kinds); kind++)
+        for (size_t time = 0; time < COUNT(times); time++) {
+            bad_time bad = kinds[kind];
+            bad.first = times[time].first;
+            bad.end = times[time].end;
+            int count = right_beside(bad, times[time].step_at, 0.04);
+            /* Several slow runs in a row, at the edge of a bad time, do look like a level. */
+            cr_expect_geq(count, bad.slow < 0.4 ? 95 : 85, "kind %zu at time %zu: %d", kind, time,
+                          count);
+        }
+}
+
+Test(trend, a_step_that_stands_out_from_the_noise_is_found_in_it_and_where_it_starts)
+{
+    cr_expect_geq(right_beside((bad_time){300, 1000, .noise = 0.1}, 600, 0.3), 95);
+    cr_expect_geq(right_beside((bad_time){300, 1000, .noise = 0.05}, 300, 0.15), 95);
+}
+
+Test(trend, a_step_too_faint_to_place_is_drift_over_a_range_that_holds_it)
+{
+    uint64_t seed = 4;
+    int count = 0;
+    for (int run = 0; run < RUNS; run++) {
+        trend found = made(&seed, (recipe){0.1, 0.07, 0});
+        count += found.drift.before < 100 && found.drift.after >= 100;
+    }
+    cr_expect_geq(count, 60);
+}
+
 static trend of_values(bool is_exact, const double *values, size_t count, size_t paired)
 {
     trend self = {.of = {"m", .exact = is_exact}};
