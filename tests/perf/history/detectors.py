@@ -43,17 +43,17 @@ def row(name, many, measure):
     print(f"| {name} |", " | ".join(f"{measure(detect(many)):.3g}" for detect in DETECTORS), "|", flush=True)
 
 
-def noisy(levels):
-    """4% noise, with 2% of the points spiked 1.1 to 2 times."""
+def noisy(levels, noise=0.04):
+    """Normal noise, with 2% of the points spiked 1.1 to 2 times."""
     spike = lambda: rng.uniform(1.1, 2) if rng.random() < 0.02 else 1
-    return [level * math.exp(rng.gauss(0, 0.04)) * spike() for level in levels]
+    return [level * math.exp(rng.gauss(0, noise)) * spike() for level in levels]
 
 
 def near(at, places):
     return any(abs(at - place) <= NEAR for place in places)
 
 
-def f1(labelled, found):
+def score(labelled, found):
     right = wrong = missed = 0
     for series, (_, _, steps) in zip(labelled, found):
         left = list(series["steps"])
@@ -64,7 +64,7 @@ def f1(labelled, found):
             elif not near(at, series["doubtful"]):
                 wrong += 1
         missed += len(left)
-    return 2 * right / (2 * right + wrong + missed)
+    return {"F1": 2 * right / (2 * right + wrong + missed), "False steps": wrong, "Missed steps": missed}
 
 
 def alarms(many):
@@ -83,7 +83,9 @@ print("\n| Measure | myelin | asv | asv, less short levels |\n|---|--:|--:|--:|"
 if len(sys.argv) > 2:
     with open(sys.argv[2]) as file:
         labelled = [series for series in json.load(file)["series"] if "steps" in series]
-    row("F1 on the real series", [series["values"] for series in labelled], lambda found: f1(labelled, found))
+    real = [series["values"] for series in labelled]
+    for name in ("F1", "False steps", "Missed steps"):
+        row(f"{name} on the real series", real, lambda found: score(labelled, found)[name])
     flat = [series["values"][first:end] for series in labelled for first, end in series["flat"]]
     row("False alarms in 1,000 real flat points", flat, alarms(flat))
     row("Share of real flat stretches with drift", flat, drifting)
@@ -100,3 +102,11 @@ for size in (0.05, 0.2):
     row(f"Steps reported in a {size:.0%} drift", sloped, lambda found: statistics.mean(len(f[2]) for f in found))
 stepped = [noisy([1] * 400 + [1.1] * 600) for _ in range(20)]
 row("ms for 1,000 points", stepped, lambda found: statistics.median(ms for ms, _, _ in found))
+for name, later in (
+    ("15% noise", lambda: noisy([1.05] * 700, 0.15)),
+    ("two modes", lambda: noisy([1.05 * (1.5 if rng.random() < 0.45 else 1) for _ in range(700)], 0.03)),
+):
+    turning = [noisy([1] * 150 + [1.05] * 150, 0.01) + later() for _ in range(TRIALS // 4)]
+    row(f"Recall of 5% steps in 1% noise, before {name}", turning, recall(0.05, [150] * len(turning)))
+    others = lambda found: statistics.mean(sum(not near(at, [150]) for at in f[2]) for f in found)
+    row(f"Other steps in a series with {name}", turning, others)
