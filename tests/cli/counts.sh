@@ -201,4 +201,40 @@ test_google_benchmark_is_counted_unmodified() { # slow
   row instructions '.relative_delta > 0.009 and .relative_delta < 0.0101'
 }
 
+test_no_option_of_a_google_benchmark_case_changes_its_count() { # slow
+  c++ -O2 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o old
+  heap
+  run 0 old 'plain*,pausing*,batched*,slow_start*,fixture*' --harness google
+  values '[.[]] == [range(19) | 1, 40]'
+  run 0 old cold --harness google
+  values '[.[]] == [1.25, 290]'
+  expect 0 myelin run -n 8 --contract c.yaml --harness google --filter 'p*repeats:1*' -- ./old \
+    --benchmark_min_warmup_time=0.001 --benchmark_report_aggregates_only=true
+  values '[.[]] == [range(3) | 1, 40]'
+  needs valgrind
+  contract 'metrics: {instructions: {relative: 0%, source: valgrind}}'
+  run 0 old 'plain_*,plain/min*/repeats:3,fixture*,pausing*' --harness google
+  # A pause adds the harness's own instructions.
+  values '[.[]] | length == 7 and min > 2000 and max - min < 500'
+  values 'with_entries(select(.key | test("pausing") | not)) | [.[]] | unique | length == 1'
+  values 'with_entries(select(.key | test("pausing"))) | [.[]] | unique | length == 1'
+}
+
+test_what_keeps_a_google_benchmark_case_from_being_counted_is_named() { # slow
+  c++ -O2 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o old
+  heap
+  run 0 old 'twin*' --harness google
+  values '[.[]] == [null, null, null, null]'
+  says "another case has its name"
+  # Versions before 1.6.2 refuse the option.
+  printf '#!/bin/sh\ncase "$*" in *--benchmark_min_warmup_time*) exit 1 ;; esac\nexec ./old "$@"\n' | install /dev/stdin older
+  run 0 older plain_alone,pausing_alone,plain/repeats:1,plain_mean --harness google
+  values '[.[]] == [1, 40, null, null, null, null, 1, 40]'
+  says "as versions before 1.6.2 do"
+  c++ -O2 -DSCRIPTED_CLOCK "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o own
+  run 0 own plain_alone,plain_mean --harness google
+  values '[.[]] == [null, null, null, null]'
+  says "it does not read the preloaded clock"
+}
+
 run_tests "$@"
