@@ -115,6 +115,22 @@ test_launches_are_short_shared_and_only_of_what_is_chosen() {
   same "$(launches | uniq -c | xargs)" "3 --timeout 7 ${short/--timeout 0.833333 /} -b copy --devices 1 -b sort"
 }
 
+test_the_profiling_command_is_for_the_failed_benchmark_whatever_the_arguments_choose() {
+  set_up 'copy:1 scan:2 sort:3'
+  contract 'run: {processes: 1}' 'cases: {"sort*": {ceiling: 1us}}'
+  local given added
+  while IFS='|' read -r given added; do
+    # shellcheck disable=SC2086
+    run 1 --enforce-budget -- ./old $given
+    says "--launch-count 10 ./old $given$added --profile --devices 0 --axis size=3"
+  done <<'END'
+|--benchmark 2
+-b 2|
+-b 1 --benchmark 2|
+-b 2 -b 0| --benchmark 2
+END
+}
+
 test_an_older_nvbench_or_the_users_own_criterion_is_bounded_by_time_alone() {
   set_up copy:1
   FAKE_GPU=old_nvbench run 0 -- ./old

@@ -324,6 +324,21 @@ static size_t sample(bench_program *self, program_case *which, size_t wanted, in
     return count;
 }
 
+/* The options to add to `command` so that later ones are for the benchmark with this index. Where
+ * the command chooses benchmarks, an index is a place among its choices. */
+static strings choice_of(pool *memory, strings command, const char *index)
+{
+    strings choices = {0}, words = {0};
+    for (size_t i = 1; i + 1 < command.count; i++)
+        if (strings_have(BENCHMARK_OPTIONS, command.at[i]))
+            PUSH(memory, choices, command.at[i + 1]);
+    size_t chosen = strtoul(index, NULL, 10);
+    if (chosen + 1 != choices.count)
+        strings_append(memory, &words,
+                       STRINGS("--benchmark", chosen < choices.count ? choices.at[chosen] : index));
+    return words;
+}
+
 /* A state's name is its benchmark's, then "/axis=value" for each axis, and perhaps its device. */
 static strings arguments_alone(const bench_program *self, const program_case *which)
 {
@@ -331,13 +346,12 @@ static strings arguments_alone(const bench_program *self, const program_case *wh
     const nvbench *own = own_of(self);
     const char *name = which->definition->name, *index = which->definition->selector,
                *device = pool_format(memory, "%d", own->ordinals.count ? own->ordinals.at[0] : 0);
-    strings words = {0},
+    strings words = choice_of(memory, self->plan.command, index ? index : "0"),
             axes = text_split(memory, pool_slice(memory, name, strcspn(name, "#")), "/");
     if (json_get(which->result.work.parameters, NVBENCH_DEVICE) && axes.count > 1 &&
         text_starts(axes.at[axes.count - 1], NVBENCH_DEVICE "="))
         device = axes.at[--axes.count] + strlen(NVBENCH_DEVICE "=");
-    strings_append(memory, &words,
-                   STRINGS("--profile", "--devices", device, "--benchmark", index ? index : name));
+    strings_append(memory, &words, STRINGS("--profile", "--devices", device));
     EACH (axis, axes)
         if (axis != axes.at && strchr(*axis, '='))
             strings_append(memory, &words, STRINGS("--axis", *axis));
