@@ -237,4 +237,24 @@ test_what_keeps_a_google_benchmark_case_from_being_counted_is_named() { # slow
   says "it does not read the preloaded clock"
 }
 
+test_a_case_that_throws_is_sampled_after_a_jit_has_registered_frames() { # slow
+  cat >b.cpp <<END
+#include "$SOURCE/tests/programs/chain.h"
+#include <myelin.h>
+extern "C" void __register_frame(void *);
+// A table of unwinding data with one common entry, and one for 16 bytes of code at 4096.
+alignas(8) static uint32_t frames[] = {12, 0, 0x78010001, 16, 20, 20, 4096, 0, 16, 0, 0};
+extern "C" __attribute__((noinline)) void throws() {
+  for (int i = 0; i < THROWS; i++)
+    try { spend(1000); throw i; } catch (int) {}
+}
+static const bool is_registered = (__register_frame(frames), true);
+MYELIN_BENCHMARK(unwinds, b) { while (myelin_next(b)) throws(); }
+END
+  WITH=c++ FROM=b.cpp counted old -DTHROWS=10
+  WITH=c++ FROM=b.cpp counted new -DTHROWS=30
+  expect 1 myelin run --enforce-budget --explain failed --against ./old -- ./new
+  holds $comparison '.cases[0].explanation.functions[0].name == "throws"'
+}
+
 run_tests "$@"

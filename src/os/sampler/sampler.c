@@ -1,7 +1,6 @@
 #include "os/sampler/sampler.h"
 
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,6 +10,7 @@
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
+#include <unwind.h>
 
 /* Timers of CPU time fire only at the scheduler's ticks, so these are of wall time. Each interval
  * is drawn by chance around the period, or a loop with the same period would be seen at one place.
@@ -81,20 +81,42 @@ static void arm(void)
     own.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* `trampoline` is the frame between the handler and the code that it interrupted. */
+typedef struct {
+    void *addresses[MYELIN_MOST_FRAMES];
+    size_t count;
+} call_stack;
+
+static _Unwind_Reason_Code add_address(struct _Unwind_Context *frame, void *context)
+{
+    call_stack *stack = context;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder has no other type for it. */
+    void *address = (void *)_Unwind_GetIP(frame);
+    if (!address || stack->count == MYELIN_MOST_FRAMES)
+        return _URC_END_OF_STACK;
+    stack->addresses[stack->count++] = address;
+    return _URC_NO_REASON;
+}
+
+/* `trampoline` is the frame between the handler and the code that it interrupted.
+ *
+ * The unwinder has to be this library's own copy, from -static-libgcc. The program's takes a lock
+ * and allocates once a JIT has registered frames with it, and the signal may come in a throw or in
+ * malloc. So a stack ends at generated code. */
 static size_t unwind(const void *trampoline, uint64_t *frames)
 {
-    void *addresses[MYELIN_MOST_FRAMES];
-    size_t count = (size_t)backtrace(addresses, MYELIN_MOST_FRAMES), first = 0, kept = 0;
-    while (first < count && addresses[first++] != trampoline)
+    call_stack stack;
+    stack.count = 0;
+    _Unwind_Backtrace(add_address, &stack);
+    size_t first = 0, kept = 0;
+    while (first < stack.count && stack.addresses[first++] != trampoline)
         continue;
     uint64_t sampler = sampler_frame(shared, (void *)unwind) >> MYELIN_MODULE_SHIFT;
     bool is_in_wrapper = sampler_waited_in != NULL;
     if (is_in_wrapper)
         frames[kept++] = sampler_frame(shared, sampler_waited_in);
-    for (size_t i = first; i < count; i++) {
+    for (size_t i = first; i < stack.count; i++) {
         /* A return address may belong to the next line, or to the next function. */
-        uint64_t frame = sampler_frame(shared, (char *)addresses[i] - (i > first));
+        uint64_t frame = sampler_frame(shared, (char *)stack.addresses[i] - (i > first));
         if (frame >> MYELIN_MODULE_SHIFT == sampler)
             is_in_wrapper = false;
         else if (!is_in_wrapper)
@@ -200,10 +222,9 @@ static void start_process(void)
     int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0)
         return;
-    void *mapped = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), *frame;
+    void *mapped = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    /* The first backtrace loads the unwinder, which a signal handler must not do. */
-    if (mapped == MAP_FAILED || !backtrace(&frame, 1) || pthread_key_create(&ending, end_thread))
+    if (mapped == MAP_FAILED || pthread_key_create(&ending, end_thread))
         return;
     shared = mapped;
     shared->processes++;
