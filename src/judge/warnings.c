@@ -77,21 +77,24 @@ static void note_turns(pool *memory, comparison *self, const run_result *current
                      first->how.took_turns));
 }
 
-/* Says `text` of the cases that have a reason at `offset`, with the first one's. */
+/* Says `text` of the cases that have a reason at `offset`, once for each reason. */
 static void remark_on_reasons(pool *memory, strings *said, const run_result *current, size_t offset,
                               const char *text)
 {
-    strings cases = {0};
-    const char *first = NULL;
+    strings reasons = {0};
+    names *cases = names_new(memory);
     EACH (each, current->cases) {
         const char *reason = *(const char *const *)((const char *)&each->how + offset);
+        if (reason && names_add(cases, reason, pool_alloc(memory, 1, sizeof(strings))))
+            PUSH(memory, reasons, reason);
         if (reason)
-            PUSH(memory, cases, each->name);
-        first = first ? first : reason;
+            PUSH(memory, *(strings *)names_get(cases, reason), each->name);
     }
-    if (first)
+    EACH (reason, reasons)
         PUSH(memory, *said,
-             pool_format(memory, "%s: %s, as %s", text_some(memory, cases, 5), text, first));
+             pool_format(memory, "%s: %s, as %s",
+                         text_some(memory, *(const strings *)names_get(cases, *reason), 5), text,
+                         *reason));
 }
 
 static void warn_of_pairs(pool *memory, comparison *self, const run_result *const runs[SIDES])

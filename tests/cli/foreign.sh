@@ -18,7 +18,8 @@ test_google_sides_share_a_cpu_only_where_cpu_time_is_their_time() {
   cp "$PROGRAMS/google_sides" old
   cp old new
   echo >>new
-  expect 1 myelin run --harness google --enforce-budget --budget-relative 50% --against ./old -- ./new
+  expect 1 myelin run --harness google --enforce-budget --budget-relative 50% \
+    --filter computes --filter sleeps --filter delegates --filter keeps_time --against ./old -- ./new
   says "the sides ran one after the other"
   holds benchmark_results.comparison.json '[.cases[].class] == ["fail", "fail", "fail", "fail"]'
   holds $manifest '[.cases[] | .ran_apart // .shared_cpu] ==

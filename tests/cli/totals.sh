@@ -102,7 +102,7 @@ test_a_loop_with_company_or_that_counts_its_cpus_is_not_pinned() { # plain
     holds $manifest '.cases[0] | .threaded and (.pinned | not)'
   done
   paired 0 counts_cpus --filter shared_log
-  holds $manifest '[.cases[] | [.name, .pinned, .threaded]] == [["counts_cpus", false, false], ["shared_log", true, false]]'
+  holds $manifest '[.cases[] | [.name, .pinned, .threaded]] == [["shared_log", true, false], ["counts_cpus", false, false]]'
 }
 
 test_a_launch_is_pinned_only_if_a_trial_shows_it_solitary() {
@@ -135,7 +135,9 @@ test_google_cases_that_sleep_rarely_or_count_their_cpus() { # plain
 
 test_ranks_under_a_launcher_are_one_program() {
   script launch '"$@" &' '"$@"' wait
-  same "$(myelin run --harness google --list -- ./launch "$PROGRAMS/google_odd" --benchmark_filter=twin)" \
+  same "$(myelin run --harness google --list -- ./launch "$PROGRAMS/google_sides")" \
+    "$(myelin run --harness google --list -- "$PROGRAMS/google_sides")"
+  same "$(myelin run --harness google --list -- "$PROGRAMS/google_odd" --benchmark_filter=twin)" \
     $'twin/manual_time\ntwin/manual_time#2'
   expect 0 myelin run --harness google -n 8 --filter computes -- ./launch "$PROGRAMS/google_sides"
   holds $manifest '[.cases[] | [.name, (.median_us | round)]] == [["computes", 100]]'

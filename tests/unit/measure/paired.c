@@ -55,15 +55,14 @@ Test(paired_run, the_sides_alternate_and_a_coin_decides_which_starts)
     cr_assert_str_eq(mock_log("ft"), "");
 }
 
-Test(paired_run, a_clear_case_stops_after_eight_pairs_with_either_kind_of_driver)
+Test(paired_run, a_failure_takes_eight_pairs_and_a_pass_twenty_four_with_either_kind_of_driver)
 {
     const driver *drivers[] = {&mock_driver, &mock_launched_driver};
     for (size_t i = 0; i < COUNT(drivers); i++) {
-        const comparison *same = paired(drivers[i], steady, steady, ""),
+        const comparison *same = paired(drivers[i], steady, steady, "run: {time_limit: 100s}"),
                          *slower = paired(drivers[i], steady, taking(1200), "");
-        /* A driver that can time every call adds a long pair to a pass. */
         cr_assert(comparison_judge(same).outcome == OUTCOME_PASSED &&
-                  same->cases.at->estimates.count == (drivers[i]->loop ? 9 : 8));
+                  same->cases.at->estimates.count == 24);
         cr_assert(comparison_judge(slower).outcome == OUTCOME_FAILED &&
                   slower->cases.at->estimates.count == 8);
         cr_assert_float_eq(slower->cases.at->relative_delta, 0.2, 1e-9);
@@ -74,7 +73,7 @@ Test(paired_run, the_time_limit_leaves_a_case_undecided_but_not_a_clear_regressi
 {
     script costly = {.cases = "a", .iteration_us = 1000, .set_up_us = 100e6}, wavering = costly,
            slower = costly;
-    wavering.factors = (double[]){1, 1.3, 0};
+    wavering.factors = (double[]){0.9, 1.2, 0};
     slower.iteration_us = 2000;
     const comparison *got = paired(&mock_driver, costly, wavering, "run: {time_limit: 4100s}");
     cr_assert(comparison_judge(got).effect == OUTCOME_UNDECIDED && got->cases.at->pairs == 21);
@@ -93,7 +92,7 @@ Test(paired_run, a_slow_and_jittery_slowdown_is_followed_past_the_time_limit)
 Test(paired_run, faster_takes_as_much_evidence_as_slower)
 {
     script wavering = taking(800);
-    wavering.factors = (double[]){1, 1.2, 1, 1, 1.2, 0};
+    wavering.factors = (double[]){1, 1.3, 1, 1, 1.3, 0};
     const compared_case *clear = paired(&mock_driver, steady, taking(800), "")->cases.at,
                         *unclear = paired(&mock_driver, steady, wavering, "")->cases.at;
     cr_assert(classify_is_faster(clear));
