@@ -40,7 +40,8 @@ function(_myelin_linked_targets result target)
 endfunction()
 
 # Where a loop lies within its cache line can change its speed by a fifth, and any edit moves the
-# code after it. No amount of sampling averages that out, so every function starts a line.
+# code after it. No amount of sampling averages that out, so every function starts a line. With a
+# section for each function and variable, a paired run can tell which of them a change touches.
 function(_myelin_align_functions target)
   get_property(aligned TARGET ${target} PROPERTY MYELIN_ALIGNED)
   _myelin_benchmark_mode(mode)
@@ -50,7 +51,7 @@ function(_myelin_align_functions target)
   message(STATUS "myelin: aligning the functions of ${target} (MYELIN_ALIGN_FUNCTIONS)")
   set_property(TARGET ${target} PROPERTY MYELIN_ALIGNED ON)
   set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
-    "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU,Clang>,$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>>:-falign-functions=64>"
+    "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU,Clang>,$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>>:-ffunction-sections;-fdata-sections;-falign-functions=64>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-falign-functions=64>")
 endfunction()
 

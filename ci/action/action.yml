@@ -34,6 +34,9 @@ inputs:
   shard:
     description: Run only a part of the tests, such as 2/4 for the second of four.
     default: ""
+  case-shard:
+    description: Run only a part of each benchmark's cases, such as 2/4. It can't be combined with `shard`.
+    default: ""
   cache:
     description: Keep the base's build in the Actions cache, for the pull request's next push.
     default: "false"
@@ -83,6 +86,7 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_REQUIRE_GPU: ${{ inputs.require-gpu }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_CASE_SHARD: ${{ inputs.case-shard }}
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         INPUT_CONFIG: ${{ inputs.config }}

@@ -6,7 +6,6 @@
 #include "measure/drivers/table.h"
 #include "os/host_lock.h"
 #include "plan/builders.h"
-#include "report/escape.h"
 #include "util/paths.h"
 
 static bool choose_explaining(pool *memory, const char *flag, explain_request *chosen, fault *error)
@@ -23,23 +22,18 @@ static bool choose_explaining(pool *memory, const char *flag, explain_request *c
     return true;
 }
 
-/* A test's TIMEOUT_AFTER_MATCH looks for this line. */
 static void say_waiting(void)
 {
-    fputs("myelin: waiting for another run on this host\n", stderr);
+    test_lift_timeout("myelin: waiting for another run on this host", stderr);
 }
 
 /* A host with no folder to lock in, such as a read-only container, can still measure. */
 static void take_host(void)
 {
     fault why;
-    pool *scratch = pool_new();
     if (!host_lock_take(say_waiting, &why))
-        fprintf(
-            stderr,
-            "myelin: other runs on this host won't wait for this one: %s; set MYELIN_LOCK_DIR\n",
-            escape_plain(scratch, why.text));
-    pool_free(scratch);
+        console_say("other runs on this host won't wait for this one: %s; set MYELIN_LOCK_DIR",
+                    why.text);
 }
 
 bool request_from_options(pool *memory, const options *given, unsigned uses, revisit_question *into,

@@ -39,11 +39,13 @@ int command_stamp(pool *memory, const options *given, fault *error)
 /* The turn is taken last, so that having it means that the last run's results are disowned. */
 static bool start_run(pool *queue, const char *folder, fault *error)
 {
-    const char *asked = environment_text(queue, "MYELIN_SHARD");
-    shard which = {0};
-    if (asked && !shard_parse(asked, &which))
-        return FAIL_IN(error, "MYELIN_SHARD", "needs a number and a count, as in 2/4, not '%s'",
-                       asked);
+    shard which, of_cases;
+    if (!environment_shard(queue, "MYELIN_SHARD", &which, error) ||
+        !environment_shard(queue, "MYELIN_CASE_SHARD", &of_cases, error))
+        return false;
+    if (which.count && of_cases.count)
+        return FAIL(error, "set MYELIN_SHARD or MYELIN_CASE_SHARD, not both");
+    which = which.count ? which : of_cases;
     if (!run_turn_await(queue, folder, error))
         return false;
     files_sweep(folder);

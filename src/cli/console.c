@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool progress_shown;
-
 static const char *message(pool *memory, const char *text)
 {
     return escape_lines(memory, text, escape_plain, "\n  | ");
@@ -74,26 +72,6 @@ bool console_build(const today_build *today, fault *error)
     child_plan shown = {.watch = console_is_terminal(STDERR_FILENO) ? pass_on : NULL,
                         .context = stderr};
     return today_make(today, shown, error);
-}
-
-static void show_progress(const char *name, size_t done, size_t total)
-{
-    pool *scratch = pool_new();
-    fprintf(stderr, "\r%3zu%% %-60.60s", 100 * done / total, escape_plain(scratch, name));
-    pool_free(scratch);
-    progress_shown = true;
-}
-
-progress_hook *console_progress(void)
-{
-    return console_is_terminal(STDERR_FILENO) ? show_progress : NULL;
-}
-
-void console_end_progress(void)
-{
-    if (progress_shown)
-        fprintf(stderr, "\r%65s\r", "");
-    progress_shown = false;
 }
 
 void console_show(pool *memory, report_part part)

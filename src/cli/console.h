@@ -31,7 +31,7 @@ PRINTF(1, 2) void console_say(const char *format, ...);
 bool console_build(const today_build *today, fault *error);
 
 /* Null unless standard error is a terminal. */
-progress_hook *console_progress(void);
+progress_hook *console_progress(const char *benchmark);
 void console_end_progress(void);
 
 bool console_is_terminal(int descriptor);

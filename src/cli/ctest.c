@@ -3,15 +3,23 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/environment.h"
+#include "harness/common/clock.h"
 #include "os/child.h"
+#include "os/deadline.h"
 #include "plan/plan.h"
 #include "results/comparison.h"
 #include "results/run_turn.h"
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
+
+/* For writing the results. */
+#define LEAST_SPARE_US 1e6
+
+static double began_us;
 
 void test_end_with_ctest(void)
 {
@@ -20,6 +28,7 @@ void test_end_with_ctest(void)
 
 bool test_begin(pool *memory, const char *folder, test_marker *marker, fault *error)
 {
+    began_us = myelin_now_us();
     test_end_with_ctest();
     /* Without this word, CTest keeps only the first kilobyte that a passing test prints. */
     puts("CTEST_FULL_OUTPUT");
@@ -37,25 +46,39 @@ int test_end(pool *memory, const char *folder, test_marker *marker, int code, co
     return code;
 }
 
-/* The test's TIMEOUT_AFTER_MATCH looks for these lines. */
-static void lift_timeout(const char *line)
+void test_lift_timeout(const char *line, FILE *out)
 {
     console_end_progress();
-    puts(line);
-    fflush(stdout);
+    fprintf(out, "%s\n", line);
+    fflush(out);
+    deadline_cap(INFINITY);
+}
+
+double test_keep_to_timeout(pool *memory, const options *given, const char *test)
+{
+    const run_plan *plan = plan_load(memory, given->results);
+    for (size_t i = 0; plan && i < plan->timed_tests.count && i < plan->timeouts.count; i++) {
+        double timeout_us = plan->timeouts.at[i] * 1e6;
+        if (text_is(plan->timed_tests.at[i], test)) {
+            deadline_cap(began_us + timeout_us -
+                         fmin(timeout_us / 4, fmax(LEAST_SPARE_US, timeout_us / 20)));
+            return timeout_us;
+        }
+    }
+    return INFINITY;
 }
 
 static void allow_building(void)
 {
     static bool has_said;
     if (!has_said)
-        lift_timeout("myelin: building the base");
+        test_lift_timeout("myelin: building the base", stdout);
     has_said = true;
 }
 
 void test_allow_sampling(void)
 {
-    lift_timeout("myelin: sampling both sides");
+    test_lift_timeout("myelin: sampling both sides", stdout);
 }
 
 base_request test_base_request(pool *memory, const options *given)

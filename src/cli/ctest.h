@@ -5,6 +5,8 @@
 #include "project/base.h"
 #include "results/run_folder.h"
 
+#include <stdio.h>
+
 /* Its `build` is null outside ctest, and its `against` unless the run is paired. */
 base_request test_base_request(pool *memory, const options *given);
 
@@ -12,6 +14,13 @@ base_request test_base_request(pool *memory, const options *given);
  * nothing would judge the run as a whole. It uses a signal, since CTest can be told to take any
  * exit code for a pass. */
 void test_require_plan(pool *memory, const options *given, bool is_strict);
+
+/* Brings the run's deadline before the timeout that CTest has for this test, and returns that
+ * timeout. It is infinite if there is none, or it is not known. */
+double test_keep_to_timeout(pool *memory, const options *given, const char *test);
+
+/* The test's TIMEOUT_AFTER_MATCH looks for these lines, after which it has no timeout. */
+void test_lift_timeout(const char *line, FILE *out);
 
 /* What follows does not count against the test's timeout, since an explanation must not turn a
  * verdict into one. */

@@ -36,3 +36,11 @@ strings environment_lines(pool *memory, const char *name)
             PUSH(memory, kept, *line);
     return kept;
 }
+
+bool environment_shard(pool *memory, const char *name, shard *found, fault *error)
+{
+    const char *asked = environment_text(memory, name);
+    *found = (shard){0};
+    return !asked || shard_parse(asked, found) ||
+           FAIL_IN(error, name, "needs a number and a count, as in 2/4, not '%s'", asked);
+}

@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "report/gather.h"
 #include "report/shards.h"
+#include "report/shards_of_cases.h"
 #include "results/run_folder.h"
 
 /* To whoever merges the shards, a test that could not do its job has failed like any other. */
@@ -25,6 +26,7 @@ int command_report(pool *memory, const options *given, fault *error)
         (given->shards && !options_value(memory, &count, given->shards, &shards, error)) ||
         !report_gather(memory, given->operands, &gathered, &inputs, error))
         return EXIT_TROUBLE;
+    report_merge_shards(memory, &gathered, given->shards != NULL);
     report_check_shards(memory, &gathered, shards.whole);
     console_output out;
     render(console_open(memory, given->output, &out), &gathered);

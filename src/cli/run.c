@@ -2,8 +2,10 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/ctest.h"
+#include "cli/environment.h"
 #include "cli/gpu_slots.h"
 #include "cli/verdict.h"
+#include "os/deadline.h"
 #include "plan/benchmark.h"
 #include "plan/freshness.h"
 #include "report/escape.h"
@@ -12,6 +14,7 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -49,7 +52,8 @@ static int deliver(runner *self, const benchmark_run *done)
     pool *memory = self->memory;
     const comparison *compared = done->compared;
     bool has_verdict = done->baseline_file || compared->paired || compared->limits.count ||
-                       compared->metrics.count || compared->rejections.count;
+                       compared->metrics.count || compared->rejections.count ||
+                       compared->doubts.count || compared->case_shard;
     char *verdicts = (char *)comparison_text(memory, compared);
     /* The manifest goes last: on its own it would read as a run with nothing to compare. */
     file_content files[] = {
@@ -86,6 +90,9 @@ static int skip(runner *self, const char *why)
 
 static int explain_no_case(runner *self, const bench_program *program)
 {
+    const case_dealer *dealer = self->request.chosen.dealer;
+    if ((self->marker.is_left_out = dealer && dealer->cases))
+        return skip(self, "other shards have all its cases");
     EACH (name, program->filtered_out)
         if ((self->marker.is_left_out =
                  self->given->results && selection_has(&self->given->chosen, *name)))
@@ -118,16 +125,34 @@ static bool make_request(runner *self)
         return false;
     benchmark_request *request = &self->request;
     *request = read.request;
+    case_dealer *dealer = pool_alloc(self->memory, 1, sizeof *dealer);
+    if (!environment_shard(self->memory, "MYELIN_CASE_SHARD", &dealer->own, self->error))
+        return false;
+    request->chosen.dealer = dealer->own.count ? dealer : NULL;
     request->run_id = self->marker.run_id;
     request->is_smoke = given->smoke;
     request->store = choose_store(given, request->terms);
-    request->progress = console_progress();
+    request->progress = console_progress(self->name);
     request->explain.before_sampling = given->results ? test_allow_sampling : NULL;
-    if (given->results)
+    if (given->results) {
         test_require_plan(self->memory, given, request->terms->top.strict.on);
+        /* A hang has to fail its case, and not be taken for a lack of time. */
+        setting *timeout = &read.terms->top.run.timeout;
+        timeout->number =
+            fmin(timeout->number, test_keep_to_timeout(self->memory, given, self->marker.test) / 2);
+    }
     return spare_inputs(self, request->store.path) &&
            (!given->results ||
             run_folder_note_store(self->memory, self->manifest_path, request->store, self->error));
+}
+
+/* After an error, which may only be that a program was cut off. */
+static int give_up(runner *self, const version *base)
+{
+    if (!deadline_has_passed() || self->given->list)
+        return EXIT_TROUBLE;
+    benchmark_run done = benchmark_out_of_time(&self->request, base);
+    return deliver(self, &done);
 }
 
 static int run(runner *self)
@@ -153,9 +178,11 @@ static int run(runner *self)
         return EXIT_TROUBLE;
     if (is_paired && base.skip_reason)
         return skip(self, base.skip_reason);
+    if (is_timed)
+        deadline_catch_signal();
     side today;
     if (!benchmark_open(request, &today, self->error))
-        return EXIT_TROUBLE;
+        return give_up(self, is_paired ? &base : NULL);
     if (!today.program->cases.count)
         return explain_no_case(self, today.program);
     if (self->given->list)
@@ -163,7 +190,7 @@ static int run(runner *self)
     return folder_writable(path_folder(self->memory, self->manifest_path), self->error) &&
                    benchmark_measure(request, is_paired ? &base : NULL, &today, &done, self->error)
                ? deliver(self, &done)
-               : EXIT_TROUBLE;
+               : give_up(self, is_paired ? &base : NULL);
 }
 
 static int run_as_test(runner *self)
@@ -198,5 +225,7 @@ int command_run(pool *memory, const options *given, fault *error)
                    .name = name,
                    .manifest_path = pool_format(memory, "%s" MANIFEST_SUFFIX, prefix),
                    .comparison_path = pool_format(memory, "%s" COMPARISON_SUFFIX, prefix)};
-    return given->results ? run_as_test(&self) : run(&self);
+    int code = given->results ? run_as_test(&self) : run(&self);
+    deadline_obey_signal();
+    return code;
 }

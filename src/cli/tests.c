@@ -57,11 +57,10 @@ static bool set_up(pool *memory, ctest_tests all, const ctest_test *test, names 
 static bool choose(pool *memory, ctest_tests all, const char *label, ctest_tests *chosen,
                    fault *error)
 {
-    const char *asked = environment_text(memory, "MYELIN_SHARD");
-    shard which = {1, 1};
+    shard which;
     regex_t pattern;
-    if (asked && !shard_parse(asked, &which))
-        return FAIL_IN(error, "MYELIN_SHARD", "needs a number and a count, as in 2/4");
+    if (!environment_shard(memory, "MYELIN_SHARD", &which, error))
+        return false;
     if (regcomp(&pattern, label, REG_EXTENDED | REG_NOSUB) != 0)
         return FAIL(error, "the label '%s' is no regular expression", label);
     size_t matched = 0;
@@ -70,7 +69,7 @@ static bool choose(pool *memory, ctest_tests all, const char *label, ctest_tests
         EACH (each, test->labels)
             matches |= regexec(&pattern, *each, 0, NULL, 0) == 0;
         if (matches && ctest_is_ours(test) && !strings_have(test->muting, "DISABLED") &&
-            matched++ % which.count == which.number - 1)
+            (!which.count || matched++ % which.count == which.number - 1))
             PUSH(memory, *chosen, *test);
     }
     regfree(&pattern);

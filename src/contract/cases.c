@@ -54,7 +54,8 @@ bool selection_has(const selection *self, const char *name)
     case_name split = split_name(name);
     return (!self->filters.count || any_matches(self, self->filters, &split)) &&
            !any_matches(self, self->excludes, &split) &&
-           (!self->narrow.count || any_matches(self, self->narrow, &split));
+           (!self->narrow.count || any_matches(self, self->narrow, &split)) &&
+           (!self->dealer || dealer_gives(self->dealer, name));
 }
 
 strings selection_unused(pool *memory, const selection *self, strings globs, strings cases)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contract/contract.h"
+#include "contract/shard.h"
 
 /* A key or a filter that is the very name of one of these, as row[1] may be, is then no glob. */
 void cases_note_names(const contract *self, strings cases);
@@ -51,8 +52,9 @@ NEVER_NULL names *cases_renamed(pool *memory, const contract *self, strings old,
 /* The cases that flags ask for. */
 typedef struct {
     strings filters, excludes;
-    strings narrow;     /* more globs, of which one has to match too if there are any */
-    const names *exact; /* a contract's; may be null */
+    strings narrow;      /* more globs, of which one has to match too if there are any */
+    case_dealer *dealer; /* narrows it further to one shard's cases; may be null */
+    const names *exact;  /* a contract's; may be null */
 } selection;
 
 bool selection_has(const selection *self, const char *name);

@@ -1,7 +1,7 @@
 #include "contract/keys.h"
 
 static const char *const pin_choices[] = {"auto", "true", "false", NULL};
-static const char *const layouts_choices[] = {"auto", "off", NULL};
+static const char *const auto_choices[] = {"auto", "off", NULL};
 static const char *const scale_choices[] = {"none", "hardware", NULL};
 static const char *const cache_choices[] = {"cold", "warm", NULL};
 static const char *const better_choices[] = {"lower", "higher", NULL};
@@ -16,7 +16,8 @@ const key run_keys[] = {
     {KEY(run_settings, seed, KEY_WHOLE), "42", .most = UINT64_MAX},
     {KEY(run_settings, pin, KEY_CHOICE), "auto", .choices = pin_choices},
     {KEY(run_settings, cache, KEY_CHOICE), "cold", .choices = cache_choices},
-    {KEY(run_settings, layouts, KEY_CHOICE), "auto", .choices = layouts_choices},
+    {KEY(run_settings, layouts, KEY_CHOICE), "auto", .choices = auto_choices},
+    {KEY(run_settings, impact, KEY_CHOICE), "auto", .choices = auto_choices},
     {KEY(run_settings, precision, KEY_FRACTION), .least = 1},
     {KEY(run_settings, suite_time_limit, KEY_TIME), .least = 1, .loosens = WHEN_CAPPED},
     {KEY(run_settings, before_each, KEY_TEXT), .loosens = WHEN_CHANGED},

@@ -6,13 +6,14 @@
 enum { CACHE_COLD, CACHE_WARM };
 enum { SCALE_NONE, SCALE_HARDWARE };
 enum { LAYOUTS_AUTO, LAYOUTS_OFF };
+enum { IMPACT_AUTO, IMPACT_OFF };
 enum { BETTER_LOWER, BETTER_HIGHER };
 enum { SOURCE_AUTO, SOURCE_COUNTERS, SOURCE_VALGRIND };
 enum { PIN_AUTO, PIN_ALWAYS, PIN_NEVER };
 
 typedef struct {
     setting warmup, samples, processes, time_limit, timeout, seed, pin, cache;
-    setting layouts, precision, suite_time_limit, before_each, exit_codes;
+    setting layouts, impact, precision, suite_time_limit, before_each, exit_codes;
 } run_settings;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "explain/blame.h"
 #include "explain/edits.h"
 #include "harness/common/clock.h"
+#include "os/deadline.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -190,8 +191,7 @@ void explain_cases(const explain_request *request, bench_program *current, compa
     if (all.count && request->before_sampling)
         request->before_sampling();
     program_release(current);
-    double now_us = myelin_now_us(),
-           time_us = fmin(BENCHMARK_US, current->deadline_us - program_now_us(current));
+    double now_us = myelin_now_us(), time_us = fmin(BENCHMARK_US, deadline_left_us());
     explainer self = {request, current, now_us + time_us * ALL_CASES_US / BENCHMARK_US,
                       now_us + time_us, all.count};
     EACH (each, all)

@@ -35,6 +35,8 @@ typedef struct {
     strings ignored;
     bool has_provenance; /* on both sides */
     bool runs_mismatch;
+    strings unreached;
+    const char *why_unreached;
 } comparer;
 
 /* In the current run's order, then the cases that only the old one has. */
@@ -181,6 +183,8 @@ static verdict screen(comparer *self, const match *found, compared_case *row, bo
     const case_result *old = found->cases[OLD], *current = found->cases[NEW];
     if (current && current->ending == CASE_FAILED)
         return VERDICT_DID_NOT_RUN;
+    if (current && current->is_unreached)
+        return VERDICT_NOISY;
     if (current && current->how.unfit) {
         row->reason = current->how.unfit;
         return VERDICT_UNFIT;
@@ -315,6 +319,11 @@ static void add_case(comparer *self, const match *found)
                      "have run the same code";
     }
     PUSH(memory, self->result->cases, row);
+    if (current && current->is_unreached) {
+        PUSH(memory, self->unreached, row.name);
+        self->why_unreached = row.reason;
+        return;
+    }
     doubt_if_unclassed(self, found, &row, settings.optional.on);
     doubt_if_unbounded(memory, self->result, &row, times, case_at_worst(&settings.budget));
     if (is_comparable)
@@ -422,13 +431,25 @@ comparison *compare_runs(pool *memory, const compare_request *request)
     size_t left_out = 0;
     EACH (each, request->runs[NEW]->cases)
         left_out += !selection_has(&request->chosen, each->name);
-    comparer self = {memory, request, result, options->ignore.list, false, false};
+    comparer self = {memory, request, result, .ignored = options->ignore.list};
     compare_builds(&self);
     EACH (found, all)
         add_case(&self, *found);
+    if (self.unreached.count)
+        doubt_add(memory, result, RULE_NO_VERDICT, NULL, "%s before %zu case%s reached: %s",
+                  self.why_unreached ? self.why_unreached : "the time was up", self.unreached.count,
+                  self.unreached.count == 1 ? " was" : "s were",
+                  text_some(memory, self.unreached, 8));
     const setting *held = &request->terms->top.budget.overall;
     result->overall = overall_of(result->cases, held->given ? held->number : NAN);
     result->filtered_out = (double)(request->runs[NEW]->filtered_out.count + left_out);
+    const case_dealer *dealer = request->chosen.dealer;
+    result->dealt_cases = dealer ? (double)dealer->cases : NAN;
+    if (dealer) {
+        result->case_shard = pool_format(memory, "%zu/%zu", dealer->own.number, dealer->own.count);
+        result->filtered_out -=
+            fmax(0, result->dealt_cases - (double)request->runs[NEW]->cases.count);
+    }
     if (request->runs[OLD])
         expect_a_class(&self);
     else

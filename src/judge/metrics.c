@@ -29,6 +29,12 @@ static bool has_value(const series *values)
 static void call_missing(pool *memory, const metrics_request *request, const series *values,
                          compared_case *row, comparison *result)
 {
+    if (values && text_is(values->problem, SERIES_UNREACHED)) {
+        row->verdict = VERDICT_NEW;
+        doubt_add(memory, result, RULE_NO_VERDICT, row->name, "%s: " SERIES_UNREACHED,
+                  row->of.name);
+        return;
+    }
     row->verdict = VERDICT_MISSING;
     row->reason = request->current->ending == CASE_SKIPPED ? "the case was skipped"
                   : values && values->problem              ? values->problem
@@ -93,10 +99,11 @@ static void hold_to_old(pool *memory, const metrics_request *request, const seri
         if (result->paired)
             widen(&request->settings->accept, row);
         classify(memory, row, 1);
+        bool is_same = request->current->how.same_program == ANSWER_YES;
         /* The same program with the same input differs from itself only by chance. */
-        if (row->verdict == VERDICT_FAIL && request->timed->short_look)
+        if (row->verdict == VERDICT_FAIL && is_same)
             row->verdict = VERDICT_NOISY;
-        else if (row->verdict == VERDICT_NOISY && !request->timed->short_look)
+        else if (row->verdict == VERDICT_NOISY && !is_same)
             doubt_if_beyond(memory, request, row,
                             row->of.higher_is_better ? -row->relative_delta : row->relative_delta,
                             result);

@@ -32,7 +32,7 @@ geometric_mean overall_of(compared_cases rows, double allowed)
             !isfinite(log1p(row->relative_delta)))
             continue;
         PUSH(scratch, changes,
-             (case_change){log1p(row->relative_delta),
+             (case_change){row->short_look ? 0 : log1p(row->relative_delta),
                            row->short_look ? (pair_estimates){0} : row->estimates});
         is_paired &= row->estimates.count > 0;
         variance += variance_of(row);

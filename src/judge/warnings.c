@@ -115,15 +115,23 @@ static void warn_of_pairs(pool *memory, comparison *self, const run_result *cons
              "turn MYELIN_ALIGN_FUNCTIONS on");
 }
 
-static void note_sameness(pool *memory, comparison *self)
+static void note_sameness(pool *memory, comparison *self, const run_result *current)
 {
-    bool was_short = false;
-    EACH (row, self->cases)
-        was_short |= row->short_look && self->paired;
-    if (was_short)
+    size_t untouched = 0, same = 0;
+    EACH (each, current->cases) {
+        untouched += self->paired && each->how.short_look == ANSWER_YES;
+        same += self->paired && each->how.same_program == ANSWER_YES;
+    }
+    if (same && same == current->cases.count)
         PUSH(memory, self->notes,
              "both sides are the same program, with all that they load and run, so the cases got "
              "only a short look");
+    else if (untouched)
+        PUSH(memory, self->notes,
+             pool_format(memory,
+                         "%zu untouched case%s ran no changed code and read no changed data, and "
+                         "got only a short look",
+                         untouched, plural(untouched)));
     else if (self->same_program)
         PUSH(memory, self->notes,
              "both sides are the same program: it and the project libraries that it links are "
@@ -167,7 +175,8 @@ static void note_precision(pool *memory, comparison *self, const contract *terms
     EACH (each, current->cases) {
         setting wanted = case_settings_for(terms, each->name).run.precision;
         const compared_case *row = names_get(rows, each->name);
-        if (!wanted.given || !row || each->ending != CASE_MEASURED || current->is_smoke)
+        if (!wanted.given || !row || row->short_look || each->ending != CASE_MEASURED ||
+            current->is_smoke)
             continue;
         double width =
             row->estimates.count ? row->high - row->low : series_uncertainty(case_times(each));
@@ -195,7 +204,7 @@ void warnings_add(pool *memory, comparison *self, const contract *terms,
     if (warnings_versions_differ(runs))
         WARN("the harness's library_version was %s and is now %s, which can move a time",
              runs[OLD]->library_version, runs[NEW]->library_version);
-    note_sameness(memory, self);
+    note_sameness(memory, self, runs[NEW]);
     if (runs[OLD])
         (self->paired ? warn_of_pairs : warn_of_baseline)(memory, self, runs);
     note_precision(memory, self, terms, runs[NEW]);

@@ -29,6 +29,7 @@ weakenings weakenings_of_benchmark(pool *memory, const char *name, const demands
     /* A shard leaves out cases on both sides. */
     selection kept = current->chosen;
     kept.narrow = (strings){0};
+    kept.dealer = NULL;
     EACH (each, old->cases) {
         if (!selection_has(&old->chosen, *each))
             continue;

@@ -1,6 +1,7 @@
 #include "measure/alone.h"
 
 #include "harness/common/clock.h"
+#include "os/deadline.h"
 
 #include <math.h>
 
@@ -125,25 +126,26 @@ static bool take_rounds(bench_program *self, quotas all, double span_us, progres
                         fault *error)
 {
     size_t rounds = 0;
-    double left_us = fmax(0, self->deadline_us - program_now_us(self));
+    double left_us = deadline_left_us();
     span_us = fmin(span_us, left_us / 2);
     EACH (due, all) {
         rounds = due->turns_left > rounds ? due->turns_left : rounds;
         due->limit_us = fmin(due->limit_us, due->which->spent_us + left_us / (double)all.count);
     }
     double began_us = myelin_now_us();
-    for (size_t round = 0; round < rounds; round++) {
+    for (size_t round = 0; round < rounds && !deadline_has_passed(); round++) {
         EACH (due, all)
             due->which->is_open = is_open(due);
         EACH (due, all) {
-            if (!is_open(due))
+            if (!is_open(due) || deadline_has_passed())
                 continue;
             if (span_us > 0)
                 program_pause(began_us + span_us * (double)(round + 1) / (double)rounds -
                               myelin_now_us());
             if (progress)
-                progress(due->which->which.name, round * all.count + (size_t)(due - all.at),
-                         rounds * all.count);
+                progress("measuring", due->which->which.name,
+                         ((double)round + (double)(due - all.at) / (double)all.count) /
+                             (double)rounds);
             size_t count = program_samples(due->which), turns = due->turns_left--;
             size_t share = count + (due->samples - count + turns - 1) / turns;
             if (!take_turn(self, due, share, error))
@@ -158,12 +160,12 @@ static bool take_rounds(bench_program *self, quotas all, double span_us, progres
     return true;
 }
 
-static bool wants_precision(const bench_program *self, const program_case *which)
+static bool wants_precision(const program_case *which)
 {
     const setting *wanted = &which->run.precision;
     return wanted->given && !which->paired && which->result.ending == CASE_MEASURED &&
            program_samples(which) && which->spent_us < which->run.time_limit.number &&
-           program_now_us(self) < self->deadline_us &&
+           !deadline_has_passed() &&
            !(series_uncertainty(case_times(&which->result)) <= wanted->number);
 }
 
@@ -176,9 +178,12 @@ bool alone_measure(bench_program *self, progress_hook *progress, fault *error)
     while (all.count) {
         if (!take_rounds(self, all, 0, progress, error))
             return false;
+        EACH (due, all)
+            if (deadline_has_passed() && program_samples(due->which) < due->least_samples)
+                program_leave_unreached(due->which);
         all = (quotas){0};
         EACH (which, self->cases)
-            if (wants_precision(self, which))
+            if (wants_precision(which))
                 PUSH(self->memory, all,
                      (quota){.which = which,
                              .samples = program_samples(which) + which->run.samples.whole,
@@ -199,16 +204,21 @@ bool alone_look_again(bench_program *self, const names *suspects, progress_hook 
     return take_rounds(self, all, SECOND_LOOK_US, progress, error);
 }
 
-bool alone_smoke(bench_program *self, fault *error)
+bool alone_smoke(bench_program *self, progress_hook *progress, fault *error)
 {
     self->is_smoke = true;
     EACH (which, self->cases) {
+        if (progress)
+            progress("tracing", which->which.name,
+                     (double)(which - self->cases.at) / (double)self->cases.count);
         which->iterations = 1;
         which->run.warmup.whole = 0;
         if (program_enter(self, which, CPU_NONE))
             self->driver->sample(self, which, 1, CPU_CURRENT);
         if (!program_leave(self, which, error))
             return false;
+        if (deadline_has_passed())
+            program_leave_unreached(which);
     }
     program_release(self);
     return true;

@@ -13,4 +13,4 @@ bool alone_look_again(bench_program *self, const names *suspects, progress_hook 
                       fault *error);
 
 /* One iteration of each case. */
-bool alone_smoke(bench_program *self, fault *error);
+bool alone_smoke(bench_program *self, progress_hook *progress, fault *error);

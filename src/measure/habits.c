@@ -74,9 +74,9 @@ void habits_study(paired_cases all)
     studies due = {0};
     EACH (each, all) {
         const program_case *old = each->side[OLD], *current = each->side[NEW];
-        if (each->is_tried || !each->programs[NEW]->driver->loop || !program_samples(current) ||
-            old->result.ending != CASE_MEASURED || current->result.ending != CASE_MEASURED ||
-            old->on_gpu || current->on_gpu)
+        if (each->is_tried || each->is_untouched || !each->programs[NEW]->driver->loop ||
+            !program_samples(current) || old->result.ending != CASE_MEASURED ||
+            current->result.ending != CASE_MEASURED || old->on_gpu || current->on_gpu)
             continue;
         each->is_tried = true;
         PUSH(scratch, due, (study){.which = each});

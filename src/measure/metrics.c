@@ -1,6 +1,7 @@
 #include "measure/metrics.h"
 
 #include "measure/program.h"
+#include "os/deadline.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -63,7 +64,7 @@ bool metrics_check_counters(const bench_program *program, const contract *terms,
     names *known = names_new(memory);
     EACH (which, program->cases) {
         /* It may have been the one to set them. */
-        if (which->result.ending == CASE_FAILED)
+        if (which->result.ending == CASE_FAILED || which->result.is_unreached)
             return true;
         for (size_t i = 0; which->counters && i < which->counters->series.count; i++) {
             const char *name = which->counters->series.at[i].of->name;
@@ -93,7 +94,8 @@ static series measure(bench_program *program, const program_case *which, const m
                         : FAIL(&why, "the harness %s can't count it", program->driver->name);
     if (!measured) {
         values = series_of(&used->describes);
-        values.problem = pool_copy(program->memory, why.text);
+        values.problem =
+            deadline_has_passed() ? SERIES_UNREACHED : pool_copy(program->memory, why.text);
     }
     return values;
 }

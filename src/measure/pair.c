@@ -1,6 +1,7 @@
 #include "measure/pair.h"
 
 #include "harness/common/clock.h"
+#include "os/deadline.h"
 #include "os/thread.h"
 #include "util/text.h"
 
@@ -30,6 +31,7 @@ enum {
     SHORT_ROUNDS = 8,
     USUAL_ROUNDS = 16,
     MOST_ROUNDS = 80,
+    FIRST_LONGER = 8, /* of an undecided case's units */
     /* A slow case's pairs are shortened until this many fit into its time limit. */
     PAIRS_IN_LIMIT = 30,
 };
@@ -193,11 +195,23 @@ static double long_us(const paired_case *self)
     return LONG_LOOK_US * fmin(MOST_GROWTH, pow(LONG_GROWTH, (double)self->tally.totals.count));
 }
 
-static size_t rounds_for(const paired_case *self, double set_up_us)
+/* Most of a pair's noise is that of its batches, so a case that stays open gets more of them. */
+static size_t lengthened(const paired_case *self, size_t rounds)
 {
+    size_t units = self->tally.changes.count;
+    return self->tally.typical.decision == PAIRED_UNDECIDED && units >= FIRST_LONGER
+               ? rounds * (units < 2 * (size_t)FIRST_LONGER ? 2 : 3)
+               : rounds;
+}
+
+static size_t rounds_for(paired_case *self, double set_up_us)
+{
+    /* On a busy machine most of it can be waiting, and the shortest has the least of that. */
+    set_up_us = self->set_up_us = fmin(self->set_up_us, set_up_us);
     /* Counted in batches of the usual length. After a costly set-up, more of them are cheap. */
     double wanted_us = fmax(USUAL_ROUNDS * SIDES * BATCH_NS / 1e3, set_up_us / 2);
     double rounds = fmax(SHORT_ROUNDS, fmin(wanted_us / self->round_us, MOST_ROUNDS));
+    rounds = (double)lengthened(self, (size_t)rounds);
     double affordable = self->side[NEW]->run.time_limit.number / PAIRS_IN_LIMIT / self->round_us;
     rounds = fmax(FEWEST_ROUNDS, fmin(rounds, affordable));
     if (pair_is_long(self))
@@ -266,7 +280,11 @@ static bool launch_at_once(paired_case *self)
     for (size_t samples = program_samples(current);
          !how->ran_apart && samples == program_samples(current);) {
         how->ran_apart = used->sample_both(self->programs, self->side, pair_toss(self->coin),
-                                           is_one ? 1 : SHORT_ROUNDS);
+                                           is_one ? 1 : lengthened(self, SHORT_ROUNDS));
+        if (deadline_has_passed()) {
+            how->ran_apart = NULL;
+            break;
+        }
         if (how->ran_apart)
             forget_pairs(self);
     }
@@ -338,6 +356,12 @@ static void start_taking_turns(paired_case *self)
     }
 }
 
+static void drop_if_cut_off(const paired_case *self)
+{
+    for (int side = OLD; side < SIDES && deadline_has_passed(); side++)
+        series_drop_from(case_times(&self->side[side]->result), self->side[side]->pair);
+}
+
 bool pair_takes_turns(const paired_case *self)
 {
     return self->side[NEW]->result.how.took_turns != NULL;
@@ -360,6 +384,7 @@ bool pair_take_turn(paired_case *self, int side, fault *error)
     if (finds_company(self, side))
         pair_start_over(self, NULL);
     bool valid = program_leave(program, which, error);
+    drop_if_cut_off(self);
     self->spent_us += now_us(self) - began_us;
     return valid;
 }
@@ -393,6 +418,7 @@ bool pair_take(paired_case *self, size_t open, fault *error)
            starting_us = sides[OLD]->shared_start_us + sides[NEW]->shared_start_us;
     if (!(loop(self) ? alternate_pair : launch_pair)(self, error))
         return false;
+    drop_if_cut_off(self);
     starting_us = sides[OLD]->shared_start_us + sides[NEW]->shared_start_us - starting_us;
     self->spent_us += now_us(self) - began_us - starting_us * (1 - 1 / (double)open);
     return true;

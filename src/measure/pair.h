@@ -3,6 +3,9 @@
 
 #include "measure/program.h"
 
+/* If one process in four is slow, these miss it once in a thousand times. */
+enum { PROCESSES_FOR_A_PASS = 24 };
+
 typedef struct {
     bench_program *const *programs; /* by side */
     program_case *side[SIDES];
@@ -14,6 +17,7 @@ typedef struct {
     double overall;    /* the benchmark's budget.overall, or infinite */
     size_t first_pair; /* of those in the tally */
     size_t earlier_processes; /* of the new side, which those leave out */
+    bool is_untouched;        /* it runs no changed code, and reads no changed data */
     bool is_tried, done;
     double began_us;            /* of the live pair */
     double spent_us, shared_us; /* the second is its share of making contexts */
@@ -22,6 +26,7 @@ typedef struct {
     bool threaded;
     size_t rewarming; /* untimed batches after each switch of sides */
     double round_us;  /* the wall time of a batch on each side */
+    double set_up_us; /* of both sides, up to their first batches */
     size_t rounds;    /* of a pair that takes turns, from its first half on; else 0 */
 } paired_case;
 

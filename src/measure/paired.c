@@ -4,8 +4,12 @@
 #include "measure/accidents.h"
 #include "measure/habits.h"
 #include "measure/stopping.h"
+#include "measure/watch.h"
+#include "os/deadline.h"
 
 #include <math.h>
+
+#define EXPLAINING_US 6e6
 
 enum {
     /* The same accidents on both sides cancel, unless a side has one of its own on top. So a case
@@ -13,6 +17,7 @@ enum {
     ALIKE_UNITS = 16,
     MOST_PAIRS_A_LAYOUT = 5,
     FEWEST_SURVEYED = 12,
+    USUAL_PAIRS = 24, /* only for showing progress */
 };
 
 typedef struct {
@@ -22,7 +27,7 @@ typedef struct {
     unsigned short coin[3];
     child_plan plans[SIDES]; /* as they were given */
     size_t pair;             /* the number of the latest unit */
-    double began_us;
+    double began_us, held_us;
     bool over_layouts;
     const char *broke; /* why no more layouts could be made, or null */
 } pairing;
@@ -67,15 +72,17 @@ static bool has_enough(const pairing *self, paired_case *each)
 {
     const paired_tally *tally = &each->tally;
     program_case *current = each->side[NEW];
-    if (program_samples(current) < current->min_samples)
-        return false;
-    bool may_be_short =
-        self->request->is_same && !current->run.precision.given && !self->over_layouts;
+    /* Whoever asks for a precision of one program against itself wants to see its noise. */
+    bool may_be_short = each->is_untouched && !self->over_layouts &&
+                        !(current->run.precision.given && self->request->is_same);
     if (may_be_short && tally->typical.change <= tally->threshold) {
         current->result.how.short_look = ANSWER_YES;
+        current->result.how.same_program = answer_of(self->request->is_same);
         return true;
     }
-    /* Programs that are the same and seem to differ need more pairs first, and no links. */
+    if (program_samples(current) < current->min_samples)
+        return false;
+    /* An untouched case that seems to differ needs more pairs first, and no links. */
     if ((!may_be_short || tally->typical.decision == PAIRED_OVER) && gets_layouts(self, each))
         return true;
     if (!self->request->survey)
@@ -105,14 +112,15 @@ static void reopen_for_overall(const pairing *self)
     EACH (each, self->all)
         if (is_sound(each) && each->tally.changes.count)
             PUSH(scratch, changes,
-                 (case_change){paired_tally_verdict(&each->tally).change,
-                               each->side[NEW]->result.how.short_look == ANSWER_YES
-                                   ? (pair_estimates){0}
-                                   : units_of(scratch, each, each->first_pair)});
+                 each->side[NEW]->result.how.short_look == ANSWER_YES
+                     ? (case_change){0}
+                     : (case_change){paired_tally_verdict(&each->tally).change,
+                                     units_of(scratch, each, each->first_pair)});
     paired_finding found = paired_overall(changes, log1p(held->number));
     pool_free(scratch);
     EACH (each, self->all)
         each->done = found.decision != PAIRED_UNDECIDED ||
+                     each->side[NEW]->result.how.short_look == ANSWER_YES ||
                      each->tally.changes.count != found.pairs || stopping_is_late(each) ||
                      each->side[NEW]->result.how.first_layout.known != self->over_layouts;
 }
@@ -125,7 +133,7 @@ static size_t start_round(pairing *self)
     reopen_for_overall(self);
     EACH (each, self->all)
         each->done |= !is_sound(each);
-    stopping_choose(self->memory, self->all, self->request->sides[NEW]->deadline_us - now_us(self));
+    stopping_choose(self->memory, self->all, deadline_left_us());
     size_t open = 0;
     double pause_us = 0;
     self->pair++;
@@ -133,7 +141,7 @@ static size_t start_round(pairing *self)
         bool is_open = each->side[OLD]->is_open = each->side[NEW]->is_open;
         each->side[OLD]->pair = each->side[NEW]->pair = is_open ? self->pair : 0;
         open += is_open;
-        if (is_open && !self->request->is_same)
+        if (is_open && !each->is_untouched)
             pause_us = fmax(pause_us, stopping_pause_us(each));
     }
     program_pause(self->began_us + pause_us - now_us(self));
@@ -151,17 +159,27 @@ static void note_health(paired_case *self)
 /* One long pair is enough for a layout. */
 static bool takes_part(const paired_case *each, size_t repeat)
 {
-    return is_due(each) && !(repeat && pair_is_long(each));
+    return is_due(each) && !deadline_has_passed() && !(repeat && pair_is_long(each));
 }
 
 static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *error)
 {
     const paired_request *request = self->request;
+    /* First pairs must leave time to decide some of the cases. */
+    double last_start_us = deadline_left_us() / 2, done = 0;
+    EACH (each, self->all)
+        done += stopping_share_done(each);
     EACH (each, self->all) {
         if (!takes_part(each, repeat))
             continue;
+        if (!each->spent_us && deadline_left_us() < last_start_us) {
+            each->side[NEW]->is_open = false;
+            continue;
+        }
         if (request->progress)
-            request->progress(each->side[NEW]->which.name, self->all.count - open, self->all.count);
+            request->progress("pairing", each->side[NEW]->which.name,
+                              done / (double)self->all.count);
+        done += repeat ? 0 : (1 - stopping_share_done(each)) / USUAL_PAIRS;
         if (pair_takes_turns(each))
             continue;
         if (!pair_take(each, open, error))
@@ -193,7 +211,7 @@ static bool take_turns(pairing *self, size_t repeat, fault *error)
     return true;
 }
 
-static void end_round(const pairing *self, double shared_us)
+static void end_round(pairing *self, double shared_us)
 {
     EACH (each, self->all) {
         if (!each->side[NEW]->is_open || !is_sound(each))
@@ -203,6 +221,9 @@ static void end_round(const pairing *self, double shared_us)
         EACH (estimate, found)
             paired_tally_add(self->memory, &each->tally, *estimate);
         each->done |= found.count && has_enough(self, each);
+        /* For its explanation. */
+        if (!self->held_us && paired_tally_verdict(&each->tally).decision == PAIRED_OVER)
+            self->held_us = deadline_hold_back(fmin(0.25, EXPLAINING_US / deadline_left_us()));
     }
 }
 
@@ -214,6 +235,8 @@ static bool take_rounds(pairing *self, fault *error)
         double began_us = now_us(self);
         fault why;
         if (self->over_layouts && !request->layouts->next(request->layouts, plans, &why)) {
+            if (deadline_has_passed())
+                return true;
             self->broke = pool_copy(self->memory, why.text);
             return true;
         }
@@ -227,8 +250,7 @@ static bool take_rounds(pairing *self, fault *error)
             if (!take_pairs(self, open, repeat, error) || !take_turns(self, repeat, error))
                 return false;
         }
-        if (!request->is_same)
-            habits_study(self->all);
+        habits_study(self->all);
         end_round(self, (link_us + gpu_watch_end_round(request->sides[NEW]->watch)) / (double)open);
     }
     return true;
@@ -266,7 +288,7 @@ static bool confirm_over_layouts(pairing *self, fault *error)
         each->first_pair = self->pair + 1;
         each->earlier_processes = each->side[NEW]->processes;
         each->done = false;
-        each->spent_us = each->shared_us = 0;
+        each->shared_us = 0;
         each->tally = paired_tally_start(each->tally.relative_budget, each->tally.absolute_budget,
                                          each->tally.cases);
         how->first_layout = (whole){true, each->first_pair};
@@ -283,7 +305,7 @@ static bool confirm_over_layouts(pairing *self, fault *error)
         else if (was_cut && self->broke)
             give_up_layouts(before, self->broke);
         else if (was_cut && (is_decided(&before->was) || !each->tally.changes.count))
-            give_up_layouts(before, "run.suite_time_limit has run out");
+            give_up_layouts(before, deadline_cause());
     }
     self->over_layouts = false;
     return take_rounds(self, error);
@@ -329,8 +351,20 @@ static void match_cases(pairing *self)
                                .overall =
                                    held->given && !request->is_of_shares ? held->number : INFINITY,
                                .first_pair = 1,
-                               .round_us = INFINITY});
+                               .is_untouched = request->is_untouched &&
+                                               current->run.impact.whole == IMPACT_AUTO,
+                               .round_us = INFINITY,
+                               .set_up_us = INFINITY});
     }
+}
+
+static void watch(pairing *self)
+{
+    const paired_request *request = self->request;
+    watch_cases(request->changes, request->sides, self->all, ++self->pair, request->progress);
+    EACH (each, self->all)
+        each->side[NEW]->is_open = each->is_untouched;
+    end_round(self, 0);
 }
 
 bool paired_measure(const paired_request *request, fault *error)
@@ -346,7 +380,11 @@ bool paired_measure(const paired_request *request, fault *error)
     sides[OLD]->other_side = sides[NEW];
     sides[NEW]->other_side = sides[OLD];
     match_cases(&self);
-    if (!take_rounds(&self, error) || !confirm_over_layouts(&self, error))
+    if (request->changes)
+        watch(&self);
+    bool is_sound_run = take_rounds(&self, error) && confirm_over_layouts(&self, error);
+    deadline_give_back(self.held_us);
+    if (!is_sound_run)
         return false;
     gpu_watch_end(sides[NEW]->watch);
     for (int side = OLD; side < SIDES; side++) {
@@ -355,6 +393,8 @@ bool paired_measure(const paired_request *request, fault *error)
     }
     EACH (each, self.all) {
         program_case *current = each->side[NEW];
+        if (is_sound(each) && !each->tally.changes.count && !program_unfit(sides[NEW], current))
+            program_leave_unreached(current);
         current->paired = is_sound(each);
         current->long_us = 0;
         if (!current->paired) {

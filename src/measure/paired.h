@@ -3,7 +3,7 @@
  * link layout has one too, so a close verdict is confirmed with a fresh layout as the unit. */
 #pragma once
 
-#include "measure/program.h"
+#include "measure/impact.h"
 
 /* A source of layouts. */
 typedef struct relinker {
@@ -19,7 +19,9 @@ typedef struct {
     progress_hook *progress;
     size_t total;      /* of the benchmark's paired cases, which several old programs may share */
     relinker *layouts; /* may be null */
-    bool is_same;      /* the sides are known to run the same code */
+    impact *changes;   /* to watch each case for, or null */
+    bool is_untouched; /* every case is known to be */
+    bool is_same;      /* the programs are, whatever they read */
     bool is_strict;    /* a case that would end unbounded gets more time */
     bool is_of_shares; /* each old case is the one that the new is an `at_most` of */
     size_t survey;     /* unless 0, no verdict is sought: each case gets up to this many units */

@@ -1,10 +1,13 @@
 #include "measure/program.h"
 
 #include "harness/common/number.h"
+#include "os/deadline.h"
 #include "util/text.h"
 
 #include <math.h>
 #include <time.h>
+
+#define PAIRED_WARM_UP_NS 500e3
 
 static bool check_run_keys(const driver *used, const run_settings *run, fault *error)
 {
@@ -92,8 +95,7 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
     if (!self->plan.before)
         self->plan.before = self->run->before_each.text;
     self->plan.good_codes = self->run->exit_codes.list;
-    const setting *cap = &self->run->suite_time_limit;
-    self->deadline_us = cap->given ? program_now_us(self) + cap->number : INFINITY;
+    self->plan.is_timed = true;
     strings functions = {0};
     swept_cases swept = {0};
     if (!check_keys(self->driver, terms, error) || !self->driver->list(self, error) ||
@@ -106,6 +108,12 @@ bench_program *program_open(gpu_watch *watch, program_request request, const con
                          *self->found.program ? self->found.program : self->plan.command.at[0],
                          self->found.loaded, &self->built, error))
         return NULL;
+    strings selected = {0};
+    for (size_t i = 0; chosen->dealer && i < swept.count; i++)
+        if (selection_has(chosen, swept.at[i].name))
+            PUSH(memory, selected, swept.at[i].name);
+    if (chosen->dealer && !self->found.has_failed)
+        dealer_deal(memory, chosen->dealer, selected);
     EACH (which, swept) {
         if (!selection_has(chosen, which->name) && !self->found.has_failed) {
             PUSH(memory, self->filtered_out, which->name);
@@ -171,6 +179,7 @@ double program_now_us(const bench_program *self)
 
 void program_pause(double time_us)
 {
+    time_us = fmin(time_us, deadline_left_us());
     uint64_t time_ns = time_us > 0 ? (uint64_t)(time_us * 1e3) : 0;
     if (time_ns)
         nanosleep(&(struct timespec){(time_t)(time_ns / 1000000000), (long)(time_ns % 1000000000)},
@@ -180,6 +189,15 @@ void program_pause(double time_us)
 size_t program_samples(const program_case *which)
 {
     return case_times(&which->result)->values.count;
+}
+
+void program_leave_unreached(program_case *which)
+{
+    if (which->result.ending != CASE_MEASURED)
+        return;
+    which->result.ending = CASE_SKIPPED;
+    which->result.is_unreached = true;
+    which->result.reason = deadline_cause();
 }
 
 const char *program_unfit(const bench_program *self, const program_case *which)
@@ -192,12 +210,16 @@ void program_warm_up(bench_program *self, const program_case *which)
     /* In steps, because the timeout is for one batch and a slow case's iterations may add up. */
     myelin_batch_time time;
     uint64_t step = 1;
+    /* In a pair, untimed batches follow, so the default count is cut short where it takes long. */
+    double left_ns = self->other_side && !which->run.warmup.given ? PAIRED_WARM_UP_NS : INFINITY;
     /* A GPU case's first iteration runs with the stream free, and so can't be a sample. */
-    for (uint64_t left = which->run.warmup.whole ? which->run.warmup.whole : which->on_gpu; left;) {
+    for (uint64_t left = which->run.warmup.whole ? which->run.warmup.whole : which->on_gpu;
+         left && left_ns > 0;) {
         step = step < left ? step : left;
         if (!self->driver->loop->batch(self, step, &time))
             return;
         left -= step;
+        left_ns -= (double)time.wall_ns;
         if ((double)time.wall_ns < 50 * MYELIN_BATCH_NS)
             step = 4 * step > which->iterations ? 4 * step : which->iterations;
     }
@@ -272,7 +294,7 @@ static case_result result_of(const bench_program *self, program_case *which)
             PUSH(self->memory, made.series, which->counters->series.at[i]);
     EACH (each, made.series)
         series_summarize(self->memory, each);
-    if (self->driver->loop)
+    if (self->driver->loop && which->iterations)
         made.how.iterations = (whole){true, which->iterations};
     made.how.processes = (whole){true, which->processes};
     made.how.threaded = answer_of(which->threaded);

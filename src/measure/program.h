@@ -8,7 +8,7 @@
 #define LONG_LOOK_US 30e3
 
 /* Tells the user what is being measured; may be null. */
-typedef void progress_hook(const char *name, size_t done, size_t total);
+typedef void progress_hook(const char *stage, const char *name, double share_done);
 
 typedef struct {
     const driver *driver;
@@ -44,6 +44,9 @@ double program_now_us(const bench_program *self);
 void program_pause(double time_us);
 
 size_t program_samples(const program_case *which);
+
+/* For a case that the deadline has left with too little to judge. */
+void program_leave_unreached(program_case *which);
 
 /* Why the case's times say nothing about the code, or null. */
 const char *program_unfit(const bench_program *self, const program_case *which);

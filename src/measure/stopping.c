@@ -20,8 +20,6 @@ enum {
     /* No time limit leaves a case undecided with fewer pairs. These are enough for a verdict
      * although one of them disagrees. */
     ASSURED_PAIRS = 16,
-    /* If one process in four is slow, these miss it once in a thousand times. */
-    PROCESSES_FOR_A_PASS = 24,
     MOST_FOR_FASTER = 24,
     MOST_PAST_LIMIT = 100,
     PAIRS_FOR_A_BOUND = 40,
@@ -114,12 +112,18 @@ double stopping_pause_us(const paired_case *self)
     return span_us * (double)tally->changes.count / (FEWEST_PAIRS - 1);
 }
 
+double stopping_share_done(const paired_case *self)
+{
+    double pairs = (double)(self->side[NEW]->processes - self->earlier_processes);
+    return self->done ? 1
+                      : pairs / fmax(PROCESSES_FOR_A_PASS,
+                                     pairs + paired_tally_pairs_needed(&self->tally));
+}
+
 /* The time to its decision. One that looks slower goes first, as a false pass is the worst end. */
 static double cost_of(const paired_case *self)
 {
     const paired_tally *tally = &self->tally;
-    if (!tally->changes.count)
-        return 0;
     double cost_us =
         paired_tally_pairs_needed(tally) * self->spent_us / (double)tally->changes.count;
     return paired_tally_verdict(tally).change > tally->threshold ? cost_us / 8 : cost_us;
@@ -139,19 +143,21 @@ static int cheapest_first(const void *left, const void *right)
 void stopping_choose(pool *memory, paired_cases all, double left_us)
 {
     LIST(bid) bids = {0};
+    double spare_us = left_us;
     EACH (each, all) {
-        program_case *current = each->side[NEW];
-        /* No limit leaves a case with too few samples to be reported. */
-        current->is_open =
-            !each->done && (isinf(left_us) || program_samples(current) < current->min_samples);
-        if (!each->done && !current->is_open)
+        each->side[NEW]->is_open = !each->done && isinf(left_us);
+        if (!each->done && !isinf(left_us) && each->tally.changes.count)
             PUSH(memory, bids, (bid){each, cost_of(each)});
     }
     if (bids.count)
         qsort(bids.at, bids.count, sizeof *bids.at, cheapest_first);
     EACH (each, bids) {
         each->which->side[NEW]->is_open =
-            left_us > 0 && (each == bids.at || each->cost_us <= left_us);
-        left_us -= each->cost_us;
+            spare_us > 0 && (each == bids.at || each->cost_us <= spare_us);
+        spare_us -= each->cost_us;
     }
+    /* More cases begin once those that have begun need less than half of the time. */
+    EACH (each, all)
+        each->side[NEW]->is_open |=
+            !each->done && !each->tally.changes.count && spare_us > left_us / 2;
 }

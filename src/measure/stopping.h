@@ -14,5 +14,8 @@ bool stopping_is_close(const paired_case *self);
 /* How long after the run began the case's next pair may be taken. */
 double stopping_pause_us(const paired_case *self);
 
+/* A guess, from 0 to 1. */
+double stopping_share_done(const paired_case *self);
+
 /* Marks, as `is_open` on the new side, the unfinished cases that `left_us` is best spent on. */
 void stopping_choose(pool *memory, paired_cases all, double left_us);

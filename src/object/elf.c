@@ -17,8 +17,7 @@ static const char *text_at(elf_sections all, size_t table, size_t offset)
                : NULL;
 }
 
-/* Most of a large program is debugging data, which is never looked at. */
-static buffer mapped(pool *memory, const char *path)
+buffer elf_map(pool *memory, const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -56,10 +55,15 @@ size_t elf_extent(buffer file)
 
 elf_sections elf_read(pool *memory, const char *path)
 {
+    return elf_parse(memory,
+                     contents_start_with(path, ELFMAG "\2") ? elf_map(memory, path) : (buffer){0});
+}
+
+elf_sections elf_parse(pool *memory, buffer file)
+{
     elf_sections all = {0};
-    buffer file = contents_start_with(path, ELFMAG "\2") ? mapped(memory, path) : (buffer){0};
     Elf64_Ehdr top;
-    if (!file.bytes || !elf_extent(file))
+    if (!file.bytes || !elf_extent(file) || memcmp(file.bytes, ELFMAG "\2", SELFMAG + 1) != 0)
         return all;
     memcpy(&top, file.bytes, sizeof top);
     Elf64_Shdr counts = counts_of(file, &top);
@@ -99,7 +103,7 @@ Elf64_Ehdr elf_top(const char *path)
 {
     pool *scratch = pool_new();
     Elf64_Ehdr top = {0};
-    buffer file = mapped(scratch, path);
+    buffer file = elf_map(scratch, path);
     if (file.bytes && file.size >= sizeof top)
         memcpy(&top, file.bytes, sizeof top);
     pool_free(scratch);

@@ -15,6 +15,13 @@ typedef LIST(elf_section) elf_sections;
 /* None for a file that is cut, or of another kind. */
 elf_sections elf_read(pool *memory, const char *path);
 
+/* The same for bytes in memory. */
+elf_sections elf_parse(pool *memory, buffer file);
+
+/* Most of a large program is debugging data, which is never looked at. No bytes if it can't be
+ * read. */
+buffer elf_map(pool *memory, const char *path);
+
 /* The file's own header, or zeros if it can't be read. */
 Elf64_Ehdr elf_top(const char *path);
 

@@ -3,6 +3,7 @@
 #include "harness/common/clock.h"
 #include "harness/common/number.h"
 #include "os/cleaner.h"
+#include "os/deadline.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -84,9 +85,17 @@ static void close_end(int *descriptor)
     *descriptor = -1;
 }
 
+static bool is_cut_off(const child *self)
+{
+    return self->is_timed && deadline_has_passed();
+}
+
 bool child_start(child *self, const child_plan *plan, fault *error)
 {
-    *self = (child){.data = -1, .log = -1, .exit = -1, .usage = plan->usage};
+    *self = (child){
+        .data = -1, .log = -1, .exit = -1, .usage = plan->usage, .is_timed = plan->is_timed};
+    if (is_cut_off(self))
+        return FAIL_IN(error, plan->command.at[0], "was not started, as %s", deadline_cause());
     if (!cleaner_start(error))
         return false;
     int data[2] = {-1, -1}, log[2] = {-1, -1}, problem[2] = {-1, -1};
@@ -169,7 +178,7 @@ ssize_t child_read(child *self, char *bytes, size_t size, double deadline_us)
         }
         if (exited)
             return CHILD_ENDED;
-        if (left_us <= 0)
+        if (left_us <= 0 || is_cut_off(self))
             return CHILD_LATE;
     }
 }
@@ -209,7 +218,8 @@ bool child_finish(child *self, double deadline_us)
     if (self->pid) {
         /* Without a pidfd, the log closing wakes this up, and the exit follows in microseconds. */
         double nap_us = 20;
-        while (!(in_time = has_exited(self)) && myelin_now_us() < deadline_us) {
+        while (!(in_time = has_exited(self)) && myelin_now_us() < deadline_us &&
+               !is_cut_off(self)) {
             await_output(self, -1, self->log >= 0 ? LOOK_UP_US : nap_us);
             if (self->log < 0 && nap_us < LOOK_UP_US)
                 nap_us *= 1.5;
@@ -279,7 +289,7 @@ bool child_collect(pool *memory, child *process, const child_plan *plan, double 
     char bytes[65536];
     size_t total = 0;
     ssize_t got = 0;
-    while (total <= OUTPUT_LIMIT && myelin_now_us() < deadline_us &&
+    while (total <= OUTPUT_LIMIT && myelin_now_us() < deadline_us && !is_cut_off(process) &&
            (got = child_read(process, bytes, sizeof bytes,
                              fmin(deadline_us, myelin_now_us() + LOOK_UP_US))) != CHILD_ENDED) {
         size_t size = got > 0 ? (size_t)got : 0;

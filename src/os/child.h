@@ -30,6 +30,7 @@ typedef struct {
     bool (*watch)(void *context, const char *bytes, size_t size);
     void *context;
     const trace_plan *trace; /* may be null */
+    bool is_timed;           /* the run's deadline cuts it off */
     bool has_no_terminal; /* so that asking for a password fails, and does not stop it for good */
     bool shows_log;       /* the other output goes to the runner's standard error */
     child_usage *usage;   /* is filled in when it has ended; may be null */
@@ -42,6 +43,7 @@ typedef struct {
     int exit;   /* readable once it has ended, even if a child of its own holds the others open */
     int status; /* as from waitpid() */
     child_usage *usage;
+    bool is_timed;
     size_t tail_size;
     char tail[2048];
 } child;

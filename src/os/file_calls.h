@@ -18,6 +18,7 @@ typedef enum {
     USE_UPDATE = 'u', /* opened to be read and written, with what it held before */
     USE_LIST = 'd',
     USE_LOOK = 'l',
+    USE_TRAP = 'b', /* it has met a breakpoint, whose label follows the slash of the path */
     /* Only a trial has these. The last two have the root for a path. */
     USE_APPEND = 'a', /* opened only to be added to */
     USE_START = 's',  /* a thread or a process */

@@ -1,11 +1,15 @@
 #include "os/process.h"
 
 #include "os/child.h"
+#include "util/descriptors.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 strings process_mapped_files(pool *memory, long pid)
@@ -88,4 +92,16 @@ strings process_open_files(pool *memory, long pid)
         if (path_real(memory, *link))
             PUSH(memory, files, path_real(memory, *link));
     return files;
+}
+
+int process_borrow_output(pool *memory, long pid, int descriptor)
+{
+    const char *path = pool_format(memory, "/proc/%ld/fd/%d", pid, descriptor);
+    struct stat info;
+    if (stat(path, &info) == 0 && (S_ISFIFO(info.st_mode) || S_ISCHR(info.st_mode)))
+        return descriptor_adopt(memory, open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK));
+    /* A file that is opened again has a position of its own, and the two would write over each
+     * other. */
+    int process = descriptor_adopt(memory, (int)syscall(SYS_pidfd_open, pid, 0));
+    return descriptor_adopt(memory, (int)syscall(SYS_pidfd_getfd, process, descriptor, 0));
 }

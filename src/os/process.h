@@ -28,3 +28,7 @@ strings process_first_environment(pool *memory, long pid);
 
 /* The paths of the files that it has open. */
 strings process_open_files(pool *memory, long pid);
+
+/* A descriptor that writes where this one of the process does, or -1. It lasts as long as `memory`.
+ */
+int process_borrow_output(pool *memory, long pid, int descriptor);

@@ -1,5 +1,6 @@
 #include "os/trace.h"
 
+#include "os/traps.h"
 #include "util/files.h"
 #include "util/names.h"
 #include "util/paths.h"
@@ -131,6 +132,16 @@ static void look_at_call(tracer *self, pid_t thread)
     pool_free(scratch);
 }
 
+static bool clear_trap(tracer *self, pid_t thread)
+{
+    pool *scratch = pool_new();
+    const char *label = traps_clear(scratch, self->plan->traps, thread);
+    if (label)
+        write_entry(self, USE_TRAP, thread, pool_format(scratch, "/%s", label), "");
+    pool_free(scratch);
+    return label;
+}
+
 static _Noreturn void end_like(int status)
 {
     if (WIFSIGNALED(status)) {
@@ -183,6 +194,8 @@ static _Noreturn void watch(const trace_plan *plan, pid_t first)
         int event = status >> 16, number = WSTOPSIG(status);
         if (event == PTRACE_EVENT_SECCOMP && self.log)
             look_at_call(&self, pid);
+        if (!event && number == SIGTRAP && plan->traps && self.log && clear_trap(&self, pid))
+            number = 0;
         if (event == PTRACE_EVENT_STOP && number != SIGTRAP)
             ptrace(PTRACE_LISTEN, pid, 0L, 0L);
         else

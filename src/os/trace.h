@@ -12,6 +12,7 @@ typedef struct {
     strings folders; /* if there are any, files outside these are left out */
     bool looks;      /* also list the files that are only asked about */
     bool is_trial; /* list each use however often it comes, with the kinds that only a trial has */
+    const struct names *traps; /* that its files have; may be null */
 } trace_plan;
 
 /* For a child that is about to exec. It returns in a new process, which the caller's then watches,

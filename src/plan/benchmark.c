@@ -6,6 +6,7 @@
 #include "judge/strict.h"
 #include "measure/alone.h"
 #include "measure/metrics.h"
+#include "os/deadline.h"
 #include "plan/confirm.h"
 #include "plan/outside.h"
 #include "plan/readings.h"
@@ -20,18 +21,35 @@ bool benchmark_open(const benchmark_request *request, side *today, fault *error)
         !side_open_today(request, NULL, today, error))
         return false;
     const bench_program *program = today->program;
+    if (deadline_has_passed())
+        return FAIL(error, "%s", deadline_cause());
     return program->found.has_failed || (cases_check_rules(request->memory, request->terms,
                                                            program_case_names(program), error) &&
                                          shares_check(program, request->terms, error));
 }
 
-benchmark_run benchmark_refuse_stale(const benchmark_request *request, const version *base,
-                                     const char *how)
+static comparison *without_cases(const benchmark_request *request, const version *base)
 {
     comparison *made = comparison_new(request->memory, request->name);
     made->run_id = request->run_id;
     made->strict = experiment_is_strict(request, base);
     made->enforced = true;
+    return made;
+}
+
+benchmark_run benchmark_out_of_time(const benchmark_request *request, const version *base)
+{
+    comparison *made = without_cases(request, base);
+    doubt_add(request->memory, made, RULE_NO_VERDICT, NULL, "%s before any case was reached",
+              deadline_cause());
+    accept_doubts(request->memory, &(declared_change){0}, made->doubts);
+    return (benchmark_run){.compared = made};
+}
+
+benchmark_run benchmark_refuse_stale(const benchmark_request *request, const version *base,
+                                     const char *how)
+{
+    comparison *made = without_cases(request, base);
     PUSH(request->memory, made->rejections, (rejection){RULE_STALE_BUILD, .detail = how});
     return (benchmark_run){.compared = made};
 }
@@ -56,8 +74,10 @@ static const names *suspects_in(pool *memory, const comparison *compared)
 /* All that needs no old side: the cases that have not been paired, and the metrics. */
 static bool measure_today(const benchmark_request *request, const side *today, fault *error)
 {
-    if (!alone_measure(today->program, request->progress, error) ||
-        !metrics_check_counters(today->program, request->terms, error))
+    double held_us = experiment_leave_time_for_metrics(request);
+    bool is_measured = alone_measure(today->program, request->progress, error);
+    deadline_give_back(held_us);
+    if (!is_measured || !metrics_check_counters(today->program, request->terms, error))
         return false;
     metrics_measure(today->program, request->terms);
     return shares_measure(request, today, error);
@@ -66,7 +86,7 @@ static bool measure_today(const benchmark_request *request, const side *today, f
 static bool run_smoke(const benchmark_request *request, const side *today, benchmark_run *done,
                       fault *error)
 {
-    if (!alone_smoke(today->program, error) ||
+    if (!alone_smoke(today->program, NULL, error) ||
         !metrics_check_counters(today->program, request->terms, error))
         return false;
     contract *plain = contract_defaults(request->memory);
@@ -130,6 +150,9 @@ static bool run_paired(const version *base, const side *today, acceptances accep
     old_sides old;
     if (!terms_check_base(base, error) || !paired_open(base, today, &old, error))
         return false;
+    /* A program that was cut off has not listed its cases. */
+    if (deadline_has_passed())
+        return FAIL(error, "%s", deadline_cause());
     const char *stale = request->build_state.stale;
     stale = stale ? stale : old.own.stale ? old.own.stale : old.overlay.stale;
     if (stale && (request->terms->top.enforce.on || experiment_is_strict(request, base))) {
@@ -175,6 +198,9 @@ bool benchmark_measure(const benchmark_request *request, const version *base, co
              (rejection){RULE_STALE_BUILD, .detail = known->stale});
     if (known->doubt)
         doubt_add(memory, done->compared, RULE_BUILT_DIFFERENTLY, NULL, "%s", known->doubt);
+    /* It is judged when the shards are merged. */
+    if (request->chosen.dealer)
+        done->compared->overall.verdict = VERDICT_MEASURED;
     strict_conclude(memory, done->compared, &change, !request->project);
     repeat_add_commands(request, base, today->program, done->compared);
     return true;

@@ -19,3 +19,6 @@ bool benchmark_measure(const benchmark_request *request, const version *base, co
 /* For a run that measures nothing, as its build is behind in the way that `how` says. */
 benchmark_run benchmark_refuse_stale(const benchmark_request *request, const version *base,
                                      const char *how);
+
+/* For a run that has failed to get going before its deadline. `base` may be null. */
+benchmark_run benchmark_out_of_time(const benchmark_request *request, const version *base);

@@ -29,6 +29,7 @@ typedef struct {
     bool changes_more;       /* the change touches other files than that source */
     bool only_adds_source;   /* it leaves each old definition in that source as it was */
     const char *stale;       /* how today's build turned out to be behind, or null */
+    bool has_own_input;      /* its arguments or variables may not be today's */
     caveats said;
 } side;
 
@@ -54,8 +55,8 @@ typedef struct builder {
     bool (*open)(const benchmark_request *request, const char *commit, version *self, fault *error);
     /* Builds what is needed, and fills in all of `made` but its program. `today` is open. */
     bool (*build)(const version *self, reading which, const side *today, side *made, fault *error);
-    /* True if two open sides run the same code on the same input. May be null. */
-    bool (*are_same)(const benchmark_request *request, const side *old, const side *today);
+    /* True if two open sides have the same code. */
+    bool (*are_same)(const side *old, const side *today);
     /* What the change declares beside `base`, which may be null. */
     bool (*declared)(const benchmark_request *request, const version *base, declared_change *change,
                      fault *error);

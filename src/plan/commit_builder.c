@@ -1,3 +1,4 @@
+#include "os/deadline.h"
 #include "plan/audit.h"
 #include "plan/builders.h"
 #include "plan/freshness.h"
@@ -260,11 +261,15 @@ static bool build_side(const version *self, reading which, const side *today, si
                            .today = today,
                            .keeps_scripts = !self->has_benchmark,
                            .variables = record_all(&found->current, "environment")};
+    if (deadline_has_passed())
+        return FAIL(error, "%s", deadline_cause());
+    bool was_paused = deadline_pause(true);
     pool *lock = build_lock(request->project->build, error);
     bool is_built = lock && (which == READING_USUAL ? build_usual
                              : which == READING_OWN ? build_own
                                                     : build_todays)(self, &audit, made, error);
     pool_free(lock);
+    deadline_pause(was_paused);
     if (!is_built || self->is_past)
         return is_built;
     freshness known =

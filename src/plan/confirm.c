@@ -2,6 +2,7 @@
 
 #include "judge/doubts.h"
 #include "judge/overall.h"
+#include "os/deadline.h"
 #include "plan/outside.h"
 #include "plan/paired.h"
 #include "util/text.h"
@@ -65,12 +66,15 @@ static comparison *pair_up(const benchmark_request *asked, const side *first,
         memcpy(pool_alloc(memory, 1, sizeof *request), asked, sizeof *request);
     terms->metrics.count = 0;
     request->terms = terms;
-    double left_us = first->program->deadline_us - program_now_us(first->program);
     program_release(first->program);
     version base;
     side today;
     old_sides old = {.base = &base};
-    if (!commit || !request->builder->open(request, commit, &base, error) ||
+    bool was_paused = deadline_pause(!deadline_has_passed()),
+         is_open = commit && (!deadline_has_passed() || FAIL(error, "%s", deadline_cause())) &&
+                   request->builder->open(request, commit, &base, error);
+    deadline_pause(was_paused);
+    if (!is_open ||
         !(base.has_benchmark || FAIL(error, "the baseline's commit has no such benchmark")) ||
         !side_open_today(request, first, &today, error))
         return NULL;
@@ -81,7 +85,6 @@ static comparison *pair_up(const benchmark_request *asked, const side *first,
         !check_is_baseline(memory, &old.own, baseline, error))
         return NULL;
     program_keep_cases(old.own.program, wanted);
-    today.program->deadline_us = program_now_us(today.program) + left_us;
     if (!paired_run(&old, &today, error))
         return NULL;
     comparison *compared = paired_compare(&old, side_result(request, &today));

@@ -25,7 +25,12 @@ typedef struct {
     purpose purpose;
     const version *base; /* whose contract says which `accept` entries have expired; may be null */
     size_t cases;        /* of the benchmark, if several experiments share them; else 0 */
+    caveats *said;       /* gets what the change was found to reach; may be null */
 } experiment;
+
+/* Holds some of the run's time back, if the contract asks for more than times. Returns what to give
+ * back. */
+double experiment_leave_time_for_metrics(const benchmark_request *request);
 
 /* Gives pairs of samples to the cases that both sides have. */
 bool experiment_run(const benchmark_request *request, experiment self, fault *error);

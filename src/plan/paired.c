@@ -76,7 +76,11 @@ bool paired_run(old_sides *self, const side *today, fault *error)
         if (!both[i]->program)
             continue;
         if (!experiment_run(request,
-                            (experiment){{both[i], today}, FOR_A_VERDICT, self->base, self->cases},
+                            (experiment){{both[i], today},
+                                         FOR_A_VERDICT,
+                                         self->base,
+                                         self->cases,
+                                         i ? NULL : &self->said},
                             error))
             return false;
         metrics_measure(both[i]->program, request->terms);

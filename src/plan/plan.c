@@ -9,6 +9,7 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +19,8 @@
 
 static const field plan_fields[] = {
     FIELD("tests", TEXTS, run_plan, tests),
+    FIELD("timed_tests", TEXTS, run_plan, timed_tests),
+    FIELD("timeouts", NUMBERS, run_plan, timeouts),
     FIELD("stale", TRUTH, run_plan, is_stale),
     FIELD("against", TEXT, run_plan, base.against),
     FIELD("folder", TEXT, run_plan, base.folder),
@@ -70,8 +73,8 @@ bool plan_is_asked_to_be_strict(pool *memory)
 static bool check_variables(pool *memory, fault *error)
 {
     cmake_record asked = {memory, process_first_environment(memory, getppid())};
-    strings names =
-        STRINGS("MYELIN_STRICT", "MYELIN_AGAINST", "MYELIN_AGAINST_CMAKE_ARGS", "MYELIN_FILTER");
+    strings names = STRINGS("MYELIN_STRICT", "MYELIN_AGAINST", "MYELIN_AGAINST_CMAKE_ARGS",
+                            "MYELIN_FILTER", "MYELIN_CASE_SHARD");
     if (!plan_is_asked_to_be_strict(memory))
         return true;
     EACH (name, names) {
@@ -99,6 +102,7 @@ static bool list_tests(const current_build *current, run_plan *self, strings *be
     asked.sees_ignored = true;
     if (!ctest_list(current, asked, &meant, error))
         return false;
+    double usual_timeout = ctest_timeout_of_parent(memory, current->folder);
     EACH (test, meant) {
         const ctest_test *kept = ctest_find(running, test->name);
         bool runs = kept && !strings_have(kept->muting, "DISABLED");
@@ -107,6 +111,11 @@ static bool list_tests(const current_build *current, run_plan *self, strings *be
         any_runs |= runs;
         if (is_known || !runs)
             PUSH(memory, self->tests, test->name);
+        double timeout = test->timeout > 0 && !isnan(usual_timeout) ? test->timeout : usual_timeout;
+        if (timeout > 0) {
+            PUSH(memory, self->timed_tests, test->name);
+            PUSH(memory, self->timeouts, timeout);
+        }
         if (runs && text_starts(test->name, "bench."))
             PUSH(memory, *benchmarks, test->name + strlen("bench."));
     }

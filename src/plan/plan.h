@@ -5,9 +5,11 @@
 #include "project/base.h"
 
 typedef struct {
-    strings tests;    /* that the run selects, even if CTest then leaves them out */
-    bool is_stale;    /* a benchmark's build is behind, so its base was not built */
-    base_choice base; /* its `against` is null unless the run is paired */
+    strings tests;       /* that the run selects, even if CTest then leaves them out */
+    strings timed_tests; /* that CTest gives a timeout */
+    doubles timeouts;    /* of each of those, in seconds */
+    bool is_stale;       /* a benchmark's build is behind, so its base was not built */
+    base_choice base;    /* its `against` is null unless the run is paired */
 } run_plan;
 
 /* Checks the build, builds the base, and writes the plan into the results folder. A fault of the

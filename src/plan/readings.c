@@ -34,6 +34,7 @@ static bool try_reading(const reader *self, reading which, attempt *made, fault 
         !request->builder->build(base, which, &made->today, old, why) ||
         !side_open_old(request, &made->today, old, why))
         return false;
+    old->has_own_input = which == READING_OWN;
     program_keep_cases(made->today.program, self->classed);
     if (!paired_run(&made->old, &made->today, why) ||
         !alone_measure(made->today.program, request->progress, why))

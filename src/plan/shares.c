@@ -1,5 +1,6 @@
 #include "plan/shares.h"
 
+#include "os/deadline.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -83,6 +84,8 @@ static const char *obstacle_for(const bench_program *program, const program_case
     const char *why = result->ending != CASE_MEASURED ? result->reason
                       : result->how.untimed_work      ? result->how.untimed_work
                                                       : program_unfit(program, which);
+    if (result->is_unreached)
+        return SERIES_UNREACHED;
     if (!why && result->ending == CASE_MEASURED)
         return NULL;
     return pool_format(program->memory, "%s %s: %s", name,
@@ -121,8 +124,17 @@ bool shares_measure(const benchmark_request *request, const side *today, fault *
     benchmark_request unfiltered = *request;
     unfiltered.chosen = (selection){0};
     side slower, part;
-    if (!side_open_today(&unfiltered, today, &slower, error) ||
-        !side_open_today(&unfiltered, &slower, &part, error))
+    bool is_open = side_open_today(&unfiltered, today, &slower, error) &&
+                   side_open_today(&unfiltered, &slower, &part, error);
+    if (deadline_has_passed()) {
+        series none = series_of(&own_times);
+        none.problem = SERIES_UNREACHED;
+        EACH (which, today->program->cases)
+            if (names_get(wanted, which->which.name))
+                PUSH(request->memory, which->result.series, none);
+        return true;
+    }
+    if (!is_open)
         return false;
     program_release(part.program);
     bench_program *programs[] = {slower.program, part.program};

@@ -32,7 +32,8 @@ static strings newly_skipped(const bench_program *old, const bench_program *curr
         if (each->result.ending == CASE_MEASURED)
             names_add(measured, each->which.name, each);
     EACH (each, current->cases)
-        if (each->result.ending == CASE_SKIPPED && names_get(measured, each->which.name))
+        if (each->result.ending == CASE_SKIPPED && !each->result.is_unreached &&
+            names_get(measured, each->which.name))
             PUSH(current->memory, skipped, each->which.name);
     return skipped;
 }
@@ -49,6 +50,7 @@ bool terms_find_weakenings(const old_sides *old, const bench_program *as_it_ran,
                         {0}},
                        {request->terms, request->chosen, program_case_names(current)}};
     sides[OLD].chosen.narrow = (strings){0};
+    sides[OLD].chosen.dealer = NULL;
     strings functions = {0};
     swept_cases swept = {0};
     EACH (listed, as_it_ran->found.cases)

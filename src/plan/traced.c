@@ -2,6 +2,7 @@
 
 #include "measure/alone.h"
 #include "object/elf.h"
+#include "os/deadline.h"
 #include "os/process.h"
 #include "project/inputs.h"
 #include "project/same_inputs.h"
@@ -9,26 +10,55 @@
 #include "util/folders.h"
 #include "util/text.h"
 
-bool traced_run(const benchmark_request *request, bench_program *current, child_plan plan,
-                trace_plan trace)
+/* Nothing shows what those cases use. `traced` may be null. */
+static void leave_the_untraced(pool *scratch, const bench_program *traced, bench_program *current)
+{
+    names *done = names_new(scratch);
+    for (size_t i = 0; traced && i < traced->cases.count; i++)
+        if (!traced->cases.at[i].result.is_unreached)
+            names_add(done, traced->cases.at[i].which.name, "");
+    EACH (each, current->cases)
+        if (!names_get(done, each->which.name) && !program_samples(each))
+            program_leave_unreached(each);
+}
+
+/* `cut_short` may be null. */
+static bool run_each_once(const benchmark_request *request, bench_program *current, child_plan plan,
+                          void (*cut_short)(pool *, const bench_program *, bench_program *))
 {
     pool *scratch = pool_new();
     gpu_watch *watch = pool_alloc(scratch, 1, sizeof *watch);
     /* A copy knows whether this run already holds the GPU's lock. */
     *watch = *current->watch;
     watch->memory = scratch;
-    plan.trace = &trace;
     fault told_later;
     program_release(current);
     program_request wanted = {current->driver, plan, request->name, current};
+    /* A case that is traced will be run at least twice more. */
+    bool was_paused = deadline_pause(false);
+    double held_us = deadline_hold_back(2.0 / 3);
     bench_program *program =
         program_open(watch, wanted, request->terms, &request->chosen, &told_later);
-    bool is_whole = program && alone_smoke(program, &told_later);
+    bool is_whole = program && alone_smoke(program, request->progress, &told_later);
     if (program)
         EACH (each, program->cases)
             is_whole &= each->result.ending != CASE_FAILED;
+    if (deadline_has_passed()) {
+        if (cut_short)
+            cut_short(scratch, program, current);
+        is_whole = false;
+    }
+    deadline_give_back(held_us);
+    deadline_pause(was_paused);
     pool_free(scratch);
     return is_whole;
+}
+
+bool traced_run(const benchmark_request *request, bench_program *current, child_plan plan,
+                trace_plan trace)
+{
+    plan.trace = &trace;
+    return run_each_once(request, current, plan, leave_the_untraced);
 }
 
 /* In the order of their first use, without those that the run wrote. None if tracing failed. */
@@ -69,8 +99,9 @@ bool traced_check_apart(const benchmark_request *request, const other_build *bas
     return true;
 }
 
-static bool are_alike(const char *old, const char *current, const other_build *from)
+bool traced_are_alike(const void *tree, const char *old, const char *current)
 {
+    const other_build *from = tree;
     if (file_same(old, current) || contents_equal(old, current))
         return true;
     uint64_t size = from ? elf_code_size(old) : 0;
@@ -82,20 +113,38 @@ static bool all_are_alike(strings old, strings current, const other_build *from)
 {
     bool alike = old.count == current.count;
     for (size_t i = 0; alike && i < old.count; i++)
-        alike = are_alike(old.at[i], current.at[i], from);
+        alike = traced_are_alike(from, old.at[i], current.at[i]);
     return alike;
 }
 
-bool traced_are_same(const benchmark_request *request, const side *old_side, const side *today)
+bool traced_are_same(const side *old_side, const side *today)
 {
-    bench_program *old = old_side->program, *current = today->program;
+    const bench_program *old = old_side->program, *current = today->program;
     const other_build *from = old_side->tree;
-    if ((from && !json_equal(json_get(old->built.built, "toolchain"),
-                             json_get(current->built.built, "toolchain"))) ||
-        !are_alike(old->built.program, current->built.program, from) ||
-        !all_are_alike(old->built.libraries, current->built.libraries, from))
-        return false;
-    program_release(old);
-    strings before = files_read(request, current, old->plan);
-    return before.count && all_are_alike(before, files_read(request, current, current->plan), from);
+    return (!from || json_equal(json_get(old->built.built, "toolchain"),
+                                json_get(current->built.built, "toolchain"))) &&
+           traced_are_alike(from, old->built.program, current->built.program) &&
+           all_are_alike(old->built.libraries, current->built.libraries, from);
+}
+
+bool traced_is_untouched(const benchmark_request *request, impact *changes,
+                         bench_program *const sides[SIDES])
+{
+    pool *scratch = pool_new();
+    trial_findings found[SIDES];
+    bool is_clear = true;
+    program_release(sides[OLD]);
+    for (int which = NEW; which >= OLD && is_clear; which--) {
+        trial *traced = trial_new(scratch);
+        child_plan plan = sides[which]->plan;
+        impact_arm(changes, which, traced, &plan);
+        bool has_run = run_each_once(request, sides[NEW], plan, NULL);
+        found[which] = trial_take(scratch, traced);
+        changes->is_whole |= which == NEW && has_run && found[NEW].is_whole;
+        /* One launch does not show the paths that only some take. */
+        is_clear = impact_note(changes, which, found[which]) == REACH_NONE && has_run;
+    }
+    is_clear = is_clear && impact_same_files(changes, found);
+    pool_free(scratch);
+    return is_clear;
 }

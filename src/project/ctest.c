@@ -10,6 +10,7 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,6 +32,8 @@ static ctest_test test_of(pool *memory, const cJSON *listed)
             made.environment = json_strings(memory, value);
         else if (text_is(name, "ENVIRONMENT_MODIFICATION"))
             made.modifications = json_strings(memory, value);
+        else if (text_is(name, "TIMEOUT"))
+            made.timeout = cJSON_GetNumberValue(value);
         else if (text_is(name, "LABELS"))
             made.labels = json_strings(memory, value);
         else if (text_is(name, "FIXTURES_SETUP"))
@@ -144,6 +147,22 @@ strings ctest_environment(pool *memory, const ctest_test *test)
         PUSH(memory, settings, value ? pool_format(memory, "%s=%s", name, value) : name);
     }
     return settings;
+}
+
+double ctest_timeout_of_parent(pool *memory, const char *build)
+{
+    const char *name = process_identify(memory, getppid()).name;
+    if (!name || !text_starts(name, "ctest"))
+        return NAN;
+    strings words = process_arguments(memory, getppid());
+    for (size_t i = 1; i < words.count; i++)
+        if (text_is(words.at[i - 1], "--timeout") || text_starts(words.at[i], "--timeout="))
+            return strtod(strchr(words.at[i], '=') ? strchr(words.at[i], '=') + 1 : words.at[i],
+                          NULL);
+    /* include(CTest) writes one. */
+    const char *settings = file_text(memory, path_join(memory, build, "DartConfiguration.tcl")),
+               *key = "\nTimeOut:", *line = settings ? strstr(settings, key) : NULL;
+    return line ? strtod(line + strlen(key), NULL) : 0;
 }
 
 bool ctest_query_of_parent(pool *memory, ctest_query *query)

@@ -25,3 +25,8 @@ strings ctest_environment(pool *memory, const ctest_test *test);
 /* The folder and the selection of the ctest that started this process. False if its command line
  * does not say, as with a preset or a script; then it is left as it was. */
 bool ctest_query_of_parent(pool *memory, ctest_query *query);
+
+/* The seconds that the ctest which started this process gives a test with no TIMEOUT of its own, as
+ * far as its command line and the build say; else 0. NaN if it was no ctest, so that no timeout
+ * holds. */
+double ctest_timeout_of_parent(pool *memory, const char *build);

@@ -210,10 +210,10 @@ report_part report_benchmark(pool *memory, const comparison *compared)
             times_remark(memory, &part, row);
     EACH (text, compared->warnings)
         PUSH(memory, part.remarks, (remark){.level = REMARK_WARNING, .text = *text});
+    overview_add_reach(memory, &part, compared);
     remark_on_old_side(memory, &part, compared);
     EACH (text, compared->notes)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
-    overview_add_reach(memory, &part, compared);
     remark labels = {.level = REMARK_NOTE, .text = "labels and counters"};
     EACH (row, compared->cases)
         if (row->label)

@@ -39,12 +39,34 @@ void overview_add_mean(pool *memory, report_part *part, const comparison *compar
 
 void overview_add_reach(pool *memory, report_part *part, const comparison *compared)
 {
+    remark uncovered = {
+        .level = REMARK_NOTE,
+        .label = "not covered",
+        .text = pool_format(
+            memory, "no case ran %zu changed function%s, so this verdict says nothing of %s",
+            compared->uncovered.count, plural(compared->uncovered.count),
+            compared->uncovered.count == 1 ? "it" : "them")};
+    EACH (each, compared->uncovered)
+        PUSH(memory, uncovered.details,
+             !each->file ? each->name
+                         : pool_format(memory, each->line > 0 ? "%s (%s:%.0f)" : "%s (%s)",
+                                       each->name, each->file, each->line));
+    if (uncovered.details.count)
+        PUSH(memory, part->remarks, uncovered);
     if (compared->filtered_out > 0)
         PUSH(memory, part->remarks,
              (remark){.level = REMARK_NOTE,
                       .text = pool_format(memory, "a filter left out %.0f case%s",
                                           compared->filtered_out,
                                           plural((size_t)fmin(compared->filtered_out, 2)))});
+    if (compared->case_shard)
+        PUSH(memory, part->remarks,
+             (remark){
+                 .level = REMARK_NOTE,
+                 .text = pool_format(
+                     memory,
+                     "this is shard %s of the cases; `myelin report --shards` judges them together",
+                     compared->case_shard)});
     timed_work least = {NAN, NAN};
     EACH (row, compared->cases)
         if (row->verdict == VERDICT_PASS && !row->short_look)
@@ -116,5 +138,5 @@ void overview_group(pool *memory, report_part *part, report_table *times)
     }
     PUSH(memory, part->tables, table);
     EACH (row, times->rows)
-        row->is_folded = text_is(row->verdict, "pass");
+        row->is_folded = text_is(row->verdict, "pass") || text_is(row->verdict, "not reached");
 }

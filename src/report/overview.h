@@ -6,7 +6,8 @@
 /* A remark on their geometric mean. */
 void overview_add_mean(pool *memory, report_part *part, const comparison *compared);
 
-/* Remarks on what the verdicts can't speak of: the cases left out, and costs too rare to be met. */
+/* Remarks on what the verdicts can't speak of: changed code that no case ran, the cases left out,
+ * and costs too rare to be met. */
 void overview_add_reach(pool *memory, report_part *part, const comparison *compared);
 
 /* For a large suite, adds a table of its families, and folds the plain passes of `times`, whose

@@ -19,7 +19,7 @@ static const char *interval_text(pool *memory, const compared_case *row)
     if (isnan(row->pairs))
         return "";
     if (isnan(row->high))
-        return row->short_look ? "same program" : "unbounded";
+        return row->short_look ? "untouched" : "unbounded";
     return row->low > -1 ? pool_format(memory, "%s to %s", row_change(memory, row->low),
                                        row_change(memory, row->high))
                          : pool_format(memory, "at most %s", row_change(memory, row->high));
@@ -46,6 +46,12 @@ static const char *side_text(pool *memory, const compared_case *row, int side)
                        1e6 / median, unit);
 }
 
+/* One doubt speaks for all such cases. */
+static bool is_unreached(const compared_case *row)
+{
+    return row->verdict == VERDICT_NOISY && !(row->side[NEW].count > 0);
+}
+
 report_row times_row(pool *memory, const compared_case *compared, bool over_limit)
 {
     report_row row = row_start(memory, compared);
@@ -55,6 +61,8 @@ report_row times_row(pool *memory, const compared_case *compared, bool over_limi
     if (over_limit && row.standing != STANDING_FAILED && compared->verdict != VERDICT_SKIPPED) {
         row.standing = STANDING_FAILED;
         row.verdict = "over limit";
+    } else if (is_unreached(compared)) {
+        row.verdict = "not reached";
     } else if (classify_is_faster(compared)) {
         row.verdict = "faster";
     }
@@ -85,7 +93,7 @@ static const char *evidence_text(pool *memory, const report_row *shown)
 {
     const compared_case *row = shown->compared;
     if (row->short_look && row->verdict == VERDICT_PASS)
-        return pool_format(memory, "%s (the same program)", shown->change);
+        return pool_format(memory, "%s (untouched)", shown->change);
     return pool_format(memory, "%s%s (%s, from %g %s%s%s)", shown->change,
                        row->is_by_total
                            ? " in total, as some iterations or processes have become much slower"
@@ -138,6 +146,8 @@ void times_remark(pool *memory, report_part *part, const report_row *shown)
 {
     const compared_case *row = shown->compared;
     remark said = {.level = REMARK_PROBLEM};
+    if (is_unreached(row))
+        return;
     if (row->verdict == VERDICT_DID_NOT_RUN) {
         said.text = row->reason ? row->reason : "failed";
         said.details = text_split(memory, row->output ? row->output : "", "\r\n");

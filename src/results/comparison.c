@@ -26,13 +26,14 @@ bool compared_is_bounded(const compared_case *row)
 
 bool geometric_mean_is_held(const geometric_mean *self)
 {
-    return self->cases > 0 && !isnan(self->budget);
+    return self->cases > 0 && self->verdict != VERDICT_MEASURED;
 }
 
 comparison *comparison_new(pool *memory, const char *benchmark)
 {
     comparison *self = pool_alloc(memory, 1, sizeof *self);
-    *self = (comparison){.benchmark = benchmark, .baseline_age_days = NAN, .paired_cases = NAN};
+    *self = (comparison){
+        .benchmark = benchmark, .baseline_age_days = NAN, .paired_cases = NAN, .dealt_cases = NAN};
     return self;
 }
 
@@ -48,6 +49,7 @@ void comparison_add_caveats(pool *memory, comparison *self, caveats more)
 {
     doubts_append(memory, &self->doubts, more.doubts);
     strings_append(memory, &self->notes, more.notes);
+    self->uncovered = more.uncovered;
 }
 
 size_t comparison_count(const comparison *self, verdict which)

@@ -63,7 +63,7 @@ typedef struct {
     /* Of a paired run. The deltas above are then its estimate, not a ratio of the medians. */
     double low, high; /* bounds of relative_delta */
     double pairs;
-    bool short_look;     /* the sides are the same, so it passes unless its pairs show otherwise */
+    bool short_look;     /* it is untouched, so it passes unless its pairs show otherwise */
     bool over_layouts;   /* each pair stands for a fresh link layout */
     double linked_delta; /* and then, the estimate for the programs as they were linked */
     double stored_delta; /* that a stored baseline showed, when a paired run has decided instead */
@@ -86,11 +86,11 @@ typedef LIST(compared_case) compared_cases;
 typedef struct {
     double cases; /* 0 or NaN if there is none */
     double change, low, high;
-    double budget; /* NaN if it is only shown, and then it has no verdict */
-    verdict verdict;
+    double budget;   /* NaN if it is only shown */
+    verdict verdict; /* VERDICT_MEASURED if it has no budget, or is of only one shard */
 } geometric_mean;
 
-/* True if it has a budget. */
+/* True if it has a verdict. */
 bool geometric_mean_is_held(const geometric_mean *self);
 
 typedef struct {
@@ -119,6 +119,14 @@ typedef struct {
     bool passed;
 } limit;
 
+/* A function that the change touches, and that no case has entered. */
+typedef struct {
+    const char *name, *file; /* the second may be null */
+    double line;
+} uncovered_function;
+
+typedef LIST(uncovered_function) uncovered_functions;
+
 /* One way in which the change loosened the gate beside its base. */
 typedef struct {
     const char *subject; /* a benchmark, benchmark/case or gate.<set>.<gate> */
@@ -140,12 +148,15 @@ typedef struct {
     double paired_cases; /* how many both sides had, which sets the evidence needed to fail */
     compared_cases cases, metrics; /* times, and all else */
     geometric_mean overall;
-    double filtered_out; /* how many cases the filters left out */
+    double filtered_out;    /* how many cases the filters left out */
+    const char *case_shard; /* as "2/4", if it has only that shard's cases; else null */
+    double dealt_cases;     /* and then, how many all the shards have */
     LIST(rejection) rejections;
     LIST(limit) limits;
     differences changes; /* of a paired run: flags, features and variants that are under test */
     weakenings weakenings;
     doubts doubts;
+    uncovered_functions uncovered;
     strings warnings, notes;
 } comparison;
 
@@ -156,6 +167,7 @@ NEVER_NULL comparison *comparison_new(pool *memory, const char *benchmark);
 typedef struct {
     doubts doubts;
     strings notes;
+    uncovered_functions uncovered;
 } caveats;
 
 /* Each adds what is not there yet. */

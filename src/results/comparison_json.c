@@ -125,6 +125,13 @@ static const field weakening_fields[] = {
     {0},
 };
 
+static const field uncovered_fields[] = {
+    FIELD("name", TEXT, uncovered_function, name),
+    FIELD("file", TEXT, uncovered_function, file),
+    FIELD("line", NUMBER, uncovered_function, line),
+    {0},
+};
+
 static const field limit_fields[] = {
     FIELD("name", TEXT, limit, name),
     FIELD("ceiling_us", NUMBER, limit, ceiling_us),
@@ -152,6 +159,8 @@ static const field top_fields[] = {
     FIELD("same_program", TRUTH, comparison, same_program),
     OPTIONAL_FIELD("paired_cases", NUMBER, comparison, paired_cases),
     OPTIONAL_FIELD("filtered_out", NUMBER, comparison, filtered_out),
+    OPTIONAL_FIELD("case_shard", TEXT, comparison, case_shard),
+    OPTIONAL_FIELD("dealt_cases", NUMBER, comparison, dealt_cases),
     FIELD("warnings", TEXTS, comparison, warnings),
     FIELD("notes", TEXTS, comparison, notes),
     FIELD("paired", TRUTH, comparison, paired),
@@ -181,6 +190,7 @@ static void read_case(pool *memory, const cJSON *object, compared_case *row)
 static void write_paired(cJSON *object, const compared_case *row)
 {
     cJSON *bounds = json_put_array(fields_write(object, paired_fields, row), "relative_interval");
+    json_put_bool(object, "untouched", row->short_look);
     json_put_number(bounds, NULL, row->low);
     json_put_number(bounds, NULL, row->high);
     cJSON *estimates = json_put_array(object, "pair_estimates");
@@ -256,6 +266,9 @@ cJSON *comparison_to_json(pool *memory, const comparison *self)
     cJSON *loosened = json_put_array(document, "weakenings");
     EACH (each, self->weakenings)
         fields_write(json_put_object(loosened, NULL), weakening_fields, each);
+    cJSON *uncovered = json_put_array(document, "uncovered");
+    EACH (each, self->uncovered)
+        fields_write(json_put_object(uncovered, NULL), uncovered_fields, each);
     cJSON *metrics = json_put_array(document, "metrics");
     EACH (row, self->metrics) {
         cJSON *object = fields_write(json_put_object(metrics, NULL), metric_fields, row);
@@ -297,8 +310,7 @@ static bool read_overall(const cJSON *object, geometric_mean *self, const char *
 {
     fields_read(NULL, object, overall_fields, self);
     compared_case row = {.name = "the geometric mean", .verdict = VERDICT_MEASURED};
-    bool is_known =
-        !geometric_mean_is_held(self) || read_verdict(object, "class", &row, path, error);
+    bool is_known = !json_text(object, "class") || read_verdict(object, "class", &row, path, error);
     self->verdict = row.verdict;
     return is_known;
 }
@@ -396,6 +408,7 @@ static bool check_shape(const cJSON *document, const char *path, fault *error)
            shape_check_each(document, "cases", named, path, error) &&
            shape_check_each(document, "unclassed", named, path, error) &&
            shape_check_each(document, "metrics", of_metric, path, error) &&
+           shape_check_each(document, "uncovered", named, path, error) &&
            shape_check_each(document, "limits", named, path, error) &&
            shape_check_each(document, "weakenings", loosened, path, error) &&
            shape_check_each(document, "rejections", reasoned, path, error);
@@ -427,6 +440,11 @@ comparison *comparison_from_json(pool *memory, const cJSON *document, const char
         weakening read = {0};
         fields_read(memory, object, weakening_fields, &read);
         PUSH(memory, self->weakenings, read);
+    }
+    JSON_EACH (object, json_get(document, "uncovered")) {
+        uncovered_function read;
+        fields_read(memory, object, uncovered_fields, &read);
+        PUSH(memory, self->uncovered, read);
     }
     read_commands(memory, json_get(document, "commands"), self);
     self->changes = read_differences(memory, json_get(document, "changes"));

@@ -49,7 +49,8 @@ static bool is_dropped(const char *word)
         return starts_with_any(word, STRINGS("-Wl,-rpath", "-Wl,-Map", "-Wl,--dependency-file"));
     /* CMake defines <target>_EXPORTS in shared libraries, so it would only track their names. */
     return strings_have(STRINGS("-c", "-w", "-MD", "-MMD", "-MP", "-pipe", "-Xclang",
-                                "-forward-unknown-to-host-compiler"),
+                                "-forward-unknown-to-host-compiler", "-ffunction-sections",
+                                "-fdata-sections"),
                         word) ||
            (text_starts(word, "-D") && text_ends(word, "_EXPORTS")) ||
            starts_with_any(word,

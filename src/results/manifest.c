@@ -23,6 +23,7 @@ static const field unmeasured_fields[] = {
     FIELD("name", TEXT, case_result, name),
     FIELD("reason", TEXT, case_result, reason),
     FIELD("output", TEXT, case_result, output),
+    FIELD("not_reached", TRUTH, case_result, is_unreached),
     OPTIONAL_FIELD("source", PLACE, case_result, source),
     {0},
 };
@@ -54,6 +55,7 @@ static const field measured_fields[] = {
     OPTIONAL_FIELD("first_layout", WHOLE, case_result, how.first_layout),
     OPTIONAL_FIELD("not_relinked", TEXT, case_result, how.not_relinked),
     OPTIONAL_FIELD("short_look", ANSWER, case_result, how.short_look),
+    OPTIONAL_FIELD("same_program", ANSWER, case_result, how.same_program),
     OPTIONAL_FIELD("shared_cpu", ANSWER, case_result, how.shared_cpu),
     OPTIONAL_FIELD("ran_apart", TEXT, case_result, how.ran_apart),
     {0},

@@ -42,7 +42,8 @@ typedef struct {
     /* Of a paired case: */
     whole first_layout;       /* the pairs from this one on are of fresh layouts, and decide */
     const char *not_relinked; /* why it has none, though its verdict called for them */
-    answer short_look;        /* the sides are the same, so it was not measured to a decision */
+    answer short_look;        /* it is untouched, so it was not measured to a decision */
+    answer same_program;      /* and then, whether that is since the programs are the same */
     answer shared_cpu;        /* the sides ran at once on one CPU, and their CPU times were taken */
     const char *ran_apart;    /* why they could not, with a harness that allows it */
 } conditions;
@@ -51,6 +52,7 @@ typedef struct {
     const char *name;
     case_ending ending;
     const char *reason; /* for a skip or a failure */
+    bool is_unreached;  /* it is skipped only because the run's time was up */
     const char *output; /* the last that a failed case printed */
     const char *label;  /* another harness's label and counters */
     const char *group;  /* what another harness selects it by; never stored */

@@ -51,15 +51,6 @@ bool run_folder_begin(pool *memory, const char *folder, fault *error)
     return file_write(path_join(memory, folder, ID_FILE), id, error);
 }
 
-bool shard_parse(const char *text, shard *found)
-{
-    char *slash = NULL, *end = NULL;
-    found->number = isdigit((unsigned char)*text) ? strtoul(text, &slash, 10) : 0;
-    found->count = slash && *slash == '/' ? strtoul(slash + 1, &end, 10) : 0;
-    return end && !*end && found->number >= 1 && found->number <= found->count &&
-           found->count <= MOST_SHARDS;
-}
-
 bool run_folder_note_shard(pool *memory, const char *folder, shard which, fault *error)
 {
     const char *path = path_join(memory, folder, SHARD_FILE);

@@ -2,6 +2,7 @@
  * that started, so that an old result never passes for new and a lost one is missed. */
 #pragma once
 
+#include "contract/shard.h"
 #include "results/baseline.h"
 
 /* A folder may come from a fork, so a file in it is read only if it is a regular file, and still in
@@ -16,16 +17,6 @@ bool run_folder_inner(pool *memory, const char *folder, strings *found, fault *e
 
 /* Starts a new run. */
 bool run_folder_begin(pool *memory, const char *folder, fault *error);
-
-/* One of the runs that a suite is split into. Both are 0 for a run that is none. */
-typedef struct {
-    size_t number, count;
-} shard;
-
-enum { MOST_SHARDS = 1000 };
-
-/* From "2/4". */
-bool shard_parse(const char *text, shard *found);
 
 bool run_folder_note_shard(pool *memory, const char *folder, shard which, fault *error);
 shard run_folder_shard(pool *memory, const char *folder);

@@ -20,6 +20,9 @@ typedef struct {
 /* A series' `source`, when the benchmark itself gave the values. */
 #define COUNTER_SOURCE "benchmark"
 
+/* A series' `problem`, when the run's time was up. */
+#define SERIES_UNREACHED "the run did not get to it in time"
+
 /* Of an iteration, in microseconds. */
 extern const metric time_metric;
 

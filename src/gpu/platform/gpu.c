@@ -1,6 +1,7 @@
 #include "gpu/platform/gpu.h"
 
 #include "harness/common/number.h"
+#include "os/deadline.h"
 #include "os/host_lock.h"
 #include "util/files.h"
 #include "util/text.h"
@@ -12,7 +13,10 @@ bool gpu_lock(pool *memory, const char *uuid, fault *error)
 {
     host_lock_give_up();
     const char *name = pool_format(memory, "gpu-%s", text_replace(memory, uuid, "/", "_"));
-    return file_lock(memory, host_lock_path(memory, name), error);
+    bool was_paused = deadline_pause(true),
+         is_locked = file_lock(memory, host_lock_path(memory, name), error);
+    deadline_pause(was_paused);
+    return is_locked;
 }
 
 const char *gpu_bare_uuid(const char *text)

@@ -9,7 +9,7 @@ bool any_command_prepare(const bench_program *self, pool *scratch, case_result *
     child_result result;
     plan.command = STRINGS("sh", "-c", plan.before);
     plan.good_codes = (strings){0};
-    plan.trace = NULL;
+    plan.trace = plan.trace && plan.trace->is_trial ? NULL : plan.trace;
     if (!plan.before || launch_run(scratch, plan, self->run->timeout.number, &result, ended))
         return true;
     ended->reason = pool_format(scratch, "run.before_each: %s", ended->reason);

@@ -1,5 +1,7 @@
 #include "measure/drivers/driver.h"
 
+#include "os/deadline.h"
+
 #include <math.h>
 
 void driver_keep_sample(const bench_program *self, program_case *which, double time_us)
@@ -15,6 +17,8 @@ void driver_keep_first(program_case *which, double time_us)
 void driver_keep_ending(program_case *which, const case_result *said)
 {
     case_result *kept = &which->result;
+    if (said->ending == CASE_FAILED && deadline_has_passed())
+        return;
     if (!which->has_ended_once || said->ending > kept->ending) {
         kept->ending = said->ending;
         kept->reason = said->reason;

@@ -57,7 +57,9 @@ typedef struct {
     /* Where the harness sizes its own loop, and a slow first iteration has misled it: */
     bool warms_up;
     double misled_by_us, least_us; /* the second is of a repetition */
-    size_t misleadings;            /* in a row */
+    double
+        shortening; /* what its repetitions are divided by, as it pauses; 0 until that is known */
+    size_t misleadings; /* in a row */
     size_t launch; /* the last that it took samples from, where one launch runs many cases; or of a
                       command's warm-up */
 
@@ -83,7 +85,6 @@ typedef struct bench_program {
     bool is_base;           /* it may lack cases, and dimensions that the contract sets */
     bool fixes_addresses;   /* it would start itself again to get them, so it starts with them */
     double shared_start_us; /* spent on starting processes that serve several cases */
-    double deadline_us;     /* of run.suite_time_limit, on the watch's clock; may be infinite */
     uint16_t offsets;   /* where its heap and stack are to lie in this round, or 0 to leave them */
     double patience_us; /* unless 0, a shorter timeout while it may be waiting for the other side */
     listing found;
@@ -156,7 +157,8 @@ void driver_keep_sample(const bench_program *self, program_case *which, double t
 /* Noise only adds to a first iteration, so the shortest is kept. */
 void driver_keep_first(program_case *which, double time_us);
 
-/* Keeps how a process ended and what it said of the case: the first's, until one does worse. */
+/* Keeps how a process ended and what it said of the case: the first's, until one does worse. A
+ * failure at the deadline is the runner's own doing. */
 void driver_keep_ending(program_case *which, const case_result *said);
 
 /* Keeps the counters that one process reported. */

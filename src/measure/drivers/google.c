@@ -1,4 +1,5 @@
 /* A Google Benchmark program, launched for one case at a time. */
+#include "harness/common/clock.h"
 #include "measure/drivers/google_plan.h"
 #include "measure/drivers/launch.h"
 #include "measure/drivers/trial.h"
@@ -49,14 +50,20 @@ static bool may_have_slept(const child_usage *usage)
 static case_result launch(bench_program *self, pool *scratch, program_case *which, size_t wanted)
 {
     double least_us = self->is_smoke ? 0 : fmax(REPETITION_US, which->long_us / (double)wanted);
-    google_launch asked = {wanted + (wanted < 2 && !which->processes && !self->is_smoke),
-                           .least_us = least_us};
+    google_launch asked = {
+        wanted + (wanted < 2 && !which->processes && !self->is_smoke && !self->plan.trace),
+        .least_us = least_us};
     case_result got;
-    do {
+    which->shortening += self->is_smoke;
+    for (bool is_due = true; is_due;) {
+        double began_us = myelin_now_us();
         const run_result *results = google_collect(self, scratch, which, &asked, &got);
         if (results)
             got = pick(self, scratch, results, which);
-    } while (!self->is_smoke && !self->plan.trace && google_was_misled(which, &got, least_us));
+        is_due = google_fit(self, scratch, which, &got, myelin_now_us() - began_us,
+                            least_us * (double)asked.repetitions) ||
+                 (!self->is_smoke && google_was_misled(which, &got, least_us));
+    }
     which->threaded |= !self->plan.trace && launch_had_company(&asked.usage);
     /* Otherwise all that its wall time has beyond its CPU time was a stranger's. */
     if (which->threaded || keeps_own_time(which) || may_have_slept(&asked.usage) ||
@@ -150,14 +157,18 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
                                                           is_trial ? 2 : wanted, sample_us)};
             done[side].plan.trace = is_trial ? &trials[side]->trace : NULL;
         }
+        double began_us = myelin_now_us();
         launch_together(scratch, (joint_launch *[]){&done[first], &done[!first]},
-                        GOOGLE_RESULTS_OPTION, which[NEW]->run.timeout.number, !is_trial);
+                        GOOGLE_RESULTS_OPTION, google_timeout_us(which[NEW]), !is_trial);
+        double took_us = myelin_now_us() - began_us;
         is_due = false;
         for (int side = OLD; side < SIDES; side++) {
             got[side] = done[side].results
                             ? pick(sides[side], scratch, done[side].results, which[side])
                             : done[side].ended;
-            is_due |= google_was_misled(which[side], &got[side], sample_us);
+            is_due |=
+                google_fit(sides[side], scratch, which[side], &got[side], took_us, 2 * sample_us) ||
+                google_was_misled(which[side], &got[side], sample_us);
         }
         google_share_remedies(which);
     }

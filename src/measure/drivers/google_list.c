@@ -105,7 +105,8 @@ static strings without_copies(bench_program *self, strings lines)
         lines.count
             ? google_collect(self, memory,
                              &(program_case){.definition = &(listed_case){.selector = lines.at[0]},
-                                             .run = *self->run},
+                                             .run = *self->run,
+                                             .shortening = 1},
                              &(google_launch){.repetitions = 1}, &ended)
             : NULL;
     size_t copies =

@@ -1,5 +1,6 @@
 #include "measure/drivers/google_plan.h"
 
+#include "harness/common/clock.h"
 #include "measure/drivers/launch.h"
 #include "util/text.h"
 
@@ -13,6 +14,12 @@
 #define OUTLASTING 4
 
 #define CLOCK_SHOWS_US 30
+
+/* What a launch usually asks for in all, and how many are to fit into a case's time limit. */
+#define USUAL_ASKED_US 8e3
+#define LAUNCHES_IN_LIMIT 100
+#define LEAST_LAUNCH_US 100e3
+#define LEAST_PATIENCE_US 2.5e6
 
 enum { BEYOND_CHANCE = 3, MOST_REMEDIES = 4, MOST_TRIES = 6 };
 
@@ -47,10 +54,15 @@ bool google_has_threads(const program_case *which)
     return strstr(name, "/threads:") && !text_ends(name, "/threads:1");
 }
 
+static double asked_of(const program_case *which, double least_us)
+{
+    return fmax(which->shortening ? least_us / which->shortening : least_us, which->least_us);
+}
+
 child_plan google_timing_plan(const bench_program *self, const program_case *which,
                               size_t repetitions, double least_us)
 {
-    child_plan plan = google_plan(self, which, repetitions, fmax(least_us, which->least_us));
+    child_plan plan = google_plan(self, which, repetitions, asked_of(which, least_us));
     if (which->warms_up)
         PUSH(self->memory, plan.command,
              pool_format(self->memory, "--benchmark_min_warmup_time=%g", WARM_UP_US / 1e6));
@@ -70,11 +82,43 @@ const run_result *google_collect(const bench_program *self, pool *scratch,
         asked->usage = (child_usage){.others_share = NAN};
         plan.usage = &asked->usage;
         const run_result *results = launch_collect(self, scratch, plan, GOOGLE_RESULTS_OPTION,
-                                                   which->run.timeout.number, ended);
+                                                   google_timeout_us(which), ended);
         if (results || tries == MOST_TRIES || !launch_had_company(&asked->usage) ||
             !text_starts(ended->reason, LAUNCH_UNREADABLE))
             return results;
     }
+}
+
+double google_timeout_us(const program_case *which)
+{
+    return which->shortening ? which->run.timeout.number
+                             : fmin(which->run.timeout.number,
+                                    fmax(which->run.time_limit.number / 4, LEAST_PATIENCE_US));
+}
+
+bool google_fit(const bench_program *self, pool *scratch, program_case *which, case_result *got,
+                double took_us, double asked_us)
+{
+    if (which->shortening)
+        return false;
+    bool was_cut = got->ending == CASE_FAILED && took_us >= google_timeout_us(which);
+    double allowed_us = fmax(LEAST_LAUNCH_US, which->run.time_limit.number / LAUNCHES_IN_LIMIT);
+    which->shortening = 1;
+    if (!was_cut &&
+        (got->ending != CASE_MEASURED || got->how.iterations.value < 2 || took_us < allowed_us))
+        return false;
+    case_result ended;
+    double began_us = myelin_now_us();
+    bool has_run = google_collect(self, scratch, which, &(google_launch){.repetitions = 1}, &ended);
+    double fixed_us = myelin_now_us() - began_us;
+    if (!has_run)
+        *got = ended;
+    /* After a costly set-up, the loop may take as long again. */
+    if (has_run && took_us > 2 * fixed_us)
+        which->shortening = was_cut ? INFINITY
+                                    : fmax(1, (took_us - fixed_us) / asked_us * USUAL_ASKED_US /
+                                                  fmax(allowed_us, fixed_us));
+    return was_cut && has_run;
 }
 
 /* A first iteration that was only pre-empted misleads it too, but that is chance, and does harm
@@ -106,7 +150,7 @@ bool google_was_misled(program_case *which, case_result *got, double least_us)
                                                                 : fmax(least_us, which->least_us));
     if (got->ending != CASE_MEASURED || case_times(got)->values.count < 2 ||
         strstr(which->definition->selector, "/iterations:") ||
-        !is_missized(got, fmax(least_us, which->least_us))) {
+        !is_missized(got, asked_of(which, least_us))) {
         which->misleadings = 0;
         return false;
     }
@@ -131,8 +175,10 @@ void google_share_remedies(program_case *const which[SIDES])
 {
     double least_us = fmax(which[OLD]->least_us, which[NEW]->least_us),
            misled_by_us = fmax(which[OLD]->misled_by_us, which[NEW]->misled_by_us);
+    double shortening = fmax(which[OLD]->shortening, which[NEW]->shortening);
     bool warms_up = (which[OLD]->warms_up || which[NEW]->warms_up) && least_us == 0;
     for (int side = OLD; side < SIDES; side++) {
+        which[side]->shortening = shortening;
         which[side]->warms_up = warms_up;
         which[side]->least_us = least_us;
         which[side]->misled_by_us = misled_by_us;

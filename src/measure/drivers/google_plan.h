@@ -35,6 +35,17 @@ const run_result *google_collect(const bench_program *self, pool *scratch,
                                  const program_case *which, google_launch *asked,
                                  case_result *ended);
 
+/* The harness sizes its loop by the time that it measures, so a case that pauses for most of each
+ * iteration can take a thousand times longer than it is asked to. Its first launch therefore gets a
+ * short timeout. */
+double google_timeout_us(const program_case *which);
+
+/* For after each launch, which was asked for `asked_us` in all. If the first took too long, a
+ * launch of single iterations shows whether the loop is to blame, and later repetitions are
+ * shortened. True if `got` was cut off and has to be done again. */
+bool google_fit(const bench_program *self, pool *scratch, program_case *which, case_result *got,
+                double took_us, double asked_us);
+
 /* The harness sizes its loop by the first iterations. If those are slow, as when a table is filled
  * on first use, every repetition gets one iteration, and times the clock. True if that happened in
  * `got`; the next timing plan then tries another remedy, or `got` says that none is left. */

@@ -29,7 +29,9 @@ trial_findings trial_take(pool *memory, trial *self)
     EACH (use, all) {
         found.starts_others |= use->kind == USE_START;
         found.counts_cpus |= use->kind == USE_CPUS;
-        if (use->kind != USE_START && use->kind != USE_CPUS && !trace_is_of_the_system(use))
+        if (use->kind == USE_TRAP)
+            PUSH(memory, found.traps, use->path + 1);
+        else if (use->kind != USE_START && use->kind != USE_CPUS && !trace_is_of_the_system(use))
             PUSH(memory, found.files, *use);
     }
     found.is_whole = self->has_worked && !self->is_incomplete;

@@ -16,6 +16,7 @@ typedef struct {
     bool starts_others; /* threads or processes */
     bool counts_cpus;   /* it asks which it may use, so pinning could change what it does */
     file_uses files;
+    strings traps; /* the labels of those that it has met */
 } trial_findings;
 
 /* What the run has done since this was last called. */

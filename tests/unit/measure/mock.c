@@ -1,5 +1,7 @@
 #include "measure/mock.h"
 
+#include "os/deadline.h"
+
 typedef struct {
     script given;
     program_case *entered; /* null once it has ended */
@@ -8,6 +10,7 @@ typedef struct {
 static gpu_watch watch;
 static strings events;
 static script next_script;
+static double spent_us; /* which the deadline has been brought forward by */
 
 static mock *note(const bench_program *self, char kind, const program_case *which)
 {
@@ -29,6 +32,8 @@ const char *mock_log(const char *kinds)
 static void spend(double time_us)
 {
     watch.overhead_us -= time_us;
+    deadline_give_back(-time_us);
+    spent_us += time_us;
 }
 
 static bool list(bench_program *self, fault *error)
@@ -124,6 +129,10 @@ bench_program *mock_open(const driver *used, script given, const contract *terms
     assert_ok(terms);
     watch.memory = mem;
     next_script = given;
+    const setting *limit = &terms->top.run.suite_time_limit;
+    deadline_give_back(spent_us);
+    spent_us = 0;
+    deadline_start(limit->given ? limit->number : INFINITY);
     static const char *command[] = {"./mock"};
     bench_program *program =
         program_open(&watch, (program_request){used, {.command = {command, 1}}, "mock"}, terms,

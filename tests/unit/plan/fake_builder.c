@@ -62,7 +62,7 @@ static bool build(const version *self, reading which, const side *today, side *m
     return true;
 }
 
-static bool are_same(const benchmark_request *request, const side *old, const side *today)
+static bool are_same(const side *old, const side *today)
 {
     return given.are_same;
 }
