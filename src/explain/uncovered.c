@@ -15,6 +15,8 @@
 
 #define TOOLS_US 5e6
 
+enum { STEP = 2, MOST_ADDRESSES = 20000 };
+
 /* Without what a compiler adds to its copies and parts of a function. */
 static const char *stem_of(pool *memory, const char *symbol)
 {
@@ -49,6 +51,31 @@ static void find_places(toolbox *tools, const char *path, const names *wanted, n
     }
 }
 
+/* A function that has run where it was inlined keeps a copy that nothing enters. */
+static void find_inlined(toolbox *tools, const char *path, const impact *changes, strings *entered)
+{
+    pool *memory = tools->memory;
+    elf_symbols symbols = elf_read_symbols(memory, elf_read(memory, path), SHT_SYMTAB);
+    strings addresses = {0};
+    EACH (symbol, symbols) {
+        const code_mark *met = symbol->name ? names_get(changes->entered, symbol->name) : NULL;
+        for (uint64_t at = 0; met && met->kind == MARK_CHANGED && at < symbol->head.st_size &&
+                              addresses.count < MOST_ADDRESSES;
+             at += STEP)
+            PUSH(memory, addresses,
+                 pool_format(memory, "0x%" PRIx64, (uint64_t)symbol->head.st_value + at));
+    }
+    char *input = text_join(memory, addresses, "\n");
+    strings lines = addresses.count
+                        ? toolbox_run(tools, STRINGS("addr2line", "-f", "-i", "-e", path), "@",
+                                      (buffer){input, strlen(input)})
+                        : (strings){0};
+    /* A function's name, and then its place. */
+    for (size_t i = 0; i < lines.count; i += 2)
+        PUSH(memory, *entered, stem_of(memory, lines.at[i]));
+    strings_sort_unique(entered);
+}
+
 /* What the compiler makes for itself, and the C++ library's templates. */
 static bool is_foreign(const char *symbol)
 {
@@ -60,45 +87,62 @@ static bool is_foreign(const char *symbol)
     return false;
 }
 
+static const char *title_of(const names *titles, const char *stem)
+{
+    return names_get(titles, stem) ? names_get(titles, stem) : stem;
+}
+
+static bool shares_a_file_with_code_that_ran(const impact *changes, const code_mark *own)
+{
+    EACH (each, changes->marked[NEW].all)
+        if ((*each)->object == own->object && names_get(changes->entered, (*each)->symbol))
+            return true;
+    return false;
+}
+
 uncovered_functions uncovered_find(const impact *changes, const bench_program *current,
                                    strings edited)
 {
     uncovered_functions all = {0};
-    if (!changes->files || !changes->is_whole)
-        return all;
     pool *memory = current->memory, *scratch = pool_new();
     names *told = names_new(scratch), *wanted = names_new(scratch), *titles = names_new(scratch),
           *places = names_new(scratch);
+    LIST(const code_mark *) missed = {0};
     strings stems = {0}, entered = {0};
     EACH (each, changes->marked[NEW].all) {
         const char *symbol = (*each)->symbol;
-        if (names_get(changes->entered, symbol))
+        if (names_get(changes->entered, symbol)) {
             PUSH(scratch, entered, stem_of(scratch, symbol));
-        else if ((*each)->kind == MARK_CHANGED && !is_foreign(symbol) &&
-                 names_add(wanted, symbol, symbol))
+        } else if (changes->is_whole && (*each)->kind == MARK_CHANGED && !is_foreign(symbol)) {
+            names_add(wanted, symbol, symbol);
+            PUSH(scratch, missed, *each);
             PUSH(scratch, stems, stem_of(scratch, symbol));
+        }
     }
     toolbox tools = {scratch, myelin_now_us() + fmin(TOOLS_US, deadline_left_us() / 10), NULL};
+    for (size_t i = 0; missed.count && i < changes->files->files[NEW].count; i++) {
+        find_places(&tools, changes->files->files[NEW].at[i].output, wanted, places);
+        find_inlined(&tools, changes->files->files[NEW].at[i].output, changes, &entered);
+    }
     fault left_mangled;
+    strings_append(scratch, &stems, missed.count ? entered : (strings){0});
     demangle(scratch, stems, TOOLS_US, titles, &left_mangled);
-    demangle(scratch, stems.count ? entered : (strings){0}, TOOLS_US, titles, &left_mangled);
-    EACH (file, changes->files->files[NEW])
-        find_places(&tools, file->output, wanted, places);
     /* A constructor has several symbols for its one title. */
     EACH (stem, entered)
-        names_add(told, names_get(titles, *stem) ? names_get(titles, *stem) : *stem, "");
-    EACH (stem, stems) {
-        const char *title = names_get(titles, *stem) ? names_get(titles, *stem) : *stem;
+        names_add(told, title_of(titles, *stem), "");
+    for (size_t i = 0; i < missed.count; i++) {
+        const char *title = title_of(titles, stems.at[i]);
         if (!names_add(told, title, ""))
             continue;
-        const place *known = names_get(places, *stem);
+        const place *known = names_get(places, stems.at[i]);
         place at = known ? *known : edits_search(scratch, title, edited);
         PUSH(memory, all,
              (uncovered_function){
                  pool_copy(memory, title),
                  at.file ? pool_copy(memory, provenance_source(scratch, &current->built, at.file))
                          : NULL,
-                 at.file ? (double)at.line : NAN});
+                 at.file ? (double)at.line : NAN,
+                 !known && shares_a_file_with_code_that_ran(changes, missed.at[i])});
     }
     pool_free(scratch);
     return all;

@@ -138,7 +138,7 @@ static marks kept_marks(pool *memory, marks found)
     marks kept = {.by_symbol = names_new(memory)};
     EACH (each, found.all) {
         code_mark *copy = pool_alloc(memory, 1, sizeof *copy);
-        *copy = (code_mark){pool_copy(memory, (*each)->symbol), (*each)->kind};
+        *copy = (code_mark){pool_copy(memory, (*each)->symbol), (*each)->kind, (*each)->object};
         names_add(kept.by_symbol, copy->symbol, copy);
         PUSH(memory, kept.all, copy);
     }

@@ -28,7 +28,7 @@ typedef struct {
     child_plan plans[SIDES]; /* as they were given */
     size_t pair;             /* the number of the latest unit */
     double began_us, held_us;
-    bool over_layouts;
+    bool over_layouts, is_red;
     const char *broke; /* why no more layouts could be made, or null */
 } pairing;
 
@@ -86,7 +86,7 @@ static bool has_enough(const pairing *self, paired_case *each)
     if ((!may_be_short || tally->typical.decision == PAIRED_OVER) && gets_layouts(self, each))
         return true;
     if (!self->request->survey)
-        return stopping_has_enough(each);
+        return stopping_has_enough(each, self->is_red);
     return tally->changes.count >= self->request->survey ||
            (tally->changes.count >= FEWEST_SURVEYED && stopping_is_late(each));
 }
@@ -221,8 +221,10 @@ static void end_round(pairing *self, double shared_us)
         EACH (estimate, found)
             paired_tally_add(self->memory, &each->tally, *estimate);
         each->done |= found.count && has_enough(self, each);
+        bool is_over = paired_tally_verdict(&each->tally).decision == PAIRED_OVER;
+        self->is_red |= is_over && each->done && !gets_layouts(self, each);
         /* For its explanation. */
-        if (!self->held_us && paired_tally_verdict(&each->tally).decision == PAIRED_OVER)
+        if (!self->held_us && is_over)
             self->held_us = deadline_hold_back(fmin(0.25, EXPLAINING_US / deadline_left_us()));
     }
 }
@@ -272,7 +274,7 @@ static void give_up_layouts(const screened *before, const char *why)
     }
     *each = before->was;
     each->side[NEW]->result.how.not_relinked = why;
-    each->done = stopping_has_enough(each);
+    each->done = stopping_has_enough(each, false);
 }
 
 static bool confirm_over_layouts(pairing *self, fault *error)

@@ -64,15 +64,18 @@ static bool may_yet_be_bounded(const paired_case *self, paired_finding found)
             self->spent_us < LIMITS_FOR_A_BOUND * self->side[NEW]->run.time_limit.number);
 }
 
-bool stopping_has_enough(const paired_case *self)
+bool stopping_has_enough(const paired_case *self, bool is_red)
 {
     const paired_tally *tally = &self->tally;
     paired_finding found = paired_tally_verdict(tally);
     bool late = stopping_is_late(self);
-    /* A slow case must not get away with a regression for want of pairs. */
+    /* A slow case must not get away with a regression for want of pairs. Once another has failed,
+     * it can't. */
     if (found.decision == PAIRED_UNDECIDED)
-        return late && tally->changes.count >= ASSURED_PAIRS && !may_yet_be_bounded(self, found) &&
-               (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally));
+        return late && tally->changes.count >= ASSURED_PAIRS &&
+               (is_red ||
+                (!may_yet_be_bounded(self, found) &&
+                 (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally))));
     if (late)
         return true;
     if (found.decision == PAIRED_WITHIN &&

@@ -3,7 +3,8 @@
 
 #include "measure/pair.h"
 
-bool stopping_has_enough(const paired_case *self);
+/* `is_red` once a case of the benchmark has failed for good. */
+bool stopping_has_enough(const paired_case *self, bool is_red);
 
 bool stopping_is_late(const paired_case *self);
 

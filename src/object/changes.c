@@ -51,7 +51,7 @@ static size_t enqueue_users(marker *self, const piece *used)
     return count;
 }
 
-static void add_mark(const marker *self, const char *symbol, mark_kind kind)
+static code_mark *add_mark(const marker *self, const char *symbol, mark_kind kind)
 {
     code_mark *own = names_get(self->found->by_symbol, symbol);
     if (!own) {
@@ -61,6 +61,7 @@ static void add_mark(const marker *self, const char *symbol, mark_kind kind)
         PUSH(self->memory, self->found->all, own);
     }
     own->kind = kind > own->kind ? kind : own->kind;
+    return own;
 }
 
 static void mark_functions(const marker *self, const piece *code, mark_kind kind)
@@ -152,7 +153,7 @@ static void mark_as_changed(const marker *self, const piece *code, bool is_new,
         if (symbol_is_function(&symbol->head) &&
             (names_get(differing, symbol->name) ||
              (is_one && !(is_new && ELF64_ST_BIND(symbol->head.st_info) == STB_WEAK))))
-            add_mark(self, symbol->name, MARK_CHANGED);
+            add_mark(self, symbol->name, MARK_CHANGED)->object = code->object;
 }
 
 /* What registers the cases refers to them all, so the search ends there. */

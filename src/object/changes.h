@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     const char *symbol;
     mark_kind kind;
+    size_t object; /* the number of the file that a changed one is compiled in */
 } code_mark;
 
 typedef struct {

@@ -89,6 +89,7 @@ static const char *unique_key(piece_list *list, const char *file, const char *se
 static void make_pieces(object *self, const char *name)
 {
     pool *memory = self->list->memory;
+    size_t number = self->list->all.count + 1;
     bool *has_global = pool_alloc(memory, self->sections.count, sizeof *has_global);
     for (size_t i = 0; i < self->symbols.count; i++)
         has_global[section_of(self, i)] |=
@@ -98,7 +99,7 @@ static void make_pieces(object *self, const char *name)
         if (!counts(section) || ((section->head.sh_flags & SHF_MERGE) && !has_global[i]))
             continue;
         piece *made = self->pieces[i] = pool_alloc(memory, 1, sizeof *made);
-        *made = (piece){unique_key(self->list, name, section->name), kind_of(section),
+        *made = (piece){unique_key(self->list, name, section->name), kind_of(section), number,
                         .is_start_up = is_named(section->name, STRINGS(".text.startup"))};
         mix_number(&made->digest, section->head.sh_size);
         mix_number(&made->digest, section->head.sh_addralign);

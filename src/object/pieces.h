@@ -15,6 +15,7 @@ typedef enum {
 typedef struct piece {
     const char *key; /* the same in two builds */
     piece_kind kind;
+    size_t object; /* the same for the pieces of one object file */
     /* Of its bytes, its symbols and its references. Those count by their targets' names, and
      * constants by their content, so it does not depend on what else its file has. */
     uint64_t digest;

@@ -198,7 +198,8 @@ static void read_main_thread(pid_t pid, double *cpu_us, double *queued_us)
 static void reap(child *self)
 {
     double main_us = NAN, queued_us = NAN;
-    if (self->usage)
+    siginfo_t ended;
+    if (self->usage && waitid(P_PID, (id_t)self->pid, &ended, WEXITED | WNOWAIT) == 0)
         read_main_thread(self->pid, &main_us, &queued_us);
     struct rusage used = {0};
     while (wait4(self->pid, &self->status, 0, &used) < 0 && errno == EINTR)

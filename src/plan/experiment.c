@@ -5,6 +5,7 @@
 #include "measure/watch.h"
 #include "os/deadline.h"
 #include "plan/traced.h"
+#include "project/embedded.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -103,6 +104,10 @@ static strings folders_of(pool *memory, const side *old, const side *own)
     if (old->tree) {
         tree_pair trees = own == old ? old->tree->trees : old->tree->from;
         strings_append(memory, &all, STRINGS(trees.build, trees.source));
+        /* An object that the base has taken from today's build has these. */
+        strings_append(memory, &all,
+                       STRINGS(embedded_nowhere(memory, old->tree->from.build),
+                               embedded_nowhere(memory, old->tree->from.source)));
     }
     if (root && *root == '/' && root[1])
         PUSH(memory, all, root);

@@ -30,6 +30,7 @@ typedef struct {
     report_rows rows, metrics; /* times, and all else */
     report_tables tables;      /* of those rows, and of throughput or kernels */
     report_figure figure;
+    bool is_merged; /* from shards of its cases */
 } report_part;
 
 typedef struct {

@@ -46,11 +46,15 @@ void overview_add_reach(pool *memory, report_part *part, const comparison *compa
             memory, "no case ran %zu changed function%s, so this verdict says nothing of %s",
             compared->uncovered.count, plural(compared->uncovered.count),
             compared->uncovered.count == 1 ? "it" : "them")};
-    EACH (each, compared->uncovered)
-        PUSH(memory, uncovered.details,
-             !each->file ? each->name
-                         : pool_format(memory, each->line > 0 ? "%s (%s:%.0f)" : "%s (%s)",
-                                       each->name, each->file, each->line));
+    EACH (each, compared->uncovered) {
+        const char *at = each->file ? pool_format(memory, each->line > 0 ? " (%s:%.0f)" : " (%s)",
+                                                  each->file, each->line)
+                                    : "";
+        PUSH(
+            memory, uncovered.details,
+            pool_format(memory, "%s%s%s", each->name, at,
+                        each->may_be_inlined ? ", unless it ran inlined; -g would show that" : ""));
+    }
     if (uncovered.details.count)
         PUSH(memory, part->remarks, uncovered);
     if (compared->filtered_out > 0)

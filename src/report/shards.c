@@ -27,6 +27,10 @@ void report_check_shards(pool *memory, report *self, size_t expected)
             PUSH(memory, unnumbered, run_folder_id(memory, folder));
     }
     strings_sort_unique(&unnumbered);
+    /* Shards of cases that were run by hand have no folders, and have been checked as they were
+     * merged. */
+    EACH (part, self->parts)
+        expected = !self->folders.count && part->is_merged ? 0 : expected;
     for (size_t number = 1, spare = unnumbered.count; number <= expected; number++) {
         if (!is_there[number] && spare)
             spare--;

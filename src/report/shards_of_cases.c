@@ -109,7 +109,9 @@ static void add_group(pool *memory, const group *one, report *into)
     }
     merged->overall = overall_of(merged->cases, merged->overall.budget);
     overall_add_doubt(memory, merged);
-    PUSH(memory, into->parts, report_benchmark(memory, merged));
+    report_part made = report_benchmark(memory, merged);
+    made.is_merged = true;
+    PUSH(memory, into->parts, made);
 }
 
 void report_merge_shards(pool *memory, report *self, bool is_whole)

@@ -123,6 +123,7 @@ typedef struct {
 typedef struct {
     const char *name, *file; /* the second may be null */
     double line;
+    bool may_be_inlined; /* in changed code that has run; only debugging data would tell */
 } uncovered_function;
 
 typedef LIST(uncovered_function) uncovered_functions;

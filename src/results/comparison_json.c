@@ -129,6 +129,7 @@ static const field uncovered_fields[] = {
     FIELD("name", TEXT, uncovered_function, name),
     FIELD("file", TEXT, uncovered_function, file),
     FIELD("line", NUMBER, uncovered_function, line),
+    FIELD("may_be_inlined", TRUTH, uncovered_function, may_be_inlined),
     {0},
 };
 

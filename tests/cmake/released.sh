@@ -57,7 +57,7 @@ test_the_names_of_metrics() {
   cp "$SOURCE/tests/programs/counted.c" src # which calls myelin_counter
   (cd src && contract 'budget: {relative: 100000%, at_worst: 200000%, overall: 100000%, noisy_dispersion: 100000%}' \
     'metrics: {allocations: {relative: 0%}, allocated_bytes: {ceiling: 0}, peak_memory: {relative: 5%, ceiling: 64MiB}}' \
-    'cases:' '  reports: {metrics: {ratio: {better: higher, relative: 1%, floor: 2, unit: x}}}' \
+    'run: {impact: auto}' 'cases:' '  reports: {metrics: {ratio: {better: higher, relative: 1%, floor: 2, unit: x}}}' \
     '  vector: {at_most: {share: 70%, of: scalar}, metrics: {instructions: {relative: 0.5%, source: auto}}}')
   needs valgrind
   commit src

@@ -85,6 +85,17 @@ static void scratch_file(benchmark::State &state)
 }
 BENCHMARK(scratch_file);
 
+static void pauses(benchmark::State &state)
+{
+    for ([[maybe_unused]] auto iteration : state) {
+        state.PauseTiming();
+        usleep(2000);
+        state.ResumeTiming();
+        spend(200L * factor());
+    }
+}
+BENCHMARK(pauses);
+
 // With PROBES set, it starts a child unless address randomisation is off, as recent versions do.
 __attribute__((constructor)) static void probe()
 {

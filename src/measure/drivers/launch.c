@@ -14,6 +14,8 @@
 #include <string.h>
 
 #define MOST_OTHERS_SHARE 0.02
+/* A process can still be on its way out when its main thread's time is read. */
+#define EXITING_US 300
 /* A longer launch gains too little from being pinned to be worth a trial. */
 #define LONGEST_TRIAL_US 1e6
 
@@ -80,7 +82,8 @@ bool launch_sampled(child_plan plan, myelin_loop_kind loop, const sampled_run *h
 
 bool launch_had_company(const child_usage *usage)
 {
-    return usage->others_share > MOST_OTHERS_SHARE;
+    return usage->others_share > MOST_OTHERS_SHARE &&
+           usage->others_share * usage->cpu_us > EXITING_US;
 }
 
 /* A program keeps the path on its heap, so the path's length moves what it allocates later. */

@@ -55,6 +55,7 @@ static bool enter(bench_program *self, program_case *which, int cpu)
     if (log) {
         fprintf(log, "%c1/mock%c%c", USE_EXECUTE, 0, 0);
         fclose(log);
+        which->processes++;
         return true;
     }
     which->processes++;
