@@ -14,6 +14,7 @@
 
 #define FIRST_LINE_US 5e6
 #define BETWEEN_LINES_US 20e6
+#define BETWEEN_DRAWINGS_US 100e3
 
 enum { WIDTH = 78 };
 
@@ -55,7 +56,7 @@ static void show_progress(const char *stage, const char *name, double share_done
     state.stage = stage;
     state.share = fmax(state.share, share_done);
     bool is_terminal = console_is_terminal(STDERR_FILENO);
-    if (!is_terminal && now_us < state.next_line_us)
+    if (now_us < state.next_line_us && (!is_terminal || state.is_on_screen))
         return;
     pool *scratch = pool_new();
     const char *text = pool_format(scratch, "%s, %.0f%% done%s", stage, floor(100 * state.share),
@@ -68,7 +69,7 @@ static void show_progress(const char *stage, const char *name, double share_done
                 text);
     pool_free(scratch);
     state.is_on_screen = is_terminal;
-    state.next_line_us = now_us + BETWEEN_LINES_US;
+    state.next_line_us = now_us + (is_terminal ? BETWEEN_DRAWINGS_US : BETWEEN_LINES_US);
 }
 
 progress_hook *console_progress(const char *benchmark)

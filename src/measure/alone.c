@@ -13,6 +13,8 @@ typedef struct {
     size_t samples, least_samples, turns_left;
     double limit_us, shared_us; /* the second is its share of making contexts */
     bool done;
+    progress_hook *progress;          /* may be null */
+    double done_before, share_of_all; /* of the whole work: before this turn, and in it */
 } quota;
 
 typedef LIST(quota) quotas;
@@ -80,6 +82,10 @@ static bool take_turn(bench_program *self, quota *due, size_t share, fault *erro
                                 CPU_CURRENT)) {
         size_t count = program_samples(which);
         which->long_us = 0;
+        if (due->progress && count < share)
+            due->progress("measuring", which->which.name,
+                          due->done_before + due->share_of_all * (double)(count - first) /
+                                                 (double)(share - first));
         now_us = program_now_us(self);
         double sample_us = (now_us - ready_us) / (double)(count - first);
         due->done = count >= due->samples ||
@@ -142,10 +148,12 @@ static bool take_rounds(bench_program *self, quotas all, double span_us, progres
             if (span_us > 0)
                 program_pause(began_us + span_us * (double)(round + 1) / (double)rounds -
                               myelin_now_us());
+            due->share_of_all = 1 / (double)(rounds * all.count);
+            due->done_before =
+                (double)(round * all.count + (size_t)(due - all.at)) * due->share_of_all;
             if (progress)
-                progress("measuring", due->which->which.name,
-                         ((double)round + (double)(due - all.at) / (double)all.count) /
-                             (double)rounds);
+                progress("measuring", due->which->which.name, due->done_before);
+            due->progress = progress;
             size_t count = program_samples(due->which), turns = due->turns_left--;
             size_t share = count + (due->samples - count + turns - 1) / turns;
             if (!take_turn(self, due, share, error))

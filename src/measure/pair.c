@@ -279,8 +279,10 @@ static bool launch_at_once(paired_case *self)
                   (self->tally.changes.count && self->tally.old_time > LONG_LOOK_US / 10);
     for (size_t samples = program_samples(current);
          !how->ran_apart && samples == program_samples(current);) {
-        how->ran_apart = used->sample_both(self->programs, self->side, pair_toss(self->coin),
-                                           is_one ? 1 : lengthened(self, SHORT_ROUNDS));
+        how->ran_apart = used->sample_both(
+            self->programs, self->side, pair_toss(self->coin),
+            is_one ? 1
+                   : lengthened(self, how->first_layout.known ? SHORT_ROUNDS / 2 : SHORT_ROUNDS));
         if (deadline_has_passed()) {
             how->ran_apart = NULL;
             break;

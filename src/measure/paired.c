@@ -10,11 +10,14 @@
 #include <math.h>
 
 #define EXPLAINING_US 6e6
+/* Of its time limit, that a quick case takes for a pair. */
+#define QUICK_SHARE 0.01
 
 enum {
     /* The same accidents on both sides cancel, unless a side has one of its own on top. So a case
      * that is still open after this many units gets them drawn for each side. */
     ALIKE_UNITS = 16,
+    USUAL_PAIRS_A_LAYOUT = 3,
     MOST_PAIRS_A_LAYOUT = 5,
     FEWEST_SURVEYED = 12,
     USUAL_PAIRS = 24, /* only for showing progress */
@@ -28,7 +31,7 @@ typedef struct {
     child_plan plans[SIDES]; /* as they were given */
     size_t pair;             /* the number of the latest unit */
     double began_us, held_us;
-    bool over_layouts, is_red;
+    bool over_layouts, are_repeats_cheap, is_red;
     const char *broke; /* why no more layouts could be made, or null */
 } pairing;
 
@@ -156,10 +159,15 @@ static void note_health(paired_case *self)
     self->done |= program_unfit(self->programs[NEW], current) != NULL;
 }
 
-/* One long pair is enough for a layout. */
-static bool takes_part(const paired_case *each, size_t repeat)
+/* One long pair is enough for a layout. A few quick ones are worth taking in any case, since a pass
+ * needs that many processes, and more while they are cheap beside the links. */
+static bool takes_part(const pairing *self, const paired_case *each, size_t repeat)
 {
-    return is_due(each) && !deadline_has_passed() && !(repeat && pair_is_long(each));
+    const program_case *current = each->side[NEW];
+    bool is_quick =
+        each->spent_us < QUICK_SHARE * current->run.time_limit.number * (double)current->processes;
+    return is_due(each) && !deadline_has_passed() &&
+           (!repeat || (!pair_is_long(each) && (self->are_repeats_cheap || is_quick)));
 }
 
 static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *error)
@@ -170,7 +178,7 @@ static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *e
     EACH (each, self->all)
         done += stopping_share_done(each);
     EACH (each, self->all) {
-        if (!takes_part(each, repeat))
+        if (!takes_part(self, each, repeat))
             continue;
         if (!each->spent_us && deadline_left_us() < last_start_us) {
             each->side[NEW]->is_open = false;
@@ -198,7 +206,7 @@ static bool take_turns(pairing *self, size_t repeat, fault *error)
     for (int turn = 0; turn < SIDES; turn++) {
         int side = turn ? !first : first;
         EACH (each, self->all)
-            if (pair_takes_turns(each) && (turn ? each->rounds : takes_part(each, repeat)) &&
+            if (pair_takes_turns(each) && (turn ? each->rounds : takes_part(self, each, repeat)) &&
                 !pair_take_turn(each, side, error))
                 return false;
         program_release(self->request->sides[side]);
@@ -242,11 +250,11 @@ static bool take_rounds(pairing *self, fault *error)
             self->broke = pool_copy(self->memory, why.text);
             return true;
         }
-        /* More pairs are cheap beside the links. */
         double link_us = self->over_layouts ? now_us(self) - began_us : 0;
-        for (size_t repeat = 0; !repeat || (repeat < MOST_PAIRS_A_LAYOUT &&
-                                            now_us(self) < began_us + 1.5 * link_us && link_us > 0);
-             repeat++) {
+        for (size_t repeat = 0; repeat < (self->over_layouts ? MOST_PAIRS_A_LAYOUT : 1); repeat++) {
+            self->are_repeats_cheap = now_us(self) < began_us + 1.5 * link_us;
+            if (repeat >= USUAL_PAIRS_A_LAYOUT && !self->are_repeats_cheap)
+                break;
             accidents_vary(request->sides, plans, unit <= ALIKE_UNITS && !request->survey,
                            self->coin);
             if (!take_pairs(self, open, repeat, error) || !take_turns(self, repeat, error))

@@ -4,10 +4,18 @@
 # a glob of the rows to run, and MACHINES may be "quiet" or "loaded".
 real=$PROGRAMS/real
 mapfile -t workloads < <("$MYELIN" run --list -- "$real/real-myelin-20-0")
-printf 'version: 1\ncases: {"*": {dims: {size: [1, 2, 3, 4, 5, 6, 7]}}}\n' >suite.yaml
-printf '%s\n' 'version: 1' "read: {pattern: '^(.+): ([0-9.]+) us', unit: us}" >text.yaml
+sizes='cases: {"*": {dims: {size: [1, 2, 3, 4, 5, 6, 7]}}}'
+printf '%s\n' 'version: 1' "$sizes" >watched.yaml
 
-classes() { jq -r '.cases[].class'; }
+# terms FILE [LINE...]: every case counts as touched, or an unrelated edit would test no statistics.
+terms() { printf '%s\n' 'version: 1' 'run: {impact: off}' "${@:2}" >"$1"; }
+terms plain.yaml
+terms suite.yaml "$sizes"
+terms text.yaml "read: {pattern: '^(.+): ([0-9.]+) us', unit: us}"
+
+# A case with a doubt counts as `fail`, since it turns a strict run red too.
+classes() { jq -r '.strict as $strict | [.doubts[].subject] as $doubted | .benchmark as $name | .cases[] |
+  if $strict and ("\($name)/\(.name)" | IN($doubted[])) then "fail" else .class end'; }
 
 # paired PROGRAM OLD NEW EDITS BUDGET [OPTION...]: the sides have two of the first EDITS edits.
 paired() {
@@ -15,23 +23,35 @@ paired() {
   local new=$(((old + 1 + trial * 7 / $4 % ($4 - 1)) % $4))
   local harness=$1
   [[ $1 != tails && $1 != team ]] || harness=myelin
-  "$MYELIN" run --json --harness "$harness" --budget-relative "$5%" "${@:6}" \
-    --against "$real/real-$1-$2-$old" -- "$real/real-$1-$3-$new" | classes
+  "$MYELIN" run --json --harness "$harness" --budget-relative "$5%" --contract "${contract:-plain}.yaml" "${@:6}" \
+    --against "$real/real-$1-$2-$old" -- "$real/real-$1-$3-$new" 2>/dev/null | classes || true
 }
 
 neutral() { paired myelin 20 20 16 2; }
 slower() { paired myelin 20 21 6 2 --filter "${workloads[trial % ${#workloads[@]}]}"; }
-suite() { paired myelin 20 20 16 5 --contract suite.yaml; }
+suite() { contract=suite paired myelin 20 20 16 5; }
 google_neutral() { paired google 20 20 6 5; }
 google_slower() { paired google 20 22 6 5; }
-team_neutral() { paired team 20 20 6 10; }
-team_slower() { paired team 20 26 6 10; }
-tails_neutral() { paired tails 20 20 6 10; }
-tails_slower() { paired tails 20 26 6 10; }
-text_neutral() { paired text 20 20 6 10 --contract text.yaml; }
-text_slower() { paired text 20 26 6 10 --contract text.yaml; }
+team_neutral() { paired team 20 20 6 10 --strict; }
+team_slower() { paired team 20 26 6 10 --strict; }
+tails_neutral() { paired tails 20 20 6 10 --strict; }
+tails_slower() { paired tails 20 26 6 10 --strict; }
+text_neutral() { contract=text paired text 20 20 6 10 --strict; }
+text_slower() { contract=text paired text 20 26 6 10 --strict; }
+google_hurried() { paired google 20 20 6 5 --time-limit 5s --filter '*/4'; }
 twice_2() { paired myelin 25 26 6 2; }
 twice_5() { paired myelin 20 22 6 5; }
+
+# These edits leave the order of the libraries alone.
+untouched() {
+  "$MYELIN" run --json --budget-relative 5% --contract watched.yaml --against "$real/real-myelin-20-$((trial % 7 * 2))" \
+    -- "$real/real-myelin-20-$((trial % 7 * 2 + 2))" | classes
+}
+
+# One iteration of the same 98 cases on each side. It gives counts, and no verdicts.
+callgrind() {
+  for _ in old new; do valgrind --quiet --tool=callgrind --callgrind-out-file=/dev/null "$real/real-plain-20-0"; done
+}
 
 # Google Benchmark by itself: ten repetitions of 10 ms a side, and the two-sided U test at 5% that
 # its compare.py applies. A case fails if that finds it slower, and its mean is over the budget too.
@@ -54,7 +74,7 @@ peer_slower() { u_test 22; }
 
 moved() {
   local shifts=(16 32 48 64)
-  "$MYELIN" run --json --budget-relative 2% --against "$real/moved-${shifts[trial % 4]}" \
+  "$MYELIN" run --json --budget-relative 2% --contract plain.yaml --against "$real/moved-${shifts[trial % 4]}" \
     -- "$real/moved-${shifts[(trial + 2) % 4]}" | classes
 }
 
@@ -102,6 +122,9 @@ neutral 72
 moved 100
 slower 112
 suite 3
+untouched 7
+callgrind 3
+google_hurried 3
 google_neutral 2
 google_slower 2
 peer_neutral 2

@@ -1,4 +1,5 @@
-/* real-plain CASE ITERATIONS: the same work with no harness, for Valgrind to count. */
+/* real-plain CASE ITERATIONS: the same work with no harness, for Valgrind to count. With no
+ * arguments, it runs every case once at each of seven sizes. */
 #include "work.h"
 
 #include <stdlib.h>
@@ -6,6 +7,12 @@
 
 int main(int argc, char **argv)
 {
+    for (int size = 1; argc == 1 && size <= 7; size++) {
+#define RUN(name) work_prepare(size), work_iterate(name);
+        WORKLOADS(RUN)
+    }
+    if (argc == 1)
+        return 0;
     size_t (*chosen)(void) = NULL;
 #define CHOOSE(name) chosen = argc == 3 && strcmp(argv[1], #name) == 0 ? name : chosen;
     WORKLOADS(CHOOSE)
