@@ -20,14 +20,15 @@ enum { WIDTH = 78 };
 
 static struct {
     const char *benchmark, *stage;
-    double stage_began_us, next_line_us, share;
+    double stage_began_us, next_line_us, first_share, share;
     bool is_on_screen;
 } state;
 
 static const char *estimate(pool *memory, double now_us)
 {
-    double left_us =
-        fmin((now_us - state.stage_began_us) * (1 - state.share) / state.share, deadline_left_us());
+    double gained = state.share - state.first_share,
+           left_us = fmin((now_us - state.stage_began_us) * (1 - state.share) / gained,
+                          deadline_left_us());
     if (!isfinite(left_us))
         return "";
     return left_us < 90e6 ? pool_format(memory, ", about %.0f s left", ceil(left_us / 1e6))
@@ -51,7 +52,7 @@ static void show_progress(const char *stage, const char *name, double share_done
     double now_us = myelin_now_us();
     if (stage != state.stage || share_done == 0) {
         state.stage_began_us = now_us;
-        state.share = 0;
+        state.share = state.first_share = share_done;
     }
     state.stage = stage;
     state.share = fmax(state.share, share_done);

@@ -215,7 +215,14 @@ bool alone_look_again(bench_program *self, const names *suspects, progress_hook 
 bool alone_smoke(bench_program *self, progress_hook *progress, fault *error)
 {
     self->is_smoke = true;
+    size_t grouped = 0;
     EACH (which, self->cases) {
+        case_group group =
+            grouped ? (case_group){0} : program_group_from(self, self->memory, which);
+        if (group.count)
+            self->driver->prepare(self, self->memory, group, 1, 0);
+        grouped += group.count;
+        grouped -= grouped > 0;
         if (progress)
             progress("tracing", which->which.name,
                      (double)(which - self->cases.at) / (double)self->cases.count);

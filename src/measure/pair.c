@@ -190,9 +190,12 @@ bool pair_is_long(const paired_case *self)
            paired_tally_wants_long_pair(&self->tally);
 }
 
-static double long_us(const paired_case *self)
+double pair_long_us(const paired_case *self)
 {
-    return LONG_LOOK_US * fmin(MOST_GROWTH, pow(LONG_GROWTH, (double)self->tally.totals.count));
+    return !pair_is_long(self)
+               ? 0
+               : LONG_LOOK_US *
+                     fmin(MOST_GROWTH, pow(LONG_GROWTH, (double)self->tally.totals.count));
 }
 
 /* Most of a pair's noise is that of its batches, so a case that stays open gets more of them. */
@@ -216,7 +219,7 @@ static size_t rounds_for(paired_case *self, double set_up_us)
     rounds = fmax(FEWEST_ROUNDS, fmin(rounds, affordable));
     if (pair_is_long(self))
         rounds = fmax(2 * rounds,
-                      SIDES * long_us(self) /
+                      SIDES * pair_long_us(self) /
                           fmax(self->round_us / (double)(self->rewarming + 1), BATCH_NS / 1e3));
     return (size_t)rounds;
 }
@@ -297,7 +300,7 @@ static bool launch_at_once(paired_case *self)
  * one short turn on each side. */
 static bool launch_pair(paired_case *self, fault *error)
 {
-    self->side[OLD]->long_us = self->side[NEW]->long_us = pair_is_long(self) ? long_us(self) : 0;
+    self->side[OLD]->long_us = self->side[NEW]->long_us = pair_long_us(self);
     if (launch_at_once(self))
         return true;
     /* Both sides are pinned, or neither. */

@@ -18,6 +18,7 @@ typedef struct {
     size_t first_pair; /* of those in the tally */
     size_t earlier_processes; /* of the new side, which those leave out */
     bool is_untouched;        /* it runs no changed code, and reads no changed data */
+    bool is_watched;          /* together with other cases, which has shown that or the opposite */
     bool is_tried, done;
     double began_us;            /* of the live pair */
     double spent_us, shared_us; /* the second is its share of making contexts */
@@ -42,6 +43,9 @@ bool pair_take(paired_case *self, size_t open, fault *error);
 /* True if the next pair is a long one, in which a cost that is paid once in many iterations can
  * show. Those come once the typical time has passed. */
 bool pair_is_long(const paired_case *self);
+
+/* How long each side of it is then to run; else 0. */
+double pair_long_us(const paired_case *self);
 
 /* Forgets the pairs so far, and measures the case as its sides now are known to need. With a
  * reason, they take turns. */

@@ -3,6 +3,7 @@
 #include "harness/common/clock.h"
 #include "measure/accidents.h"
 #include "measure/habits.h"
+#include "measure/sharing.h"
 #include "measure/stopping.h"
 #include "measure/watch.h"
 #include "os/deadline.h"
@@ -173,13 +174,18 @@ static bool takes_part(const pairing *self, const paired_case *each, size_t repe
 static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *error)
 {
     const paired_request *request = self->request;
+    pool *scratch = pool_new();
+    case_list due = {0};
     /* First pairs must leave time to decide some of the cases. */
     double last_start_us = deadline_left_us() / 2, done = 0;
-    EACH (each, self->all)
-        done += stopping_share_done(each);
     EACH (each, self->all) {
-        if (!takes_part(self, each, repeat))
-            continue;
+        done += stopping_share_done(each);
+        if (takes_part(self, each, repeat) && !pair_takes_turns(each))
+            PUSH(scratch, due, each);
+    }
+    bool is_valid = true;
+    for (size_t i = 0; i < due.count && is_valid && !deadline_has_passed(); i++) {
+        paired_case *each = due.at[i];
         if (!each->spent_us && deadline_left_us() < last_start_us) {
             each->side[NEW]->is_open = false;
             continue;
@@ -188,15 +194,16 @@ static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *e
             request->progress("pairing", each->side[NEW]->which.name,
                               done / (double)self->all.count);
         done += repeat ? 0 : (1 - stopping_share_done(each)) / USUAL_PAIRS;
-        if (pair_takes_turns(each))
-            continue;
-        if (!pair_take(each, open, error))
-            return false;
+        sharing_prepare(scratch, (case_list){due.at + i, due.count - i, 0});
+        is_valid = pair_take(each, open, error);
         note_health(each);
     }
+    EACH (each, due)
+        (*each)->side[OLD]->prepared = (*each)->side[NEW]->prepared = NULL;
+    pool_free(scratch);
     program_release(request->sides[OLD]);
     program_release(request->sides[NEW]);
-    return true;
+    return is_valid;
 }
 
 /* One side's process serves every case that takes turns, and ends before the other's starts. */

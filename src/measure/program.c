@@ -5,6 +5,7 @@
 #include "util/text.h"
 
 #include <math.h>
+#include <string.h>
 #include <time.h>
 
 #define PAIRED_WARM_UP_NS 500e3
@@ -189,6 +190,27 @@ void program_pause(double time_us)
 size_t program_samples(const program_case *which)
 {
     return case_times(&which->result)->values.count;
+}
+
+bool program_is_one_family(const program_case *one, const program_case *other)
+{
+    const char *name = one->which.name;
+    return strncmp(name, other->which.name, strcspn(name, "/") + 1) == 0;
+}
+
+case_group program_group_from(const bench_program *self, pool *memory, program_case *first)
+{
+    enum { FEWEST = 12, MOST = 36 };
+    case_group group = {0};
+    if (!self->driver->prepare || self->cases.count <= MANY_CASES)
+        return group;
+    for (program_case *next = first;
+         next < self->cases.at + self->cases.count && group.count < MOST; next++) {
+        if (group.count >= FEWEST && !program_is_one_family(next, next - 1))
+            break;
+        PUSH(memory, group, next);
+    }
+    return group;
 }
 
 void program_leave_unreached(program_case *which)

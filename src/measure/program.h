@@ -45,6 +45,12 @@ void program_pause(double time_us);
 
 size_t program_samples(const program_case *which);
 
+bool program_is_one_family(const program_case *one, const program_case *other);
+
+/* The cases from `first` on that one launch is to serve, or none if the program gains nothing by
+ * that. It ends with a family of cases, where it can. */
+case_group program_group_from(const bench_program *self, pool *memory, program_case *first);
+
 /* For a case that the deadline has left with too little to judge. */
 void program_leave_unreached(program_case *which);
 

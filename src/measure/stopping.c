@@ -146,10 +146,14 @@ static int cheapest_first(const void *left, const void *right)
 void stopping_choose(pool *memory, paired_cases all, double left_us)
 {
     LIST(bid) bids = {0};
-    double spare_us = left_us;
+    double spare_us = left_us, round_us = 0;
+    EACH (each, all)
+        if (!each->done && each->tally.changes.count)
+            round_us += each->spent_us / (double)each->tally.changes.count;
+    bool is_ample = round_us * 2 * PROCESSES_FOR_A_PASS < left_us;
     EACH (each, all) {
-        each->side[NEW]->is_open = !each->done && isinf(left_us);
-        if (!each->done && !isinf(left_us) && each->tally.changes.count)
+        each->side[NEW]->is_open = !each->done && is_ample;
+        if (!each->done && !is_ample && each->tally.changes.count)
             PUSH(memory, bids, (bid){each, cost_of(each)});
     }
     if (bids.count)

@@ -1,31 +1,30 @@
 #include "measure/watch.h"
 
 #include "harness/common/clock.h"
+#include "measure/watch_groups.h"
 #include "os/deadline.h"
 #include "util/text.h"
 
 #include <math.h>
 
-/* A case that comes near the change may take the path to it in only some processes. It is watched
- * in as many as a pass would meet, within this share of its time limit. */
-#define NEAR_SHARE 0.025
 /* Of the run's time, which is kept for the cases that are touched. */
 #define KEPT_SHARE 0.25
 
 enum { SAMPLES = 8 };
 
 typedef struct {
+    program_case *which;
+    program_case was;
+} saved_case;
+
+typedef struct {
     impact *changes;
     bench_program *const *sides;
+    LIST(saved_case) forgotten;
     trial *traced[SIDES];
     pool *memory;
     trial_findings earlier[SIDES]; /* of a process that serves several cases */
 } watcher;
-
-typedef struct {
-    program_case *which;
-    program_case was;
-} saved_case;
 
 bool watch_tells_cases_apart(const driver *used)
 {
@@ -48,13 +47,11 @@ static trial_findings run_once(watcher *self, int side, program_case *which, boo
     bench_program *program = self->sides[side];
     bool has_traps = self->changes->files != NULL;
     program_get_ready(program, which, MYELIN_BATCH_NS);
-    /* Repetitions of another length would find the caches in another state. */
-    which->long_us = has_traps && is_long ? LONG_LOOK_US / (side == NEW ? 1 : 2) : 0;
+    which->long_us = has_traps && is_long ? WATCHED_LAUNCH_US : 0;
     if (program->driver->loop)
-        sample_loop(program, which, side == NEW ? which->long_us : 0);
+        sample_loop(program, which, has_traps && is_long && side == NEW ? LONG_LOOK_US : 0);
     else
-        program->driver->sample(program, which, has_traps && side == NEW && is_long ? 2 : 1,
-                                CPU_NONE);
+        program->driver->sample(program, which, 1, CPU_NONE);
     which->long_us = 0;
     fault told_later;
     bool is_valid = program_leave(program, which, &told_later), is_fresh = false;
@@ -126,48 +123,62 @@ static void keep_samples(const saved_case *saved)
     which->result.how.first_us = NAN;
 }
 
+static void watch_case(watcher *self, program_case *current, paired_case *each, size_t pair)
+{
+    saved_case saved[] = {{current, *current},
+                          {each ? each->side[OLD] : current, each ? *each->side[OLD] : *current}};
+    saved[0].which->pair = saved[1].which->pair = pair;
+    bool is_clear = is_untouched(self, current, each);
+    if (each)
+        each->is_untouched = is_clear;
+    for (size_t i = 0; i < COUNT(saved); i++) {
+        saved[i].was.shortening = current->result.ending == CASE_MEASURED ? current->shortening : 0;
+        saved[i].was.shares_launches = current->shares_launches;
+        if (is_clear && !current->on_gpu)
+            keep_samples(&saved[i]);
+        else
+            PUSH(self->memory, self->forgotten, saved[i]);
+    }
+}
+
 void watch_cases(impact *changes, bench_program *const sides[SIDES], paired_cases all, size_t pair,
                  progress_hook *progress)
 {
     watcher self = {changes, sides, .memory = pool_new()};
     child_plan plans[] = {sides[OLD]->plan, sides[NEW]->plan};
-    LIST(saved_case) forgotten = {0};
     for (int side = OLD; side < SIDES; side++) {
         program_release(sides[side]);
         impact_arm(changes, side, self.traced[side] = trial_new(self.memory), &sides[side]->plan);
     }
     double held_us = deadline_hold_back(KEPT_SHARE);
     changes->is_whole = true;
-    paired_case *next = all.at;
+    paired_case *next = all.at, *end = all.at + all.count;
+    const program_case *ungrouped = sides[NEW]->cases.at;
     EACH (current, sides[NEW]->cases) {
-        paired_case *each =
-            next && next < all.at + all.count && next->side[NEW] == current ? next++ : NULL;
-        changes->is_whole &= !deadline_has_passed() && !current->result.is_unreached;
-        if (deadline_has_passed() || current->result.ending != CASE_MEASURED ||
-            (!each && !changes->files))
-            continue;
         if (progress)
             progress("watching for changed code", current->which.name,
                      (double)(current - sides[NEW]->cases.at) / (double)sides[NEW]->cases.count);
-        saved_case saved[] = {
-            {current, *current},
-            {each ? each->side[OLD] : current, each ? *each->side[OLD] : *current}};
-        saved[0].which->pair = saved[1].which->pair = pair;
-        bool is_clear = is_untouched(&self, current, each);
-        if (each)
-            each->is_untouched = is_clear;
-        for (size_t i = 0; i < COUNT(saved); i++)
-            if (is_clear && !current->on_gpu)
-                keep_samples(&saved[i]);
-            else
-                PUSH(self.memory, forgotten, saved[i]);
+        if (current >= ungrouped && next < end && !deadline_has_passed()) {
+            ungrouped = current + program_group_from(sides[NEW], self.memory, current).count;
+            paired_cases group = {next, 0, 0};
+            while (next + group.count < end && next[group.count].side[NEW] < ungrouped)
+                group.count++;
+            watch_group(changes, self.traced, group, pair);
+        }
+        paired_case *each = next < end && next->side[NEW] == current ? next++ : NULL;
+        if (each && each->is_watched)
+            continue;
+        changes->is_whole &= !deadline_has_passed() && !current->result.is_unreached;
+        if (!deadline_has_passed() && current->result.ending == CASE_MEASURED &&
+            (each || changes->files))
+            watch_case(&self, current, each, pair);
     }
     for (int side = OLD; side < SIDES; side++) {
         program_release(sides[side]);
         sides[side]->plan = plans[side];
     }
     deadline_give_back(held_us);
-    EACH (saved, forgotten)
+    EACH (saved, self.forgotten)
         put_back(saved, pair);
     pool_free(self.memory);
 }

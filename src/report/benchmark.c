@@ -216,7 +216,7 @@ report_part report_benchmark(pool *memory, const comparison *compared)
         PUSH(memory, part.remarks, (remark){.level = REMARK_NOTE, .text = *text});
     remark labels = {.level = REMARK_NOTE, .text = "labels and counters"};
     EACH (row, compared->cases)
-        if (row->label)
+        if (row->label && (compared->cases.count <= LARGE_SUITE || row->verdict != VERDICT_PASS))
             PUSH(memory, labels.details, pool_format(memory, "%s: %s", row->name, row->label));
     if (labels.details.count)
         PUSH(memory, part.remarks, labels);

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGE_SUITE = 40 };
-
 void overview_add_mean(pool *memory, report_part *part, const comparison *compared)
 {
     const geometric_mean *mean = &compared->overall;
@@ -109,7 +107,8 @@ static families families_of(pool *memory, report_rows rows)
             PUSH(memory, all, own);
         }
         own->cases++;
-        double change = row->compared->relative_delta;
+        bool counts_as_same = row->compared->short_look && row->compared->verdict == VERDICT_PASS;
+        double change = counts_as_same ? 0 : row->compared->relative_delta;
         if (!verdict_is_class(row->compared->verdict) || !isfinite(log1p(change)))
             continue;
         own->changed++;

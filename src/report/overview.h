@@ -10,6 +10,8 @@ void overview_add_mean(pool *memory, report_part *part, const comparison *compar
  * and costs too rare to be met. */
 void overview_add_reach(pool *memory, report_part *part, const comparison *compared);
 
+enum { LARGE_SUITE = 40 }; /* a suite with more cases is large */
+
 /* For a large suite, adds a table of its families, and folds the plain passes of `times`, whose
  * rows are the part's. */
 void overview_group(pool *memory, report_part *part, report_table *times);

@@ -226,6 +226,38 @@ END
   holds $comparison '[.cases[].class] == ["fail", "pass"]'
 }
 
+test_a_large_google_suite_shares_its_costly_launches() { # slow
+  project "C CXX" 'find_package(Myelin REQUIRED)' 'find_package(benchmark REQUIRED)' 'add_executable(g g.cpp work.c)' \
+    'target_link_libraries(g benchmark::benchmark_main)' 'myelin_add_benchmark(speed TARGET g HARNESS google CONTRACT c.yaml)'
+  (cd src && contract 'run: {layouts: off}')
+  cat >src/g.cpp <<'END'
+#include "chain.h"
+#include <benchmark/benchmark.h>
+#include <sys/resource.h>
+extern "C" uint64_t work(uint64_t);
+static const bool started = [] {
+    rusage used{};
+    while (used.ru_utime.tv_usec + used.ru_stime.tv_usec < 80000)
+        getrusage(RUSAGE_SELF, &used);
+    return true;
+}();
+static void all(benchmark::State &s) { for (auto _ : s) work(1); }
+static void some(benchmark::State &s) { for (auto _ : s) if (s.range(0) % 7 == 3) work(1); else spend(10000); }
+static void none(benchmark::State &s) { for (auto _ : s) spend(10000); }
+BENCHMARK(all)->DenseRange(1, 9);
+BENCHMARK(some)->DenseRange(1, 12);
+BENCHMARK(none)->DenseRange(1, 20);
+END
+  commit src
+  set_work 20000
+  configure
+  build
+  MYELIN_STRICT=1 against main 8
+  same "$(jq -r '[.cases[] | select(.class == "fail") | .name] | join(" ")' $comparison)" "$(echo all/{1..9} some/3 some/10)"
+  holds $comparison '[.cases[] | select(.untouched and .class == "pass")] | length == 30'
+  holds build/myelin-results/speed.manifest.json '.cases[0].ran_apart == "one launch of each serves many cases"'
+}
+
 test_a_run_ends_in_time_for_ctests_timeout() {
   real_clock
   project C 'find_package(Myelin REQUIRED)' 'myelin_add_benchmark(speed COMMAND sleep 0.1 CONTRACT c.yaml TIMEOUT 8)'

@@ -47,6 +47,9 @@ typedef struct {
     double long_us;
 
     /* Set by the driver. */
+    bool shares_launches; /* its start is costly, and one launch can serve other cases too */
+    const case_result
+        *prepared; /* its next `sample` takes this, and launches nothing; may be null */
     size_t processes;
     case_result *counters; /* its series are what each process reported; may be null */
     bool has_ended_once;
@@ -69,6 +72,11 @@ typedef struct {
     answer is_solitary; /* as a trial has shown, where the runner can't ask the program */
 } program_case;
 
+typedef LIST(program_case *) case_group;
+
+/* A suite with more cases than this is worth sharing launches for. */
+enum { MANY_CASES = 32 };
+
 typedef struct bench_program {
     pool *memory;
     const struct driver *driver;
@@ -85,6 +93,7 @@ typedef struct bench_program {
     bool is_base;           /* it may lack cases, and dimensions that the contract sets */
     bool fixes_addresses;   /* it would start itself again to get them, so it starts with them */
     double shared_start_us; /* spent on starting processes that serve several cases */
+    double start_cost_us;   /* of the last case that was found to have a costly start, or 0 */
     uint16_t offsets;   /* where its heap and stack are to lie in this round, or 0 to leave them */
     double patience_us; /* unless 0, a shorter timeout while it may be waiting for the other side */
     listing found;
@@ -139,6 +148,11 @@ typedef struct driver {
      * case's times would mean nothing that way. */
     const char *(*sample_both)(bench_program *const sides[SIDES], program_case *const which[SIDES],
                                int first, size_t wanted);
+    /* Runs the cases in one launch, with `wanted` samples each, in all `long_us` unless that is 0.
+     * Sets `prepared`, in `scratch`, for those that it has served. True if most of the launch went
+     * into a costly start. */
+    bool (*prepare)(bench_program *self, pool *scratch, case_group cases, size_t wanted,
+                    double long_us);
     /* Adds the case's count for an iteration, or its peak, from processes that give no time. */
     bool (*count)(bench_program *self, const program_case *which, count_kind kind, series *into,
                   fault *why);

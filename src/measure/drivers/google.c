@@ -15,7 +15,10 @@
 /* A loop whose wall time is this many times its CPU time, and not for want of a CPU, has slept. */
 #define SLEEP_SHOWS 1.05
 
+#define LEAST_GROUP_PATIENCE_US 10e6
+
 #define HAS_COMPANY "it uses threads or other processes"
+#define SHARES_LAUNCHES "one launch of each serves many cases"
 #define SLEEPS "it sleeps or waits"
 
 /* A process that never sleeps still gives up the CPU as it ends. Now and then it waits for a lock
@@ -55,13 +58,17 @@ static case_result launch(bench_program *self, pool *scratch, program_case *whic
         .least_us = least_us};
     case_result got;
     which->shortening += self->is_smoke;
+    if (which->prepared) {
+        got = *which->prepared;
+        which->prepared = NULL;
+        if (self->is_smoke || !google_was_misled(which, &got, least_us))
+            return got;
+    }
     for (bool is_due = true; is_due;) {
-        double began_us = myelin_now_us();
         const run_result *results = google_collect(self, scratch, which, &asked, &got);
         if (results)
             got = pick(self, scratch, results, which);
-        is_due = google_fit(self, scratch, which, &got, myelin_now_us() - began_us,
-                            least_us * (double)asked.repetitions) ||
+        is_due = google_fit(self, scratch, which, &got, &asked) ||
                  (!self->is_smoke && google_was_misled(which, &got, least_us));
     }
     which->threaded |= !self->plan.trace && launch_had_company(&asked.usage);
@@ -70,6 +77,43 @@ static case_result launch(bench_program *self, pool *scratch, program_case *whic
         isnan(asked.usage.others_share))
         got.cpu_times.count = 0;
     return got;
+}
+
+/* A case that has needed a remedy for a slow first iteration, or that does not get through, is left
+ * to a launch of its own. */
+static bool prepare(bench_program *self, pool *scratch, case_group cases, size_t wanted,
+                    double long_us)
+{
+    strings selectors = {0};
+    bool keeps_to_cpu = true;
+    EACH (each, cases) {
+        PUSH(scratch, selectors, (*each)->definition->selector);
+        keeps_to_cpu &= !is_known_threaded(*each);
+    }
+    program_case all = {.definition =
+                            &(listed_case){.selector = text_join(scratch, selectors, "\n")},
+                        .run = cases.at[0]->run,
+                        .shortening = 1};
+    all.run.timeout.number =
+        fmin(all.run.timeout.number, fmax(all.run.time_limit.number, LEAST_GROUP_PATIENCE_US));
+    google_launch asked = {
+        wanted, .least_us = self->is_smoke ? 0 : fmax(REPETITION_US, long_us / (double)wanted)};
+    case_result ended;
+    const run_result *results = google_collect(self, scratch, &all, &asked, &ended);
+    keeps_to_cpu &= !launch_had_company(&asked.usage) && !may_have_slept(&asked.usage) &&
+                    !isnan(asked.usage.others_share);
+    double timed_us = 0;
+    EACH (each, cases) {
+        program_case *which = *each;
+        case_result *got = pool_alloc(scratch, 1, sizeof *got);
+        *got = results ? pick(self, scratch, results, which) : ended;
+        got->cpu_times.count *= keeps_to_cpu && !keeps_own_time(which);
+        timed_us += launch_timed_us(got);
+        bool is_served = got->ending != CASE_FAILED && which->run.pin.whole != PIN_ALWAYS &&
+                         !which->warms_up && which->least_us == 0;
+        which->prepared = is_served ? got : NULL;
+    }
+    return google_start_was_costly(&asked, timed_us);
 }
 
 static bool has_surely_slept(const joint_launch *done, const case_result *got)
@@ -140,6 +184,8 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
 {
     bool is_trial = !which[NEW]->joint_launches;
     which[NEW]->threaded |= is_known_threaded(which[NEW]);
+    if (which[NEW]->shares_launches)
+        return SHARES_LAUNCHES;
     if (which[NEW]->threaded)
         return "it uses threads";
     if (keeps_own_time(which[NEW]))
@@ -166,9 +212,9 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
             got[side] = done[side].results
                             ? pick(sides[side], scratch, done[side].results, which[side])
                             : done[side].ended;
-            is_due |=
-                google_fit(sides[side], scratch, which[side], &got[side], took_us, 2 * sample_us) ||
-                google_was_misled(which[side], &got[side], sample_us);
+            is_due |= google_fit(sides[side], scratch, which[side], &got[side],
+                                 &(google_launch){2, sample_us, done[side].usage, took_us}) ||
+                      google_was_misled(which[side], &got[side], sample_us);
         }
         google_share_remedies(which);
     }
@@ -177,6 +223,7 @@ static const char *launch_both(bench_program *const sides[SIDES], program_case *
         const char *own = objection(&done[side], &got[side], which[side]);
         why = own ? own : why;
     }
+    why = !why && which[NEW]->shares_launches ? SHARES_LAUNCHES : why;
     if (!why && !is_trial)
         why = take_together(sides, which, done, got, wanted);
     pool_free(scratch);
@@ -207,7 +254,7 @@ static const char *sample_both(bench_program *const sides[SIDES], program_case *
 static size_t sample(bench_program *self, program_case *which, size_t wanted, int cpu)
 {
     which->threaded |= is_known_threaded(which);
-    if (which->processes)
+    if (which->processes && !which->shares_launches)
         launch_try(self, which, which->spent_us, launch);
     return launch_sample(self, which, wanted, cpu, launch, GOOGLE_TIMER);
 }
@@ -236,6 +283,7 @@ const driver google_driver = {
     .has_counters = true,
     .list = google_list,
     .sample = sample,
+    .prepare = prepare,
     .sample_both = sample_both,
     .count = google_count,
     .run_sampled = run_sampled,

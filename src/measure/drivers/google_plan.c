@@ -20,17 +20,21 @@
 #define LAUNCHES_IN_LIMIT 100
 #define LEAST_LAUNCH_US 100e3
 #define LEAST_PATIENCE_US 2.5e6
+#define COSTLY_START_US 50e3
 
 enum { BEYOND_CHANCE = 3, MOST_REMEDIES = 4, MOST_TRIES = 6 };
 
 /* Its filter is a POSIX extended regular expression. */
-const char *google_filter(pool *memory, const char *name)
+const char *google_filter(pool *memory, const char *lines)
 {
     text_builder builder;
     FILE *out = text_open(&builder);
     fputs("--benchmark_filter=^", out);
-    for (; *name; name++)
-        fprintf(out, strchr(".[\\()*+?{|^$", *name) ? "\\%c" : "%c", *name);
+    for (; *lines; lines++)
+        if (*lines == '\n')
+            fputs("$|^", out);
+        else
+            fprintf(out, strchr(".[\\()*+?{|^$", *lines) ? "\\%c" : "%c", *lines);
     fputc('$', out);
     return text_close(memory, &builder);
 }
@@ -81,8 +85,10 @@ const run_result *google_collect(const bench_program *self, pool *scratch,
             google_timing_plan(self, which, asked->repetitions, asked->least_us * pow(1.5, tries));
         asked->usage = (child_usage){.others_share = NAN};
         plan.usage = &asked->usage;
+        double began_us = myelin_now_us();
         const run_result *results = launch_collect(self, scratch, plan, GOOGLE_RESULTS_OPTION,
                                                    google_timeout_us(which), ended);
+        asked->took_us = myelin_now_us() - began_us;
         if (results || tries == MOST_TRIES || !launch_had_company(&asked->usage) ||
             !text_starts(ended->reason, LAUNCH_UNREADABLE))
             return results;
@@ -96,29 +102,49 @@ double google_timeout_us(const program_case *which)
                                     fmax(which->run.time_limit.number / 4, LEAST_PATIENCE_US));
 }
 
-bool google_fit(const bench_program *self, pool *scratch, program_case *which, case_result *got,
-                double took_us, double asked_us)
+/* Its search for a number of iterations takes about as long as the repetitions. */
+bool google_start_was_costly(const google_launch *done, double timed_us)
 {
-    if (which->shortening)
-        return false;
-    bool was_cut = got->ending == CASE_FAILED && took_us >= google_timeout_us(which);
+    return done->usage.cpu_us - 2 * timed_us > fmax(COSTLY_START_US, timed_us);
+}
+
+/* True if the launch has to be done again. */
+static bool shorten(bench_program *self, pool *scratch, program_case *which, case_result *got,
+                    const google_launch *done)
+{
+    bool was_cut = got->ending == CASE_FAILED && done->took_us >= google_timeout_us(which);
     double allowed_us = fmax(LEAST_LAUNCH_US, which->run.time_limit.number / LAUNCHES_IN_LIMIT);
     which->shortening = 1;
-    if (!was_cut &&
-        (got->ending != CASE_MEASURED || got->how.iterations.value < 2 || took_us < allowed_us))
+    if (!was_cut && (got->ending != CASE_MEASURED || got->how.iterations.value < 2 ||
+                     done->took_us < fmax(allowed_us, 2 * self->start_cost_us)))
         return false;
     case_result ended;
-    double began_us = myelin_now_us();
-    bool has_run = google_collect(self, scratch, which, &(google_launch){.repetitions = 1}, &ended);
-    double fixed_us = myelin_now_us() - began_us;
+    google_launch single = {.repetitions = 1};
+    bool has_run = google_collect(self, scratch, which, &single, &ended);
     if (!has_run)
         *got = ended;
     /* After a costly set-up, the loop may take as long again. */
-    if (has_run && took_us > 2 * fixed_us)
-        which->shortening = was_cut ? INFINITY
-                                    : fmax(1, (took_us - fixed_us) / asked_us * USUAL_ASKED_US /
-                                                  fmax(allowed_us, fixed_us));
+    if (has_run && done->took_us > 2 * single.took_us)
+        which->shortening = was_cut
+                                ? INFINITY
+                                : fmax(1, (done->took_us - single.took_us) /
+                                              (done->least_us * (double)done->repetitions) *
+                                              USUAL_ASKED_US / fmax(allowed_us, single.took_us));
+    else if (has_run)
+        self->start_cost_us = fmin(single.took_us, allowed_us * 2);
     return was_cut && has_run;
+}
+
+bool google_fit(bench_program *self, pool *scratch, program_case *which, case_result *got,
+                const google_launch *done)
+{
+    if (which->shortening)
+        return false;
+    bool is_due = shorten(self, scratch, which, got, done);
+    which->shares_launches = self->cases.count > MANY_CASES && got->ending == CASE_MEASURED &&
+                             which->shortening == 1 &&
+                             google_start_was_costly(done, launch_timed_us(got));
+    return is_due;
 }
 
 /* A first iteration that was only pre-empted misleads it too, but that is chance, and does harm

@@ -248,7 +248,7 @@ size_t launch_sample(bench_program *self, program_case *which, size_t wanted, in
     uint64_t pin = which->run.pin.whole;
     bool is_solitary = which->is_solitary == ANSWER_YES && !which->threaded;
     which->pinned = (pin == PIN_ALWAYS || (pin == PIN_AUTO && is_solitary)) && cpu != CPU_NONE &&
-                    myelin_pin(cpu) >= 0;
+                    !which->prepared && myelin_pin(cpu) >= 0;
     pool *scratch = pool_new();
     case_result got = launch(self, scratch, which, wanted);
     myelin_unpin();
@@ -256,4 +256,12 @@ size_t launch_sample(bench_program *self, program_case *which, size_t wanted, in
     size_t count = launch_keep(self, which, got, wanted, timer);
     pool_free(scratch);
     return count;
+}
+
+double launch_timed_us(const case_result *got)
+{
+    double sum = 0;
+    EACH (time, case_times(got)->values)
+        sum += *time * (double)got->how.iterations.value;
+    return sum;
 }

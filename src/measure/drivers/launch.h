@@ -71,3 +71,6 @@ bool launch_try(bench_program *self, program_case *which, double took_us, launch
 /* A driver's `sample`, around its own way of launching. `timer` is for a result that names none. */
 size_t launch_sample(bench_program *self, program_case *which, size_t wanted, int cpu,
                      launch_function *launch, const char *timer);
+
+/* Of all its samples' iterations. */
+double launch_timed_us(const case_result *got);
