@@ -168,7 +168,8 @@ static bool takes_part(const pairing *self, const paired_case *each, size_t repe
     bool is_quick =
         each->spent_us < QUICK_SHARE * current->run.time_limit.number * (double)current->processes;
     return is_due(each) && !deadline_has_passed() &&
-           (!repeat || (!pair_is_long(each) && (self->are_repeats_cheap || is_quick)));
+           (!repeat || (!pair_is_long(each) &&
+                        (self->are_repeats_cheap || (is_quick && !stopping_is_far_over(each)))));
 }
 
 static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *error)

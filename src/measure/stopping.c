@@ -103,6 +103,12 @@ bool stopping_is_close(const paired_case *self)
            tally->at_best < paired_tally_least_gain(tally, true);
 }
 
+bool stopping_is_far_over(const paired_case *self)
+{
+    return self->tally.changes.count &&
+           self->tally.typical.change > self->tally.threshold + LAYOUT_REACH;
+}
+
 double stopping_pause_us(const paired_case *self)
 {
     const paired_tally *tally = &self->tally;

@@ -20,3 +20,6 @@ double stopping_share_done(const paired_case *self);
 
 /* Marks, as `is_open` on the new side, the unfinished cases that `left_us` is best spent on. */
 void stopping_choose(pool *memory, paired_cases all, double left_us);
+
+/* True if it looks so much slower than its budget that a noisier unit would show that as well. */
+bool stopping_is_far_over(const paired_case *self);
