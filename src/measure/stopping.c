@@ -69,10 +69,12 @@ bool stopping_has_enough(const paired_case *self, bool is_red)
     const paired_tally *tally = &self->tally;
     paired_finding found = paired_tally_verdict(tally);
     bool late = stopping_is_late(self);
+    /* A run that is red already gains little from its close cases, and a large suite has many. */
+    bool is_moot = is_red && tally->cases > MANY_CASES && !stopping_is_far_over(self);
     /* A slow case must not get away with a regression for want of pairs. Once another has failed,
      * it can't. */
     if (found.decision == PAIRED_UNDECIDED)
-        return late && tally->changes.count >= ASSURED_PAIRS &&
+        return (late || is_moot) && tally->changes.count >= ASSURED_PAIRS &&
                (is_red ||
                 (!may_yet_be_bounded(self, found) &&
                  (tally->changes.count >= MOST_PAST_LIMIT || !paired_tally_leans_over(tally))));
