@@ -3,6 +3,11 @@
 
 needs_toolkit() { needs nvcc && needs cuobjdump && needs nvdisasm; }
 
+needs_hip() { needs clang && needs ld.lld && needs llvm-readelf && needs llvm-objdump; }
+
+# found LIST SEVERITY: the checks and kernels of the last output's findings.
+found() { jq -r --arg severity "$2" "[$1[] | select(.severity == \$severity) | .check + \" \" + .kernel] | sort | join(\"; \")" "$OUTPUT"; }
+
 # A device function that keeps N values live.
 CHURN='template <int N> __device__ __forceinline__ void churn(const float *x, float *y, int n) {
   float a[N];

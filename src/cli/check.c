@@ -79,7 +79,8 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
 {
     gate_result result;
     gate used;
-    gate_context around = {self->require_gpu, .is_strict = self->strict.on || terms->top.strict.on};
+    gate_context around = {self->require_gpu, .is_strict = self->strict.on || terms->top.strict.on,
+                           .suite = self->given->name};
     base_request request = test_base_request(self->memory, self->given);
     if (!contract_use_gate(self->memory, terms, listed, &used, self->error) ||
         (used.kind == GATE_KERNELS && request.build &&

@@ -104,9 +104,10 @@ void console_gate(pool *memory, const gate_result *result, size_t most_kernels)
         EACH (each, said->paste)
             printf("  %s:\n    %s\n", each->purpose, escape_plain(memory, each->line));
     }
-    EACH (each, result->improvements) {
+    diagnostics changes = report_gate_changes(memory, result);
+    EACH (each, changes) {
         fault located;
-        fault_set(&located, each->at, "improved: %s", each->message);
+        fault_set(&located, each->at, "changed: %s", each->message);
         puts(message(memory, located.text));
     }
     puts(message(memory,

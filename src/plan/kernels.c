@@ -1,9 +1,11 @@
 #include "plan/kernels.h"
 
+#include "gpu/kernels/gather.h"
 #include "plan/freshness.h"
 #include "plan/terms.h"
 #include "project/build_doubts.h"
 #include "project/copies.h"
+#include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -182,7 +184,14 @@ static bool check_freshness(pool *memory, const base_request *request, const bas
                             const search *self)
 {
     strings built = {0};
+    strings files = {0};
+    fault told_later;
     EACH (file, self->files)
+        if (folder_exists(*file))
+            gather_folder(memory, *file, &files, &told_later);
+        else
+            PUSH(memory, files, *file);
+    EACH (file, files)
         if (file_exists(*file) && (path_inside(*file, request->build) ||
                                    maker_of(memory, request->build, request->config, *file)))
             PUSH(memory, built, *file);

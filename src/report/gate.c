@@ -1,11 +1,12 @@
 #include "report/gate.h"
 
+#include "report/plot_code.h"
 #include "report/rejections.h"
 #include "util/text.h"
 
 #include <math.h>
 
-enum { MOST_IMPROVEMENTS = 20, MOST_KERNELS = 2000 };
+enum { MOST_CHANGES = 20, MOST_KERNELS = 2000 };
 
 /* The figures of a kernel under `keys`, or empty cells if there is no such kernel. */
 static void fill_cells(pool *memory, const char **cells, const cJSON *kernel, strings keys)
@@ -51,7 +52,8 @@ static table_row shipped_row(pool *memory, const cJSON *kernel, const char *chan
                **old_cells = pool_alloc(memory, MOST_COLUMNS, sizeof *old_cells);
     bool is_gone = text_is(change, "gone"), is_renamed = old_name && !text_is(old_name, name);
     table_row row = {.name = name,
-                     .note = is_renamed ? pool_format(memory, "was %s", old_name) : "",
+                     .note = is_renamed ? pool_format(memory, "was %s", old_name)
+                                        : text_or_empty(kernel, "variant"),
                      .cells = {text_or_empty(kernel, "arch"), change},
                      .old = old_cells};
     fill_cells(memory, old_cells + FIRST_FIGURE, is_gone || text_is(change, "same") ? kernel : old,
@@ -106,6 +108,23 @@ const char *report_gate_words(const gate_result *result)
     return decided == OUTCOME_NOT_COMPARED ? "ran, with nothing to compare" : outcome_name(decided);
 }
 
+diagnostics report_gate_changes(pool *memory, const gate_result *result)
+{
+    diagnostics all = {0};
+    diagnostics_append(memory, &all, result->improvements);
+    diagnostics_append(memory, &all, result->notes);
+    return all;
+}
+
+static report_figure code_of(const gate_result *result, const diagnostic *found)
+{
+    JSON_EACH (code, json_get(result->details, "code"))
+        if (found->check && text_is(json_text(code, "check"), found->check) &&
+            text_is(json_text(code, "kernel"), found->kernel))
+            return (report_figure){plot_code, .subject = code};
+    return (report_figure){0};
+}
+
 report_part report_gate(pool *memory, const gate_result *result)
 {
     report_part part = {.title = report_gate_title(memory, result),
@@ -119,13 +138,14 @@ report_part report_gate(pool *memory, const gate_result *result)
         PUSH(memory, part.remarks,
              (remark){.level = found->is_error ? REMARK_PROBLEM : REMARK_WARNING,
                       .text = pool_copy(memory, located.text),
+                      .figure = code_of(result, found),
                       .at = found->at});
     }
-    for (size_t i = 0; i < result->improvements.count && i < MOST_IMPROVEMENTS; i++)
+    diagnostics changes = report_gate_changes(memory, result);
+    for (size_t i = 0; i < changes.count && i < MOST_CHANGES; i++)
         PUSH(memory, part.remarks,
              (remark){.level = REMARK_NOTE,
-                      .text =
-                          pool_format(memory, "improved: %s", result->improvements.at[i].message)});
+                      .text = pool_format(memory, "changed: %s", changes.at[i].message)});
     bool is_shipped = text_is(result->kind, "kernels");
     report_table kernels = is_shipped ? shipped_table(memory, result->details, MOST_KERNELS, true)
                                       : report_gate_table(memory, result, SIZE_MAX);

@@ -15,3 +15,6 @@ report_table report_gate_table(pool *memory, const gate_result *result, size_t m
 
 NEVER_NULL const char *report_gate_title(pool *memory, const gate_result *result);
 NEVER_NULL const char *report_gate_words(const gate_result *result);
+
+/* What has changed in its kernels without being a finding. */
+diagnostics report_gate_changes(pool *memory, const gate_result *result);

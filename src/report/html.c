@@ -25,6 +25,7 @@ static const char page_style[] =
     "border:1px solid var(--line);border-left:4px solid var(--tone);border-radius:8px}"
     ".sub,figcaption,summary,.head{color:var(--mute);font-size:13px}"
     "summary{cursor:pointer;padding:6px 0}a[href]{color:var(--new)}code{font-size:13px}"
+    ".code{display:flex;gap:8px}.code>div{flex:1;min-width:0}.code pre{white-space:pre}"
     "pre{margin:4px 0 8px;padding:8px 10px;max-height:20em;overflow:auto;background:var(--page);"
     "border-radius:6px;font-size:12.5px}small{display:block;color:var(--mute)}"
     ".why{padding-left:10px;border-left:3px solid var(--line)}"

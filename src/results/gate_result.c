@@ -114,6 +114,8 @@ cJSON *gate_result_to_json(pool *memory, const gate_result *self)
     doubts_write(document, self->doubts);
     if (self->improvements.count)
         put_diagnostics(json_put_array(document, "improvements"), self->improvements, "note");
+    if (self->notes.count)
+        put_diagnostics(json_put_array(document, "notes"), self->notes, "note");
     return document;
 }
 
@@ -126,12 +128,15 @@ bool gate_result_from_json(pool *memory, cJSON *document, const char *path, gate
                                 {"findings", cJSON_Array, true},
                                 {"kernels", cJSON_Array, false},
                                 {"improvements", cJSON_Array, false},
+                                {"notes", cJSON_Array, false},
+                                {"code", cJSON_Array, false},
                                 {0}};
     static const shape row_shape[] = {{"message", cJSON_String, true}, {0}};
     if (!document_check_version(document, path, error) ||
         !shape_check(document, top, path, "the gate's result", error) ||
         !shape_check_each(document, "findings", row_shape, path, error) ||
-        !shape_check_each(document, "improvements", row_shape, path, error))
+        !shape_check_each(document, "improvements", row_shape, path, error) ||
+        !shape_check_each(document, "notes", row_shape, path, error))
         return false;
     *self = (gate_result){
         .name = json_text(document, "name"),
@@ -141,6 +146,7 @@ bool gate_result_from_json(pool *memory, cJSON *document, const char *path, gate
         .summary = json_text(document, "summary"),
         .found = diagnostics_of(memory, json_get(document, "findings"), "warning"),
         .improvements = diagnostics_of(memory, json_get(document, "improvements"), "note"),
+        .notes = diagnostics_of(memory, json_get(document, "notes"), "note"),
         .proves_nothing =
             text_is(json_text(document, "outcome"), outcome_name(OUTCOME_NOT_COMPARED)),
         .is_strict = json_true(document, "strict"),
@@ -163,7 +169,7 @@ bool gate_result_record(pool *memory, const gate_result *self, const char *path,
                         .kind = self->kind,
                         .summary = "a resource baseline",
                         .details = json_own(memory, json_new_copy(self->details))};
-    strings passing = STRINGS("against", "gone", "improvements", "build_type");
+    strings passing = STRINGS("against", "gone", "improvements", "notes", "code", "build_type");
     EACH (name, passing)
         cJSON_DeleteItemFromObjectCaseSensitive(kept.details, *name);
     JSON_EACH (kernel, json_get(kept.details, "kernels")) {

@@ -32,8 +32,8 @@ typedef struct {
     gate_status status;
     const char *summary; /* what was checked; for a skip, why not */
     diagnostics found;
-    diagnostics improvements;
-    bool proves_nothing; /* it passed, with nothing to hold its subject to */
+    diagnostics improvements, notes; /* what else has changed: for the better, or either way */
+    bool proves_nothing;             /* it passed, with nothing to hold its subject to */
     doubts doubts;
     bool is_strict;
     cJSON *details; /* further keys, which depend on the kind */

@@ -36,6 +36,7 @@ nvml_scale=1.1|gpu_mem rose by 1126.4 MiB when 1024 MiB were allocated
 degrees=150|the temperature is 150
 unsupported|gpu_mem is missing
 needs_reset|NVML says that the GPU requires a reset
+ecc_errors=2|has had 2 uncorrectable ECC errors
 smi_reset|nvidia-smi says that the GPU requires a reset
 smi_denied|[Insufficient Permissions]
 full|CUDA_ERROR_OUT_OF_MEMORY
@@ -57,6 +58,8 @@ test_a_runner_that_has_lost_a_card_fails() {
   says "c.yaml:5:11: error: 1 working GPU is visible, and the contract expects 2: $(uuid a1); CUDA_VISIBLE_DEVICES is '0'"
   FAKE_GPU=lost_board=0 expect 1 myelin check c.yaml
   says "$(uuid a0) (the GPU is lost)"
+  FAKE_GPU=ecc_errors=1 expect 1 myelin check c.yaml
+  says "0 working GPUs" "1 uncorrectable ECC error since"
   CUDA_VISIBLE_DEVICES='' expect 1 myelin check c.yaml
   says "0 working GPUs are visible" "sees no device"
   gate 'gpus: 1'

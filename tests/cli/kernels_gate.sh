@@ -15,15 +15,13 @@ both_sides() {
   cubin new -DFAULTS -lineinfo
 }
 
-found() { jq -r --arg severity "$2" "[$1[] | select(.severity == \$severity) | .check + \" \" + .kernel] | sort | join(\"; \")" "$OUTPUT"; }
-
 test_each_check_finds_its_fault_and_its_mending() { # slow
   both_sides
   expect 1 myelin kernels new.cubin --against old.cubin --json
   same "$(found .findings error)" "fp64 scale; local_memory histogram; occupancy bounded; stub step<8, true>; tensor_cores tile"
-  same "$(found .findings warning | sed -E 's/code_size [a-z]+; //g')" \
+  same "$(found .findings warning)" \
     "gone retired; integer_division rows; narrower_loads copy; occupancy unbounded; read_only_loads gather; unrolling total"
-  holds "$OUTPUT" 'any(.findings[]; .check == "code_size" and .kernel == "bounded")'
+  holds "$OUTPUT" 'any(.notes[]; .check == "code_size" and .kernel == "bounded")'
   expect 1 myelin kernels new.cubin --against old.cubin
   says "new.cu:$(grep -n 'void histogram' new.cu | cut -d: -f1): error: histogram uses more local memory for sm_90: 0 -> 96 bytes" \
     "step<8, true> is reduced to a trap or a return" "likewise 1 more instantiation" "write 0.1f for 0.1"
@@ -31,7 +29,7 @@ test_each_check_finds_its_fault_and_its_mending() { # slow
   holds "$OUTPUT" '["local_memory", "fp64", "tensor_cores", "stub", "occupancy", "narrower_loads"] - [.improvements[].check] == []'
   cp "$OUTPUT" mended.gate.json
   expect 0 myelin report mended.gate.json --format html
-  says "<td>step&#60;8, true&#62;" '<td class="was">96</td><td><b>0</b></td>' "improved: histogram uses less local memory"
+  says "<td>step&#60;8, true&#62;" '<td class="was">96</td><td><b>0</b></td>' "changed: histogram uses less local memory"
 }
 
 test_a_contract_moves_the_line_and_keeps_a_baseline() { # slow
@@ -50,6 +48,10 @@ test_a_contract_moves_the_line_and_keeps_a_baseline() { # slow
   echo '    per_kernel: {"unb*": {block_size: 128}, bounded: {dynamic_shared_bytes: 200KiB}}' >>c.yaml
   expect 1 myelin check c.yaml --json
   same "$(found '.gates[0].findings' error)" "local_memory histogram; narrower_loads copy; occupancy unbounded"
+
+  gate 'files: lib.cubin' 'baseline: kernels.json' 'fail_on: code_size'
+  expect 1 myelin check c.yaml
+  says "error: bounded has more code"
 
   gate 'files: lib.cubin' 'limits: {registers: 64, local_bytes: 0, min_occupancy: 50%}' 'per_kernel: {unbounded: {limits: {registers: 255}}, "sc?le": {limits: {code_bytes: 16}}}'
   expect 1 myelin check c.yaml --json
@@ -132,7 +134,7 @@ test_every_kind_of_file_and_architecture_is_read() { # slow
   done
   touch empty
   expect 1 myelin kernels b/k.o plain empty a/k.cu a
-  says "plain: error: holds no CUDA kernel" "empty: error: is empty" "k.cu: error: is no object" "a: error: is a folder"
+  says "plain: error: holds no CUDA kernel" "empty: error: is empty" "k.cu: error: is no object" "(3 errors)"
   expect 1 myelin kernels b/k.o --against plain
   expect 2 myelin kernels b/k.o --against missing
 }

@@ -32,6 +32,27 @@ test_one_line_compares_with_a_base_that_has_no_myelin() { # portable
   says "<td>scale<small>"
 }
 
+test_a_hip_target_and_a_folder_are_compared_with_the_base() {
+  needs_hip
+  project CXX 'find_package(Myelin REQUIRED)' 'add_library(k SHARED k.cpp)' \
+    'target_compile_options(k PRIVATE -xhip --offload-arch=gfx90a -nogpulib -nogpuinc)' \
+    'set_target_properties(k PROPERTIES LIBRARY_OUTPUT_DIRECTORY dist)' 'myelin_add_kernels(shipped TARGET k)' \
+    "myelin_add_gates(all CONTRACT c.yaml DEFINE OUT=\${CMAKE_BINARY_DIR}/dist)"
+  (cd src && contract "gates: {g: {kind: kernels, files: '\${OUT}'}}")
+  cp "$SOURCE/tests/programs/kernels.hip" src/k.cpp
+  commit src
+  git -C src switch -qc change
+  CXX=clang++ configure
+  echo '// A comment.' >>src/k.cpp
+  CXX=clang++ paired 0
+  sed -i '1i #define FAULTS' src/k.cpp
+  CXX=clang++ MYELIN_AGAINST=main gates 8
+  holds build/myelin-results/all.g.gate.json '.findings[0].message | test("the build is stale")'
+  CXX=clang++ paired 8
+  holds $result 'any(.findings[]; .check == "tensor_cores")'
+  holds build/myelin-results/all.g.gate.json 'any(.findings[]; .check == "fp64")'
+}
+
 test_a_contract_accepts_a_change_once_and_cannot_be_loosened() {
   needs_toolkit
   # shellcheck disable=SC2016

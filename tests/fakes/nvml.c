@@ -165,6 +165,14 @@ unsigned nvmlDeviceGetPowerUsage(const device *asked, unsigned *milliwatts)
     return sensor(asked, milliwatts, 71500);
 }
 
+unsigned nvmlDeviceGetTotalEccErrors(const device *asked, unsigned kind, unsigned since,
+                                     unsigned long long *count)
+{
+    (void)asked;
+    *count = kind == 1 && since == 0 ? (unsigned long long)quirk_value("ecc_errors", 0) : 7;
+    return quirk("unsupported") ? NOT_SUPPORTED : 0;
+}
+
 /* As from driver 590, which has dropped application clocks. */
 unsigned nvmlDeviceGetApplicationsClock(const device *asked, unsigned kind, unsigned *mhz)
 {

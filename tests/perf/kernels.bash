@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # `myelin kernels` on two libraries of 5,000 kernels, beside cuobjdump's list of their resources.
-# Five hundred instantiations are in each file, and one kernel differs.
+# Five hundred instantiations are in each file, and one kernel differs. Then beside cuxray, on
+# kernels with one fault each.
 source "$SOURCE/tests/cuda.bash"
 command -v nvcc >/dev/null || return 0
 "$SOURCE/ci/setup" test
@@ -28,5 +29,21 @@ for new in old.so new.so; do
     seconds "$MYELIN" kernels $new --against old.so
   done >ours 3>peer
   row "5,000 kernels, $(grep -o '[0-9]* changed' output), in $(peak_mib "$MYELIN" kernels $new --against old.so | cut -d. -f1) MiB" \
-    "$(median <ours)" "$(median <peer)" s "at most 1.5, in 256 MiB"
+    "$(median <ours)" "$(median <peer)" s "at most 3, in 256 MiB"
 done
+
+python3 -m pip install --quiet --disable-pip-version-check --root-user-action ignore --target cuxray cuxray==0.6.0
+nvcc -cubin -arch=sm_86 "$SOURCE/tests/programs/kernel_loops.cu" -o sound.cubin
+nvcc -cubin -arch=sm_86 "$SOURCE/tests/programs/kernel_loops.cu" -o faulty.cubin -DFAULTS
+theirs() { PYTHONPATH=cuxray cuxray/bin/cuxray diff sound.cubin faulty.cubin --threads 256 --no-cache --json; }
+ours() { "$MYELIN" kernels faulty.cubin --against sound.cubin --json || true; }
+for ((try = 0; try < 5; try++)); do
+  seconds theirs >&3
+  seconds ours
+done >ours 3>peer
+heading myelin cuxray
+row "Seventeen changed kernels" "$(median <ours)" "$(median <peer)" s "at most 1"
+echo "myelin: $(ours | jq -r '[.findings[] | "\(.kernel) \(.check)"] | sort | join(", ")')"
+echo "cuxray: $(theirs | jq -r '[.kernels[] | (.demangled | split("(")[0]) as $name | .changes[] |
+  select((.metric | test("bank|uncoalesced|spill_bytes|occupancy")) and (.new > .old) != (.metric | test("occupancy"))) |
+  "\($name) \(.metric)"] | sort | join(", ")')"

@@ -38,7 +38,7 @@ bool gate_check(pool *memory, const contract *terms, const gate *used, const gat
         run.result.status = GATE_FAIL;
         run.result.summary = pool_format(memory, "%zu error%s", errors, plural(errors));
     }
-    run.result.doubts = around->doubts;
+    doubts_append(memory, &run.result.doubts, around->doubts);
     run.result.is_strict = around->is_strict;
     *result = run.result;
     return true;
@@ -61,6 +61,16 @@ void gate_error(gate_run *run, place at, const char *format, ...)
              (diagnostic){true, at,
                           .message = has_room ? pool_vformat(run->memory, format, arguments) : ""});
     va_end(arguments);
+}
+
+void gate_doubt(gate_run *run, diagnostics unchecked)
+{
+    const char *suite = run->around->suite;
+    EACH (each, unchecked)
+        PUSH(run->memory, run->result.doubts,
+             (doubt){pool_format(run->memory, "gate.%s%s%s", suite ? suite : "", suite ? "." : "",
+                                 run->self->name),
+                     RULE_NOT_RUN, .detail = each->message});
 }
 
 bool gate_absorb(gate_run *run, place at)

@@ -24,7 +24,7 @@ typedef struct {
     const gate_base *base; /* null unless the run is paired */
     diagnostics found;     /* about the build */
     doubts doubts;
-    const char *base_commit; /* may be null */
+    const char *base_commit, *suite; /* either may be null */
 } gate_context;
 
 typedef struct {
@@ -54,6 +54,9 @@ bool check_memory_temperature(gate_run *run);
 
 void gate_add(gate_run *run, diagnostic found);
 PRINTF(3, 4) void gate_error(gate_run *run, place at, const char *format, ...);
+
+/* Each is about checks that could not run. */
+void gate_doubt(gate_run *run, diagnostics unchecked);
 
 /* Makes `run->error` a finding, at `at` unless it has a place of its own, and returns true. Input
  * past a limit is no finding, and then it returns false. */

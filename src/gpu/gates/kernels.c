@@ -1,12 +1,12 @@
 /* The `kernels` gate: what a build ships, beside what its base shipped. */
 #include "gpu/gates/gate.h"
 
-#include "gpu/kernels/listing.h"
 #include "gpu/kernels/pairing.h"
 #include "gpu/kernels/review.h"
 #include "gpu/kernels/rows.h"
 #include "gpu/kernels/shipment.h"
 #include "gpu/kernels/title.h"
+#include "gpu/kernels/vendor.h"
 #include "gpu/ptx/ptxas.h"
 #include "gpu/ptx/toolkit.h"
 #include "os/cleaner.h"
@@ -40,9 +40,9 @@ static bool read_wanted(inspection *self)
     const setting *given = &self->run->self->settings.arch;
     EACH (name, given->list) {
         ptx_target target;
-        if (!ptx_target_parse(text_trim(self->run->memory, *name), &target))
+        if (!architecture_parse(text_trim(self->run->memory, *name), &target))
             return FAIL_AT(self->run->error, given->at,
-                           "'arch' needs an architecture such as sm_90, not '%s'", *name);
+                           "'arch' needs an architecture such as sm_90 or gfx90a, not '%s'", *name);
         PUSH(self->run->memory, self->wanted, target);
     }
     return true;
@@ -63,7 +63,7 @@ static bool read_stored(inspection *self)
     if (!stored || !rows_read(run->memory, stored, path, &all, run->error))
         return is_missing;
     EACH (each, all)
-        if (shipment_is_wanted(self->wanted, (*each)->arch))
+        if (architecture_is_wanted(self->wanted, (*each)->arch))
             PUSH(run->memory, self->old, *each);
     return true;
 }
@@ -75,14 +75,16 @@ static bool read_old(inspection *self)
     const gate_base *base = run->around->base;
     if (!base || !base->paths.count)
         return !run->self->settings.baseline.given || read_stored(self);
-    shipment old = shipment_read(&self->bench, base->paths, self->wanted);
+    shipment old;
+    if (!shipment_read(&self->bench, base->paths, self->wanted, &old, run->error))
+        return false;
     EACH (each, old.broken)
         gate_error(run, each->at, "on the old side: %s", each->message);
     EACH (each, old.empty)
         diagnostics_add(run->memory, &run->result.found, base->is_named, each->at,
                         "on the old side: holds no CUDA kernel");
     if (old.lacks)
-        gate_error(run, run->self->at, "the old side needs %s, which was not found", old.lacks);
+        gate_error(run, run->self->at, "on the old side: %s", old.lacks);
     self->old = old.kernels;
     self->against = base->label;
     return true;
@@ -109,7 +111,7 @@ static void check_architectures(const inspection *self)
              has_ptx = false;
         EACH (each, self->current) {
             bool is_it =
-                shipment_is_wanted((architectures){&self->wanted.at[i], 1, 0}, (*each)->arch);
+                architecture_is_wanted((architectures){&self->wanted.at[i], 1, 0}, (*each)->arch);
             has_ptx |= is_it;
             if ((is_there = is_it && (takes_ptx || !(*each)->is_ptx)))
                 break;
@@ -165,7 +167,7 @@ static void follow_suffixes(const inspection *self)
             continue;
         was.suffix = '\0';
         EACH (now, current.in_order)
-            if (shipment_is_wanted((architectures){&was, 1, 0}, (*now)->at[0]->arch))
+            if (architecture_is_wanted((architectures){&was, 1, 0}, (*now)->at[0]->arch))
                 EACH (each, **before)
                     (*each)->arch = (*now)->at[0]->arch;
     }
@@ -174,6 +176,10 @@ static void follow_suffixes(const inspection *self)
 static bool pair_and_study(inspection *self)
 {
     pool *memory = self->run->memory;
+    EACH (each, self->old)
+        (*each)->reach = reach_of(*each);
+    EACH (each, self->current)
+        (*each)->reach = reach_of(*each);
     follow_suffixes(self);
     pairing_by_name(self->old, self->current);
     shipped_kernels wanted = pairing_leftovers(memory, self->old, self->current);
@@ -182,13 +188,13 @@ static bool pair_and_study(inspection *self)
         bool has_changed = kernel->was && !kernel_is_same(kernel->was, kernel);
         if (has_changed)
             PUSH(memory, wanted, kernel->was);
-        else if (kernel->was && self->is_baseline)
+        else if (kernel->was && self->is_baseline && !kernel->was->facts->lack)
             kernel->facts = kernel->was->facts;
         if (has_changed || self->is_baseline ||
             review_settings(self->run->self, kernel).limits.min_occupancy.given)
             PUSH(memory, wanted, kernel);
     }
-    if (!listing_study(&self->bench, wanted, self->run->error))
+    if (!kernels_study(&self->bench, wanted, self->run->error))
         return false;
     pairing_by_likeness(self->old, self->current);
     return true;
@@ -236,12 +242,20 @@ static bool review_all(inspection *self)
         review_change(&review, *each);
         review_limits(&review, *each);
     }
+    review_reach(&review, self->old, self->current, reach_wanted(self->wanted));
     review_losses(&review, self->old, self->current);
     /* For their places in the source. */
-    if (!listing_study(&self->bench, digest_speakers(memory, &review.worse), run->error))
+    kernel_notes speakers = digest_speakers(memory, &review.worse);
+    shipped_kernels named = {0};
+    EACH (each, speakers)
+        PUSH(memory, named, (*each)->kernel);
+    if (!kernels_study(&self->bench, named, run->error))
         return gate_absorb(run, run->self->at);
     add_all(run, digest_diagnostics(memory, &review.worse));
     run->result.improvements = digest_diagnostics(memory, &review.better);
+    run->result.notes = digest_diagnostics(memory, &review.other);
+    gate_doubt(run, digest_diagnostics(memory, &review.unchecked));
+    rows_put_code(memory, run->result.details, speakers);
     json_put_text(run->result.details, "against", self->against);
     json_put_bool(run->result.details, "resources_complete", self->is_baseline);
     rows_put(run->result.details, run->self, self->old, self->current, self->is_baseline);
@@ -251,24 +265,8 @@ static bool review_all(inspection *self)
 
 bool gate_can_read_kernels(pool *memory)
 {
-    return toolkit_find(memory, "cuobjdump") && toolkit_find(memory, "nvdisasm");
-}
-
-static bool find_tools(inspection *self)
-{
-    pool *memory = self->run->memory;
-    self->bench = (workbench){memory, toolkit_find(memory, "cuobjdump"),
-                              toolkit_find(memory, "nvdisasm"), .assembled = names_new(memory)};
-    if (self->bench.cuobjdump && self->bench.nvdisasm)
-        return true;
-    gate_lacks(
-        self->run,
-        "%s not found; install cuda-cuobjdump and cuda-nvdisasm from NVIDIA or conda-forge, or "
-        "nvidia-cuda-cuobjdump and nvidia-cuda-nvdisasm from PyPI",
-        self->bench.cuobjdump  ? "nvdisasm was"
-        : self->bench.nvdisasm ? "cuobjdump was"
-                               : "cuobjdump and nvdisasm were");
-    return false;
+    workbench bench = workbench_open(memory);
+    return !vendors_lack(&bench);
 }
 
 bool check_kernels(gate_run *run)
@@ -282,17 +280,21 @@ bool check_kernels(gate_run *run)
         gate_lacks(run, "there are no kernels, because CMake found no CUDA toolkit");
         return true;
     }
-    if (!find_tools(&self))
+    self.bench = workbench_open(run->memory);
+    if (vendors_lack(&self.bench)) {
+        gate_lacks(run, "%s", vendors_lack(&self.bench));
         return true;
+    }
     if (!(self.bench.scratch = cleaner_scratch(run->error)))
         return false;
-    shipment current = shipment_read(&self.bench, paths, self.wanted);
+    shipment current;
+    if (!shipment_read(&self.bench, paths, self.wanted, &current, run->error))
+        return false;
     add_all(run, run->around->found);
     add_all(run, current.broken);
     add_all(run, current.empty);
     if (current.lacks)
-        gate_lacks(run, "the files hold PTX, and %s was not found; install the CUDA toolkit",
-                   current.lacks);
+        gate_lacks(run, "%s", current.lacks);
     if (current.lacks || current.broken.count)
         return true;
     self.current = current.kernels;

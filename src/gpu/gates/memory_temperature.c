@@ -161,6 +161,19 @@ static void check_held(gate_run *run, readings *seen, cuda_hold *hold)
                     after, actual, after - before, held, seen->values[TEMPERATURE]);
 }
 
+/* Null for a sound one. */
+static const char *fault_of(pool *memory, const nvml_device *device)
+{
+    const char *broken = nvml_read(memory, device).fault;
+    double errors = nvml_memory_errors(device);
+    return broken || !(errors > 0)
+               ? broken
+               : pool_format(memory,
+                             "the GPU's memory has had %.0f uncorrectable ECC error%s since the "
+                             "driver was loaded; reset it, and replace it if they come again",
+                             errors, errors == 1 ? "" : "s");
+}
+
 static void check_device(gate_run *run, readings *seen)
 {
     const setting *choice = &run->self->settings.gpu;
@@ -182,7 +195,9 @@ static void check_device(gate_run *run, readings *seen)
     } else {
         seen->has_device = true;
         json_put_text(run->result.details, "gpu_uuid", device->uuid);
-        const char *broken = nvml_read(run->memory, &seen->device).fault;
+        const char *broken = fault_of(run->memory, &seen->device);
+        json_put_number(run->result.details, "uncorrectable_errors",
+                        nvml_memory_errors(&seen->device));
         if (broken)
             gate_error(run, run->self->at, "%s: NVML says that %s", device->name, broken);
         else
@@ -210,7 +225,7 @@ static void count_devices(gate_run *run)
         fault why;
         const char *uuid = each->uuid ? each->uuid : "with no UUID",
                    *broken = nvml_find(run->memory, uuid, &device, &why)
-                                 ? nvml_read(run->memory, &device).fault
+                                 ? fault_of(run->memory, &device)
                                  : why.text;
         sound += !broken;
         PUSH(run->memory, seen, broken ? pool_format(run->memory, "%s (%s)", uuid, broken) : uuid);

@@ -95,5 +95,6 @@ bool resources_check_baseline(gate_run *run, ptx_target arch)
     diagnostics found = digest_diagnostics(memory, &review.worse);
     EACH (each, found)
         gate_add(run, *each);
+    gate_doubt(run, digest_diagnostics(memory, &review.unchecked));
     return true;
 }

@@ -30,16 +30,17 @@ void digest_add(pool *memory, digest *self, kernel_note note)
     }
     if (!group->symbols.count || note.weight > group->speaker.weight)
         group->speaker = note;
-    PUSH(memory, group->symbols, note.kernel->title->stable);
-    if (!strings_have(group->arches, note.kernel->arch))
+    PUSH(memory, group->symbols,
+         note.kernel->variant ? note.kernel->file : note.kernel->title->stable);
+    if (!note.arch && !strings_have(group->arches, note.kernel->arch))
         PUSH(memory, group->arches, note.kernel->arch);
 }
 
-shipped_kernels digest_speakers(pool *memory, const digest *self)
+kernel_notes digest_speakers(pool *memory, const digest *self)
 {
-    shipped_kernels all = {0};
+    kernel_notes all = {0};
     EACH (group, self->groups)
-        PUSH(memory, all, (*group)->speaker.kernel);
+        PUSH(memory, all, &(*group)->speaker);
     return all;
 }
 
@@ -79,8 +80,9 @@ static diagnostic diagnostic_of(pool *memory, struct note_group *group)
     bool has_source = kernel->facts && kernel->facts->source.file;
     return (diagnostic){
         note->is_error, has_source ? kernel->facts->source : (place){kernel->file, 0, 0},
-        pool_format(memory, "%s%s %s for %s%s%s%s%s%s [%s]", shortened(memory, name), history,
-                    note->what, kernel->arch, note->figures ? ": " : "",
+        pool_format(memory, "%s%s%s %s for %s%s%s%s%s%s [%s]", shortened(memory, name),
+                    kernel->variant ? pool_format(memory, " (%s)", kernel->variant) : "", history,
+                    note->what, note->arch ? note->arch : kernel->arch, note->figures ? ": " : "",
                     note->figures ? note->figures : "", others_of(memory, group),
                     note->advice ? "; " : "", note->advice ? note->advice : "", note->check),
         note->check, name};

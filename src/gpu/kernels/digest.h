@@ -11,6 +11,8 @@ typedef struct {
     bool is_general;                     /* it is grouped with other kernels' too */
     double weight;                       /* the heaviest speaks for its group */
     const char *what, *figures, *advice; /* the last two may be null */
+    const char *arch;                    /* what it is about, unless that is the kernel's own */
+    size_t count;                        /* as in check_words */
 } kernel_note;
 
 typedef struct {
@@ -20,8 +22,10 @@ typedef struct {
 
 void digest_add(pool *memory, digest *self, kernel_note note);
 
-/* The kernels that the findings will name. */
-shipped_kernels digest_speakers(pool *memory, const digest *self);
+typedef LIST(const kernel_note *) kernel_notes;
+
+/* The notes that the findings will be made of. */
+kernel_notes digest_speakers(pool *memory, const digest *self);
 
 /* Errors first. */
 diagnostics digest_diagnostics(pool *memory, const digest *self);

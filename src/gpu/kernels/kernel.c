@@ -1,14 +1,13 @@
 #include "gpu/kernels/kernel.h"
 
-#include "gpu/ptx/occupancy.h"
-
 #include <math.h>
 
 bool kernel_is_same(const shipped_kernel *a, const shipped_kernel *b)
 {
     return a->code && a->code == b->code && a->callees == b->callees &&
-           a->registers == b->registers && !islessgreater(a->local_bytes, b->local_bytes) &&
-           kernel_own_shared(a) == kernel_own_shared(b);
+           !islessgreater(a->registers, b->registers) &&
+           !islessgreater(a->local_bytes, b->local_bytes) &&
+           !islessgreater(kernel_own_shared(a), kernel_own_shared(b));
 }
 
 double kernel_own_shared(const shipped_kernel *self)
@@ -19,17 +18,11 @@ double kernel_own_shared(const shipped_kernel *self)
 
 double kernel_block_size(const shipped_kernel *self)
 {
+    if (self->most_threads > 0)
+        return self->most_threads;
     if (self->facts && self->facts->block_size > 0)
         return self->facts->block_size;
     return self->assumed_block_size > 0 ? self->assumed_block_size : NAN;
-}
-
-double kernel_occupancy(const shipped_kernel *self, double block_size, double dynamic_shared_bytes)
-{
-    return occupancy_share(self->capability,
-                           (kernel_demand){block_size, self->registers,
-                                           kernel_own_shared(self) + fmax(dynamic_shared_bytes, 0),
-                                           self->facts ? self->facts->barriers : NAN});
 }
 
 void kernel_groups_add(pool *memory, kernel_groups *self, const char *name, shipped_kernel *kernel)

@@ -1,59 +1,39 @@
 /* One kernel of a build, for one architecture. */
 #pragma once
 
+#include "gpu/kernels/facts.h"
 #include "util/json.h"
 #include "util/names.h"
 
-/* What only disassembly shows, with its name in a result. Most are counts of instructions, those of
- * the functions that the kernel calls included. */
-#define KERNEL_FACTS(FACT)                                                                         \
-    FACT(instructions)                                                                             \
-    FACT(loads)                                                                                    \
-    FACT(load_bytes)                                                                               \
-    FACT(read_only_loads)                                                                          \
-    FACT(effects) /* stores and atomics, but for those on the stack */                             \
-    FACT(shared_uses)                                                                              \
-    FACT(arithmetic)                                                                               \
-    FACT(doubles)                                                                                  \
-    FACT(matrix)                                                                                   \
-    FACT(divisions)                                                                                \
-    FACT(range_reductions) /* of sinf() and its kin */                                             \
-    FACT(loops)                                                                                    \
-    FACT(unknown_calls)                                                                            \
-    FACT(system_calls) /* such as printf() */                                                      \
-    FACT(spills)                                                                                   \
-    FACT(loop_work) /* the words loaded and the arithmetic in its fullest loop */                  \
-    FACT(barriers)                                                                                 \
-    FACT(block_size) /* as declared, or 0 */
-
-enum { OPCODE_BINS = 128 };
-
 /* The shared memory that the driver reserves, which cuobjdump counts from sm_90 on. */
 #define RESERVED_SHARED(capability) ((capability) >= 90 ? 1024 : 0)
-
-#define KERNEL_FACT_MEMBER(name) double name;
-
-typedef struct {
-    KERNEL_FACTS(KERNEL_FACT_MEMBER)
-    uint32_t opcodes[OPCODE_BINS]; /* by a hash of their names; not stored */
-    place source;                  /* unknown without line information */
-} kernel_facts;
 
 /* A file in the scratch folder. */
 typedef struct {
     const char *path;
     LIST(size_t) helpers; /* the symbols of its device functions */
-} cubin;
+} code_file;
 
 typedef struct shipped_kernel {
     const char *symbol, *arch, *file;
-    int capability;                              /* 90 for sm_90a */
+    int capability;                              /* 90 for sm_90a, and 0 for AMD's */
     bool is_ptx;                                 /* it ships as PTX, for the driver to assemble */
     double registers, stack_bytes, shared_bytes; /* as cuobjdump has them; NaN for recursion */
     double local_bytes, code_bytes;              /* the first includes the stack */
     uint64_t code, callees;                      /* hashes; 0 when unknown, and when it has none */
-    const cubin *home;
+    const code_file *home;
     size_t index; /* of its symbol there */
+
+    strings ptx_targets; /* of the PTX that ships for it, such as sm_90a */
+    uint64_t reach;      /* the GPUs that can run it, once it is to be compared */
+    const char *lack;    /* why its figures are not those that it would be launched with, or null */
+
+    double most_threads; /* in a block, where that is known without its facts; otherwise 0 */
+    double wave_size, spilled_registers; /* only AMD's code objects tell these */
+
+    /* Triton compiles several variants under one symbol, and knows how each is launched. */
+    const char *variant; /* such as "4 warps, 3 stages"; null for any other kernel */
+    strings traits;      /* what tells the variants apart, sorted */
 
     /* Only a ptx gate knows these, and it has no facts but `barriers`, `block_size` and `source`.
      */
@@ -67,6 +47,7 @@ typedef struct shipped_kernel {
     struct shipped_kernel *was; /* its old self, or null */
     bool is_guess;              /* that it is */
     bool lives_on;              /* of an old kernel */
+    bool is_merged;             /* likewise: its heir has another kernel for its old self */
 } shipped_kernel;
 
 typedef LIST(shipped_kernel *) shipped_kernels;
@@ -79,8 +60,6 @@ double kernel_own_shared(const shipped_kernel *self);
 
 /* Its declared block size, or else the assumed one, or NaN. */
 double kernel_block_size(const shipped_kernel *self);
-
-double kernel_occupancy(const shipped_kernel *self, double block_size, double dynamic_shared_bytes);
 
 /* Kernels by a key. */
 typedef struct {

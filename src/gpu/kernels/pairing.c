@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { MOST_ARGUMENTS = 62, MOST_LINE_UPS = 1000 };
 
@@ -48,7 +49,7 @@ static const char *key_of(pool *memory, const shipped_kernel *kernel, way by)
 
 static bool is_free(const shipped_kernel *kernel)
 {
-    return !kernel->was && !kernel->lives_on;
+    return !kernel->was && !kernel->lives_on && !kernel->is_merged;
 }
 
 static kernel_groups grouped(pool *memory, shipped_kernels all, way by, bool only_free)
@@ -93,6 +94,52 @@ static shipped_kernel *nearest_new(const shipped_kernel *old, shipped_kernels cu
     return best;
 }
 
+/* How many traits only one of the two has. */
+static size_t difference(const shipped_kernel *a, const shipped_kernel *b)
+{
+    size_t shared = 0;
+    for (size_t i = 0, k = 0; i < a->traits.count && k < b->traits.count;) {
+        int order = strcmp(a->traits.at[i], b->traits.at[k]);
+        shared += !order;
+        i += order <= 0;
+        k += order >= 0;
+    }
+    return a->traits.count + b->traits.count - 2 * shared;
+}
+
+/* Null if two are as near. */
+static shipped_kernel *nearest_variant(const shipped_kernel *kernel, shipped_kernels others)
+{
+    shipped_kernel *best = NULL;
+    size_t least = SIZE_MAX;
+    EACH (each, others) {
+        size_t own = difference(kernel, *each);
+        best = own < least ? *each : own == least ? NULL : best;
+        least = own < least ? own : least;
+    }
+    return best;
+}
+
+/* Triton's variants lie in folders whose names are hashes, so their order says nothing. Two are one
+ * if each is the other's nearest. */
+static void join_variants(shipped_kernels old, shipped_kernels current)
+{
+    EACH (each, current) {
+        if ((*each)->was)
+            continue;
+        shipped_kernel *nearest = nearest_variant(*each, old);
+        if (nearest && !nearest->lives_on && nearest_variant(nearest, current) == *each)
+            join(nearest, *each, false);
+    }
+    EACH (each, current) {
+        shipped_kernel *nearest = (*each)->was ? NULL : nearest_variant(*each, old);
+        for (size_t i = 0; !(*each)->was && i < old.count && (!nearest || nearest->lives_on); i++)
+            nearest = !old.at[i]->lives_on || !nearest ? old.at[i] : nearest;
+        if (nearest)
+            join(nearest, *each, true);
+    }
+}
+
 /* Any of `current` may be any of `old`. Of several heirs to one kernel, the nearest is that kernel,
  * and the others are new variants, for which it is only a guide. */
 static void join_group(pool *memory, shipped_kernels old, shipped_kernels current, way by,
@@ -109,6 +156,10 @@ static void join_group(pool *memory, shipped_kernels old, shipped_kernels curren
                 if (is_spare)
                     break;
             }
+    if (old.at[0]->variant && current.at[0]->variant) {
+        join_variants(old, current);
+        return;
+    }
     EACH (each, old)
         if (!(*each)->lives_on)
             PUSH(memory, changed, *each);
@@ -125,8 +176,13 @@ static void join_group(pool *memory, shipped_kernels old, shipped_kernels curren
     EACH (each, heirs)
         if (!(*each)->was)
             join(nearest_old(old, *each), *each, true);
-    EACH (each, old)
-        (*each)->lives_on = true;
+    /* One symbol can be in any number of files, but fewer instantiations are a loss. */
+    size_t lost = by == BY_SYMBOL || old.count < current.count ? 0 : old.count - current.count;
+    EACH (each, old) {
+        (*each)->is_merged = !(*each)->lives_on && lost;
+        lost -= (*each)->is_merged;
+        (*each)->lives_on = !(*each)->is_merged;
+    }
 }
 
 /* `kept` has a bit for each argument that counts. */
@@ -250,7 +306,7 @@ static double in_common(const shipped_kernel *a, const shipped_kernel *b)
 
 static double likeness(const shipped_kernel *a, const shipped_kernel *b)
 {
-    return 2 * in_common(a, b) / (a->facts->instructions + b->facts->instructions);
+    return 2 * in_common(a, b) / (a->facts->all.instructions + b->facts->all.instructions);
 }
 
 static shipped_kernel *most_like(const shipped_kernel *kernel, shipped_kernels others)
@@ -277,10 +333,11 @@ static void join_alike(shipped_kernels old, shipped_kernels current, way by)
         shipped_kernel *heir = most_like(*each, current);
         if (!heir || heir->was || most_like(heir, old) != *each)
             continue;
-        double kept = in_common(*each, heir), had = (*each)->facts->instructions;
+        double kept = in_common(*each, heir),
+               had = fmin((*each)->facts->all.instructions, heir->facts->all.instructions),
+               longer = fmax((*each)->facts->all.instructions, heir->facts->all.instructions);
         bool is_alike = likeness(*each, heir) >= ALIKE,
-             has_grown =
-                 kept >= MOSTLY_KEPT * had && kept >= LEAST_INHERITED * heir->facts->instructions;
+             has_grown = kept >= MOSTLY_KEPT * had && kept >= LEAST_INHERITED * longer;
         if (is_alike || (has_grown && by == BY_FORM))
             join(*each, heir, by != BY_FORM || had < FEWEST_TELLING);
     }

@@ -2,6 +2,7 @@
 
 #include "gpu/kernels/checks.h"
 #include "gpu/kernels/title.h"
+#include "gpu/kernels/vendor.h"
 #include "util/globs.h"
 #include "util/text.h"
 
@@ -58,7 +59,7 @@ static const char *accepted_because(const kernel_review *self, const shipped_ker
 
 static bool is_error(const gate_settings *given, kernel_check which, kernel_grade grade)
 {
-    return grade > PERHAPS_WORSE && !(given->warn_on.whole >> which & 1) &&
+    return (grade > PERHAPS_WORSE || grade == ONLY_OTHER) && !(given->warn_on.whole >> which & 1) &&
            (given->fail_on.whole >> which & 1 || (grade == WORSE && which <= CHECK_OCCUPANCY));
 }
 
@@ -66,6 +67,7 @@ static void note_worse(kernel_review *self, kernel_note note, kernel_check which
                        kernel_change change)
 {
     note.check = kernel_check_names[which];
+    note.count = checks_words(which).count;
     note.cause = note.cause ? note.cause : "";
     note.what = note.what ? note.what : checks_words(which).worse;
     note.advice = checks_words(which).cure;
@@ -93,9 +95,60 @@ static const char *figures_of(pool *memory, kernel_check which, const shipped_ke
                              kernel_own_shared(kernel->was), kernel_own_shared(kernel));
 }
 
+static void doubt_checks(kernel_review *self, shipped_kernel *kernel, const char *checks,
+                         const char *why)
+{
+    digest_add(self->memory, &self->unchecked,
+               (kernel_note){kernel, checks, why, .is_general = true, .what = "was not checked",
+                             .figures = why});
+}
+
+static void doubt_what_is_unknown(kernel_review *self, shipped_kernel *kernel)
+{
+    const shipped_kernel *old = kernel->was;
+    const char *lack = kernel->lack ? kernel->lack : old->lack,
+               *code_lack = kernel->facts->lack ? kernel->facts->lack : old->facts->lack;
+    if (lack)
+        doubt_checks(self, kernel, "every check", lack);
+    else if (code_lack)
+        doubt_checks(self, kernel, "the checks of its instructions", code_lack);
+    if (!lack && isnan(kernel_occupancy(kernel, 1, 0)) &&
+        (kernel->registers > old->registers || kernel_own_shared(kernel) > kernel_own_shared(old)))
+        doubt_checks(self, kernel, kernel_check_names[CHECK_OCCUPANCY],
+                     "this myelin does not know how many threads that chip holds");
+}
+
+static void note_other(kernel_review *self, digest *list, shipped_kernel *kernel,
+                       kernel_check which, const char *what, kernel_change change)
+{
+    digest_add(self->memory, list,
+               (kernel_note){kernel, kernel_check_names[which], what,
+                             .weight = fabs(change.after - change.before), .what = what,
+                             .figures = figures_of(self->memory, which, kernel, change)});
+}
+
+static void note_change(kernel_review *self, shipped_kernel *kernel, kernel_check which,
+                        kernel_change loss, kernel_change gain)
+{
+    const gate_settings *terms = &self->terms->settings;
+    bool is_named = (terms->fail_on.whole | terms->warn_on.whole) >> which & 1;
+    if (loss.grade > ONLY_OTHER || (loss.grade == ONLY_OTHER && is_named)) {
+        loss.grade = kernel->is_guess ? PERHAPS_WORSE : loss.grade;
+        note_worse(self,
+                   (kernel_note){kernel, .weight = fabs(loss.after - loss.before),
+                                 .figures = figures_of(self->memory, which, kernel, loss)},
+                   which, loss);
+    } else if (loss.grade && !kernel->is_guess) {
+        note_other(self, &self->other, kernel, which, checks_words(which).worse, loss);
+    } else if (gain.grade && !kernel->is_guess) {
+        note_other(self, gain.grade > ONLY_OTHER ? &self->better : &self->other, kernel, which,
+                   checks_words(which).better,
+                   (kernel_change){.before = gain.after, .after = gain.before, .unit = gain.unit});
+    }
+}
+
 void review_change(kernel_review *self, shipped_kernel *kernel)
 {
-    pool *memory = self->memory;
     const shipped_kernel *old = kernel->was;
     if (old && kernel->is_ptx && !old->is_ptx)
         note_worse(self,
@@ -104,28 +157,70 @@ void review_change(kernel_review *self, shipped_kernel *kernel)
                    CHECK_ARCHITECTURE, (kernel_change){.grade = WORSE});
     if (!old || kernel_is_same(old, kernel))
         return;
+    doubt_what_is_unknown(self, kernel);
     kernel_settings given = review_settings(self->terms, kernel);
     /* A guess is worth a warning only where a certainty would be an error. */
     kernel_check end = kernel->is_guess ? CHECK_OCCUPANCY : KERNEL_CHECKS;
+    kernel_change losses[KERNEL_CHECKS], gains[KERNEL_CHECKS];
+    bool has_gained = false;
     for (kernel_check which = 0; which < end; which++) {
-        kernel_change loss = checks_compare(memory, which, old, kernel, &given),
-                      gain = checks_compare(memory, which, kernel, old, &given);
-        loss.grade = loss.grade && kernel->is_guess ? PERHAPS_WORSE : loss.grade;
-        if (loss.grade)
-            note_worse(self,
-                       (kernel_note){kernel, .weight = fabs(loss.after - loss.before),
-                                     .figures = figures_of(memory, which, kernel, loss)},
-                       which, loss);
-        else if (gain.grade && !kernel->is_guess)
-            digest_add(
-                memory, &self->better,
-                (kernel_note){kernel, kernel_check_names[which], "",
-                              .weight = fabs(gain.after - gain.before),
-                              .what = checks_words(which).better,
-                              .figures = figures_of(memory, which, kernel,
-                                                    (kernel_change){gain.grade, gain.after,
-                                                                    gain.before, gain.unit})});
+        losses[which] = checks_compare(self->memory, which, old, kernel, &given);
+        gains[which] = checks_compare(self->memory, which, kernel, old, &given);
+        has_gained |=
+            gains[which].grade == WORSE && !gains[which].is_slight && which > CHECK_OCCUPANCY;
     }
+    for (kernel_check which = 0; which < end; which++) {
+        if (losses[which].grade && losses[which].is_slight && has_gained)
+            losses[which].grade = ONLY_OTHER;
+        note_change(self, kernel, which, losses[which], gains[which]);
+    }
+}
+
+typedef struct {
+    gpu_set old, current;
+    shipped_kernel *speaker;
+    bool has_lost_code; /* on some architecture, which is a finding already */
+} kernel_reach;
+
+static kernel_reach *reach_under(pool *memory, names *all, const char *symbol)
+{
+    if (!names_get(all, symbol))
+        names_add(all, symbol, pool_alloc(memory, 1, sizeof(kernel_reach)));
+    return names_get(all, symbol);
+}
+
+void review_reach(kernel_review *self, shipped_kernels old, shipped_kernels current, gpu_set wanted)
+{
+    pool *scratch = pool_new();
+    names *all = names_new(scratch), *renamed = names_new(scratch);
+    EACH (each, old) {
+        kernel_reach *own = reach_under(scratch, all, (*each)->title->stable);
+        own->old |= (*each)->reach;
+        own->has_lost_code |= !(*each)->lives_on;
+    }
+    EACH (each, current)
+        reach_under(scratch, renamed, (*each)->title->stable)->current |= (*each)->reach;
+    EACH (each, current) {
+        if (!(*each)->was || (*each)->is_guess)
+            continue;
+        kernel_reach *own = reach_under(scratch, all, (*each)->was->title->stable);
+        own->current |= reach_under(scratch, renamed, (*each)->title->stable)->current;
+        own->speaker =
+            !own->speaker || (*each)->capability > own->speaker->capability ? *each : own->speaker;
+    }
+    EACH (each, old) {
+        kernel_reach *own = names_get(all, (*each)->title->stable);
+        gpu_set lost = own->old & ~own->current & wanted;
+        if (!own->speaker || !lost || own->has_lost_code)
+            continue;
+        const char *gpus = reach_text(self->memory, lost);
+        note_worse(self,
+                   (kernel_note){own->speaker, .cause = gpus, .is_general = true, .arch = gpus,
+                                 .what = "has no code left"},
+                   CHECK_ARCHITECTURE, (kernel_change){.grade = WORSE});
+        own->speaker = NULL;
+    }
+    pool_free(scratch);
 }
 
 typedef struct {
@@ -141,8 +236,8 @@ static void hold_to(kernel_review *self, shipped_kernel *kernel, limited_figure 
         return;
     const char *figures =
         isnan(figure.value)
-            ? pool_format(self->memory,
-                          "no bound is known, as with recursion, and the limit is %.0f",
+            ? pool_format(self->memory, "%s, and the limit is %.0f",
+                          kernel->lack ? kernel->lack : "no bound is known, as with recursion",
                           figure.most)
             : pool_format(self->memory, "%.0f%s, over the limit of %.0f", figure.value, figure.unit,
                           figure.most);
@@ -234,7 +329,8 @@ void review_losses(kernel_review *self, shipped_kernels old, shipped_kernels cur
         (*each)->file = heir ? heir->file : current.at[0]->file;
         (*each)->facts = NULL;
         (*each)->home = NULL;
-        bool is_elsewhere = !is_built || (heir && !text_is(heir->arch, (*each)->arch));
+        bool is_elsewhere =
+            !is_built || (heir && !(*each)->is_merged && !text_is(heir->arch, (*each)->arch));
         note_worse(
             self,
             (kernel_note){*each, .cause = is_built ? "" : "all", .is_general = is_elsewhere,

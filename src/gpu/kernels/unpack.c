@@ -15,11 +15,6 @@
 #define DAMAGED "is cut short or damaged; build it again"
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 
-const char *workbench_path(workbench *self, const char *suffix)
-{
-    return pool_format(self->memory, "%s/%zu%s", self->scratch, ++self->made, suffix);
-}
-
 bool unpack_takes(const char *path)
 {
     return contents_start_with(path, ELFMAG) || contents_start_with(path, ARMAG) ||
@@ -115,13 +110,6 @@ static strings extracted_names(pool *memory, const char *output)
     return found;
 }
 
-static bool write_bytes(const char *path, const char *bytes, size_t size, fault *error)
-{
-    FILE *out = fopen(path, "we");
-    bool written = out && fwrite(bytes, 1, size, out) == size;
-    return (out && fclose(out) == 0 && written) || FAIL_IN(error, path, "cannot be written");
-}
-
 /* With line information, cuobjdump names a cubin after its source, so those of a/k.cu and b/k.cu
  * overwrite each other. Made links to its output, such names deliver every one in turn. */
 static bool rescue_namesakes(workbench *bench, const child_plan *plan, unpacked *found,
@@ -142,7 +130,7 @@ static bool rescue_namesakes(workbench *bench, const child_plan *plan, unpacked 
         char *start = memmem(rest.bytes, rest.size, ELFMAG, SELFMAG), *end = rest.bytes + rest.size;
         size_t size = start ? elf_extent((buffer){start, (size_t)(end - start)}) : 0;
         each->path = workbench_path(bench, ".cubin");
-        done = size ? write_bytes(each->path, start, size, error)
+        done = size ? file_write_bytes(each->path, (buffer){start, size}, error)
                     : FAIL(error, "cuobjdump did not deliver all of its cubins");
         if (done)
             rest = (buffer){start + size, (size_t)(end - start) - size};
@@ -188,23 +176,28 @@ static void take_text(void *context, const char *line)
         fprintf(self->text, "%s\n", line);
 }
 
-/* The linker puts an empty cubin of its own first. */
-static bool has_lone_ptx(const listener *self)
+/* False if each architecture with any code has as many cubins as there is PTX for each target, so
+ * that every source has had the same targets. The linker puts an empty cubin of its own first. */
+static bool has_uneven_ptx(const listener *self)
 {
-    strings arches = {0};
-    strings_append(self->bench->memory, &arches, self->ptx_arches);
-    strings_sort_unique(&arches);
-    EACH (arch, arches) {
-        long spare = 0;
-        EACH (each, self->found->cubins)
-            spare += text_is(each->arch, *arch) &&
-                     (each->functions.count || each != self->found->cubins.at);
-        EACH (each, self->ptx_arches)
-            spare -= text_is(*each, *arch);
-        if (spare < 0)
+    pool *memory = self->bench->memory;
+    strings entries = {0};
+    EACH (each, self->found->cubins)
+        if (each->functions.count || each != self->found->cubins.at)
+            PUSH(memory, entries, each->arch);
+    bool has_lone_ptx = false;
+    EACH (arch, self->ptx_arches)
+        has_lone_ptx |= !strings_have(entries, *arch);
+    EACH (arch, self->ptx_arches)
+        PUSH(memory, entries, pool_format(memory, "ptx %s", *arch));
+    strings_sort(entries);
+    strings kinds = {0};
+    strings_append(memory, &kinds, entries);
+    strings_sort_unique(&kinds);
+    for (size_t i = 0; self->ptx_arches.count && i < entries.count; i++)
+        if (!text_is(entries.at[i], kinds.at[i * kinds.count / entries.count]))
             return true;
-    }
-    return false;
+    return has_lone_ptx || (self->ptx_arches.count && entries.count % kinds.count);
 }
 
 /* A lone cubin has its architecture only in the name that cuobjdump gives it. */
@@ -249,8 +242,11 @@ static bool unpack_anew(workbench *bench, const char *path, unpacked *self, faul
     }
     if (!rescue_namesakes(bench, &plan, self, error))
         return false;
-    if (!has_lone_ptx(&heard))
+    if (!has_uneven_ptx(&heard)) {
+        self->ptx_targets = heard.ptx_arches;
+        strings_sort_unique(&self->ptx_targets);
         return true;
+    }
     listed = toolkit_read(STRINGS(bench->cuobjdump, "-ptx", file), take_text, &heard, error);
     end_text(&heard);
     return listed && (!heard.has_failed || FAIL(error, "its PTX can't be written to TMPDIR"));

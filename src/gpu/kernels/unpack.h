@@ -1,19 +1,7 @@
 /* What cuobjdump finds in one object, archive, library, program, cubin or fatbin. */
 #pragma once
 
-#include "gpu/kernels/kernel.h"
-
-typedef struct {
-    pool *memory;
-    const char *cuobjdump, *nvdisasm;
-    const char *scratch; /* holds what is unpacked, until the gate ends */
-    size_t made;
-    LIST(struct unpacked *) seen;
-    names *assembled; /* cubins, by the PTX and the flags that they came from */
-} workbench;
-
-/* A name in the scratch folder that nothing has yet. */
-NEVER_NULL const char *workbench_path(workbench *self, const char *suffix);
+#include "gpu/kernels/workbench.h"
 
 typedef struct {
     const char *symbol;
@@ -35,7 +23,8 @@ typedef struct unpacked {
     const char *path;
     int64_t size;
     LIST(unpacked_cubin) cubins;
-    LIST(unpacked_ptx) texts; /* left out when each has a cubin beside it */
+    LIST(unpacked_ptx) texts; /* left out when every cubin has the same PTX beside it */
+    strings ptx_targets;      /* of that PTX */
 } unpacked;
 
 /* A file with no device code gives nothing. Fails on one that is cut, or of another kind. */

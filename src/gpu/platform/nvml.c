@@ -120,7 +120,7 @@ static void read_events(pool *memory, nvml_handle board, nvml_reading *reading)
     static const char *const by_bit[] = {
         "idle",       "application_clocks", "power_cap",        "hardware_slowdown",
         "sync_boost", "software_thermal",   "hardware_thermal", "power_brake",
-        "display"};
+        "display",    "board_limit",        "reliability"};
     unsigned long long bits = 0;
     reading->events_known =
         ASK(reading, events, board, &bits) || ASK(reading, old_events, board, &bits);
@@ -167,6 +167,15 @@ double nvml_processes(const nvml_device *device)
     unsigned count = 0,
              result = device && query.processes ? query.processes(device->handle, &count, NULL) : 1;
     return !result || result == NVML_CODE_MORE ? (double)count : NAN;
+}
+
+double nvml_memory_errors(const nvml_device *device)
+{
+    nvml_reading unused;
+    unsigned long long count = 0;
+    return ASK(&unused, memory_errors, device->board, NVML_UNCORRECTED, NVML_SINCE_RESET, &count)
+               ? (double)count
+               : NAN;
 }
 
 nvml_reading nvml_read(pool *memory, const nvml_device *device)

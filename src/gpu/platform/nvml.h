@@ -42,3 +42,6 @@ double nvml_processes(const nvml_device *device);
 
 /* Null when unknown. */
 const char *nvml_driver_version(pool *memory);
+
+/* The uncorrectable ECC errors since the driver was loaded. NaN for a GPU with no ECC. */
+double nvml_memory_errors(const nvml_device *device);

@@ -24,6 +24,7 @@ typedef struct {
 struct nvmlProcessInfo_v2_st;
 
 enum { NVML_CODE_MORE = 7, NVML_CODE_GPU_LOST = 15, NVML_CODE_RESET_REQUIRED = 16 };
+enum { NVML_UNCORRECTED = 1, NVML_SINCE_RESET = 0 };
 enum { NVML_GRAPHICS_CLOCK = 0, NVML_MEMORY_CLOCK = 2, NVML_DIE_SENSOR = 0 };
 
 /* clang-format off */
@@ -49,6 +50,7 @@ enum { NVML_GRAPHICS_CLOCK = 0, NVML_MEMORY_CLOCK = 2, NVML_DIE_SENSOR = 0 };
     X(unsigned, power_limit, nvmlDeviceGetPowerManagementLimit, (nvml_handle, unsigned *)) \
     X(unsigned, persistence, nvmlDeviceGetPersistenceMode, (nvml_handle, unsigned *)) \
     X(unsigned, processes, nvmlDeviceGetComputeRunningProcesses_v3, (nvml_handle, unsigned *, struct nvmlProcessInfo_v2_st *)) \
+    X(unsigned, memory_errors, nvmlDeviceGetTotalEccErrors, (nvml_handle, unsigned, unsigned, unsigned long long *)) \
     X(unsigned, power, nvmlDeviceGetPowerUsage, (nvml_handle, unsigned *)) \
     X(unsigned, events, nvmlDeviceGetCurrentClocksEventReasons, (nvml_handle, unsigned long long *)) \
     X(unsigned, old_events, nvmlDeviceGetCurrentClocksThrottleReasons, (nvml_handle, unsigned long long *))

@@ -9,11 +9,12 @@ typedef struct {
 } multiprocessor;
 
 static const multiprocessor multiprocessors[] = {
-    {70, 64, 32, 96, INFINITY},  {75, 32, 16, 64, INFINITY},  {80, 64, 32, 164, INFINITY},
-    {86, 48, 16, 100, INFINITY}, {87, 48, 16, 164, INFINITY}, {88, 48, 16, 100, INFINITY},
-    {89, 48, 24, 100, INFINITY}, {90, 64, 32, 228, 64},       {100, 64, 32, 228, 64},
-    {103, 64, 32, 228, 64},      {110, 48, 24, 228, 24},      {120, 48, 24, 100, 24},
-    {121, 48, 24, 100, 24},
+    {50, 64, 32, 64, INFINITY},  {52, 64, 32, 96, INFINITY},  {61, 64, 32, 96, INFINITY},
+    {70, 64, 32, 96, INFINITY},  {72, 64, 32, 96, INFINITY},  {75, 32, 16, 64, INFINITY},
+    {80, 64, 32, 164, INFINITY}, {86, 48, 16, 100, INFINITY}, {87, 48, 16, 164, INFINITY},
+    {88, 48, 16, 100, INFINITY}, {89, 48, 24, 100, INFINITY}, {90, 64, 32, 228, 64},
+    {100, 64, 32, 228, 64},      {101, 48, 24, 228, 24},      {103, 64, 32, 228, 64},
+    {110, 48, 24, 228, 24},      {120, 48, 24, 100, 24},      {121, 48, 24, 100, 24},
 };
 
 /* The register file is four banks, and a warp takes its registers from one. */
@@ -37,7 +38,7 @@ double occupancy_blocks(int capability, kernel_demand demand)
     const multiprocessor *sm = multiprocessor_of(capability);
     if (!sm || !(demand.block_size >= 1) || !(demand.registers >= 0))
         return NAN;
-    if (demand.block_size > MOST_THREADS)
+    if (demand.block_size > MOST_THREADS || (capability < 70 && demand.shared_bytes > 48 * 1024))
         return 0;
     double warps = ceil(demand.block_size / WARP), used = fmax(demand.shared_bytes, 0);
     double shared = capability >= 80 ? round_up(used + 1024, 128) : round_up(used, 256);

@@ -17,13 +17,31 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-const char *toolkit_find(pool *memory, const char *name)
+static const char *chosen_by_user(pool *memory, const char *name)
 {
-    char *own = pool_format(memory, "MYELIN_%s", name);
+    char *own = text_replace(memory, pool_format(memory, "MYELIN_%s", name), "-", "_");
     for (char *letter = own; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
-    if (variable(own))
-        return variable(own);
+    return variable(own);
+}
+
+const char *toolkit_find_llvm(pool *memory, const char *name)
+{
+    enum { NEWEST = 30, OLDEST = 14 };
+    const char *found = chosen_by_user(memory, name),
+               *in_rocm =
+                   pool_format(memory, "%s/llvm/bin/%s",
+                               variable("ROCM_PATH") ? variable("ROCM_PATH") : "/opt/rocm", name);
+    found = !found && file_exists(in_rocm) ? in_rocm : found;
+    for (int version = NEWEST; !found && version >= OLDEST; version--)
+        found = folders_find_program(memory, pool_format(memory, "%s-%d", name, version));
+    return found ? found : folders_find_program(memory, name);
+}
+
+const char *toolkit_find(pool *memory, const char *name)
+{
+    if (chosen_by_user(memory, name))
+        return chosen_by_user(memory, name);
     const char *ptxas = variable("MYELIN_PTXAS"), *home = variable("CUDA_HOME"),
                *other = variable("CUDA_PATH");
     const char *places[] = {ptxas ? path_join(memory, path_folder(memory, ptxas), name) : NULL,

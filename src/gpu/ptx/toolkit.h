@@ -1,4 +1,4 @@
-/* NVIDIA's command-line tools. */
+/* The vendors' command-line tools. */
 #pragma once
 
 #include "os/child.h"
@@ -8,6 +8,10 @@
 /* MYELIN_<NAME>, else the first beside MYELIN_PTXAS, on PATH, or in CUDA_HOME or CUDA_PATH; null
  * when there is none. */
 const char *toolkit_find(pool *memory, const char *name);
+
+/* The same for one of LLVM's: MYELIN_LLVM_OBJDUMP, else the one in ROCM_PATH or /opt/rocm, or the
+ * newest on PATH. */
+const char *toolkit_find_llvm(pool *memory, const char *name);
 
 /* `line` has no newline, and lasts only for the call. */
 typedef void line_reader(void *context, const char *line);
