@@ -187,7 +187,7 @@ static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *e
     bool is_valid = true;
     for (size_t i = 0; i < due.count && is_valid && !deadline_has_passed(); i++) {
         paired_case *each = due.at[i];
-        if (!each->spent_us && deadline_left_us() < last_start_us) {
+        if (each->spent_us == 0 && deadline_left_us() < last_start_us) {
             each->side[NEW]->is_open = false;
             continue;
         }
@@ -240,7 +240,7 @@ static void end_round(pairing *self, double shared_us)
         bool is_over = paired_tally_verdict(&each->tally).decision == PAIRED_OVER;
         self->is_red |= is_over && each->done && !gets_layouts(self, each);
         /* For its explanation. */
-        if (!self->held_us && is_over)
+        if (self->held_us == 0 && is_over)
             self->held_us = deadline_hold_back(fmin(0.25, EXPLAINING_US / deadline_left_us()));
     }
 }

@@ -191,7 +191,7 @@ static void read_main_thread(pid_t pid, double *cpu_us, double *queued_us)
     char *rest = NULL;
     double cpu_ns = text ? strtod(text, &rest) : 0;
     *cpu_us = cpu_ns > 0 ? cpu_ns / 1e3 : NAN;
-    *queued_us = cpu_ns > 0 ? strtod(rest, NULL) / 1e3 : NAN;
+    *queued_us = rest && cpu_ns > 0 ? strtod(rest, NULL) / 1e3 : NAN;
     pool_free(scratch);
 }
 

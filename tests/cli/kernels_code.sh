@@ -14,7 +14,7 @@ test_faults_are_found_where_they_run_and_nowhere_else() { # slow
   for arch in sm_86 sm_120; do
     both_sides $arch
     expect 1 myelin kernels new.cubin --against old.cubin --json
-    same "$(found .findings error)" "fp64 decay; local_memory chatty; tensor_cores dots"
+    same "$(found .findings error)" "fp64 caller; fp64 decay; local_memory chatty; tensor_cores dots"
     same "$(found .findings warning)" "async_copies fetch; atomics add_up; bank_conflict turn; fma series;\
  integer_division wrap; narrower_stores fill; shuffles largest; uncoalesced columns"
     holds "$OUTPUT" 'any(.notes[]; .check == "occupancy" and (.message | test("^tiles .*more work on each load")))'
@@ -22,7 +22,7 @@ test_faults_are_found_where_they_run_and_nowhere_else() { # slow
     expect 0 myelin kernels old.cubin --against new.cubin --json
     same "$(found .findings warning)" ""
   done
-  holds worse.gate.json '.code[] | select(.check == "fp64") | any(.new[]; test("^D(FMA|MUL)")) and all(.old[]; test("DMUL|EXIT") | not)'
+  holds worse.gate.json '.code[] | select(.kernel == "decay") | any(.new[]; test("^D(FMA|MUL)")) and all(.old[]; test("DMUL|EXIT") | not)'
   expect 0 myelin report worse.gate.json --format html
   says "<small>Old</small>" "<b>D" "changed: tiles loses occupancy"
   never_says improved
@@ -44,7 +44,7 @@ test_bank_conflicts_agree_with_arithmetic_for_random_indices() { # slow
       esac
     done
     echo "extern \"C\" __global__ void k$number(float *x) { extern __shared__ float s[]; unsigned t = threadIdx.x; x[t] = s[$index]; }"
-    wanted+=("$(for t in {0..31}; do echo $((index)); done | sort -nu |
+    wanted+=("$(for t in {0..31}; do echo $((${index//t/$t})); done | sort -nu |
       awk 'NR == 1 { first = $1 } { if (++uses[($1 - first) % 32] > most) most++ } END { print most }')")
   done >k.cu
   contract 'gates: {g: {kind: kernels, files: k.cubin, baseline: none.json}}'

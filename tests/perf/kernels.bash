@@ -36,14 +36,14 @@ python3 -m pip install --quiet --disable-pip-version-check --root-user-action ig
 nvcc -cubin -arch=sm_86 "$SOURCE/tests/programs/kernel_loops.cu" -o sound.cubin
 nvcc -cubin -arch=sm_86 "$SOURCE/tests/programs/kernel_loops.cu" -o faulty.cubin -DFAULTS
 theirs() { PYTHONPATH=cuxray cuxray/bin/cuxray diff sound.cubin faulty.cubin --threads 256 --no-cache --json; }
-ours() { "$MYELIN" kernels faulty.cubin --against sound.cubin --json || true; }
+own() { "$MYELIN" kernels faulty.cubin --against sound.cubin --json || true; }
 for ((try = 0; try < 5; try++)); do
   seconds theirs >&3
-  seconds ours
+  seconds own
 done >ours 3>peer
 heading myelin cuxray
-row "Seventeen changed kernels" "$(median <ours)" "$(median <peer)" s "at most 1"
-echo "myelin: $(ours | jq -r '[.findings[] | "\(.kernel) \(.check)"] | sort | join(", ")')"
+row "Eighteen changed kernels" "$(median <ours)" "$(median <peer)" s "at most 1"
+echo "myelin: $(own | jq -r '[.findings[] | "\(.kernel) \(.check)"] | sort | join(", ")')"
 echo "cuxray: $(theirs | jq -r '[.kernels[] | (.demangled | split("(")[0]) as $name | .changes[] |
   select((.metric | test("bank|uncoalesced|spill_bytes|occupancy")) and (.new > .old) != (.metric | test("occupancy"))) |
   "\($name) \(.metric)"] | sort | join(", ")')"

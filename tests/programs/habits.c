@@ -1,4 +1,5 @@
-/* Cases that do more than compute. Copies named `old` and `new` are the two sides of a paired run. */
+/* Cases that do more than compute. Copies named `old` and `new` are the two sides of a paired run.
+ */
 #include "chain.h"
 
 #include <myelin.h>

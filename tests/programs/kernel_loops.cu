@@ -95,6 +95,18 @@ __global__ void series(float *x, unsigned n)
     x[threadIdx.x] = sum;
 }
 
+__device__ __noinline__ float tenth(float value)
+{
+    if (value < 0)
+        printf("negative\n");
+    return value * EITHER(0.1F, 0.1) + 1;
+}
+
+__global__ void caller(float *x)
+{
+    x[threadIdx.x] = tenth(x[threadIdx.x]);
+}
+
 // A printf() does not excuse an array on the stack.
 __global__ void chatty(const float *x, float *y, unsigned n)
 {

@@ -10,7 +10,8 @@ kernel_change checks_compare(pool *memory, kernel_check which, const shipped_ker
 
 typedef struct {
     const char *worse, *better, *cure;
-    size_t count; /* the offset in kernel_counts of what a report should look for in the code */
+    size_t
+        count; /* the offset in kernel_counts of what a report should look for in the code, or 0 */
 } check_words;
 
 check_words checks_words(kernel_check which);

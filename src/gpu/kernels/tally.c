@@ -20,7 +20,7 @@ typedef struct function {
     routine source;
     bool is_studied;
     bool never_returns,
-        only_reports; /* the second: it calls printf() or such, and stores nothing */
+        only_reports; /* the second: it calls printf() or such, and does nothing else */
     kernel_facts own;
     LIST(call) calls;
     size_t visit;
@@ -174,7 +174,8 @@ static void study(tally *self, function *one, int depth)
     one->never_returns = !flow_find_cold(scratch, &graph);
     EACH (block, graph.blocks)
         take_block(self, one, *block);
-    one->only_reports = reports && one->own.all.effects == 0 && !one->calls.count;
+    one->only_reports =
+        reports && one->own.all.effects + counts_work(&one->own.all) == 0 && !one->calls.count;
     take_parts(self, scratch, one, &graph);
     pool_free(scratch);
 }

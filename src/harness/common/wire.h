@@ -48,7 +48,8 @@
 #define MYELIN_WIRE_VARIABLE "MYELIN_CHANNEL"
 /* 1 when the runner has the cases already, so that the harness need not list them again. */
 #define MYELIN_WIRE_LISTED "MYELIN_CHANNEL_LISTED"
-/* For the preloaded library, where there is no harness: the words of `count`, and the numbers that steer its clock; see preload/clock.c. */
+/* For the preloaded library, where there is no harness: the words of `count`, and the numbers that
+ * steer its clock; see preload/clock.c. */
 #define MYELIN_CLOCK_KIND "MYELIN_CLOCK_KIND"
 #define MYELIN_CLOCK_DETAIL "MYELIN_CLOCK_DETAIL"
 #define MYELIN_CLOCK_LEAP "MYELIN_CLOCK_LEAP"

@@ -60,7 +60,7 @@ bool google_has_threads(const program_case *which)
 
 static double asked_of(const program_case *which, double least_us)
 {
-    return fmax(which->shortening ? least_us / which->shortening : least_us, which->least_us);
+    return fmax(which->shortening > 0 ? least_us / which->shortening : least_us, which->least_us);
 }
 
 child_plan google_timing_plan(const bench_program *self, const program_case *which,
@@ -97,9 +97,9 @@ const run_result *google_collect(const bench_program *self, pool *scratch,
 
 double google_timeout_us(const program_case *which)
 {
-    return which->shortening ? which->run.timeout.number
-                             : fmin(which->run.timeout.number,
-                                    fmax(which->run.time_limit.number / 4, LEAST_PATIENCE_US));
+    return which->shortening > 0 ? which->run.timeout.number
+                                 : fmin(which->run.timeout.number,
+                                        fmax(which->run.time_limit.number / 4, LEAST_PATIENCE_US));
 }
 
 /* Its search for a number of iterations takes about as long as the repetitions. */
@@ -138,7 +138,7 @@ static bool shorten(bench_program *self, pool *scratch, program_case *which, cas
 bool google_fit(bench_program *self, pool *scratch, program_case *which, case_result *got,
                 const google_launch *done)
 {
-    if (which->shortening)
+    if (which->shortening > 0)
         return false;
     bool is_due = shorten(self, scratch, which, got, done);
     which->shares_launches = self->cases.count > MANY_CASES && got->ending == CASE_MEASURED &&

@@ -22,5 +22,6 @@ extern const driver mock_driver, mock_launched_driver;
 bench_program *mock_open(const driver *used, script given, const contract *terms);
 
 /* The events of the given kinds, each as its kind, side and case: "eNa" for entering. The kinds are
- * e, s (a sample), T (either end of a trial), l (leaving), r (a rest, with no case), and f and t (frozen and thawed). */
+ * e, s (a sample), T (either end of a trial), l (leaving), r (a rest, with no case), and f and t
+ * (frozen and thawed). */
 const char *mock_log(const char *kinds);
