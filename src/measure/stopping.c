@@ -24,6 +24,7 @@ enum {
     MOST_PAST_LIMIT = 100,
     PAIRS_FOR_A_BOUND = 40,
     LIMITS_FOR_A_BOUND = 3,
+    HUGE_SUITE = 200,
 };
 
 bool stopping_is_late(const paired_case *self)
@@ -70,7 +71,7 @@ bool stopping_has_enough(const paired_case *self, bool is_red)
     paired_finding found = paired_tally_verdict(tally);
     bool late = stopping_is_late(self);
     /* A run that is red already gains little from its close cases, and a large suite has many. */
-    bool is_moot = is_red && tally->cases > MANY_CASES && !stopping_is_far_over(self);
+    bool is_moot = is_red && tally->cases > HUGE_SUITE && !stopping_is_far_over(self);
     /* A slow case must not get away with a regression for want of pairs. Once another has failed,
      * it can't. */
     if (found.decision == PAIRED_UNDECIDED)

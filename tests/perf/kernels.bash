@@ -28,7 +28,7 @@ for new in old.so new.so; do
     seconds both >&3
     seconds "$MYELIN" kernels $new --against old.so
   done >ours 3>peer
-  row "5,000 kernels, $(grep -o '[0-9]* changed' output), in $(peak_mib "$MYELIN" kernels $new --against old.so | cut -d. -f1) MiB" \
+  row "5,000 kernels, $(grep -o '[0-9][0-9]* changed,' output | tr -d ,), in $(peak_mib "$MYELIN" kernels $new --against old.so | cut -d. -f1) MiB" \
     "$(median <ours)" "$(median <peer)" s "at most 3, in 256 MiB"
 done
 

@@ -83,7 +83,7 @@ __global__ void add_up(const float *x, float *y, unsigned n)
 
 __global__ void fill(float4 *y, float value)
 {
-    float *part = &y[threadIdx.x].x + EITHER(0, gridDim.y);
+    EITHER(, float *part = &y[threadIdx.x].x + gridDim.y);
     EITHER(y[threadIdx.x] = make_float4(value, value, value, value),
            part[0] = part[1] = part[2] = part[3] = value);
 }
