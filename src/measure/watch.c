@@ -168,9 +168,10 @@ void watch_cases(impact *changes, bench_program *const sides[SIDES], paired_case
         paired_case *each = next < end && next->side[NEW] == current ? next++ : NULL;
         if (each && each->is_watched)
             continue;
-        changes->is_whole &= !deadline_has_passed() && !current->result.is_unreached;
-        if (!deadline_has_passed() && current->result.ending == CASE_MEASURED &&
-            (each || changes->files))
+        /* Watching it again would take back what another experiment has measured. */
+        bool is_left = deadline_has_passed() || (!each && program_samples(current));
+        changes->is_whole &= !is_left && !current->result.is_unreached;
+        if (!is_left && current->result.ending == CASE_MEASURED && (each || changes->files))
             watch_case(&self, current, each, pair);
     }
     for (int side = OLD; side < SIDES; side++) {

@@ -90,7 +90,7 @@ test_the_build_counts_against_no_timeout() { # portable
   echo 'set_tests_properties(bench.speed PROPERTIES TIMEOUT 600)' >>src/CMakeLists.txt
   build
   LOAD=1 bench 0 -V
-  says "paired with the baseline's commit"
+  says "got a paired run against its commit"
 }
 
 run_tests "$@"

@@ -60,7 +60,7 @@ test_a_killed_ctest_takes_its_runner_with_it() {
   kill -KILL $!
   eventually none_is_marked
   expect 0 myelin report $results
-  says "bench.stuck: left no result"
+  says "stuck: unproven (1 not reached)"
   bench 0 -E stuck
 }
 

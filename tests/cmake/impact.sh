@@ -102,7 +102,8 @@ holds_for_random_edits() {
     MYELIN_BENCH_ENFORCE_BUDGET=1 against main $((${#slower[@]} ? 8 : 0))
     same "$(jq -r '[.cases[] | select(.class != "pass") | .name] | sort | join(" ")' $comparison)" "${slower[*]}"
     untouched "${left[*]}"
-    holds $comparison "$2"
+    # A case that is touched at once is watched in one process, which need not be an unlucky one.
+    holds $comparison ".uncovered |= map(select(.name | startswith(\"unlucky_step\") | not)) | $2"
   done
 }
 

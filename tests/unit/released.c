@@ -83,8 +83,11 @@ Test(released, a_resource_baseline_still_catches_a_spill)
     strings paths = stored("sm_90" GATE_SUFFIX);
     EACH (path, paths) {
         gate self = {.settings.baseline = {.given = true, .text = *path}};
-        gate_run run = {
-            .memory = mem, .self = &self, .error = &err, .result.details = loaded(*path)};
+        gate_run run = {.memory = mem,
+                        .self = &self,
+                        .around = &(gate_context){0},
+                        .error = &err,
+                        .result.details = loaded(*path)};
         cJSON *kernel = json_first(json_get(run.result.details, "kernels"));
         json_put_number(kernel, "line", 1);
         json_put_number(kernel, "spill_bytes", 8);

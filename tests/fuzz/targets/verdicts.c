@@ -8,7 +8,7 @@ static void use_as_baseline(pool *memory, const char *path)
 {
     fault error;
     gate self = {.settings.baseline = {.given = true, .text = path}};
-    gate_run run = {.memory = memory, .self = &self, .error = &error};
+    gate_run run = {.memory = memory, .self = &self, .around = &(gate_context){0}, .error = &error};
     run.result.details = json_own(
         memory,
         cJSON_Parse("{\"kernels\": [{\"name\": \"k\", \"symbol\": \"k\", \"file\": \"k.ptx\", "
