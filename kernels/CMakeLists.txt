@@ -32,6 +32,7 @@ if(MYELIN_BUILD_CUDA AND CMAKE_CUDA_COMPILER)
   add_test(NAME kernels.twins COMMAND twins)
   set_tests_properties(kernels.twins PROPERTIES
     LABELS gpu SKIP_RETURN_CODE 77 RESOURCE_LOCK myelin-gpu)
+  myelin_add_emulated(twins TARGET twins)
 endif()
 
 myelin_add_ptx(transformer_ptx TARGET transformer_cuda ARCHITECTURE sm_90)

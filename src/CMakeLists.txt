@@ -63,19 +63,21 @@ if(NOT TARGET PkgConfig::MYELIN_LIBRARIES)
 endif()
 
 _myelin_sources(core_sources harness/common util os object contract results judge project history
-                measure measure/* explain gpu/* report plan)
+                measure measure/* explain gpu/* emulator report plan)
 add_library(myelin_core STATIC ${core_sources})
 
 # The runner carries these libraries inside itself. They are built with none of the project's flags,
 # as a sanitizer or -static would keep them from loading into other programs.
 function(_myelin_preload name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FLAGS")
   _myelin_sources(sources ${folder})
   if(PROJECT_IS_TOP_LEVEL)
     add_library(myelin_${name}_warnings OBJECT ${sources})
     _myelin_configure(myelin_${name}_warnings)
   endif()
-  list(APPEND sources ${ARGN})
-  file(GLOB headers harness/common/*.h harness/*.h ${folder}/*.h)
+  list(APPEND sources ${arg_UNPARSED_ARGUMENTS})
+  list(TRANSFORM folder APPEND "/*.h")
+  file(GLOB headers harness/common/*.h harness/*.h emulator/wire.h emulator/numbers.h ${folder})
   set(library "${CMAKE_CURRENT_BINARY_DIR}/myelin-${name}.so")
   separate_arguments(compiler_words UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1}")
   if(CMAKE_SYSROOT)
@@ -83,13 +85,15 @@ function(_myelin_preload name folder)
   endif()
   add_custom_command(OUTPUT "${library}"
     COMMAND "${CMAKE_C_COMPILER}" ${compiler_words} -std=c11 -D_GNU_SOURCE -O2 -fno-builtin -fPIC -shared -s
-            -fvisibility=hidden -static-libgcc -Wl,-z,now -I. ${sources} -o "${library}"
+            -fvisibility=hidden -static-libgcc -Wl,-z,now -I. ${sources} ${arg_FLAGS} -o "${library}"
     DEPENDS ${sources} ${headers} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
   target_sources(myelin_core PRIVATE "${library}")
   set_property(SOURCE os/preload.c APPEND PROPERTY OBJECT_DEPENDS "${library}")
 endfunction()
 _myelin_preload(counter harness/preload harness/counting.c harness/callgrind.c harness/common/number.c)
 _myelin_preload(sampler os/sampler)
+_myelin_preload(cuda "emulator/runtime;os/redirect" emulator/numbers.c
+                FLAGS -pthread -lm -Wl,-z,initfirst,-Bsymbolic,-soname,libcuda.so.1)
 set_source_files_properties(os/preload.c PROPERTIES
   INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" COMPILE_OPTIONS -fno-lto)
 
@@ -99,6 +103,10 @@ list(JOIN harnesses "" harnesses)
 set_source_files_properties(measure/drivers/table.c PROPERTIES COMPILE_DEFINITIONS "DRIVERS=${harnesses}")
 # These must reach the machine's peak in any type of build.
 set_source_files_properties(gpu/calibrate/peak_kernels.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+# Likewise the interpreter, which also has to round as it is told to, and never fuse.
+file(GLOB interpreter emulator/*.c)
+set_source_files_properties(${interpreter} PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-strict-aliasing")
+set_property(SOURCE emulator/reals.c emulator/moves.c emulator/numbers.c APPEND PROPERTY COMPILE_OPTIONS -frounding-math)
 target_link_libraries(myelin_core PUBLIC PkgConfig::MYELIN_LIBRARIES m pthread ${CMAKE_DL_LIBS})
 
 _myelin_sources(cli_sources cli)

@@ -168,7 +168,6 @@ int command_list_gates(pool *memory, const options *given, fault *error)
         return EXIT_TROUBLE;
     EACH (listed, terms->gates)
         printf("_myelin_add_gate_test(%s %s %s)\n", cache_bracketed(memory, listed->name),
-               gate_needs_device(listed) ? "ON" : "OFF",
-               listed->kind == GATE_KERNELS ? "ON" : "OFF");
+               gate_needs_device(listed) ? "ON" : "OFF", gate_builds_base(listed) ? "ON" : "OFF");
     return EXIT_PASSED;
 }

@@ -3,7 +3,7 @@
 #include "cli/console.h"
 #include "cli/ctest.h"
 #include "cli/environment.h"
-#include "gpu/gates/gate.h"
+#include "emulator/gate.h"
 #include "plan/kernels.h"
 #include "project/declared.h"
 #include "report/gate.h"
@@ -80,10 +80,11 @@ static bool check_one(checker *self, const contract *terms, const gate *listed)
     gate_result result;
     gate used;
     gate_context around = {self->require_gpu, .is_strict = self->strict.on || terms->top.strict.on,
-                           .suite = self->given->name};
+                           .suite = self->given->name,
+                           .check = listed->kind == GATE_EMULATED ? check_emulated : NULL};
     base_request request = test_base_request(self->memory, self->given);
     if (!contract_use_gate(self->memory, terms, listed, &used, self->error) ||
-        (used.kind == GATE_KERNELS && request.build &&
+        (gate_builds_base(&used) && request.build &&
          !kernels_prepare(self->memory, &request, self->given->name, &used, &around,
                           self->error)) ||
         !gate_check(self->memory, terms, &used, &around, &result, self->error))

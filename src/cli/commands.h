@@ -9,8 +9,8 @@
 typedef int command_function(pool *memory, const options *given, fault *error);
 
 command_function command_diff, command_run, command_compare, command_accept, command_report;
-command_function command_check, command_ptx, command_kernels, command_monitor, command_probe,
-    command_calibrate;
+command_function command_check, command_ptx, command_kernels, command_emulate, command_monitor,
+    command_probe, command_calibrate;
 command_function command_history_add, command_history_fill, command_history_show,
     command_history_check, command_bisect;
 

@@ -31,7 +31,8 @@ typedef struct {
 #define REVISITING (COMMAND_HISTORY_FILL | COMMAND_HISTORY_CHECK | COMMAND_BISECT)
 
 static const option_spec specs[] = {
-    {"contract", 0, "FILE", JUDGING | COMMAND_ACCEPT, TEXT, AT(contract.path), "the YAML contract"},
+    {"contract", 0, "FILE", JUDGING | COMMAND_ACCEPT | COMMAND_EMULATE, TEXT, AT(contract.path),
+     "the YAML contract"},
     {"define", 'D', "KEY=VALUE", JUDGING | COMMAND_ACCEPT | COMMAND_CHECK, TEXTS,
      AT(contract.defines), "a value for ${KEY} in the contract"},
     {"output", 'o', "PREFIX", JUDGING, TEXT, AT(output),
@@ -108,6 +109,12 @@ static const option_spec specs[] = {
      "compare with this older file (repeatable)"},
     {"arch", 0, "sm_XX", COMMAND_KERNELS, TEXTS, AT(arches),
      "only this one, which must be there (repeatable)"},
+    {"against", 0, "OLD", COMMAND_EMULATE, TEXT, AT(against),
+     "compare with this older build of the program"},
+    {"gpu", 0, "MODEL", COMMAND_EMULATE, TEXT, AT(gpu),
+     "the GPU to predict for (default: one that it was built for)"},
+    {"instruction-limit", 0, "N", COMMAND_EMULATE, SETTING, 0, "run.instruction_limit",
+     "sample blocks beyond this many (default 500000000)"},
     {"block-size", 0, "N", COMMAND_PTX, TEXT, AT(block_size),
      "threads, where the PTX does not say (default 256)"},
     {"samples", 0, "N", COMMAND_MONITOR, TEXT, AT(samples),
@@ -123,7 +130,7 @@ static const option_spec specs[] = {
     {"summary", 0, NULL, COMMAND_PROBE, FLAG, AT(summary), "one line"},
     {"json", 0, NULL,
      JUDGING | COMMAND_CHECK | COMMAND_PTX | COMMAND_KERNELS | COMMAND_MONITOR | COMMAND_PROBE |
-         COMMAND_CALIBRATE | COMMAND_BISECT,
+         COMMAND_CALIBRATE | COMMAND_BISECT | COMMAND_EMULATE,
      FLAG, AT(json), "print the result document alone"},
     {"name", 0, "NAME", COMMAND_CHECK, TEXT, AT(name), NULL},
     {"results", 0, "DIR", COMMAND_RUN | COMMAND_CHECK, TEXT, AT(results), NULL},
@@ -192,7 +199,7 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
                    fault *error)
 {
     /* What follows the program's name is the program's own. */
-    const char *letters = command == COMMAND_RUN ? "+:" : ":";
+    const char *letters = command & (COMMAND_RUN | COMMAND_EMULATE) ? "+:" : ":";
     LIST(struct option) table = {0};
     const option_spec *by_code[FIRST_LONG_CODE + COUNT(specs)] = {0};
     for (size_t i = 0; i < COUNT(specs); i++) {
@@ -226,7 +233,7 @@ bool options_parse(pool *memory, command_bit command, int argc, char **argv, opt
         if (!strchr(*define, '=') || **define == '=')
             return FAIL_IN(error, "-D", "needs KEY=VALUE, not '%s'", *define);
     mask_note_values(self->contract.defines);
-    if (command == COMMAND_RUN && self->operands.count)
+    if (command & (COMMAND_RUN | COMMAND_EMULATE) && self->operands.count)
         mask_note_values((strings){self->operands.at + 1, self->operands.count - 1, 0});
     return true;
 }

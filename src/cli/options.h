@@ -23,6 +23,7 @@ typedef enum {
     COMMAND_BISECT = 1 << 15,
     COMMAND_DIFF = 1 << 16,
     COMMAND_ACTION = 1 << 17,
+    COMMAND_EMULATE = 1 << 18,
 } command_bit;
 
 typedef struct {

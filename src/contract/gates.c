@@ -1,12 +1,13 @@
 #include "contract/gates.h"
 
+#include "util/paths.h"
 #include "util/text.h"
 
 #include <ctype.h>
 #include <string.h>
 
-const char *const gate_kind_names[] = {
-    "ptx", "layer_kernels", "ndjson", "memory_temperature", "kernels", NULL};
+const char *const gate_kind_names[] = {"ptx",     "layer_kernels", "ndjson", "memory_temperature",
+                                       "kernels", "emulated",      NULL};
 static const char *const target_choices[] = {"exact", "compatible", NULL};
 static const char *const assembler_choices[] = {"required", "auto", "off", NULL};
 
@@ -83,8 +84,17 @@ static const key shipped_keys[] = {
     {0},
 };
 
-const key *const gate_keys[GATE_KINDS] = {ptx_keys, layer_keys, ndjson_keys, memory_keys,
-                                          shipped_keys};
+static const key emulated_keys[] = {
+    KIND_KEY,
+    {GATE_KEY(command, KEY_COMMAND), .required = true},
+    {GATE_KEY(folder, KEY_PATH)},
+    {GATE_KEY(gpu, KEY_TEXT), .loosens = WHEN_CHANGED},
+    {GATE_KEY(contract, KEY_PATH)},
+    {0},
+};
+
+const key *const gate_keys[GATE_KINDS] = {ptx_keys,    layer_keys,   ndjson_keys,
+                                          memory_keys, shipped_keys, emulated_keys};
 
 bool gate_reads_lines(const gate *self)
 {
@@ -95,6 +105,11 @@ bool gate_needs_device(const gate *self)
 {
     return self->kind == GATE_MEMORY_TEMPERATURE &&
            (!gate_reads_lines(self) || self->settings.gpus.given);
+}
+
+bool gate_builds_base(const gate *self)
+{
+    return self->kind == GATE_KERNELS || self->kind == GATE_EMULATED;
 }
 
 bool gate_has_limits(const gate *self)
@@ -141,6 +156,18 @@ static bool check_combination(const gate *self, fault *error)
     return true;
 }
 
+/* An emulated gate's one file is its program. */
+static bool note_program(pool *memory, gate *self)
+{
+    const setting *command = &self->settings.command;
+    if (self->kind != GATE_EMULATED || !command->list.count)
+        return true;
+    if (strchr(command->list.at[0], '/'))
+        command->list.at[0] = path_join(memory, self->folder, command->list.at[0]);
+    self->settings.files = (setting){.at = command->at, .list = {command->list.at, 1, 0}};
+    return true;
+}
+
 /* It becomes part of a file's name and a test's. */
 static bool is_usable_name(const char *name)
 {
@@ -178,5 +205,5 @@ bool gate_read(const section_reader *reader, const char *name, place at, const y
            kernel_checks_read(reader, "fail_on", &given->fail_on) &&
            kernel_checks_read(reader, "warn_on", &given->warn_on) &&
            kernel_checks_read(reader, "checks", &given->accept.checks) &&
-           check_combination(self, reader->error);
+           check_combination(self, reader->error) && note_program(reader->memory, self);
 }

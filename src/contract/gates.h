@@ -9,6 +9,7 @@ typedef enum {
     GATE_NDJSON,
     GATE_MEMORY_TEMPERATURE,
     GATE_KERNELS,
+    GATE_EMULATED,
     GATE_KINDS
 } gate_kind;
 
@@ -25,6 +26,7 @@ typedef struct {
     setting layers, model, map, trace, ptx, min_kernels, exempt, require;
     setting lines, fields, ranges;
     setting tolerance, temperature, gpu, gpus;
+    setting contract, folder;
 } gate_settings;
 
 /* An entry of `map`, `require` or `ranges`. */
@@ -57,6 +59,9 @@ bool gate_read(const section_reader *reader, const char *name, place at, const y
 bool gate_reads_lines(const gate *self);
 
 bool gate_needs_device(const gate *self);
+
+/* True if a paired run builds the base's version of its `files`. */
+bool gate_builds_base(const gate *self);
 
 /* True if the gate has `limits`. */
 bool gate_has_limits(const gate *self);

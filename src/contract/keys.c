@@ -21,6 +21,8 @@ const key run_keys[] = {
     {KEY(run_settings, precision, KEY_FRACTION), .least = 1},
     {KEY(run_settings, suite_time_limit, KEY_TIME), .least = 1, .loosens = WHEN_CAPPED},
     {KEY(run_settings, before_each, KEY_TEXT), .loosens = WHEN_CHANGED},
+    {KEY(run_settings, instruction_limit, KEY_WHOLE), "500000000", .least = 1,
+     .most = UINT64_C(1) << 50, .loosens = WHEN_LOWERED},
     {KEY(run_settings, exit_codes, KEY_TEXTS), .loosens = WHEN_RAISED},
     {0},
 };

@@ -13,7 +13,8 @@ enum { PIN_AUTO, PIN_ALWAYS, PIN_NEVER };
 
 typedef struct {
     setting warmup, samples, processes, time_limit, timeout, seed, pin, cache;
-    setting layouts, impact, precision, suite_time_limit, before_each, exit_codes;
+    setting layouts, impact, precision, suite_time_limit, before_each, exit_codes,
+        instruction_limit;
 } run_settings;
 
 typedef struct {

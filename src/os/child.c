@@ -53,6 +53,8 @@ static void become(const child_plan *plan, pid_t runner, int data, int log)
 
     if (dup2(open(plan->input ? plan->input : "/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0)
         return;
+    log = plan->shows_output ? fcntl(plan->shows_output, F_DUPFD_CLOEXEC, SOCKET_DESCRIPTOR + 1)
+                             : log;
     dup2(plan->reads == READ_SOCKET ? log : data, STDOUT_FILENO);
     if (!plan->shows_log)
         dup2(plan->reads == READ_BOTH ? data : log, STDERR_FILENO);

@@ -33,6 +33,7 @@ typedef struct {
     bool is_timed;           /* the run's deadline cuts it off */
     bool has_no_terminal; /* so that asking for a password fails, and does not stop it for good */
     bool shows_log;       /* the other output goes to the runner's standard error */
+    int shows_output;     /* for READ_SOCKET: the runner's descriptor that gets all output, or 0 */
     child_usage *usage;   /* is filled in when it has ended; may be null */
     bool has_fixed_addresses, has_small_pages; /* each where the system allows it */
 } child_plan;

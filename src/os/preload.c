@@ -15,10 +15,11 @@
 __asm__(".pushsection .rodata\n"
         "counter_start: .incbin \"myelin-counter.so\"\n"
         "sampler_start: .incbin \"myelin-sampler.so\"\n"
-        "sampler_end:\n"
+        "cuda_start: .incbin \"myelin-cuda.so\"\n"
+        "cuda_end:\n"
         ".popsection");
 __attribute__((visibility("hidden"))) extern const char counter_start[], sampler_start[],
-    sampler_end[];
+    cuda_start[], cuda_end[];
 
 /* In memory, since the temporary folder may be mounted so that nothing in it can run. */
 static int new_file(pool *memory)
@@ -37,7 +38,7 @@ static void set_variable(pool *memory, child_plan *plan, const char *entry)
 
 bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *error)
 {
-    const char *const starts[] = {counter_start, sampler_start, sampler_end};
+    const char *const starts[] = {counter_start, sampler_start, cuda_start, cuda_end};
     ssize_t size = starts[which + 1] - starts[which];
     int file = new_file(memory);
     if (file < 0 || write(file, starts[which], (size_t)size) != size)
@@ -63,4 +64,11 @@ void *preload_share(pool *memory, size_t size, const char *variable, child_plan 
     else
         fault_set(error, (place){0}, "cannot make shared memory: %s", strerror(errno));
     return start;
+}
+
+void preload_give_back(void *start, size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), before = -(uintptr_t)start % page;
+    if (size >= before + page)
+        madvise((char *)start + before, (size - before) / page * page, MADV_REMOVE);
 }

@@ -3,8 +3,8 @@
 
 #include "os/child.h"
 
-/* Those in harness/preload and in linux/sampler. */
-typedef enum { PRELOAD_COUNTER, PRELOAD_SAMPLER } preload_library;
+/* Those in harness/preload, os/sampler and emulator/runtime. */
+typedef enum { PRELOAD_COUNTER, PRELOAD_SAMPLER, PRELOAD_CUDA } preload_library;
 
 /* Has the plan's processes load it, for as long as `memory` lives. */
 bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *error);
@@ -12,3 +12,7 @@ bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *e
 /* Zeroed memory that the plan's processes can map by the path in `variable`. */
 void *preload_share(pool *memory, size_t size, const char *variable, child_plan *plan,
                     fault *error);
+
+/* Returns the whole pages among these bytes of such memory to the system. They read as zeros again.
+ */
+void preload_give_back(void *start, size_t size);

@@ -9,10 +9,11 @@
 #include "util/paths.h"
 #include "util/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The base's gate of the same name, or null. */
-static const gate *own_gate(const other_build *base, const char *suite, const char *name,
+static const gate *own_gate(const other_build *base, const char *suite, const gate *today,
                             bool *is_strict)
 {
     pool *memory = base->current->memory;
@@ -28,7 +29,7 @@ static const gate *own_gate(const other_build *base, const char *suite, const ch
         return NULL;
     *is_strict |= terms->top.strict.on;
     EACH (listed, terms->gates)
-        if (text_is(listed->name, name) && listed->kind == GATE_KERNELS)
+        if (text_is(listed->name, today->name) && listed->kind == today->kind)
             return contract_use_gate(memory, terms, listed, used, &unreadable) &&
                            !strings_have(used->settings.files.list, NO_TOOLKIT)
                        ? used
@@ -124,7 +125,7 @@ static bool find_files(other_build *base, search *self, fault *error)
     pool *memory = base->current->memory;
     gate_base *old = self->old;
     strings candidates = {0};
-    old->terms = own_gate(base, self->suite, self->used->name, &self->around->is_strict);
+    old->terms = own_gate(base, self->suite, self->used, &self->around->is_strict);
     if (!build_files(base, self, &candidates, error))
         return false;
     if (old->terms)
@@ -150,6 +151,40 @@ static bool find_files(other_build *base, search *self, fault *error)
     return true;
 }
 
+/* The base's version of a path, if it has one. */
+static const char *own_if_there(const other_build *base, const char *word)
+{
+    mapped_path mapped;
+    return *word == '/' && trees_map(base, word, &mapped) && file_exists(mapped.own) ? mapped.own
+                                                                                     : word;
+}
+
+/* Both sides of an emulated gate run today's command, each in its own tree. */
+static void plan_program(const other_build *base, const search *self)
+{
+    pool *memory = base->current->memory;
+    const gate_settings *given = &self->used->settings;
+    const gate *own = self->old->terms;
+    child_plan *plan = &self->old->program;
+    EACH (word, given->command.list)
+        PUSH(memory, plan->command, own_if_there(base, *word));
+    if (text_is(plan->command.at[0], given->command.list.at[0]))
+        plan->command.at[0] = self->old->paths.at[0];
+    plan->folder =
+        own_if_there(base, given->folder.given ? given->folder.text : self->used->folder);
+    if (getenv("LD_LIBRARY_PATH"))
+        PUSH(
+            memory, plan->environment,
+            pool_format(memory, "LD_LIBRARY_PATH=%s", trees_move(base, getenv("LD_LIBRARY_PATH"))));
+    if (own &&
+        !text_is(cache_replace_trees(memory, text_join(memory, own->settings.command.list, "\n"),
+                                     base->trees, base->from),
+                 text_join(memory, given->command.list, "\n")))
+        PUSH(memory, self->around->doubts,
+             (doubt){self->subject, RULE_WORKLOAD_CHANGED,
+                     .detail = "its command is not the base's, so both sides ran today's"});
+}
+
 static bool find_base(pool *memory, const base_request *request, search *self, base_build *base,
                       fault *error)
 {
@@ -163,6 +198,8 @@ static bool find_base(pool *memory, const base_request *request, search *self, b
         if (!base_step_back(base, error))
             return false;
     old->label = base->label;
+    if (self->used->kind == GATE_EMULATED && old->paths.count)
+        plan_program(&base->build, self);
     old->is_new &= !self->outside.count && (!base->choice.folder || old->paths.count);
     if (self->outside.count)
         diagnostics_add(memory, &self->around->found,

@@ -1,4 +1,4 @@
-/* What a kernels gate needs from the build that it belongs to. */
+/* What a kernels gate, or an emulated one, needs from the build that it belongs to. */
 #pragma once
 
 #include "gpu/gates/gate.h"

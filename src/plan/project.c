@@ -85,6 +85,37 @@ static void review_benchmark(const reviewer *self, const char *name)
     }
 }
 
+/* What an emulated gate asks of each kernel is in a contract like a benchmark's. */
+static void review_budgets(const reviewer *self, const char *subject,
+                           const contract *const terms[SIDES], const gate *const gates[SIDES])
+{
+    pool *memory = self->memory;
+    const contract *asked[SIDES];
+    strings patterns = {0}, changes = {0};
+    fault unreadable; /* today's test says so, and the base's gate checked nothing */
+    PUSH(memory, patterns, "*");
+    for (int which = OLD; which < SIDES; which++) {
+        const char *path = gates[which]->settings.contract.text;
+        asked[which] =
+            path ? contract_load(memory,
+                                 &(contract_request){
+                                     which == OLD ? trees_move(self->base, path) : path, .uses = 0},
+                                 &unreadable)
+                 : terms[which];
+        if (!asked[which])
+            return;
+        EACH (rule, asked[which]->rules)
+            PUSH(memory, patterns, rule->pattern);
+    }
+    strings_append(memory, &changes, looser_top(memory, asked[OLD], asked[NEW]));
+    EACH (pattern, patterns)
+        strings_append(memory, &changes,
+                       looser_case(memory, asked[OLD], *pattern, asked[NEW], *pattern));
+    strings_sort_unique(&changes);
+    EACH (change, changes)
+        add(self, subject, *change);
+}
+
 static void review_gate(const reviewer *self, const char *subject,
                         const contract *const terms[SIDES], const gate *listed)
 {
@@ -102,6 +133,8 @@ static void review_gate(const reviewer *self, const char *subject,
         strings changes = looser_gate(self->memory, &old, &now);
         EACH (change, changes)
             add(self, subject, *change);
+        if (old.kind == GATE_EMULATED && now.kind == GATE_EMULATED)
+            review_budgets(self, subject, terms, (const gate *[]){&old, &now});
     }
 }
 
@@ -189,7 +222,7 @@ static bool review_base(reviewer *self, fault *error)
     fault none;
     if (self->current.has_own_build && !self->change.sides[OLD].build &&
         git_text(memory, base->build.git.top,
-                 STRINGS("grep", "-q", "-E", "^ *myelin_add_(benchmark|gates|kernels)",
+                 STRINGS("grep", "-q", "-E", "^ *myelin_add_(benchmark|gates|kernels|emulated)",
                          base->build.commit, "--", "*CMakeLists.txt", "*.cmake"),
                  &none))
         add(self, DECLARATIONS_FILE, "`build` replaces the benchmarks and gates of CMakeLists.txt");

@@ -87,8 +87,34 @@ static report_table shipped_table(pool *memory, const cJSON *details, size_t mos
     return table;
 }
 
+static report_table emulated_table(pool *memory, const cJSON *details, size_t most)
+{
+    strings keys = STRINGS("launches", "warp_instructions", "load_sectors", "store_sectors",
+                           "shared_wavefronts", "atomics");
+    strings heads = STRINGS("launches", "instructions", "load sectors", "store sectors",
+                            "wavefronts", "atomics");
+    report_table table = {.noun = "kernel"};
+    for (size_t i = 0; i < heads.count; i++)
+        table.columns[i] = (table_column){heads.at[i], COLUMN_OLD_AND_NEW};
+    JSON_EACH (kernel, json_get(details, "kernels")) {
+        const char **old_cells = pool_alloc(memory, MOST_COLUMNS, sizeof *old_cells);
+        table_row row = {.name = pool_format(memory, "%s%s", text_or_empty(kernel, "name"),
+                                             json_true(kernel, "sampled") ? " (sampled)" : ""),
+                         .old = old_cells};
+        fill_cells(memory, old_cells, json_get(kernel, "old"), keys);
+        fill_cells(memory, row.cells, kernel, keys);
+        if (table.rows.count < most)
+            PUSH(memory, table.rows, row);
+        else
+            table.more++;
+    }
+    return table;
+}
+
 report_table report_gate_table(pool *memory, const gate_result *result, size_t most)
 {
+    if (text_is(result->kind, "emulated"))
+        return emulated_table(memory, result->details, most);
     if (text_is(result->kind, "kernels"))
         return shipped_table(memory, result->details, most, false);
     return report_kernel_table(memory, json_true(result->details, "resources_complete")
@@ -148,8 +174,9 @@ report_part report_gate(pool *memory, const gate_result *result)
                       .text = pool_format(memory, "changed: %s", changes.at[i].message)});
     bool is_shipped = text_is(result->kind, "kernels");
     report_table kernels = is_shipped ? shipped_table(memory, result->details, MOST_KERNELS, true)
-                                      : report_gate_table(memory, result, SIZE_MAX);
-    kernels.is_html_only = is_shipped;
+                                      : report_gate_table(memory, result, MOST_KERNELS);
+    kernels.is_html_only =
+        is_shipped || (text_is(result->kind, "emulated") && kernels.rows.count > MOST_CHANGES);
     PUSH(memory, part.tables, kernels);
     return part;
 }

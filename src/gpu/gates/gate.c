@@ -28,7 +28,7 @@ bool gate_check(pool *memory, const contract *terms, const gate *used, const gat
                      .details = json_own(memory, cJSON_CreateObject())},
                     0,
                     error};
-    if (!checks[used->kind](&run))
+    if (!(around->check ? around->check : checks[used->kind])(&run))
         return false;
     if (run.unlisted)
         diagnostics_add(memory, &run.result.found, true, used->at, "and %zu more error%s",
@@ -39,7 +39,7 @@ bool gate_check(pool *memory, const contract *terms, const gate *used, const gat
         run.result.summary = pool_format(memory, "%zu error%s", errors, plural(errors));
     }
     doubts_append(memory, &run.result.doubts, around->doubts);
-    run.result.is_strict = around->is_strict;
+    run.result.is_strict |= around->is_strict;
     *result = run.result;
     return true;
 }
@@ -63,14 +63,18 @@ void gate_error(gate_run *run, place at, const char *format, ...)
     va_end(arguments);
 }
 
-void gate_doubt(gate_run *run, diagnostics unchecked)
+const char *gate_subject(const gate_run *run)
 {
     const char *suite = run->around->suite;
+    return pool_format(run->memory, "gate.%s%s%s", suite ? suite : "", suite ? "." : "",
+                       run->self->name);
+}
+
+void gate_doubt(gate_run *run, diagnostics unchecked)
+{
     EACH (each, unchecked)
         PUSH(run->memory, run->result.doubts,
-             (doubt){pool_format(run->memory, "gate.%s%s%s", suite ? suite : "", suite ? "." : "",
-                                 run->self->name),
-                     RULE_NOT_RUN, .detail = each->message});
+             (doubt){gate_subject(run), RULE_NOT_RUN, .detail = each->message});
 }
 
 bool gate_absorb(gate_run *run, place at)

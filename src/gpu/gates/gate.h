@@ -8,7 +8,7 @@
 /* What myelin_add_ptx() gives for its files when there is no nvcc. */
 #define NO_TOOLKIT "MYELIN-NO-TOOLKIT"
 
-/* The old side of a kernels gate. */
+/* The old side of a kernels gate or an emulated one. */
 typedef struct {
     const char *label;
     strings paths;
@@ -16,7 +16,10 @@ typedef struct {
     const char *problem; /* why it has no paths */
     bool is_named;       /* by the user, who then means files with kernels */
     bool is_new;         /* that is because the change adds these files */
+    child_plan program;  /* how an emulated gate runs it */
 } gate_base;
+
+typedef struct gate_run gate_run;
 
 /* What a gate is given beside its contract. */
 typedef struct {
@@ -25,9 +28,11 @@ typedef struct {
     diagnostics found;     /* about the build */
     doubts doubts;
     const char *base_commit, *suite; /* either may be null */
+    bool (*check)(gate_run *run);    /* for a kind whose code is not in this folder */
+    int shows_output;                /* as in child_plan */
 } gate_context;
 
-typedef struct {
+struct gate_run {
     pool *memory;
     const contract *terms;
     const gate *self;
@@ -35,7 +40,7 @@ typedef struct {
     gate_result result;
     size_t unlisted; /* errors past the most that a result lists */
     fault *error;
-} gate_run;
+};
 
 /* `used` has its ${KEY} filled in. Fails when the job can't be done, which is different from a gate
  * that fails. */
@@ -54,6 +59,9 @@ bool check_memory_temperature(gate_run *run);
 
 void gate_add(gate_run *run, diagnostic found);
 PRINTF(3, 4) void gate_error(gate_run *run, place at, const char *format, ...);
+
+/* What its doubts call it. */
+NEVER_NULL const char *gate_subject(const gate_run *run);
 
 /* Each is about checks that could not run. */
 void gate_doubt(gate_run *run, diagnostics unchecked);
