@@ -27,7 +27,7 @@ int command_emulate(pool *memory, const options *given, fault *error)
                            "%s is both the old and the current program; name a separate build",
                            given->against);
     }
-    const contract *terms = options_contract(memory, given, 0, error);
+    const contract *terms = options_contract(memory, given, USE_VERDICT, error);
     gate_result result;
     if (!terms || !environment_requires_gpu(memory, &around.require_gpu, error) ||
         !gate_check(memory, terms, &used, &around, &result, error))
@@ -36,5 +36,5 @@ int command_emulate(pool *memory, const options *given, fault *error)
         fputs(json_print(memory, gate_result_to_json(memory, &result)), stdout);
     else
         console_gate(memory, &result, SIZE_MAX);
-    return outcome_exit_code(gate_outcome(&result));
+    return judgement_exit_code(gate_judge(&result), error);
 }

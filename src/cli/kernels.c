@@ -26,5 +26,5 @@ int command_kernels(pool *memory, const options *given, fault *error)
         fputs(json_print(memory, gate_result_to_json(memory, &result)), stdout);
     else
         console_gate(memory, &result, SIZE_MAX);
-    return outcome_exit_code(gate_outcome(&result));
+    return judgement_exit_code(gate_judge(&result), error);
 }

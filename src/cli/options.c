@@ -54,7 +54,7 @@ static const option_spec specs[] = {
      "find the slower functions: failed (default), always, never"},
     {"enforce-budget", 0, NULL, JUDGING, SETTING, 0, "enforce",
      "exit 1 unless the comparison passes"},
-    {"strict", 0, NULL, JUDGING | COMMAND_DIFF, SETTING, 0, "strict",
+    {"strict", 0, NULL, JUDGING | COMMAND_DIFF | COMMAND_EMULATE, SETTING, 0, "strict",
      "also fail on a weakened gate, or with nothing compared"},
     {"budget-relative", 0, "F", JUDGING, SETTING, 0, "budget.relative",
      "allowed slowdown (default 0.10)"},

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_THREADS = 1024, USUAL_REGISTERS = 32 };
+enum { MOST_THREADS = 1024, USUAL_REGISTERS = 32, LEAST_BLOCK_LIMIT = 200000000 };
 
 answerer answerer_new(const session_request *request, pool *held, uint8_t *span,
                       session_result *result)
@@ -18,7 +18,10 @@ answerer answerer_new(const session_request *request, pool *held, uint8_t *span,
         result,
         request->bench->memory,
         held,
-        {{held, span, .size = MEMORY_SPAN}, .caches = caches_new(held), .budget = request->budget},
+        {{held, span, .size = MEMORY_SPAN},
+         .caches = caches_new(held),
+         .budget = request->budget,
+         .block_limit = request->budget > LEAST_BLOCK_LIMIT ? request->budget : LEAST_BLOCK_LIMIT},
         .activities = names_new(held)};
 }
 

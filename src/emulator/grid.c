@@ -6,8 +6,7 @@
 #include <math.h>
 
 enum {
-    LEAST_BLOCK_LIMIT = 200000000, /* of effort, however small the budget is */
-    MOST_PATIENCE = 1 << 21,       /* polls that find the same, while nothing else moves */
+    MOST_PATIENCE = 1 << 21, /* polls that find the same, while nothing else moves */
     SAMPLE_EFFORT = 2000000,
     FEWEST_STRATA = 2,
     MOST_STRATA = 62,
@@ -128,12 +127,10 @@ static instruction *waiting_place(const machine *self, unsigned state)
 static bool run_block(schedule *self, thread_block *which, bool *has_moved)
 {
     machine *running = self->running;
-    uint64_t limit =
-        running->gpu->budget > LEAST_BLOCK_LIMIT ? running->gpu->budget : LEAST_BLOCK_LIMIT;
     turn_to(running, which);
     /* While it runs, its effort is the machine's at which it would have begun. */
     which->effort = running->effort - which->effort;
-    running->effort_limit = which->effort + limit;
+    running->effort_limit = which->effort + running->gpu->block_limit;
     do {
         running->has_moved = running->is_stuck = false;
         if (!run_warps(running))
@@ -174,13 +171,18 @@ static void run_round(schedule *self, uint64_t *patience)
     if (*patience > MOST_PATIENCE && !running->is_sampled)
         machine_stop(running, waiting_place(running, STRAND_YIELDS), LAUNCH_FAULTS,
                      "spins: it waits for a value that no thread writes");
-    if (*patience > MOST_PATIENCE ||
-        running->effort > self->allowed + running->gpu->budget + LEAST_BLOCK_LIMIT)
+    if (*patience > MOST_PATIENCE || running->effort > self->allowed + running->gpu->block_limit)
         machine_stop(running, waiting_place(running, STRAND_YIELDS), LAUNCH_LACKS,
                      "its blocks wait for each other, and not all fit in run.instruction_limit");
 }
 
-static allocation *prepare(machine *self)
+static void clear_workspace(const device *gpu)
+{
+    if (gpu->workspace)
+        memset(gpu->workspace->bytes, 0, gpu->workspace->size);
+}
+
+static void prepare(machine *self)
 {
     const launch *asked = self->asked;
     uint64_t dynamic_start = (asked->kernel->shared_size + 127) / 128 * 128;
@@ -195,21 +197,21 @@ static allocation *prepare(machine *self)
     self->specials[SPECIAL_DYNAMIC_START] = dynamic_start;
     self->specials[SPECIAL_DYNAMIC_SIZE] = asked->dynamic_shared;
     self->specials[SPECIAL_SHARED_SIZE] = self->shared_size;
-    allocation *workspace =
-        asked->is_cooperative ? heap_allocate(&self->gpu->memory, 64, MEMORY_DEVICE) : NULL;
-    if (workspace) {
-        memset(workspace->bytes, 0, workspace->size);
-        self->specials[SPECIAL_WORKSPACE_HIGH] = workspace->address >> 32;
-        self->specials[SPECIAL_WORKSPACE_LOW] = (uint32_t)workspace->address;
+    device *gpu = self->gpu;
+    if (asked->is_cooperative && !(gpu->workspace && gpu->workspace->size))
+        gpu->workspace = heap_allocate(&gpu->memory, 64, MEMORY_DEVICE);
+    if (asked->is_cooperative && gpu->workspace) {
+        self->specials[SPECIAL_WORKSPACE_HIGH] = gpu->workspace->address >> 32;
+        self->specials[SPECIAL_WORKSPACE_LOW] = (uint32_t)gpu->workspace->address;
     }
-    return workspace;
+    clear_workspace(gpu);
 }
 
 void grid_run(machine *self)
 {
     const launch *asked = self->asked;
     device *gpu = self->gpu;
-    const allocation *workspace = prepare(self);
+    prepare(self);
     schedule all = {self, asked->blocks[0] * asked->blocks[1] * asked->blocks[2],
                     .allowed = gpu->budget > gpu->effort ? gpu->budget - gpu->effort : 0};
     for (uint64_t patience = 1; !self->ending && (all.next < all.total || all.resident.count);) {
@@ -226,6 +228,5 @@ void grid_run(machine *self)
     gpu->effort += self->effort;
     EACH (each, asked->kernel->routines)
         (*each)->spare = NULL;
-    if (workspace)
-        heap_free(&gpu->memory, workspace->address);
+    clear_workspace(gpu);
 }

@@ -252,6 +252,8 @@ WHOLE(narrow_and_pack)
     return value;
 }
 
+/* A subtraction adds the complement, and so sets the flag when it does not borrow. NVIDIA's own
+ * code for 128-bit division relies on that. */
 static void with_carry(machine *self, instruction *at)
 {
     const char *name = at->form->name;
@@ -261,9 +263,12 @@ static void with_carry(machine *self, instruction *at)
     {
         uint64_t in[4] = {source(self, at, 1, 0)[lane], source(self, at, 2, 0)[lane],
                           source(self, at, 3, 0)[lane]};
-        wide first = (*name == 'm' ? multiply(at, in) : in[0]) & mask,
-             second = (wide)(in[*name == 'm' ? 2 : 1] & mask) + (name[3] == 'c' ? carry[lane] : 0),
-             sum = *name == 's' ? first - second : first + second;
+        wide sum = (wide)((*name == 'm' ? multiply(at, in) : in[0]) & mask) +
+                   ((*name == 'm'   ? in[2]
+                     : *name == 's' ? ~in[1]
+                                    : in[1]) &
+                    mask) +
+                   (name[3] == 'c' ? carry[lane] : *name == 's');
         out[lane] = (uint64_t)sum;
         carry[lane] = has_flag(at, FLAG_CARRY) ? (uint64_t)(sum >> BITS) & 1 : carry[lane];
     }

@@ -79,9 +79,11 @@ typedef struct {
     heap memory;
     const gpu_model *model;
     struct caches *caches;
+    allocation *workspace; /* for the barrier of a whole grid */
     uint64_t launches;
     uint32_t stamps;
     uint64_t budget, effort; /* in warp instructions, of which an mma counts as many */
+    uint64_t block_limit;    /* the effort at which one block is taken to spin */
     bool host_is_unsure;     /* the program may have seen what an unsure allocation holds */
 } device;
 

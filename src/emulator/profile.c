@@ -142,7 +142,7 @@ kinships profile_pair(pool *memory, const profile_rows sides[SIDES])
         EACH (row, known[side])
             if (!(*row)->kin)
                 adopt(memory, rest, side, *row);
-    bool has_new = rest->rows[NEW].count;
+    bool has_new = rest->rows[NEW].count && !rest->rows[OLD].count;
     EACH (kin, paired) {
         if (!has_new || (*kin)->used[NEW].predicted_us >= SHRUNK * (*kin)->used[OLD].predicted_us)
             PUSH(memory, all, *kin);
@@ -151,7 +151,7 @@ kinships profile_pair(pool *memory, const profile_rows sides[SIDES])
                 EACH (row, (*kin)->rows[side])
                     adopt(memory, rest, side, *row);
     }
-    if (has_new || rest->rows[OLD].count)
+    if (rest->rows[NEW].count || rest->rows[OLD].count)
         PUSH(memory, all, rest);
     return all;
 }

@@ -29,6 +29,6 @@ profile_row *profile_named(profile_rows rows, const char *name);
 /* True if what did not run is the same in both, either of which may be null. */
 bool profile_skips_alike(const profile_row *a, const profile_row *b);
 
-/* Pairs by name, then by code, then by template. The kernels that are left over go together, with
- * those whose work they may have taken over. */
+/* Pairs by name, then by code, then by template. The kernels that are left over go together. If all
+ * of those are new, they go with the ones whose work they may have taken over. */
 kinships profile_pair(pool *memory, const profile_rows sides[SIDES]);

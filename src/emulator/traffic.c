@@ -33,6 +33,12 @@ static unsigned ones(unsigned sectors)
     return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * (sectors & 15) & 15);
 }
 
+/* L2 and DRAM move 64 bytes at a time, so a lone sector costs as much as two. */
+static uint8_t in_pairs(unsigned sectors)
+{
+    return (uint8_t)(((sectors | sectors >> 1) & 5) * 3);
+}
+
 static void count(const machine *self, instruction *at, count_kind kind, uint64_t amount)
 {
     at->counts[kind] += amount * self->weight;
@@ -184,11 +190,12 @@ static void count_global(machine *self, instruction *at, warp_access how, const 
     for (unsigned i = 0; i < lines; i++) {
         cache_line *line = line_for(self, numbers[i]);
         sectors += ones(wanted[i]);
-        from_l2 += ones(uses_l1 ? wanted[i] & ~line->in_l1 : wanted[i]);
-        from_dram += ones(wanted[i] & ~(how.kind == ACCESS_READS ? line->in_l2 : line->is_dirty));
+        from_l2 += ones(in_pairs(uses_l1 ? wanted[i] & ~line->in_l1 : wanted[i]));
+        from_dram +=
+            ones(in_pairs(wanted[i]) & ~(how.kind == ACCESS_READS ? line->in_l2 : line->is_dirty));
         line->in_l1 |= wanted[i];
-        line->in_l2 |= wanted[i];
-        line->is_dirty |= how.kind == ACCESS_READS ? 0 : wanted[i];
+        line->in_l2 |= in_pairs(wanted[i]);
+        line->is_dirty |= how.kind == ACCESS_READS ? 0 : in_pairs(wanted[i]);
     }
     count(self, at,
           how.kind == ACCESS_READS    ? COUNT_LOAD_SECTORS

@@ -136,10 +136,11 @@ static void loop(machine *self, strand *own, const instruction *at)
                      (double)(self->effort - self->block->effort) / 1e6);
     if (!in->poll)
         return;
-    in->repeats = in->poll == *last ? in->repeats + 1 : 0;
-    self->has_moved |= !in->repeats;
-    self->is_stuck |= in->repeats >= self->patience;
-    if (in->repeats >= self->patience || ++in->polls % POLLS_A_TURN == 0)
+    bool is_same = in->poll == *last, is_stuck = is_same && ++in->repeats >= self->patience;
+    in->repeats = is_same && !is_stuck ? in->repeats : 0;
+    self->has_moved |= !is_same;
+    self->is_stuck |= is_stuck;
+    if (is_stuck || ++in->polls % POLLS_A_TURN == 0)
         own->state = STRAND_YIELDS;
     *last = in->poll;
     in->poll = 0;
@@ -327,7 +328,6 @@ void warp_run(machine *self)
     bool yields = false;
     for (strand *each = own->strands; each < own->strands + own->count; each++)
         each->state = each->state == STRAND_YIELDS ? STRAND_RUNS : each->state;
-    own->repeats = 0;
     while (!self->ending && own->count) {
         uint32_t meets_at;
         strand *next = next_strand(own, &meets_at);
