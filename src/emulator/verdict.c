@@ -7,6 +7,8 @@
 #include <math.h>
 
 #define USUAL_BUDGET 0.5
+/* A loss that is this many times the gain at full size is no trade. */
+#define MOST_TRADED 3
 
 static bool count_named(const char *name, count_kind *kind)
 {
@@ -166,7 +168,7 @@ static void judge_kin(emulated_review *self, const kinship *kin, double offset, 
         return;
     slow_cause why = cause_of(memory, kin->used);
     /* Less work in larger pieces loses only while there is too little of it, as in a test. */
-    bool is_leaner = filled * (1 + USUAL_BUDGET / 2) < 1;
+    bool is_leaner = filled * (1 + USUAL_BUDGET / 2) < 1 && ratio * filled < MOST_TRADED;
     if (ratio < warning)
         words = pool_format(memory, "%s, and %.3g times in launches that fill it", words, filled);
     else if (is_leaner)
