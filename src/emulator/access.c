@@ -59,6 +59,16 @@ static bool refuse(machine *self, instruction *at, warp_access how, unsigned lan
                         how.size, plural(how.size), fault_name, where, machine_thread(self, lane));
 }
 
+static uint64_t span_of(warp_access how, const uint64_t *addresses)
+{
+    if (how.members != ALL_LANES)
+        return 0;
+    uint64_t stride = addresses[1] - addresses[0], odd = 0;
+    for (size_t lane = 1; lane < LANES; lane++)
+        odd |= addresses[lane] - addresses[lane - 1] - stride;
+    return odd || (stride && stride != how.size) ? 0 : (LANES - 1) * stride + how.size;
+}
+
 static bool find_bytes(machine *self, instruction *at, warp_access how, const uint64_t *addresses,
                        uint8_t **where)
 {
@@ -70,9 +80,15 @@ static bool find_bytes(machine *self, instruction *at, warp_access how, const ui
         if (!is_inside || address & (how.size - 1))
             return refuse(self, at, how, first, whereabouts(self, how, found, address),
                           is_inside ? "that are not aligned" : "out of bounds");
+        if (how.span && how.span <= found.size - (address - found.start)) {
+            uint8_t *next = found.bytes + (address - found.start);
+            size_t stride = (how.span > how.size ? how.size : 0) + found.lane_stride;
+            for (size_t lane = 0; lane < LANES; lane++)
+                where[lane] = next + lane * stride;
+            return true;
+        }
         uint32_t missed = 0;
-        EACH_LANE(lane, left)
-        {
+        EACH_LANE (lane, left) {
             uint64_t offset = addresses[lane] - found.start;
             if (offset <= found.size - how.size && !(offset & (how.size - 1)))
                 where[lane] = found.bytes + offset + lane * found.lane_stride;
@@ -99,11 +115,12 @@ bool access_reach(machine *self, instruction *at, warp_access how, uint64_t *add
         if (how.space == SPACE_GENERIC) {
             part.space = space_of(addresses[__builtin_ctz(left)]);
             part.members = 0;
-            EACH_LANE(lane, left)
-            part.members |= (uint32_t)(space_of(addresses[lane]) == part.space) << lane;
-            EACH_LANE(lane, part.members)
-            addresses[lane] -= space_window(part.space);
+            EACH_LANE (lane, left)
+                part.members |= (uint32_t)(space_of(addresses[lane]) == part.space) << lane;
+            EACH_LANE (lane, part.members)
+                addresses[lane] -= space_window(part.space);
         }
+        part.span = span_of(part, addresses);
         if (!find_bytes(self, at, part, addresses, where))
             return false;
         traffic_count(self, at, part, addresses);
@@ -118,7 +135,7 @@ const uint8_t *access_peek(machine *self, instruction *at, unsigned lane, uint64
     uint8_t *where[LANES] = {0};
     lanes addresses = {0};
     addresses[lane] = address - space_window(space_of(address));
-    find_bytes(self, at, (warp_access){space_of(address), size, ACCESS_READS, 1U << lane},
+    find_bytes(self, at, (warp_access){space_of(address), size, ACCESS_READS, 1U << lane, 0},
                addresses, where);
     return where[lane];
 }
@@ -142,18 +159,17 @@ static bool reach_operand(machine *self, instruction *at, unsigned group, unsign
 {
     lanes addresses;
     access_addresses(self, at, group, 0, addresses);
-    return access_reach(self, at, (warp_access){at->space, size, kind, self->active}, addresses,
+    return access_reach(self, at, (warp_access){at->space, size, kind, self->active, 0}, addresses,
                         where);
 }
 
 static inline uint64_t read_bytes(const uint8_t *from, unsigned size)
 {
-    uint64_t value = 0;
     if (size == 4)
         return *(const uint32_t *)from;
     if (size == 8)
         return *(const uint64_t *)from;
-    return size == 2 ? *(const uint16_t *)from : value + *from;
+    return size == 2 ? *(const uint16_t *)from : *from;
 }
 
 static inline void write_bytes(uint8_t *to, unsigned size, uint64_t value)
@@ -166,8 +182,8 @@ static inline void write_bytes(uint8_t *to, unsigned size, uint64_t value)
 
 static void note_poll(const machine *self, uint8_t *const *where, const uint64_t *values)
 {
-    EACH_LANE(lane, self->active)
-    self->warp->poll = hash_mix(self->warp->poll + (uintptr_t)where[lane], values[lane]) | 1;
+    EACH_LANE (lane, self->active)
+        self->warp->poll = hash_mix(self->warp->poll + (uintptr_t)where[lane], values[lane]) | 1;
 }
 
 static void load(machine *self, instruction *at)
@@ -179,8 +195,11 @@ static void load(machine *self, instruction *at)
     for (unsigned i = 0; i < at->vector && i < at->written; i++) {
         uint64_t *to = self->registers[at->operands[i].slot], keep = low_bits(at->operands[i].bits),
                  sign = at->types[0]->is_signed ? UINT64_C(1) << (8 * size - 1) : 0;
-        EACH_LANE(lane, self->active)
-        to[lane] = ((read_bytes(where[lane] + (size_t)i * size, size) ^ sign) - sign) & keep;
+        bool is_plain = size == 4 && !sign && keep >= UINT32_MAX && self->active == ALL_LANES;
+        for (size_t lane = 0; is_plain && lane < LANES; lane++)
+            to[lane] = read_bytes(where[lane] + (size_t)i * 4, 4);
+        EACH_LANE (lane, is_plain ? 0 : self->active)
+            to[lane] = ((read_bytes(where[lane] + (size_t)i * size, size) ^ sign) - sign) & keep;
         if (has_flag(at, FLAG_POLLS))
             note_poll(self, where, to);
     }
@@ -194,8 +213,8 @@ static void store(machine *self, instruction *at)
         return;
     for (unsigned i = 0; i < at->vector; i++) {
         const uint64_t *from = source(self, at, 1, i);
-        EACH_LANE(lane, self->active)
-        write_bytes(where[lane] + (size_t)i * size, size, from[lane]);
+        EACH_LANE (lane, self->active)
+            write_bytes(where[lane] + (size_t)i * size, size, from[lane]);
     }
 }
 
@@ -207,8 +226,7 @@ static void update(machine *self, instruction *at)
     if (!reach_operand(self, at, first, size * at->vector, ACCESS_UPDATES, where))
         return;
     for (unsigned i = 0; i < at->vector; i++) {
-        EACH_LANE(lane, self->active)
-        {
+        EACH_LANE (lane, self->active) {
             uint8_t *element = where[lane] + (size_t)i * size;
             old[lane] = read_bytes(element, size);
             write_bytes(element, size,
@@ -235,8 +253,7 @@ static void copy(machine *self, instruction *at)
         return;
     }
     access_addresses(self, at, 1, 1, addresses);
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint64_t asked = source(self, at, 3, 0)[lane];
         taken[lane] = !has_size      ? size
                       : given == 1   ? (asked ? 0 : size)
@@ -248,19 +265,18 @@ static void copy(machine *self, instruction *at)
             return;
     }
     uint32_t whole = readers;
-    EACH_LANE(lane, readers)
-    whole &= ~((uint32_t)(taken[lane] < size) << lane);
-    if (!access_reach(self, at, (warp_access){SPACE_GLOBAL, size, ACCESS_READS, whole}, addresses,
-                      from) ||
-        !access_reach(self, at, (warp_access){SPACE_GLOBAL, 1, ACCESS_READS, readers & ~whole},
+    EACH_LANE (lane, readers)
+        whole &= ~((uint32_t)(taken[lane] < size) << lane);
+    if (!access_reach(self, at, (warp_access){SPACE_GLOBAL, size, ACCESS_READS, whole, 0},
+                      addresses, from) ||
+        !access_reach(self, at, (warp_access){SPACE_GLOBAL, 1, ACCESS_READS, readers & ~whole, 0},
                       addresses, from))
         return;
     double *done = &self->warp->copied[self->warp->copy_group % COPY_GROUPS];
     *done = later(*done, self->start + self->delay);
     if (!reach_operand(self, at, 0, size, ACCESS_WRITES, to))
         return;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         memset(to[lane], 0, size);
         if (taken[lane])
             memcpy(to[lane], from[lane], taken[lane]);
@@ -312,8 +328,7 @@ static void use_barrier(machine *self, instruction *at)
     lanes out;
     if (!reach_operand(self, at, first, sizeof(arrivals), ACCESS_READS, where))
         return;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         if (where[lane] < self->block->shared ||
             where[lane] >= self->block->shared + self->shared_size) {
             machine_stop(self, at, LAUNCH_FAULTS, "uses an mbarrier that is not in shared memory");
@@ -333,12 +348,10 @@ static void pass(machine *self, instruction *at)
 }
 
 const form access_forms[] = {
-    {"ld", "dm s", load, .cost = 1},
-    {"ldu", "dm", load, .cost = 1},
-    {"st", "ms s", store, .cost = 1},
-    {"atom", "dms ss", update, .cost = 1},
-    {"red", "ms s", update, .cost = 1},
-    {"cp.async", "mms ss", copy, .cost = 1},
+    /* clang-format off */
+    {"ld", "dm s", load, .cost = 1}, {"ldu", "dm", load, .cost = 1},
+    {"st", "ms s", store, .cost = 1}, {"atom", "dms ss", update, .cost = 1},
+    {"red", "ms s", update, .cost = 1}, {"cp.async", "mms ss", copy, .cost = 1},
     {"cp.async.commit_group", "", commit_copies, .cost = 1},
     {"cp.async.wait_group", "s", await_copies, .cost = 1},
     {"cp.async.wait_all", "", await_copies, .cost = 1},
@@ -348,14 +361,11 @@ const form access_forms[] = {
     {"mbarrier.arrive", "dm s", use_barrier, .cost = 1},
     {"mbarrier.arrive_drop", "dm s", use_barrier, .cost = 1},
     {"mbarrier.test_wait", "dms", use_barrier, .cost = 1},
-    {"mbarrier.try_wait", "dms s", use_barrier, .cost = 1},
-    {"prefetch", "m", pass, .cost = 1},
-    {"createpolicy.fractional", "d s", pass, .cost = 1},
-    {"membar", "", pass, .cost = 1},
-    {"fence", "", pass, .cost = 1},
-    {"nanosleep", "s", pass, .cost = 1},
+    {"mbarrier.try_wait", "dms s", use_barrier, .cost = 1}, {"prefetch", "m", pass, .cost = 1},
+    {"createpolicy.fractional", "d s", pass, .cost = 1}, {"membar", "", pass, .cost = 1},
+    {"fence", "", pass, .cost = 1}, {"nanosleep", "s", pass, .cost = 1},
     {"griddepcontrol.wait", "", pass, .cost = 1},
     {"griddepcontrol.launch_dependents", "", pass, .cost = 1},
-    {"bar.warp", "s", pass, .cost = 0.5F, .flow = FLOW_MEETING},
-    {0},
+    {"bar.warp", "s", pass, .cost = 0.5F, .flow = FLOW_MEETING}, {0},
+    /* clang-format on */
 };

@@ -8,21 +8,16 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_THREADS = 1024, USUAL_REGISTERS = 32, LEAST_BLOCK_LIMIT = 200000000 };
+enum { MOST_THREADS = 1024, USUAL_REGISTERS = 32, LEAST_LIMIT = 200000000 };
 
 answerer answerer_new(const session_request *request, pool *held, uint8_t *span,
                       session_result *result)
 {
-    return (answerer){
-        request,
-        result,
-        request->bench->memory,
-        held,
-        {{held, span, .size = MEMORY_SPAN},
-         .caches = caches_new(held),
-         .budget = request->budget,
-         .block_limit = request->budget > LEAST_BLOCK_LIMIT ? request->budget : LEAST_BLOCK_LIMIT},
-        .activities = names_new(held)};
+    uint64_t budget = request->budget, limit = budget > LEAST_LIMIT ? budget : LEAST_LIMIT;
+    device gpu = {{held, span, .size = MEMORY_SPAN}, NULL, caches_new(held), .budget = budget};
+    gpu.block_limit = limit;
+    return (answerer){request, result, request->bench->memory,
+                      held,    gpu,    .activities = names_new(held)};
 }
 
 static activity *activity_for(answerer *self, const char *symbol, uint64_t code)
@@ -119,14 +114,13 @@ static buffer add_kernel(answerer *self, fatbin *home, const char *symbol, uint6
     module *code = fatbin_code(home, &self->gpu.memory, capability);
     fault why;
     known_kernel made = {code ? kernel_load(code, symbol, &why) : NULL, .lack = home->lack};
-    uint64_t hash = made.code ? made.code->hash : 0, threads = made.code && made.code->most_threads
-                                                                   ? made.code->most_threads
-                                                                   : MOST_THREADS;
+    uint64_t hash = made.code ? made.code->hash : 0,
+             threads = made.code ? made.code->most_threads : 0;
     made.lack = code && !made.code ? pool_copy(self->held, why.text) : made.lack;
     made.resources = fatbin_usage(home, symbol, capability, made.code ? NULL : &hash);
     made.done = activity_for(self, symbol, hash);
     made.done->registers = made.resources.registers;
-    threads = threads < MOST_THREADS ? threads : MOST_THREADS;
+    threads = threads && threads < MOST_THREADS ? threads : MOST_THREADS;
     while (threads > LANES && !resident_blocks(self, &made, threads, 0))
         threads -= LANES;
     words[KERNEL_NUMBER] = self->kernels.count;

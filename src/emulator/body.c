@@ -1,8 +1,7 @@
 #include "emulator/body.h"
 
 #include "emulator/forms.h"
-#include "emulator/layout.h"
-#include "emulator/operands.h"
+#include "emulator/scope.h"
 
 #include <inttypes.h>
 

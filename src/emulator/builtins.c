@@ -1,6 +1,6 @@
-#include "emulator/builtins.h"
-
+/* The functions that the driver gives every kernel: printf, assert, malloc and free. */
 #include "emulator/access.h"
+#include "emulator/machine.h"
 #include "util/text.h"
 
 /* As the driver's buffer and heap are by default. */
@@ -117,8 +117,7 @@ void builtin_call(machine *self, instruction *at, const char *name, uint64_t bas
     warp *own = self->warp;
     uint64_t result = base + source(self, at, 0, 0)[0], size = text_is(name, "malloc") ? 8 : 4;
     self->has_effects = true;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint64_t value = self->ending ? 0 : answer(&(caller){self, at, lane, base, scratch}, name);
         if (group_size(at, 0) && result + size <= own->local_size)
             memcpy(own->local + lane * own->local_size + result, &value, size);

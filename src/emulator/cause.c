@@ -1,11 +1,13 @@
-#include "emulator/cause.h"
-
+/* Why kernels are predicted to be slower, and at which line. */
+#include "emulator/profile.h"
 #include "util/text.h"
 
 #include <math.h>
 
 /* A smaller change of a count explains nothing. */
 #define NOTABLE 1.2
+#define IDLE                                                                                       \
+    "it leaves more of the GPU idle, with %.0f block%s of %.0f threads where it had %.0f of %.0f"
 
 /* Lines move, so one is unchanged if the other side has one with the same counts. */
 static bool is_unchanged(const line_counts *line, const usage *other, count_kind kind)
@@ -81,10 +83,10 @@ static slow_cause of_memory(pool *memory, const usage used[SIDES], count_kind pa
     for (size_t i = 0; i < COUNT(symptoms); i++) {
         count_kind kind = symptoms[i].kind;
         /* Four sectors take L1 about as long as one wavefront. */
-        double growth =
-            (used[NEW].counts[kind] - used[OLD].counts[kind]) * (i < 3                      ? 1
-                                                                 : part == USE_L1 || i == 4 ? 4
-                                                                                            : 0);
+        double weight = kind == COUNT_WAVEFRONTS       ? 4 * (part == USE_L1)
+                        : kind == COUNT_LOCAL_ACCESSES ? 4
+                                                       : 1;
+        double growth = (used[NEW].counts[kind] - used[OLD].counts[kind]) * weight;
         if (growth > most && has_grown(used[OLD].counts[kind], used[NEW].counts[kind])) {
             most = growth;
             worst = i;
@@ -157,11 +159,8 @@ slow_cause cause_of(pool *memory, const usage used[SIDES])
                    now->filled_us) &&
         (now->blocks < old->blocks || now->blocks * now->threads < old->blocks * old->threads))
         return (slow_cause){waiting,
-                            pool_format(memory,
-                                        "it leaves more of the GPU idle, with %.0f block%s of %.0f "
-                                        "threads where it had %.0f of %.0f",
-                                        now->blocks, plural((size_t)now->blocks), now->threads,
-                                        old->blocks, old->threads)};
+                            pool_format(memory, IDLE, now->blocks, plural((size_t)now->blocks),
+                                        now->threads, old->blocks, old->threads)};
     count_kind worst = USE_ISSUE;
     for (count_kind part = FIRST_USE; part < COUNTS; part++) {
         if (part != USE_WAIT && now->use_us[part] - old->use_us[part] > most) {

@@ -1,5 +1,5 @@
-#include "emulator/frames.h"
-
+/* The registers and local memory of a warp's calls. */
+#include "emulator/machine.h"
 enum { DEEPEST_CALL = 1024, MOST_LOCAL_BYTES = 1 << 17, MOST_HELD_BYTES = 200 << 20 };
 
 static void *hold(machine *self, size_t count, size_t size)
@@ -50,8 +50,7 @@ static void pass_values(machine *self, const frame *called, unsigned group, uint
                  inner = called->base + own->at[i].offset;
         if (outer > called->base || own->at[i].size > called->base - outer)
             continue;
-        EACH_LANE(lane, members)
-        {
+        EACH_LANE (lane, members) {
             uint8_t *local = in->local + lane * in->local_size;
             memcpy(local + (group ? inner : outer), local + (group ? outer : inner),
                    own->at[i].size);
@@ -83,8 +82,8 @@ frame *frame_enter(machine *self, routine *code, frame *caller, instruction *cal
     EACH (special, code->specials)
         fill_special(self, fresh, *special);
     grow_local(self, base + code->frame_size);
-    EACH_LANE(lane, code->frame_size ? members : 0)
-    memset(self->warp->local + lane * self->warp->local_size + base, 0, code->frame_size);
+    EACH_LANE (lane, code->frame_size ? members : 0)
+        memset(self->warp->local + lane * self->warp->local_size + base, 0, code->frame_size);
     if (caller)
         pass_values(self, fresh, 2, members);
     return fresh;

@@ -5,6 +5,9 @@
 #include "os/cleaner.h"
 #include "util/paths.h"
 
+#define UNREACHED "; it never reached the emulator. If it uses CUDA statically, don't strip it"
+#define SAMPLED "; beyond run.instruction_limit blocks were left out, so its answers are wrong"
+
 typedef struct {
     emulated_review review;
     session_request request;
@@ -68,34 +71,26 @@ static void put_rows(const emulated_review *self, cJSON *details)
 /* Null unless the run ended badly, or ran no kernel. */
 static const char *trouble_with(pool *memory, const session_result *run, const char *program)
 {
-    if (run->culprit)
-        return pool_format(memory, "%s %s", profile_name(memory, run->culprit), run->failure);
     profile_rows rows = profile_of(memory, run);
     strings lacks = {0};
     bool any_ran = false;
     EACH (row, rows) {
+        if ((*row)->is_culprit)
+            return pool_format(memory, "%s %s", (*row)->name, run->failure);
         any_ran |= (*row)->done.used.launches > 0;
         if ((*row)->done.skipped > 0)
             PUSH(memory, lacks, pool_format(memory, "%s (%s)", (*row)->name, (*row)->done.lack));
     }
     if (!run->failure && any_ran)
         return NULL;
-    return pool_format(
-        memory, "%s %s%s%s%s%s%s", path_name(program),
-        run->failure ? run->failure : "ran no kernel", lacks.count ? "; not run: " : "",
-        text_some(memory, lacks, 5),
-        !run->model ? "; it never reached the emulator. If it uses CUDA, don't strip it, or link "
-                      "the shared runtime"
-        : run->is_unsure && !lacks.count
-            ? "; beyond run.instruction_limit blocks were left out, so its answers are "
-              "wrong. Give it less work, or raise the limit"
-            : "",
-        run->last_words && *run->last_words ? "\n" : "", run->last_words ? run->last_words : "");
-}
-
-static const char *terms_path(const gate *own)
-{
-    return own->settings.contract.given ? own->settings.contract.text : own->at.file;
+    const char *hint = lacks.count
+                           ? pool_format(memory, "; not run: %s", text_some(memory, lacks, 5))
+                       : run->is_unsure ? SAMPLED
+                                        : "";
+    const char *words = run->last_words ? run->last_words : "";
+    return pool_format(memory, "%s %s%s%s%s%s", path_name(program),
+                       run->failure ? run->failure : "ran no kernel", hint,
+                       run->model ? "" : UNREACHED, *words ? "\n" : "", words);
 }
 
 static bool read_terms(emulation *self, gate_run *run)
@@ -103,13 +98,8 @@ static bool read_terms(emulation *self, gate_run *run)
     const gate_settings *given = &run->self->settings;
     const gate *old = run->around->base ? run->around->base->terms : NULL;
     emulated_review *review = &self->review;
-    review->terms =
-        given->contract.given
-            ? contract_load(run->memory,
-                            &(contract_request){given->contract.text, run->terms->defines,
-                                                .uses = USE_VERDICT},
-                            run->error)
-            : run->terms;
+    contract_request asked = {given->contract.text, run->terms->defines, .uses = 0};
+    review->terms = asked.path ? contract_load(run->memory, &asked, run->error) : run->terms;
     if (!review->terms || !verdict_check_terms(run->memory, review->terms, run->error))
         return false;
     if (given->gpu.given && !(review->model = gpu_model_named(given->gpu.text)))
@@ -117,10 +107,10 @@ static bool read_terms(emulation *self, gate_run *run)
                        "there is no model of the GPU '%s'; the models are %s", given->gpu.text,
                        text_join(run->memory, gpu_model_names(run->memory), ", "));
     fault unreadable;
-    review->base_terms =
-        old ? contract_load(run->memory, &(contract_request){terms_path(old), .uses = 0},
-                            &unreadable)
-            : NULL;
+    if (old) {
+        asked.path = old->settings.contract.given ? old->settings.contract.text : old->at.file;
+        review->base_terms = contract_load(run->memory, &asked, &unreadable);
+    }
     /* Then no `accept` entry is known to be new. */
     review->base_terms = old && !review->base_terms ? review->terms : review->base_terms;
     run->result.is_strict =

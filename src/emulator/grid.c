@@ -1,7 +1,6 @@
-#include "emulator/grid.h"
-
-#include "emulator/frames.h"
-#include "emulator/warp.h"
+/* Runs the blocks of a launch: all of them in order while the budget lasts, and otherwise a sample.
+ */
+#include "emulator/machine.h"
 
 #include <math.h>
 

@@ -4,6 +4,11 @@
 
 #define WHOLE(name)                                                                                \
     static uint64_t name(__attribute__((unused)) const instruction *at, const uint64_t in[4])
+#define IS(name, ...)                                                                              \
+    WHOLE(name)                                                                                    \
+    {                                                                                              \
+        return __VA_ARGS__;                                                                        \
+    }
 #define BITS (at->types[0]->bits)
 #define IS_SIGNED (at->types[0]->is_signed)
 #define A extend(at->types[0], in[0])
@@ -27,14 +32,8 @@ static uint64_t rectify(const instruction *at, uint64_t value)
     return has_flag(at, FLAG_RELU) && (int64_t)value < 0 ? 0 : value;
 }
 
-WHOLE(add)
-{
-    return saturate(at, A + B);
-}
-WHOLE(subtract)
-{
-    return saturate(at, A - B);
-}
+IS(add, saturate(at, A + B))
+IS(subtract, saturate(at, A - B))
 
 WHOLE(multiply)
 {
@@ -43,86 +42,30 @@ WHOLE(multiply)
                       (has_flag(at, FLAG_HI) ? BITS : 0));
 }
 
-WHOLE(multiply_add)
-{
-    return saturate(at, multiply(at, in) +
-                            (has_flag(at, FLAG_WIDE) ? in[2] : extend(at->types[0], in[2])));
-}
-
-WHOLE(multiply_24)
-{
-    return (extend_bits(in[0], 24, IS_SIGNED) * extend_bits(in[1], 24, IS_SIGNED) >>
-            (has_flag(at, FLAG_HI) ? 16 : 0)) +
-           in[2];
-}
-
-WHOLE(divide)
-{
-    return !B                             ? UINT64_MAX
+IS(multiply_add,
+   saturate(at, multiply(at, in) + (has_flag(at, FLAG_WIDE) ? in[2] : extend(at->types[0], in[2]))))
+IS(multiply_24, (extend_bits(in[0], 24, IS_SIGNED) * extend_bits(in[1], 24, IS_SIGNED) >>
+                 (has_flag(at, FLAG_HI) ? 16 : 0)) +
+                    in[2])
+IS(divide, !B                             ? UINT64_MAX
            : IS_SIGNED && B == UINT64_MAX ? -A
            : IS_SIGNED                    ? (uint64_t)((int64_t)A / (int64_t)B)
-                                          : A / B;
-}
-WHOLE(remainder_of)
-{
-    return A - divide(at, in) * B;
-}
-WHOLE(least)
-{
-    return rectify(at, widen(at, in[0]) < widen(at, in[1]) ? A : B);
-}
-WHOLE(most)
-{
-    return rectify(at, widen(at, in[0]) > widen(at, in[1]) ? A : B);
-}
-WHOLE(distance)
-{
-    return in[2] + most(at, in) - least(at, in);
-}
-WHOLE(absolute)
-{
-    return (int64_t)A < 0 ? -A : A;
-}
-WHOLE(negate)
-{
-    return -in[0];
-}
-WHOLE(both)
-{
-    return in[0] & in[1];
-}
-WHOLE(either)
-{
-    return in[0] | in[1];
-}
-WHOLE(differ)
-{
-    return in[0] ^ in[1];
-}
-WHOLE(invert)
-{
-    return ~in[0];
-}
-WHOLE(is_zero)
-{
-    return !A;
-}
-WHOLE(count_ones)
-{
-    return (uint64_t)__builtin_popcountll(A);
-}
-WHOLE(leading_zeros)
-{
-    return A ? (uint64_t)__builtin_clzll(A) - (64 - BITS) : BITS;
-}
-WHOLE(shift_left)
-{
-    return (uint32_t)in[1] < BITS ? in[0] << (uint32_t)in[1] : 0;
-}
-WHOLE(shift_right)
-{
-    return (uint64_t)(widen(at, in[0]) >> ((uint32_t)in[1] < BITS ? (uint32_t)in[1] : BITS));
-}
+                                          : A / B)
+IS(remainder_of, A - divide(at, in) * B)
+IS(least, rectify(at, widen(at, in[0]) < widen(at, in[1]) ? A : B))
+IS(most, rectify(at, widen(at, in[0]) > widen(at, in[1]) ? A : B))
+IS(distance, in[2] + most(at, in) - least(at, in))
+IS(absolute, (int64_t)A < 0 ? -A : A)
+IS(negate, -in[0])
+IS(both, in[0] & in[1])
+IS(either, in[0] | in[1])
+IS(differ, in[0] ^ in[1])
+IS(invert, ~in[0])
+IS(is_zero, !A)
+IS(count_ones, (uint64_t)__builtin_popcountll(A))
+IS(leading_zeros, A ? (uint64_t)__builtin_clzll(A) - (64 - BITS) : BITS)
+IS(shift_left, (uint32_t)in[1] < BITS ? in[0] << (uint32_t)in[1] : 0)
+IS(shift_right, (uint64_t)(widen(at, in[0]) >> ((uint32_t)in[1] < BITS ? (uint32_t)in[1] : BITS)))
 
 static unsigned amount(const instruction *at, uint64_t given)
 {
@@ -135,14 +78,8 @@ WHOLE(funnel)
     return has_flag(at, FLAG_LEFT) ? pair << amount(at, in[2]) >> 32 : pair >> amount(at, in[2]);
 }
 
-WHOLE(extend_from)
-{
-    return extend_bits(in[0], amount(at, in[1]), IS_SIGNED);
-}
-WHOLE(make_mask)
-{
-    return low_bits(amount(at, in[1])) << amount(at, in[0]);
-}
+IS(extend_from, extend_bits(in[0], amount(at, in[1]), IS_SIGNED))
+IS(make_mask, low_bits(amount(at, in[1])) << amount(at, in[0]))
 
 WHOLE(highest_bit)
 {
@@ -243,15 +180,6 @@ WHOLE(packed)
     return value;
 }
 
-WHOLE(narrow_and_pack)
-{
-    uint64_t value = in[2];
-    for (size_t i = 0; i < 2 && BITS < 32; i++)
-        value = value << BITS |
-                (number_clamp(at->types[0], extend_bits(in[i], 32, true), true) & low_bits(BITS));
-    return value;
-}
-
 /* A subtraction adds the complement, and so sets the flag when it does not borrow. NVIDIA's own
  * code for 128-bit division relies on that. */
 static void with_carry(machine *self, instruction *at)
@@ -259,8 +187,7 @@ static void with_carry(machine *self, instruction *at)
     const char *name = at->form->name;
     uint64_t mask = low_bits(BITS), *carry = self->registers[SLOT_CARRY];
     lanes out;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint64_t in[4] = {source(self, at, 1, 0)[lane], source(self, at, 2, 0)[lane],
                           source(self, at, 3, 0)[lane]};
         wide sum = (wide)((*name == 'm' ? multiply(at, in) : in[0]) & mask) +
@@ -284,8 +211,8 @@ static void each_lane(machine *self, instruction *at)
     const uint64_t *a = source(self, at, 1, 0), *b = source(self, at, 2, 0),
                    *c = source(self, at, 3, 0), *d = source(self, at, 4, 0);
     lanes out;
-    EACH_LANE(lane, self->active)
-    out[lane] = at->form->whole(at, (uint64_t[]){a[lane], b[lane], c[lane], d[lane]});
+    EACH_LANE (lane, self->active)
+        out[lane] = at->form->whole(at, (uint64_t[]){a[lane], b[lane], c[lane], d[lane]});
     set_result(self, at, 0, out);
 }
 
@@ -300,50 +227,25 @@ static void each_lane(machine *self, instruction *at)
 #define PACKED(name) FORM(name "2", "dsss", packed, 4), FORM(name "4", "dsss", packed, 6)
 
 const form integer_forms[] = {
-    FORM("add", "dss", add, 1),
-    FORM("sub", "dss", subtract, 1),
-    FORM("mul", "dss", multiply, 1),
-    FORM("mad", "dsss", multiply_add, 1),
-    FORM("mul24", "dss", multiply_24, 3),
-    FORM("mad24", "dsss", multiply_24, 3),
-    SLOW("div", "dss", divide, 20),
-    SLOW("rem", "dss", remainder_of, 20),
-    FORM("min", "dss", least, 1),
-    FORM("max", "dss", most, 1),
-    FORM("sad", "dsss", distance, 1),
-    FORM("abs", "ds", absolute, 1),
-    FORM("neg", "ds", negate, 0.5F),
-    FORM("and", "dss", both, 1),
-    FORM("or", "dss", either, 0.5F),
-    FORM("xor", "dss", differ, 1),
-    FORM("not", "ds", invert, 0),
-    FORM("cnot", "ds", is_zero, 1),
-    SLOW("popc", "ds", count_ones, 1),
-    SLOW("clz", "ds", leading_zeros, 2),
-    SLOW("bfind", "ds", highest_bit, 1),
-    SLOW("brev", "ds", reverse, 1),
-    SLOW("fns", "dsss", nth_one, 30),
-    FORM("shl", "dss", shift_left, 0.5F),
-    FORM("shr", "dss", shift_right, 1),
-    FORM("shf", "dsss", funnel, 1),
-    FORM("szext", "dss", extend_from, 1),
-    FORM("bmsk", "dss", make_mask, 1),
-    FORM("bfe", "dsss", extract, 2),
-    FORM("bfi", "dssss", insert, 2),
-    FORM("lop3", "dssss", any_logic, 1),
-    FORM("prmt", "dsss", permute, 1),
-    FORM("dp4a", "dsss", dot_product, 1),
-    FORM("dp2a", "dsss", dot_product, 1),
-    FORM("cvt.pack", "dss s", narrow_and_pack, 1),
-    PACKED("vadd"),
-    PACKED("vsub"),
-    PACKED("vavrg"),
-    PACKED("vabsdiff"),
-    PACKED("vmin"),
-    PACKED("vmax"),
-    PACKED("vset"),
-    {"addc", "dss", with_carry, .cost = 1},
-    {"subc", "dss", with_carry, .cost = 1},
-    {"madc", "dsss", with_carry, .cost = 1},
-    {0},
+    /* clang-format off */
+    FORM("add", "dss", add, 1), FORM("sub", "dss", subtract, 1), FORM("mul", "dss", multiply, 1),
+    FORM("mad", "dsss", multiply_add, 1), FORM("mul24", "dss", multiply_24, 3),
+    FORM("mad24", "dsss", multiply_24, 3), SLOW("div", "dss", divide, 20),
+    SLOW("rem", "dss", remainder_of, 20), FORM("min", "dss", least, 1), FORM("max", "dss", most, 1),
+    FORM("sad", "dsss", distance, 1), FORM("abs", "ds", absolute, 1),
+    FORM("neg", "ds", negate, 0.5F), FORM("and", "dss", both, 1), FORM("or", "dss", either, 0.5F),
+    FORM("xor", "dss", differ, 1), FORM("not", "ds", invert, 0), FORM("cnot", "ds", is_zero, 1),
+    SLOW("popc", "ds", count_ones, 1), SLOW("clz", "ds", leading_zeros, 2),
+    SLOW("bfind", "ds", highest_bit, 1), SLOW("brev", "ds", reverse, 1),
+    SLOW("fns", "dsss", nth_one, 30), FORM("shl", "dss", shift_left, 0.5F),
+    FORM("shr", "dss", shift_right, 1), FORM("shf", "dsss", funnel, 1),
+    FORM("szext", "dss", extend_from, 1), FORM("bmsk", "dss", make_mask, 1),
+    FORM("bfe", "dsss", extract, 2), FORM("bfi", "dssss", insert, 2),
+    FORM("lop3", "dssss", any_logic, 1), FORM("prmt", "dsss", permute, 1),
+    FORM("dp4a", "dsss", dot_product, 1), FORM("dp2a", "dsss", dot_product, 1),
+    PACKED("vadd"), PACKED("vsub"), PACKED("vavrg"),
+    PACKED("vabsdiff"), PACKED("vmin"), PACKED("vmax"), PACKED("vset"),
+    {"addc", "dss", with_carry, .cost = 1}, {"subc", "dss", with_carry, .cost = 1},
+    {"madc", "dsss", with_carry, .cost = 1}, {0},
+    /* clang-format on */
 };

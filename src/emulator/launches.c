@@ -1,7 +1,6 @@
 #include "emulator/launches.h"
 
 #include "emulator/cost.h"
-#include "emulator/grid.h"
 
 #include <inttypes.h>
 

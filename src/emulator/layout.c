@@ -1,5 +1,5 @@
-#include "emulator/layout.h"
-
+/* What is worked out about a function once all of it is read. */
+#include "emulator/scope.h"
 #include "util/text.h"
 
 enum { MERGING_REACH = 256, MOST_SORTING_WORK = 50000000 };

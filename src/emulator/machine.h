@@ -135,8 +135,8 @@ static inline void set_lanes(const machine *self, int32_t slot, const uint64_t *
     if (self->active == ALL_LANES)
         memcpy(self->registers[slot], values, sizeof(lanes));
     else
-        EACH_LANE(lane, self->active)
-    self->registers[slot][lane] = values[lane];
+        EACH_LANE (lane, self->active)
+            self->registers[slot][lane] = values[lane];
 }
 
 /* Sets the active lanes of the instruction's nth result, if it has one, cut to its register's size.
@@ -148,8 +148,8 @@ static inline void set_result(const machine *self, const instruction *at, unsign
         return;
     uint64_t keep = low_bits(at->operands[index].bits),
              *to = self->registers[at->operands[index].slot];
-    EACH_LANE(lane, self->active)
-    to[lane] = values[lane] & keep;
+    EACH_LANE (lane, self->active)
+        to[lane] = values[lane] & keep;
 }
 
 static inline double later(double a, double b)
@@ -172,3 +172,26 @@ static inline uint64_t coordinate(uint64_t number, const uint64_t sizes[3], unsi
            : axis == 1 ? number / sizes[0] % sizes[1]
                        : number / sizes[0] / sizes[1];
 }
+
+/* The parts of the machine, from the top: grid.c, warp.c, frames.c and builtins.c. */
+
+/* Fills in the machine's counts and its ending. It needs `memory`, `gpu`, `asked` and `output`. */
+void grid_run(machine *self);
+
+/* Until the current warp ends, waits at a barrier, or has to let another run. */
+void warp_run(machine *self);
+
+/* Lets the block's warps go on from each barrier that is complete. */
+void barriers_open(machine *self);
+
+/* For these lanes of the current warp. A kernel's own has no caller. Null if it has ended the
+ * launch. */
+frame *frame_enter(machine *self, routine *code, frame *caller, instruction *call,
+                   uint32_t members);
+
+/* Hands back their results. The frame is spare once the last lane has left. */
+void frame_leave(machine *self, frame *left, uint32_t members);
+
+/* For the active lanes of a call, whose arguments lie at `base` in their local memory. Any other
+ * name ends the launch. */
+void builtin_call(machine *self, instruction *at, const char *name, uint64_t base);

@@ -140,17 +140,16 @@ static bool transfer(machine *self, instruction *at, fragment held, bool is_acro
     access_addresses(self, at, !is_store, 0, start);
     for (unsigned first = 0, pieces = lines * (length / in_piece); first < pieces; first += LANES) {
         uint32_t members = (uint32_t)low_bits(pieces - first);
-        EACH_LANE(lane, members)
-        addresses[lane] = start[0] + ((first + lane) % lines * stride +
-                                      (uint64_t)((first + lane) / lines) * in_piece) *
-                                         bits / 8;
+        EACH_LANE (lane, members)
+            addresses[lane] = start[0] + ((first + lane) % lines * stride +
+                                          (uint64_t)((first + lane) / lines) * in_piece) *
+                                             bits / 8;
         if (!access_reach(self, at,
                           (warp_access){at->space, 1U << (31 - __builtin_clz(in_piece * bits / 8)),
-                                        is_store, members},
+                                        is_store, members, 0},
                           addresses, where))
             return false;
-        EACH_LANE(lane, members)
-        {
+        EACH_LANE (lane, members) {
             for (unsigned i = 0, line = (first + lane) % lines; i < in_piece; i++) {
                 unsigned along = (first + lane) / lines * in_piece + i;
                 uint64_t *element =
@@ -207,7 +206,7 @@ static void load_tiles(machine *self, instruction *at)
         machine_stop(self, at, LAUNCH_LACKS, "it reaches `%s`, which is not emulated", at->text);
     else if (access_reach(self, at,
                           (warp_access){at->space, 16, ACCESS_READS,
-                                        (uint32_t)low_bits(8 * (uint64_t)at->vector)},
+                                        (uint32_t)low_bits(8 * (uint64_t)at->vector), 0},
                           addresses, rows))
         for (size_t tile = 0; tile < at->vector; tile++) {
             for (size_t lane = 0; lane < LANES; lane++)
@@ -231,6 +230,7 @@ static void transpose_tile(machine *self, instruction *at)
 }
 
 const form matrix_forms[] = {
+    /* clang-format off */
     {"mma", "dsss", multiply, 1, USE_TENSOR, FLOW_WHOLE_WARP, .types = 4},
     {"wmma.mma", "dsss", multiply, 2, USE_TENSOR, .flow = FLOW_WHOLE_WARP},
     {"wmma.load.a", "dm s", move_fragment, 4, .flow = FLOW_WHOLE_WARP},
@@ -238,6 +238,6 @@ const form matrix_forms[] = {
     {"wmma.load.c", "dm s", move_fragment, 4, .flow = FLOW_WHOLE_WARP},
     {"wmma.store.d", "ms s", move_fragment, 4, .flow = FLOW_WHOLE_WARP},
     {"ldmatrix", "dm", load_tiles, 1, .flow = FLOW_WHOLE_WARP},
-    {"movmatrix", "ds", transpose_tile, 1, USE_L1, .flow = FLOW_WHOLE_WARP},
-    {0},
+    {"movmatrix", "ds", transpose_tile, 1, USE_L1, .flow = FLOW_WHOLE_WARP}, {0},
+    /* clang-format on */
 };

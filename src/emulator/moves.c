@@ -11,12 +11,13 @@ static void move(machine *self, instruction *at)
     unsigned bits = at->types[0]->bits * at->types[0]->parts, parts = group_size(at, 1);
     lanes whole = {0}, out;
     for (unsigned i = 0; i < parts; i++)
-        EACH_LANE(lane, self->active)
-    whole[lane] |= ((source(self, at, 1, i)[lane] + at->offsets[0]) & low_bits(bits / parts))
-                   << (bits / parts * i);
+        EACH_LANE (lane, self->active)
+            whole[lane] |=
+                ((source(self, at, 1, i)[lane] + at->offsets[0]) & low_bits(bits / parts))
+                << (bits / parts * i);
     for (unsigned i = 0; i < at->written; i++) {
-        EACH_LANE(lane, self->active)
-        out[lane] = whole[lane] >> (bits / at->written * i);
+        EACH_LANE (lane, self->active)
+            out[lane] = whole[lane] >> (bits / at->written * i);
         set_result(self, at, i, out);
     }
 }
@@ -24,8 +25,8 @@ static void move(machine *self, instruction *at)
 static void read_clock(machine *self, instruction *at)
 {
     lanes out;
-    EACH_LANE(lane, self->active)
-    out[lane] = (uint64_t)self->warp->clock;
+    EACH_LANE (lane, self->active)
+        out[lane] = (uint64_t)self->warp->clock;
     set_result(self, at, 0, out);
 }
 
@@ -33,17 +34,17 @@ static void convert_address(machine *self, instruction *at)
 {
     uint64_t window = has_flag(at, FLAG_TO) ? -space_window(at->space) : space_window(at->space);
     lanes out;
-    EACH_LANE(lane, self->active)
-    out[lane] = source(self, at, 1, 0)[lane] + at->offsets[0] + window;
+    EACH_LANE (lane, self->active)
+        out[lane] = source(self, at, 1, 0)[lane] + at->offsets[0] + window;
     set_result(self, at, 0, out);
 }
 
 static void test_space(machine *self, instruction *at)
 {
     lanes out;
-    EACH_LANE(lane, self->active)
-    out[lane] = at->space != SPACE_CONST &&
-                source(self, at, 1, 0)[lane] >> 56 == space_window(at->space) >> 56;
+    EACH_LANE (lane, self->active)
+        out[lane] = at->space != SPACE_CONST &&
+                    source(self, at, 1, 0)[lane] >> 56 == space_window(at->space) >> 56;
     set_result(self, at, 0, out);
 }
 
@@ -64,37 +65,20 @@ uint64_t joined(const instruction *at, uint64_t old, uint64_t given, uint64_t ot
     const number_type *type = at->types[0];
     uint64_t mask = low_bits((uint64_t)type->bits * type->parts), sum = 0;
     given &= mask;
-    switch (at->join) {
-    case JOIN_AND:
-        return old & given;
-    case JOIN_OR:
-        return old | given;
-    case JOIN_XOR:
-        return old ^ given;
-    case JOIN_MIN:
-        return compare(at, MODE_LT, given, old) ? given : old;
-    case JOIN_MAX:
-        return compare(at, MODE_GT, given, old) ? given : old;
-    case JOIN_INC:
-        return old >= given ? 0 : old + 1;
-    case JOIN_DEC:
-        return old == 0 || old > given ? given : old - 1;
-    case JOIN_EXCHANGE:
-        return given;
-    case JOIN_CAS:
-        return old == given ? other & mask : old;
-    case JOIN_ADD:
-        for (unsigned shift = 0; type->exponent && shift < type->bits * type->parts;
-             shift += type->bits)
-            sum |= number_from_real(type,
-                                    number_to_real(type, old >> shift) +
-                                        number_to_real(type, given >> shift),
-                                    false)
-                   << shift;
-        return type->exponent ? sum : (old + given) & mask;
-    default:
-        return old;
+    for (unsigned at_bit = 0; type->exponent && at_bit < type->bits * type->parts;
+         at_bit += type->bits) {
+        double part = number_to_real(type, old >> at_bit) + number_to_real(type, given >> at_bit);
+        sum |= number_from_real(type, part, false) << at_bit;
     }
+    bool is_less = compare(at, MODE_LT, given, old);
+    /* clang-format off */
+    return (const uint64_t[JOIN_COUNT + 1]){
+        [JOIN_AND] = old & given, [JOIN_OR] = old | given, [JOIN_XOR] = old ^ given,
+        [JOIN_ADD] = type->exponent ? sum : (old + given) & mask,
+        [JOIN_MIN] = is_less ? given : old, [JOIN_MAX] = is_less ? old : given,
+        [JOIN_INC] = old >= given ? 0 : old + 1, [JOIN_DEC] = !old || old > given ? given : old - 1,
+        [JOIN_EXCHANGE] = given, [JOIN_CAS] = old == given ? other & mask : old}[at->join];
+    /* clang-format on */
 }
 
 /* Of one part of the operands, and joined with the third operand if there is one. */
@@ -114,8 +98,7 @@ static void set_predicates(machine *self, instruction *at)
 {
     bool is_pair = at->types[1]->parts > 1;
     lanes out[2];
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         out[0][lane] = outcome_in(self, at, lane, 0, false);
         out[1][lane] = at->written > 1 && outcome_in(self, at, lane, is_pair, !is_pair);
     }
@@ -130,16 +113,15 @@ static void set_number(machine *self, instruction *at)
     uint64_t yes = type->exponent ? number_from_real(type, 1, false) : low_bits(size);
     lanes out = {0};
     for (unsigned part = 0; part < parts; part++)
-        EACH_LANE(lane, self->active)
-    out[lane] |= outcome_in(self, at, lane, part, false) ? yes << size * part : 0;
+        EACH_LANE (lane, self->active)
+            out[lane] |= outcome_in(self, at, lane, part, false) ? yes << size * part : 0;
     set_result(self, at, 0, out);
 }
 
 static void choose(machine *self, instruction *at)
 {
     lanes out;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint64_t by = source(self, at, 3, 0)[lane];
         out[lane] = source(
             self, at, (at->form->types ? compare(at, MODE_GE, by, 0) : by & 1) ? 1 : 2, 0)[lane];
@@ -150,8 +132,7 @@ static void choose(machine *self, instruction *at)
 static void test_real(machine *self, instruction *at)
 {
     lanes out;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint64_t bits = source(self, at, 1, 0)[lane];
         int kind =
             at->types[0]->bits == 64 ? fpclassify(double_of(bits)) : fpclassify(float_of(bits));
@@ -206,9 +187,9 @@ static void convert(machine *self, instruction *at)
         fesetround(at->rounding);
     for (unsigned part = 0; part < to->parts; part++) {
         const uint64_t *in = source(self, at, from->parts < to->parts && !part ? 2 : 1, 0);
-        EACH_LANE(lane, self->active)
-        out[lane] |= converted(at, in[lane] >> (from->parts > 1 ? part * from->bits : 0))
-                     << part * to->bits;
+        EACH_LANE (lane, self->active)
+            out[lane] |= converted(at, in[lane] >> (from->parts > 1 ? part * from->bits : 0))
+                         << part * to->bits;
     }
     if (at->rounding != FE_TONEAREST)
         fesetround(FE_TONEAREST);
@@ -216,15 +197,12 @@ static void convert(machine *self, instruction *at)
 }
 
 const form move_forms[] = {
-    {"mov", "ds", move, .cost = 0},
-    {"mov.clock", "d", read_clock, .cost = 1},
-    {"cvta", "ds", convert_address, .cost = 0},
-    {"isspacep", "ds", test_space, .cost = 1},
+    /* clang-format off */
+    {"mov", "ds", move, .cost = 0}, {"mov.clock", "d", read_clock, .cost = 1},
+    {"cvta", "ds", convert_address, .cost = 0}, {"isspacep", "ds", test_space, .cost = 1},
     {"setp", "dss s", set_predicates, .cost = 1},
-    {"set", "dss s", set_number, .cost = 1, .types = 2},
-    {"selp", "dsss", choose, .cost = 1},
-    {"slct", "dsss", choose, .cost = 2, .types = 2},
-    {"testp", "ds", test_real, .cost = 1},
-    {"cvt", "ds s", convert, .cost = 1, .types = 2},
-    {0},
+    {"set", "dss s", set_number, .cost = 1, .types = 2}, {"selp", "dsss", choose, .cost = 1},
+    {"slct", "dsss", choose, .cost = 2, .types = 2}, {"testp", "ds", test_real, .cost = 1},
+    {"cvt", "ds s", convert, .cost = 1, .types = 2}, {0},
+    /* clang-format on */
 };

@@ -1,6 +1,6 @@
-#include "emulator/operands.h"
-
+/* An instruction's operands. */
 #include "emulator/forms.h"
+#include "emulator/scope.h"
 
 enum { MOST_OPERANDS = 200 };
 

@@ -12,25 +12,6 @@
 /* A kernel that is left with less than this share may have given work to a new one. */
 #define SHRUNK 0.8
 
-static const kernel_title *title_of(pool *memory, const names *signatures, const char *symbol)
-{
-    const char *signature = names_get(signatures, symbol);
-    return title_parse(memory, symbol, signature ? signature : symbol);
-}
-
-static names *signatures_of(pool *memory, strings symbols)
-{
-    names *signatures = names_new(memory);
-    fault left_mangled;
-    demangle(memory, symbols, TOOL_TIMEOUT_US, signatures, &left_mangled);
-    return signatures;
-}
-
-const char *profile_name(pool *memory, const activity *kernel)
-{
-    return title_of(memory, signatures_of(memory, STRINGS(kernel->symbol)), kernel->symbol)->name;
-}
-
 /* Unlike the launches of one kernel, these don't number their lines alike. */
 static void join(pool *memory, usage *sum, usage more)
 {
@@ -47,12 +28,16 @@ profile_rows profile_of(pool *memory, const session_result *run)
     profile_rows rows = {0};
     EACH (each, run->all)
         PUSH(memory, symbols, (*each)->symbol);
-    names *signatures = signatures_of(memory, symbols), *named = names_new(memory);
+    names *signatures = names_new(memory), *named = names_new(memory);
+    fault left_mangled;
+    demangle(memory, symbols, TOOL_TIMEOUT_US, signatures, &left_mangled);
     EACH (each, run->all) {
         const activity *part = *each;
-        if (part->used.launches + part->skipped == 0)
+        if (part->used.launches + part->skipped == 0 && part != run->culprit)
             continue;
-        const kernel_title *title = title_of(memory, signatures, part->symbol);
+        const char *signature = names_get(signatures, part->symbol);
+        const kernel_title *title =
+            title_parse(memory, part->symbol, signature ? signature : part->symbol);
         const char *name =
             part->is_call && !text_starts(part->symbol, "_Z") ? part->symbol : title->name;
         profile_row *row = names_get(named, name);
@@ -63,6 +48,7 @@ profile_rows profile_of(pool *memory, const session_result *run)
             names_add(named, name, row);
         }
         join(memory, &row->done.used, part->used);
+        row->is_culprit |= part == run->culprit;
         row->done.code += part->code;
         row->done.registers = fmax(row->done.registers, part->registers);
         row->done.is_sampled |= part->is_sampled;

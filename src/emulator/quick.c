@@ -22,14 +22,15 @@
 #define COMPARES(name, of)                                                                         \
     QUICK(name, holds(at->mode, of(a) < of(b), of(a) == of(b), of(a) > of(b)))
 
+/* clang-format off */
 QUICK(copy, a + at->offsets[0])
 QUICK(add, a + b)
 QUICK(subtract, a - b)
-QUICK(multiply_add, a *b + c)
-QUICK(multiply_add_32, (uint32_t)a *(uint32_t)b + (uint32_t)c)
-QUICK(widen_signed, (uint64_t)((int64_t)(int32_t)a *(int32_t)b) + c)
-QUICK(widen_unsigned, (uint64_t)(uint32_t)a *(uint32_t)b + c)
-QUICK(both, a &b)
+QUICK(multiply_add, a * b + c)
+QUICK(multiply_add_32, (uint32_t)a * (uint32_t)b + (uint32_t)c)
+QUICK(widen_signed, (uint64_t)((int64_t)(int32_t)a * (int32_t)b) + c)
+QUICK(widen_unsigned, (uint64_t)(uint32_t)a * (uint32_t)b + c)
+QUICK(both, a & b)
 QUICK(either, a | b)
 QUICK(differ, a ^ b)
 QUICK(invert, ~a)
@@ -58,48 +59,25 @@ __attribute__((target("avx2,fma")))
 QUICK(fuse_floats_at_once, bits_of_float(fmaf(float_of(a), float_of(b), float_of(c))))
 #endif
 
-    static const struct {
+static const struct {
     const char *pattern;
     step *run;
 } steps[] = {
-    {"mov.[bsuf][136][624]", copy},
-    {"mov.pred", copy},
-    {"cvta.to.global.u64", copy},
-    {"cvta.global.u64", copy},
-    {"add.[su]??", add},
-    {"sub.[su]??", subtract},
-    {"m[ua][ld].lo.[su]32", multiply_add_32},
-    {"m[ua][ld].lo.[su]??", multiply_add},
-    {"m[ua][ld].wide.s32", widen_signed},
-    {"m[ua][ld].wide.u32", widen_unsigned},
-    {"and.*", both},
-    {"or.*", either},
-    {"xor.*", differ},
-    {"not.*", invert},
-    {"shl.b??", shift_left},
-    {"shr.[bu]32", shift_right},
-    {"shr.s32", shift_right_signed},
-    {"selp.???", choose},
-    {"cvt.u32.[su]64", cut_to_32},
-    {"cvt.[su]64.u32", cut_to_32},
-    {"cvt.[su]64.s32", extend_32},
-    {"cvt.rn.f32.s32", float_of_whole},
-    {"cvt.f32.f16", float_of_half},
-    {"add.f32", add_floats},
-    {"add.rn.f32", add_floats},
-    {"sub.f32", subtract_floats},
-    {"mul.f32", multiply_floats},
-    {"mul.rn.f32", multiply_floats},
-    {"fma.rn.f32", fuse_floats},
-    {"add.f64", add_doubles},
-    {"mul.f64", multiply_doubles},
-    {"fma.rn.f64", fuse_doubles},
-    {"setp.??.s32", compare_signed},
-    {"setp.??.[bu]32", compare_unsigned},
-    {"setp.??.s64", compare_long},
-    {"setp.??.f32", compare_floats},
-    {"setp.??u.f32", compare_floats},
+    {"mov.[bsuf][136][624]", copy}, {"mov.pred", copy}, {"cvta.to.global.u64", copy},
+    {"cvta.global.u64", copy}, {"add.[su]??", add}, {"sub.[su]??", subtract},
+    {"m[ua][ld].lo.[su]32", multiply_add_32}, {"m[ua][ld].lo.[su]??", multiply_add},
+    {"m[ua][ld].wide.s32", widen_signed}, {"m[ua][ld].wide.u32", widen_unsigned}, {"and.*", both},
+    {"or.*", either}, {"xor.*", differ}, {"not.*", invert}, {"shl.b??", shift_left},
+    {"shr.[bu]32", shift_right}, {"shr.s32", shift_right_signed}, {"selp.???", choose},
+    {"cvt.u32.[su]64", cut_to_32}, {"cvt.[su]64.u32", cut_to_32}, {"cvt.[su]64.s32", extend_32},
+    {"cvt.rn.f32.s32", float_of_whole}, {"cvt.f32.f16", float_of_half}, {"add.f32", add_floats},
+    {"add.rn.f32", add_floats}, {"sub.f32", subtract_floats}, {"mul.f32", multiply_floats},
+    {"mul.rn.f32", multiply_floats}, {"fma.rn.f32", fuse_floats}, {"add.f64", add_doubles},
+    {"mul.f64", multiply_doubles}, {"fma.rn.f64", fuse_doubles}, {"setp.??.s32", compare_signed},
+    {"setp.??.[bu]32", compare_unsigned}, {"setp.??.s64", compare_long},
+    {"setp.??.f32", compare_floats}, {"setp.??u.f32", compare_floats},
 };
+/* clang-format on */
 
 step *quick_step(const instruction *self)
 {

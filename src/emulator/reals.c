@@ -6,74 +6,29 @@
 #include <fenv.h>
 #include <math.h>
 
-#define REAL(name)                                                                                 \
-    static double name(__attribute__((unused)) const instruction *at, const double in[3])
+#define REAL(name, ...)                                                                            \
+    static double name(__attribute__((unused)) const instruction *at, const double in[3])          \
+    {                                                                                              \
+        return __VA_ARGS__;                                                                        \
+    }
 
-REAL(add)
-{
-    return in[0] + in[1];
-}
-REAL(subtract)
-{
-    return in[0] - in[1];
-}
-REAL(multiply)
-{
-    return in[0] * in[1];
-}
-REAL(divide)
-{
-    return in[0] / in[1];
-}
-REAL(fuse)
-{
-    return at->types[0]->fraction == 23 ? fmaf((float)in[0], (float)in[1], (float)in[2])
-                                        : fma(in[0], in[1], in[2]);
-}
-REAL(absolute)
-{
-    return fabs(in[0]);
-}
-REAL(negate)
-{
-    return -in[0];
-}
-REAL(with_sign)
-{
-    return copysign(in[1], in[0]);
-}
-REAL(inverse)
-{
-    return 1 / in[0];
-}
-REAL(root)
-{
-    return sqrt(in[0]);
-}
-REAL(inverse_root)
-{
-    return 1 / sqrt(in[0]);
-}
-REAL(sine)
-{
-    return sin(in[0]);
-}
-REAL(cosine)
-{
-    return cos(in[0]);
-}
-REAL(logarithm)
-{
-    return log2(in[0]);
-}
-REAL(power)
-{
-    return exp2(in[0]);
-}
-REAL(tangent)
-{
-    return tanh(in[0]);
-}
+REAL(add, in[0] + in[1])
+REAL(subtract, in[0] - in[1])
+REAL(multiply, in[0] * in[1])
+REAL(divide, in[0] / in[1])
+REAL(fuse, at->types[0]->fraction == 23 ? fmaf((float)in[0], (float)in[1], (float)in[2])
+                                        : fma(in[0], in[1], in[2]))
+REAL(absolute, fabs(in[0]))
+REAL(negate, -in[0])
+REAL(with_sign, copysign(in[1], in[0]))
+REAL(inverse, 1 / in[0])
+REAL(root, sqrt(in[0]))
+REAL(inverse_root, 1 / sqrt(in[0]))
+REAL(sine, sin(in[0]))
+REAL(cosine, cos(in[0]))
+REAL(logarithm, log2(in[0]))
+REAL(power, exp2(in[0]))
+REAL(tangent, tanh(in[0]))
 
 static double pick(const instruction *at, const double in[3], bool is_least)
 {
@@ -82,14 +37,8 @@ static double pick(const instruction *at, const double in[3], bool is_least)
     return in[(in[0] < in[1] || (in[0] == in[1] && signbit(in[0]))) != is_least];
 }
 
-REAL(least)
-{
-    return pick(at, in, true);
-}
-REAL(most)
-{
-    return pick(at, in, false);
-}
+REAL(least, pick(at, in, true))
+REAL(most, pick(at, in, false))
 
 static void each_lane(machine *self, instruction *at)
 {
@@ -101,8 +50,7 @@ static void each_lane(machine *self, instruction *at)
     if (at->rounding != FE_TONEAREST)
         fesetround(at->rounding);
     for (unsigned shift = 0; shift < type->bits * type->parts; shift += type->bits) {
-        EACH_LANE(lane, self->active)
-        {
+        EACH_LANE (lane, self->active) {
             double in[3] = {0};
             for (size_t i = 0; i < count && i < COUNT(from); i++)
                 in[i] = real_taken(at, type, from[i][lane] >> shift);
@@ -120,24 +68,16 @@ static void each_lane(machine *self, instruction *at)
     }
 
 const form real_forms[] = {
-    FORM("add", "dss", add, 1, USE_FLOAT),
-    FORM("sub", "dss", subtract, 1, USE_FLOAT),
-    FORM("mul", "dss", multiply, 1, USE_FLOAT),
-    FORM("fma", "dsss", fuse, 1, USE_FLOAT),
-    FORM("mad", "dsss", fuse, 1, USE_FLOAT),
-    FORM("div", "dss", divide, 10, USE_SPECIAL),
-    FORM("abs", "ds", absolute, 0, 0),
-    FORM("neg", "ds", negate, 0, 0),
-    FORM("copysign", "dss", with_sign, 1, 0),
-    FORM("min", "dss", least, 1, 0),
-    FORM("max", "dss", most, 1, 0),
-    FORM("rcp", "ds", inverse, 8, USE_SPECIAL),
-    FORM("sqrt", "ds", root, 9, USE_SPECIAL),
-    FORM("rsqrt", "ds", inverse_root, 1, USE_SPECIAL),
-    FORM("sin", "ds", sine, 1, USE_SPECIAL),
-    FORM("cos", "ds", cosine, 1, USE_SPECIAL),
-    FORM("lg2", "ds", logarithm, 1, USE_SPECIAL),
-    FORM("ex2", "ds", power, 1, USE_SPECIAL),
-    FORM("tanh", "ds", tangent, 1, USE_SPECIAL),
-    {0},
+    /* clang-format off */
+    FORM("add", "dss", add, 1, USE_FLOAT), FORM("sub", "dss", subtract, 1, USE_FLOAT),
+    FORM("mul", "dss", multiply, 1, USE_FLOAT), FORM("fma", "dsss", fuse, 1, USE_FLOAT),
+    FORM("mad", "dsss", fuse, 1, USE_FLOAT), FORM("div", "dss", divide, 10, USE_SPECIAL),
+    FORM("abs", "ds", absolute, 0, 0), FORM("neg", "ds", negate, 0, 0),
+    FORM("copysign", "dss", with_sign, 1, 0), FORM("min", "dss", least, 1, 0),
+    FORM("max", "dss", most, 1, 0), FORM("rcp", "ds", inverse, 8, USE_SPECIAL),
+    FORM("sqrt", "ds", root, 9, USE_SPECIAL), FORM("rsqrt", "ds", inverse_root, 1, USE_SPECIAL),
+    FORM("sin", "ds", sine, 1, USE_SPECIAL), FORM("cos", "ds", cosine, 1, USE_SPECIAL),
+    FORM("lg2", "ds", logarithm, 1, USE_SPECIAL), FORM("ex2", "ds", power, 1, USE_SPECIAL),
+    FORM("tanh", "ds", tangent, 1, USE_SPECIAL), {0},
+    /* clang-format on */
 };

@@ -40,3 +40,14 @@ meaning *scope_own(const name_scope *inner, const char *name);
 
 /* Also among special registers and the module's names. */
 bool scope_find(body_names *self, const char *name, meaning *found);
+
+/* The other steps of reading a body: operands.c and layout.c. */
+
+/* Reads up to the semicolon. `label` receives the name that a branch goes to. False for anything
+ * that is not emulated. */
+bool operands_read(body_names *names_at_hand, ptx_lexer *text, instruction *made,
+                   const char **label);
+
+/* Ranks its instructions, finds the shared accesses that ptxas would merge, and packs its
+ * `registers` into as few slots as is easy. */
+void layout_routine(routine *self, size_t registers);

@@ -12,8 +12,7 @@ static void shuffle(machine *self, instruction *at)
 {
     const uint64_t *by = source(self, at, 2, 0), *bounds = source(self, at, 3, 0);
     lanes out, is_inside;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         int own = (int)lane, distance = (int)(by[lane] & 31),
             segment = (int)(bounds[lane] >> 8 & 31),
             edge = (own & segment) | ((int)(bounds[lane] & 31) & ~segment);
@@ -36,8 +35,7 @@ static void vote(machine *self, instruction *at)
     lanes out;
     for (unsigned lane = 0; lane < LANES; lane++)
         ayes |= (uint32_t)(self->warp->posted[lane] & 1) << lane;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint32_t asked = members_for(self, at, lane), given = ayes & asked;
         out[lane] = at->mode == MODE_BALLOT ? given
                     : at->mode == MODE_ANY  ? given != 0
@@ -50,8 +48,7 @@ static void match(machine *self, instruction *at)
 {
     const uint64_t *posted = self->warp->posted;
     lanes out = {0}, is_all;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint32_t asked = members_for(self, at, lane);
         for (unsigned other = 0; other < LANES; other++)
             out[lane] |=
@@ -69,8 +66,7 @@ static void reduce(machine *self, instruction *at)
     uint64_t total = 0;
     uint32_t counted = 0;
     lanes out;
-    EACH_LANE(lane, self->active)
-    {
+    EACH_LANE (lane, self->active) {
         uint32_t asked = members_for(self, at, lane);
         for (uint32_t left = asked != counted ? asked : 0; left; left &= left - 1) {
             uint64_t value = (uint32_t)self->warp->posted[__builtin_ctz(left)];
@@ -85,8 +81,8 @@ static void reduce(machine *self, instruction *at)
 static void tell_active(machine *self, instruction *at)
 {
     lanes out;
-    EACH_LANE(lane, self->active)
-    out[lane] = self->active;
+    EACH_LANE (lane, self->active)
+        out[lane] = self->active;
     set_result(self, at, 0, out);
 }
 

@@ -53,9 +53,9 @@ static void use_l1(const machine *self, instruction *at, unsigned cycles)
 
 static bool is_alike(uint32_t members, const uint64_t *addresses)
 {
-    EACH_LANE(lane, members)
-    if (addresses[lane] != addresses[__builtin_ctz(members)])
-        return false;
+    EACH_LANE (lane, members)
+        if (addresses[lane] != addresses[__builtin_ctz(members)])
+            return false;
     return true;
 }
 
@@ -74,8 +74,7 @@ static unsigned bank_depth(uint32_t members, const uint64_t *addresses, unsigned
     uint32_t words[LANES][LANES];
     uint8_t depths[LANES] = {0};
     unsigned deepest = 0;
-    EACH_LANE(lane, members)
-    {
+    EACH_LANE (lane, members) {
         uint32_t word = (uint32_t)addresses[lane] >> shift, bank = word & (127U >> shift),
                  depth = depths[bank], seen = depth;
         while (seen && words[bank][seen - 1] != word)
@@ -91,9 +90,9 @@ static unsigned bank_depth(uint32_t members, const uint64_t *addresses, unsigned
 
 static bool is_paired(uint32_t members, const uint64_t *addresses, unsigned distance)
 {
-    EACH_LANE(lane, members)
-    if (members >> (lane ^ distance) & 1 && addresses[lane] != addresses[lane ^ distance])
-        return false;
+    EACH_LANE (lane, members)
+        if (members >> (lane ^ distance) & 1 && addresses[lane] != addresses[lane ^ distance])
+            return false;
     return true;
 }
 
@@ -116,23 +115,29 @@ static unsigned wavefronts(uint32_t members, const uint64_t *addresses, unsigned
 static bool is_merged(const instruction *at, uint32_t members, const uint64_t *addresses)
 {
     uint64_t odd = 0;
-    EACH_LANE(lane, at->merged_size ? members : 0)
-    odd |= addresses[lane] - at->merged_offset;
+    EACH_LANE (lane, at->merged_size ? members : 0)
+        odd |= addresses[lane] - at->merged_offset;
     return at->merged_size && !(odd & (at->merged_size - 1U));
 }
 
 static void count_shared(machine *self, instruction *at, warp_access how, const uint64_t *addresses)
 {
     bool is_atomic = how.kind == ACCESS_UPDATES;
-    unsigned cycles = wavefronts(is_atomic ? updaters(at, how.members, addresses) : how.members,
-                                 addresses, how.size, is_atomic);
+    unsigned cycles =
+        how.span && how.size <= 4 && !is_atomic
+            ? 1
+            : wavefronts(is_atomic ? updaters(at, how.members, addresses) : how.members, addresses,
+                         how.size, is_atomic);
     count(self, at, COUNT_WAVEFRONTS, cycles);
     self->delay = SHARED_CYCLES + cycles;
-    if (!is_merged(at, how.members, addresses))
+    bool is_one = how.span == how.size;
+    if (!is_merged(at, is_one ? 1 : how.members, addresses))
         use_l1(self, at,
                is_atomic && at->types[0]->exponent ? 4 * cycles : cycles); /* a loop of swaps */
     else if (!at->merged_offset)
-        use_l1(self, at, wavefronts(how.members, addresses, at->merged_size, false));
+        use_l1(self, at,
+               is_one ? at->merged_size / 8U
+                      : wavefronts(how.members, addresses, at->merged_size, false));
 }
 
 static cache_line *line_for(const machine *self, uint32_t number)
@@ -153,8 +158,7 @@ static void count_turns(machine *self, instruction *at, uint32_t members, const 
 {
     struct caches *all = self->gpu->caches;
     all->requests++;
-    EACH_LANE(lane, members)
-    {
+    EACH_LANE (lane, members) {
         uint64_t address = addresses[lane] - self->gpu->memory.address;
         target *each = &all->targets[hash_mix(0, address) >> (64 - TARGET_BITS)];
         if (each->address != address || each->stamp < self->first_stamp)
@@ -171,8 +175,12 @@ static void count_global(machine *self, instruction *at, warp_access how, const 
     uint32_t numbers[LANES], highest = 0;
     uint8_t wanted[LANES];
     unsigned lines = 0, sectors = 0, from_l2 = 0, from_dram = 0;
-    EACH_LANE(lane, how.members)
-    {
+    /* Of places side by side, one in each sector is enough. */
+    uint32_t telling = !how.span ? how.members
+                       : how.span == how.size
+                           ? 1
+                           : (uint32_t)(ALL_LANES / low_bits(32 / how.size)) | 1U << 31;
+    EACH_LANE (lane, telling) {
         uint32_t number = (uint32_t)((addresses[lane] - self->gpu->memory.address) >> 7);
         unsigned found = number > highest ? 0 : lines;
         while (found && numbers[found - 1] != number)
@@ -215,8 +223,8 @@ static unsigned different(uint32_t members, const uint64_t *addresses)
     unsigned found = 0;
     for (; members; found++) {
         uint64_t first = addresses[__builtin_ctz(members)];
-        EACH_LANE(lane, members)
-        members &= ~((uint32_t)(addresses[lane] == first) << lane);
+        EACH_LANE (lane, members)
+            members &= ~((uint32_t)(addresses[lane] == first) << lane);
     }
     return found;
 }

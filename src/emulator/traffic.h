@@ -8,6 +8,8 @@ typedef struct {
     unsigned size; /* for each lane; a power of two */
     enum { ACCESS_READS, ACCESS_WRITES, ACCESS_UPDATES } kind;
     uint32_t members;
+    uint64_t span; /* if all lanes want one place, or places side by side: the bytes in all.
+                      Otherwise 0 */
 } warp_access;
 
 NEVER_NULL struct caches *caches_new(pool *memory);

@@ -1,6 +1,5 @@
 #include "emulator/verdict.h"
 
-#include "emulator/cause.h"
 #include "util/suggestion.h"
 #include "util/text.h"
 
@@ -43,11 +42,6 @@ bool verdict_check_terms(pool *memory, const contract *terms, fault *error)
     return check_metrics(memory, terms->metrics, error);
 }
 
-static void say(diagnostics *list, pool *memory, diagnostic found)
-{
-    PUSH(memory, *list, found);
-}
-
 static void doubt_about(const emulated_review *self, const char *words)
 {
     gate_doubt(self->run, (diagnostics){&(diagnostic){.message = words}, 1, 0});
@@ -74,13 +68,9 @@ static bool review_skipped(const emulated_review *self)
             if (done->skipped == 0 || (side == OLD && other && other->done.skipped > 0))
                 continue;
             fault located;
-            fault_set(&located, done->lack_at, "%s did not run%s, in %.0f %s%s: %s", (*each)->name,
+            fault_set(&located, done->lack_at, "%s did not run%s (%.0f time%s): %s", (*each)->name,
                       side == OLD ? " in the base" : "", done->skipped,
-                      done->is_call ? "call" : "launch",
-                      done->skipped == 1 ? ""
-                      : done->is_call    ? "s"
-                                         : "es",
-                      done->lack);
+                      plural((size_t)done->skipped), done->lack);
             if (self->has_old && profile_skips_alike(*each, other))
                 gate_add(self->run, (diagnostic){false, done->lack_at,
                                                  pool_format(memory, "%s; it is as in the base",
@@ -161,8 +151,8 @@ static void judge_kin(emulated_review *self, const kinship *kin, double offset, 
                                     subject, verb, ratio, gpu);
     self->compared += kin->rows[NEW].count;
     if (ratio < 1 / (1 + USUAL_BUDGET / 2))
-        say(&self->run->result.improvements, memory,
-            (diagnostic){false, {0}, words, "predicted_time", first});
+        PUSH(memory, self->run->result.improvements,
+             (diagnostic){false, {0}, words, "predicted_time", first});
     if (!(ratio > 1 && ratio >= warning) &&
         !(ratio > 1 && filled >= 1 + fmax(allowed, USUAL_BUDGET) && offset == 0))
         return;
@@ -174,10 +164,10 @@ static void judge_kin(emulated_review *self, const kinship *kin, double offset, 
     else if (is_leaner)
         words = pool_format(memory, "%s, but %.3g times in launches that fill it", words, filled);
     if (ratio >= warning && net < warning)
-        say(&self->run->result.notes, memory,
-            (diagnostic){false, why.at,
-                         pool_format(memory, "%s, and other kernels take less", words),
-                         "predicted_time", first});
+        PUSH(memory, self->run->result.notes,
+             (diagnostic){false, why.at,
+                          pool_format(memory, "%s, and other kernels take less", words),
+                          "predicted_time", first});
     else
         gate_add(self->run,
                  (diagnostic){may_fail && !is_leaner && net >= 1 + allowed, why.at,
@@ -200,20 +190,21 @@ static void review_costs(emulated_review *self, bool may_fail)
         const kinship *kin = *each;
         double ratio = 1 + kin->used[NEW].predicted_us / old_us;
         if (!kin->rows[NEW].count)
-            say(&self->run->result.notes, memory,
-                (diagnostic){.message = pool_format(memory, "the program no longer launches %s",
-                                                    names_in(memory, kin->rows[OLD]))});
+            PUSH(memory, self->run->result.notes,
+                 (diagnostic){.message = pool_format(memory, "the program no longer launches %s",
+                                                     names_in(memory, kin->rows[OLD]))});
         else if (kin->rows[OLD].count)
             judge_kin(self, kin, lost_us > 0 ? fmin(1, gained_us / lost_us) : 0, may_fail);
         else if (old_us > 0)
-            say(ratio >= 1 + USUAL_BUDGET / 2 ? &self->run->result.found : &self->run->result.notes,
-                memory,
-                (diagnostic){false, cause_place(kin->used, USE_ISSUE),
-                             pool_format(memory,
-                                         "the program now also launches %s, which is predicted to "
-                                         "add %.0f%% to its kernels' time [new_kernel]",
-                                         names_in(memory, kin->rows[NEW]), 100 * (ratio - 1)),
-                             "new_kernel", kin->rows[NEW].at[0]->name});
+            PUSH(memory,
+                 *(ratio >= 1 + USUAL_BUDGET / 2 ? &self->run->result.found
+                                                 : &self->run->result.notes),
+                 (diagnostic){false, cause_place(kin->used, USE_ISSUE),
+                              pool_format(memory,
+                                          "the program now also launches %s, which is predicted to "
+                                          "add %.0f%% to its kernels' time [new_kernel]",
+                                          names_in(memory, kin->rows[NEW]), 100 * (ratio - 1)),
+                              "new_kernel", kin->rows[NEW].at[0]->name});
     }
 }
 

@@ -1,9 +1,7 @@
-#include "emulator/warp.h"
-
+/* Runs one warp. Lanes that part at a branch go on as strands, and merge when they meet. */
 #include "emulator/body.h"
-#include "emulator/builtins.h"
 #include "emulator/forms.h"
-#include "emulator/frames.h"
+#include "emulator/machine.h"
 
 enum { POLLS_A_TURN = 4096, BARRIER_CYCLES = 20, BRANCH_CYCLES = 8 };
 
@@ -59,9 +57,8 @@ static inline void begin(machine *self, const frame *in, instruction *at)
 {
     double start =
         at->guard == SLOT_SINK ? self->warp->fence : later(self->warp->fence, in->ready[at->guard]);
-    for (const operand *each = at->operands + at->written, *end = at->operands + at->starts[GROUPS];
-         each < end; each++)
-        start = each->slot >= 0 ? later(start, in->ready[each->slot]) : start;
+    for (unsigned i = at->written; i < at->starts[GROUPS]; i++)
+        start = at->operands[i].slot >= 0 ? later(start, in->ready[at->operands[i].slot]) : start;
     self->start = start;
     self->delay = at->delay;
 }
@@ -113,8 +110,7 @@ static bool join_meeting(machine *self, strand *own, const instruction *at)
     if (at->flow == FLOW_MEETING) {
         const uint64_t *named = source(self, at, (unsigned)strlen(at->form->operands) - 1, 0),
                        *values = source(self, at, 1, 0);
-        EACH_LANE(lane, self->active)
-        {
+        EACH_LANE (lane, self->active) {
             own->awaited |= (uint32_t)named[lane];
             self->warp->posted[lane] = values[lane] ^ (at->negated >> 1 & 1);
         }
@@ -151,8 +147,8 @@ static void branch(machine *self, strand *own, instruction *at)
     instruction *code = own->in->code->code.at;
     const uint64_t *index = source(self, at, 0, 0);
     uint32_t first = (uint32_t)index[__builtin_ctz(own->members)], others = 0;
-    EACH_LANE(lane, at->slots[0] >= 0 ? own->members : 0)
-    others |= (uint32_t)((uint32_t)index[lane] != first) << lane;
+    EACH_LANE (lane, at->slots[0] >= 0 ? own->members : 0)
+        others |= (uint32_t)((uint32_t)index[lane] != first) << lane;
     if (first >= at->targets.count) {
         machine_stop(self, at, LAUNCH_FAULTS, "jumps past the end of a table");
         return;
@@ -170,8 +166,8 @@ static void call(machine *self, strand *own, instruction *at)
     const uint64_t *targets = source(self, at, 1, 0);
     uint64_t first = targets[__builtin_ctz(own->members)];
     uint32_t others = 0;
-    EACH_LANE(lane, own->members)
-    others |= (uint32_t)(targets[lane] != first) << lane;
+    EACH_LANE (lane, own->members)
+        others |= (uint32_t)(targets[lane] != first) << lane;
     add_strand(self->warp, own->in, at, others);
     self->active = own->members &= ~others;
     const module_symbol *function = module_function_at(kernel->home, first);
@@ -278,8 +274,7 @@ static void wait_at_barrier(machine *self)
     for (strand *each = own->strands; each < own->strands + own->count; each++) {
         unsigned group = group_size(each->at, 3) ? 3 : 2;
         self->registers = each->in->registers;
-        EACH_LANE(lane, each->at->written ? each->members : 0)
-        {
+        EACH_LANE (lane, each->at->written ? each->members : 0) {
             which->voters++;
             if ((source(self, each->at, group, 0)[lane] ^ each->at->negated >> group) & 1)
                 which->ayes++;
@@ -296,10 +291,10 @@ static void pass_barrier(machine *self, warp *own, const barrier *which)
         modifier_join join = each->at->join;
         self->registers = each->in->registers;
         self->active = each->members;
-        EACH_LANE(lane, each->at->written ? each->members : 0)
-        out[lane] = join == JOIN_COUNT ? which->ayes
-                    : join == JOIN_OR  ? which->ayes > 0
-                                       : which->ayes == which->voters;
+        EACH_LANE (lane, each->at->written ? each->members : 0)
+            out[lane] = join == JOIN_COUNT ? which->ayes
+                        : join == JOIN_OR  ? which->ayes > 0
+                                           : which->ayes == which->voters;
         set_result(self, each->at++, 0, out);
         each->state = STRAND_RUNS;
     }
@@ -377,16 +372,11 @@ const form lacking_form = {"", "", lack, .cost = 0};
     }
 
 const form control_forms[] = {
-    {"bra", "l", .cost = 1, .flow = FLOW_BRANCH},
-    {"brx", "sl", .cost = 3, .flow = FLOW_BRANCH},
-    {"call", "", .cost = 4, .flow = FLOW_CALL},
-    {"ret", "", .cost = 1, .flow = FLOW_RETURN},
-    {"exit", "", .cost = 1, .flow = FLOW_EXIT},
-    {"trap", "", trap, .cost = 1},
-    {"brkpt", "", trap, .cost = 1},
-    BARRIER("bar"),
-    BARRIER("bar.cta"),
-    BARRIER("barrier"),
-    BARRIER("barrier.cta"),
-    {0},
+    /* clang-format off */
+    {"bra", "l", .cost = 1, .flow = FLOW_BRANCH}, {"brx", "sl", .cost = 3, .flow = FLOW_BRANCH},
+    {"call", "", .cost = 4, .flow = FLOW_CALL}, {"ret", "", .cost = 1, .flow = FLOW_RETURN},
+    {"exit", "", .cost = 1, .flow = FLOW_EXIT}, {"trap", "", trap, .cost = 1},
+    {"brkpt", "", trap, .cost = 1}, BARRIER("bar"), BARRIER("bar.cta"), BARRIER("barrier"),
+    BARRIER("barrier.cta"), {0},
+    /* clang-format on */
 };

@@ -122,8 +122,8 @@ test_what_did_not_run_is_named_and_a_doubt_if_it_changed() { # slow
   done
   cp p1 copy
   emulate 0 --strict --against ./copy -- ./p1
-  says cudaErrorNotSupported "sealed did not run, in 1 launch: it has no PTX" "p1.cu:6: rare did not run" "reaches \`pmevent\`" \
-    "cudaGraphCreate did not run, in 1 call: the emulator lacks this call; it is as in the base"
+  says cudaErrorNotSupported "sealed did not run (1 time): it has no PTX" "p1.cu:6: rare did not run" "reaches \`pmevent\`" \
+    "cudaGraphCreate did not run (1 time): the emulator lacks this call; it is as in the base"
   emulate 2 --strict --against ./p1 -- ./p2
   holds r.json '[.doubts[] | [.kind, .detail[:6]]] == [["not_run", "sealed"]]'
   flags=()

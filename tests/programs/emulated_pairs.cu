@@ -1,4 +1,5 @@
-// Kernels that -DSLOW changes. The arguments choose among them, and each prints the time of its launches.
+// Kernels that -DSLOW changes. The arguments choose among them, and each prints the time of its
+// launches.
 #include <cstdio>
 #include <cstring>
 
@@ -11,7 +12,10 @@ constexpr bool slow = false;
 constexpr int N = 1 << 20, SIDE = 1024;
 static float *x, *y;
 
-__device__ static int own() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__device__ static int own()
+{
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
 
 __global__ void uncoalesced(const float *in, float *out)
 {
@@ -56,7 +60,10 @@ __global__ void idle(const float *in, float *out)
         out[i] = in[i] + 1;
 }
 
-__global__ void launches(const float *in, float *out) { out[own()] = in[own()] + 2; }
+__global__ void launches(const float *in, float *out)
+{
+    out[own()] = in[own()] + 2;
+}
 
 __device__ static float churn(float value, int steps)
 {
@@ -66,10 +73,22 @@ __device__ static float churn(float value, int steps)
 }
 
 // These take no longer together, or do no more.
-__global__ void first_part(float *out) { out[own()] = churn(out[own()], slow ? 360 : 120); }
-__global__ void second_part(float *out) { out[own()] = churn(out[own()], slow ? 120 : 360); }
-__global__ void old_name(float *out) { out[own()] *= 2; }
-__global__ void new_name(float *out) { out[own()] *= 3; }
+__global__ void first_part(float *out)
+{
+    out[own()] = churn(out[own()], slow ? 360 : 120);
+}
+__global__ void second_part(float *out)
+{
+    out[own()] = churn(out[own()], slow ? 120 : 360);
+}
+__global__ void old_name(float *out)
+{
+    out[own()] *= 2;
+}
+__global__ void new_name(float *out)
+{
+    out[own()] *= 3;
+}
 
 __global__ void cold(const float *in, float *out)
 {
@@ -106,15 +125,16 @@ static void run(const char *name)
 int main(int count, char **words)
 {
     cudaEvent_t start, end;
-    if (cudaMalloc(&x, N * sizeof *x) || cudaMalloc(&y, N * sizeof *y) || cudaMemset(x, 0, N * sizeof *x) || cudaEventCreate(&start) ||
-        cudaEventCreate(&end))
+    if (cudaMalloc(&x, N * sizeof *x) || cudaMalloc(&y, N * sizeof *y) ||
+        cudaMemset(x, 0, N * sizeof *x) || cudaEventCreate(&start) || cudaEventCreate(&end))
         return 1;
     for (int i = 1; i < count; i++) {
         float milliseconds = 0;
         cudaEventRecord(start);
         run(words[i]);
         cudaEventRecord(end);
-        if (cudaEventSynchronize(end) || cudaGetLastError() || cudaEventElapsedTime(&milliseconds, start, end))
+        if (cudaEventSynchronize(end) || cudaGetLastError() ||
+            cudaEventElapsedTime(&milliseconds, start, end))
             return 1;
         printf("%s %g\n", words[i], milliseconds * 1e3);
     }

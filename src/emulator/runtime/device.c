@@ -16,9 +16,9 @@ typedef struct {
     int64_t value;
 } property;
 
-typedef bool property_taker(property each, void *context);
+enum { PROPERTIES = 34 };
 
-static int describe(property_taker *take, void *context, char name[256], size_t *free_bytes)
+static int describe(property out[PROPERTIES], char name[256], size_t *free_bytes)
 {
     wire_message message = {ASK_GPU, {first_module()}, 0};
     gpu_model *gpu = NULL;
@@ -26,68 +26,30 @@ static int describe(property_taker *take, void *context, char name[256], size_t 
     if (!gpu)
         return status;
     int64_t reserved = gpu->capability >= 80 ? 1024 : 0, shared = (int64_t)gpu->shared_kib << 10;
-    const property all[] = {
-        {0, {288, 288}, 8, (int64_t)gpu->memory_gib << 30},
-        {8, {296, 296}, 8, 48 << 10},
-        {12, {304, 304}, 4, 65536},
-        {10, {308, 308}, 4, 32},
-        {11, {312, 312}, 8, INT_MAX},
-        {1, {320, 320}, 4, 1024},
-        {2, {324, 324}, 4, 1024},
-        {3, {328, 328}, 4, 1024},
-        {4, {332, 332}, 4, 64},
-        {5, {336, 336}, 4, INT_MAX},
-        {6, {340, 340}, 4, 65535},
-        {7, {344, 344}, 4, 65535},
-        {13, {348, 0}, 4, (int64_t)gpu->megahertz * 1000},
-        {9, {352, 352}, 8, 65536},
-        {75, {360, 360}, 4, gpu->capability / 10},
-        {76, {364, 364}, 4, gpu->capability % 10},
-        {14, {368, 368}, 8, 512},
-        {15, {384, 0}, 4, 1},
-        {16, {388, 384}, 4, gpu->multiprocessors},
-        {19, {400, 392}, 4, 1},
-        {40, {600, 584}, 4, 1},
+    const property all[PROPERTIES] = {
+        /* clang-format off */
+        {0, {288, 288}, 8, (int64_t)gpu->memory_gib << 30}, {8, {296, 296}, 8, 48 << 10},
+        {12, {304, 304}, 4, 65536}, {10, {308, 308}, 4, 32}, {11, {312, 312}, 8, INT_MAX},
+        {1, {320, 320}, 4, 1024}, {2, {324, 324}, 4, 1024}, {3, {328, 328}, 4, 1024},
+        {4, {332, 332}, 4, 64}, {5, {336, 336}, 4, INT_MAX}, {6, {340, 340}, 4, 65535},
+        {7, {344, 344}, 4, 65535}, {13, {348, 0}, 4, (int64_t)gpu->megahertz * 1000},
+        {9, {352, 352}, 8, 65536}, {75, {360, 360}, 4, gpu->capability / 10},
+        {76, {364, 364}, 4, gpu->capability % 10}, {14, {368, 368}, 8, 512}, {15, {384, 0}, 4, 1},
+        {16, {388, 384}, 4, gpu->multiprocessors}, {19, {400, 392}, 4, 1}, {40, {600, 584}, 4, 1},
         {41, {604, 588}, 4, 1},
         {36, {608, 0}, 4, (int64_t)gpu->dram_gb_per_s * 4000000 / gpu->bus_bits},
-        {37, {612, 592}, 4, gpu->bus_bits},
-        {38, {616, 596}, 4, gpu->l2_mib << 20},
-        {39, {624, 604}, 4, gpu->threads},
-        {81, {640, 624}, 8, shared},
-        {82, {648, 632}, 4, 65536},
-        {83, {652, 636}, 4, 1},
-        {89, {676, 656}, 4, 1},
-        {95, {688, 668}, 4, 1},
-        {97, {696, 672}, 8, shared - reserved},
-        {106, {712, 688}, 4, gpu->blocks},
+        {37, {612, 592}, 4, gpu->bus_bits}, {38, {616, 596}, 4, gpu->l2_mib << 20},
+        {39, {624, 604}, 4, gpu->threads}, {81, {640, 624}, 8, shared}, {82, {648, 632}, 4, 65536},
+        {83, {652, 636}, 4, 1}, {89, {676, 656}, 4, 1}, {95, {688, 668}, 4, 1},
+        {97, {696, 672}, 8, shared - reserved}, {106, {712, 688}, 4, gpu->blocks},
         {111, {720, 696}, 8, reserved},
+        /* clang-format on */
     };
-    for (size_t i = 0; i < sizeof all / sizeof *all && take(all[i], context); i++)
-        continue;
+    memcpy(out, all, sizeof all);
     snprintf(name, 256, "myelin's emulated %s", gpu->name);
     *free_bytes = message.words[0];
     free(gpu);
     return status;
-}
-
-typedef struct {
-    char *bytes;
-    bool is_new;
-} filling;
-
-static bool fill(property each, void *context)
-{
-    const filling *self = context;
-    if (each.offsets[self->is_new])
-        memcpy(self->bytes + each.offsets[self->is_new], &each.value, each.size);
-    return true;
-}
-
-static bool look_up(property each, void *context)
-{
-    property *wanted = context;
-    wanted->value = each.attribute == wanted->attribute ? each.value : 0;
-    return each.attribute != wanted->attribute;
 }
 
 VISIBLE int cudaSetDevice(int number)
@@ -97,10 +59,13 @@ VISIBLE int cudaSetDevice(int number)
 
 static int tell_properties(char *properties, int number, size_t size)
 {
+    property all[PROPERTIES] = {0};
     memset(properties, 0, size);
-    return number ? cudaSetDevice(number)
-                  : describe(fill, &(filling){properties, size == PROPERTIES_13}, properties,
-                             &(size_t){0});
+    int status = number ? cudaSetDevice(number) : describe(all, properties, &(size_t){0});
+    for (const property *each = all; each < all + PROPERTIES; each++)
+        if (each->offsets[size == PROPERTIES_13])
+            memcpy(properties + each->offsets[size == PROPERTIES_13], &each->value, each->size);
+    return status;
 }
 
 VISIBLE int cudaGetDeviceProperties(char *properties, int number)
@@ -116,18 +81,19 @@ VISIBLE int cudaGetDeviceProperties_v2(char *properties, int number)
 /* Whatever is not listed is a feature that the device lacks. */
 VISIBLE int cudaDeviceGetAttribute(int *value, int attribute, int number)
 {
-    property wanted = {.attribute = attribute};
-    int status =
-        number ? cudaSetDevice(number) : describe(look_up, &wanted, (char[256]){0}, &(size_t){0});
-    *value = (int)wanted.value;
+    property all[PROPERTIES] = {0};
+    int status = number ? cudaSetDevice(number) : describe(all, (char[256]){0}, &(size_t){0});
+    *value = 0;
+    for (const property *each = all; each < all + PROPERTIES; each++)
+        *value = each->attribute == attribute ? (int)each->value : *value;
     return status;
 }
 
 VISIBLE int cudaMemGetInfo(size_t *free_bytes, size_t *all_bytes)
 {
-    property wanted = {0};
-    int status = describe(look_up, &wanted, (char[256]){0}, free_bytes);
-    *all_bytes = (size_t)wanted.value;
+    property all[PROPERTIES] = {0};
+    int status = describe(all, (char[256]){0}, free_bytes);
+    *all_bytes = (size_t)all[0].value;
     return status;
 }
 
@@ -136,11 +102,13 @@ VISIBLE int cudaGetDeviceCount(int *count)
     *count = 1;
     return 0;
 }
+
 VISIBLE int cudaGetDevice(int *number)
 {
     *number = 0;
     return 0;
 }
+
 VISIBLE int cudaRuntimeGetVersion(int *version)
 {
     *version = VERSION;
@@ -215,25 +183,11 @@ ALSO(cudaStreamCreateWithPriority, cudaEventCreate);
 ALSO(cudaStreamDestroy, cudaEventDestroy);
 
 /* These wait for work that is done already, or give advice. */
-ALSO(cudaDeviceReset, cudaDeviceSynchronize);
-ALSO(cudaDeviceSetLimit, cudaDeviceSynchronize);
-ALSO(cudaDeviceSetCacheConfig, cudaDeviceSynchronize);
-ALSO(cudaDeviceSetSharedMemConfig, cudaDeviceSynchronize);
-ALSO(cudaSetDeviceFlags, cudaDeviceSynchronize);
-ALSO(cudaProfilerStart, cudaDeviceSynchronize);
-ALSO(cudaProfilerStop, cudaDeviceSynchronize);
-ALSO(cudaStreamSynchronize, cudaDeviceSynchronize);
-ALSO(cudaStreamQuery, cudaDeviceSynchronize);
-ALSO(cudaStreamWaitEvent, cudaDeviceSynchronize);
-ALSO(cudaStreamAttachMemAsync, cudaDeviceSynchronize);
-ALSO(cudaStreamSetAttribute, cudaDeviceSynchronize);
-ALSO(cudaEventSynchronize, cudaDeviceSynchronize);
-ALSO(cudaEventQuery, cudaDeviceSynchronize);
-ALSO(cudaFuncSetCacheConfig, cudaDeviceSynchronize);
-ALSO(cudaFuncSetSharedMemConfig, cudaDeviceSynchronize);
-ALSO(cudaHostRegister, cudaDeviceSynchronize);
-ALSO(cudaHostUnregister, cudaDeviceSynchronize);
-ALSO(cudaMemPrefetchAsync, cudaDeviceSynchronize);
-ALSO(cudaMemPrefetchAsync_v2, cudaDeviceSynchronize);
-ALSO(cudaMemAdvise, cudaDeviceSynchronize);
-ALSO(cudaMemAdvise_v2, cudaDeviceSynchronize);
+VISIBLE __attribute__((alias("cudaDeviceSynchronize"))) int cudaDeviceReset(void),
+    cudaDeviceSetLimit(void), cudaDeviceSetCacheConfig(void), cudaSetDeviceFlags(void),
+    cudaProfilerStart(void), cudaProfilerStop(void), cudaStreamSynchronize(void),
+    cudaStreamQuery(void), cudaStreamWaitEvent(void), cudaStreamAttachMemAsync(void),
+    cudaStreamSetAttribute(void), cudaEventSynchronize(void), cudaEventQuery(void),
+    cudaFuncSetCacheConfig(void), cudaFuncSetSharedMemConfig(void), cudaHostRegister(void),
+    cudaHostUnregister(void), cudaMemPrefetchAsync(void), cudaMemPrefetchAsync_v2(void),
+    cudaMemAdvise(void), cudaMemAdvise_v2(void), cudaDeviceSetSharedMemConfig(void);

@@ -21,14 +21,22 @@ enum {
 #define LARGEST_PRODUCT 1.1e9
 #define ALL_PRODUCTS 1e10
 
-int skip_library_call(const char *name)
+int skip_library_call(const char *name, size_t a, size_t b, size_t c, size_t d, size_t e)
 {
-    static const char *const idle[] = {"Create",       "Destroy",   "SetStream", "Mode",
-                                       "SetWorkspace", "Attribute", "Descriptor"};
+    static const char *const idle[] = {"Create",    "Destroy",   "Stream",    "Mode",
+                                       "Workspace", "Attribute", "Descriptor"};
     for (size_t i = 0; i < sizeof idle / sizeof *idle; i++)
         if (strstr(name, idle[i]))
             return 0;
-    tell_skipped(SKIP_LIBRARY, name, 0);
+    /* cuBLAS's sizes are among the first arguments, between pointers. */
+    size_t given[] = {a, b, c, d, e},
+           count = strncmp(name, "cublas", 6) != 0 ? 0
+                   : strcasestr(name, "gem")       ? 5
+                                                   : 3,
+           sizes = 0;
+    for (size_t i = 0; i < count; i++)
+        sizes = hash_mix(sizes, given[i] <= UINT32_MAX ? given[i] : 0);
+    tell_skipped(SKIP_LIBRARY, name, sizes);
     return 0;
 }
 

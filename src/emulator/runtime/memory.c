@@ -17,10 +17,12 @@ VISIBLE int cudaMalloc(void **pointer, size_t size)
 {
     return allocate(pointer, size, MEMORY_DEVICE);
 }
+
 VISIBLE int cudaMallocManaged(void **pointer, size_t size)
 {
     return allocate(pointer, size, MEMORY_MANAGED);
 }
+
 VISIBLE int cudaMallocHost(void **pointer, size_t size)
 {
     return allocate(pointer, size, MEMORY_PINNED);

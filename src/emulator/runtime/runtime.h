@@ -48,6 +48,6 @@ extern uint64_t launches_so_far;
 /* The program's own runtime is older than CUDA 12. */
 extern bool is_old_runtime;
 
-/* In place of the functions that are not emulated. */
+/* In place of the functions that are not emulated. `name` replaces the first argument. */
 int lack_call(const char *name);
-int skip_library_call(const char *name);
+int skip_library_call(const char *name, size_t a, size_t b, size_t c, size_t d, size_t e);

@@ -148,10 +148,11 @@ Test(emulator, sectors_and_wavefronts_are_the_distinct_ones)
     uint64_t seed = 9;
     for (int round = 0; round < 300; round++) {
         uint64_t stride = 1 + (uint64_t)(uniform(&seed) * 64),
-                 threads = 1 + (uint64_t)(uniform(&seed) * 32);
+                 threads = round % 2 ? 32 : 1 + (uint64_t)(uniform(&seed) * 32);
         unsigned sectors = 0, in_bank[32] = {0}, deepest = 0;
         for (size_t lane = 0; lane < threads; lane++) {
-            uint64_t own = data[4 * lane] = 4 * stride * (uint64_t)(uniform(&seed) * 60);
+            uint64_t own = data[4 * lane] = round % 3 ? 4 * stride * (uint64_t)(uniform(&seed) * 60)
+                                                      : 4 * (stride + stride % 3 * lane);
             bool is_new_sector = true, is_new_word = true;
             for (size_t other = 0; other < lane; other++) {
                 is_new_sector &= data[4 * other] / 32 != own / 32;
