@@ -49,6 +49,9 @@ inputs:
   config:
     description: The configuration, with a multi-config generator.
     default: ""
+  upload:
+    description: Upload the results. Turn it off where that can't be done, as on GitHub Enterprise Server.
+    default: "true"
   artifact:
     description: The name to upload the results under. Each job of a matrix needs its own.
     default: myelin-results
@@ -59,6 +62,7 @@ outputs:
 runs:
   using: composite
   steps:
+    # Other actions are named by commit, as some organisations demand of every step.
     # Inputs go through the environment, so that none of them is read as shell code.
     - id: base
       if: inputs.cache == 'true'
@@ -71,10 +75,10 @@ runs:
         INPUT_ARTIFACT: ${{ inputs.artifact }}
     - id: restore
       if: steps.base.outputs.key != ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.base.outputs.key }}
-        path: ${{ inputs.build }}/myelin-base
+        path: ${{ steps.base.outputs.path }}
     - id: gate
       shell: bash
       run: '"$GITHUB_ACTION_PATH/run"'
@@ -90,17 +94,17 @@ runs:
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_BRANCH: ${{ inputs.history-branch }}
         INPUT_CONFIG: ${{ inputs.config }}
-    - if: ${{ !cancelled() && steps.gate.outputs.results != '' }}
-      uses: actions/upload-artifact@v7
+    - if: ${{ !cancelled() && inputs.upload == 'true' && steps.gate.outputs.results != '' }}
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.results }}
     # A red gate is when the next push comes, so this is saved whatever the verdict.
     - if: ${{ !cancelled() && steps.base.outputs.key != '' && steps.restore.outputs.cache-hit != 'true' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.base.outputs.key }}
-        path: ${{ inputs.build }}/myelin-base
+        path: ${{ steps.base.outputs.path }}
     - if: ${{ !cancelled() && inputs.comment == 'true' }}
       shell: bash
       run: '"$GITHUB_ACTION_PATH/comment" "$REPORT" "$NAME"'

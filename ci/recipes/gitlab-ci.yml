@@ -14,9 +14,9 @@ performance:
     - cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$HOME/.local" && cmake --build build
     # A merged-results pipeline has the target's latest commit in it, and that is then the base.
     - export MYELIN_AGAINST=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
-    - ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
-  after_script:
+    - ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure || code=$?
     - ~/.local/bin/myelin report build/myelin-results --format junit --output build/myelin-results/report.xml
+    - exit "${code:-0}"
   artifacts:
     when: always
     paths: [build/myelin-results]

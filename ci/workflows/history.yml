@@ -1,5 +1,7 @@
-# Records each commit of the main branch, holds the drift budget, and publishes the history's page.
-# For the page, choose GitHub Actions as the source under Settings, Pages.
+# Records each commit of the main branch, holds the drift budget, and uploads the history's page.
+# To publish that page, choose GitHub Actions as the source under Settings, Pages. Anyone can then read
+# its commit subjects, case names and times, so a repository that is not public must also set the
+# variable MYELIN_PUBLISH_HISTORY to true.
 name: history
 on:
   push:
@@ -27,16 +29,20 @@ jobs:
         run: |
           myelin history show --format markdown >>"$GITHUB_STEP_SUMMARY"
           myelin history show --format html --output site/index.html
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
+          name: history-page
           path: site
+          overwrite: true
       # Remove this step if no contract has a `drift` budget. At the release itself it has nothing
       # to compare, and exits with 77.
       - name: Hold the drift budget
         run: myelin history check --build build || test $? = 77
   publish:
     needs: record
-    if: ${{ !cancelled() }}
+    if: >-
+      !cancelled() &&
+      (github.event.repository.visibility == 'public' || vars.MYELIN_PUBLISH_HISTORY == 'true')
     runs-on: ubuntu-latest
     concurrency: pages
     permissions:
@@ -44,4 +50,15 @@ jobs:
       id-token: write
     environment: github-pages
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/download-artifact@v7
+        with:
+          name: history-page
+          path: site
+      # An earlier attempt's artifact stays, and two of one name can't be deployed.
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          name: pages-${{ github.run_attempt }}
+          path: site
+      - uses: actions/deploy-pages@v5
+        with:
+          artifact_name: pages-${{ github.run_attempt }}

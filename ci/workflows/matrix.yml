@@ -7,7 +7,7 @@ permissions:
 env:
   SHARDS: 2 # as many as the matrix has
 jobs:
-  gate:
+  shard:
     strategy:
       fail-fast: false
       matrix:
@@ -27,7 +27,7 @@ jobs:
           shard: ${{ matrix.shard }}/${{ env.SHARDS }}
           artifact: myelin-shard-${{ matrix.shard }}
   report:
-    needs: gate
+    needs: shard
     # GitHub takes a skipped job for a pass, so this runs whatever has happened.
     if: always()
     runs-on: ubuntu-latest
@@ -50,5 +50,5 @@ jobs:
           name: merged-report
           path: report.html
       # A test that CTest could not start is in no report.
-      - if: needs.gate.result != 'success'
+      - if: needs.shard.result != 'success'
         run: exit 1

@@ -1,6 +1,7 @@
 # Records new baselines on request, as a pull request to review. Run it on the kind of machine that
 # the gate runs on, and allow Actions to create pull requests in the repository's settings. To choose
-# the runner, set the repository variable MYELIN_RUNNER_LABEL.
+# the runner, set the repository variable MYELIN_RUNNER_LABEL. It needs GitHub's `gh` there.
+# The checks of a pull request that a job has opened start only once someone approves them.
 name: refresh baselines
 on: workflow_dispatch
 permissions:
@@ -11,6 +12,7 @@ jobs:
     runs-on: [self-hosted, "${{ vars.MYELIN_RUNNER_LABEL || 'linux' }}"]
     timeout-minutes: 45
     steps:
+      - run: gh --version
       - uses: actions/checkout@v7
         with:
           submodules: recursive

@@ -1,9 +1,9 @@
 /* Answers what the stand-in runtime asks, and keeps what each kernel has done. */
 #pragma once
 
+#include "emulator/activity.h"
 #include "emulator/fatbin.h"
 #include "emulator/launches.h"
-#include "emulator/session.h"
 
 typedef struct {
     kernel_code *code; /* null if it can't run */

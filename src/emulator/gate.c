@@ -1,6 +1,7 @@
 #include "emulator/gate.h"
 
 #include "emulator/cost.h"
+#include "emulator/session.h"
 #include "emulator/verdict.h"
 #include "os/cleaner.h"
 #include "util/paths.h"

@@ -1,7 +1,7 @@
 /* A run's kernels under their authors' names, and each one's old self. */
 #pragma once
 
-#include "emulator/session.h"
+#include "emulator/activity.h"
 #include "results/comparison.h"
 
 /* All that has one name, on one side. */

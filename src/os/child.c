@@ -4,6 +4,7 @@
 #include "harness/common/number.h"
 #include "os/cleaner.h"
 #include "os/deadline.h"
+#include "os/recent.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -18,7 +19,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -249,9 +249,15 @@ const char *child_ending(pool *memory, int status)
 {
     if (!WIFSIGNALED(status))
         return pool_format(memory, "exited with status %d", WEXITSTATUS(status));
-    const char *name = sigabbrev_np(WTERMSIG(status));
-    return pool_format(memory, "crashed with SIG%s (%s)", name ? name : "NAL",
-                       strsignal(WTERMSIG(status)));
+    static const char *const known[NSIG] = {
+        [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",
+        [SIGTRAP] = "TRAP", [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
+        [SIGKILL] = "KILL", [SIGUSR1] = "USR1", [SIGSEGV] = "SEGV", [SIGUSR2] = "USR2",
+        [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM", [SIGTERM] = "TERM", [SIGXCPU] = "XCPU",
+        [SIGXFSZ] = "XFSZ", [SIGSYS] = "SYS"};
+    int number = WTERMSIG(status) % NSIG;
+    return pool_format(memory, "crashed with SIG%s (%s)", known[number] ? known[number] : "NAL",
+                       strsignal(number));
 }
 
 const char *child_tail(pool *memory, const child *self)

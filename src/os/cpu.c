@@ -12,6 +12,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifdef _SC_LEVEL3_CACHE_SIZE
+#define LEVEL_3_BYTES (double)sysconf(_SC_LEVEL3_CACHE_SIZE)
+#else
+#define LEVEL_3_BYTES 0 /* as glibc says where it does not know */
+#endif
+
 /* "max", -1 and a missing file all mean no limit. */
 static double limit_in(pool *memory, const char *folder, const char *name, size_t word)
 {
@@ -78,8 +84,7 @@ cpu_description cpu_describe(pool *memory)
                *mhz = cpuinfo ? proc_field(memory, cpuinfo, "cpu MHz") : NULL;
     double khz = number_in_file(memory, "/sys/devices/system/cpu/cpu0/cpufreq/base_frequency");
     return (cpu_description){cpuinfo ? proc_field(memory, cpuinfo, "vendor_id") : NULL,
-                             khz == 0 && mhz ? strtod(mhz, NULL) / 1e3 : khz / 1e6,
-                             (double)sysconf(_SC_LEVEL3_CACHE_SIZE),
+                             khz == 0 && mhz ? strtod(mhz, NULL) / 1e3 : khz / 1e6, LEVEL_3_BYTES,
                              number_in_file(memory, "/sys/devices/system/cpu/smt/active") > 0};
 }
 

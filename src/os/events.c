@@ -29,7 +29,8 @@ static int open_counter(bool for_children, fault *why)
     if (descriptor < 0)
         fault_set(why, (place){0}, "%s",
                   errno == EACCES || errno == EPERM
-                      ? "this user may not read hardware counters (see kernel.perf_event_paranoid)"
+                      ? "this user may not read hardware counters (see kernel.perf_event_paranoid, "
+                        "and a container's seccomp profile)"
                       : "this machine has no hardware counters");
     return descriptor;
 }

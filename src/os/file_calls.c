@@ -1,5 +1,6 @@
 #include "os/file_calls.h"
 
+#include "os/recent.h"
 #include "os/ring.h"
 #include "util/files.h"
 #include "util/paths.h"
@@ -15,7 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -323,16 +323,15 @@ static bool is_ring_in_sight(reader *self, call_form form, const uint64_t *argum
 file_call file_calls_read(pool *scratch, pid_t thread)
 {
     reader self = {scratch, thread, {.process = process_of(scratch, thread)}};
-    struct __ptrace_syscall_info info = {0};
-    if (ptrace(PTRACE_GET_SYSCALL_INFO, thread, sizeof info, &info) < 0) {
+    stopped_call info = {0};
+    if (syscall(SYS_ptrace, ASK_FOR_CALL, thread, sizeof info, &info) < 0) {
         note_failure(&self);
         return self.found;
     }
-    uint64_t arguments[COUNT(info.seccomp.args)];
+    uint64_t arguments[COUNT(info.arguments)];
     for (size_t i = 0; i < COUNT(arguments); i++)
-        arguments[i] =
-            info.arch == OWN_ARCH ? info.seccomp.args[i] : (uint32_t)info.seccomp.args[i];
-    call_row row = row_of(info.arch, info.seccomp.nr);
+        arguments[i] = info.arch == OWN_ARCH ? info.arguments[i] : (uint32_t)info.arguments[i];
+    call_row row = row_of(info.arch, info.number);
     if (row.form == UNKNOWN)
         self.found.obstacle = "a program makes system calls of a kind that myelin can't read";
     else if (names_no_file(row.form))

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD="
@@ -21,10 +22,10 @@ __asm__(".pushsection .rodata\n"
 __attribute__((visibility("hidden"))) extern const char counter_start[], sampler_start[],
     cuda_start[], cuda_end[];
 
-/* In memory, since the temporary folder may be mounted so that nothing in it can run. */
-static int new_file(pool *memory)
+int memory_file(pool *memory)
 {
-    return descriptor_adopt(memory, memfd_create("myelin-preload", MFD_CLOEXEC));
+    enum { CLOSE_ON_EXEC = 1 };
+    return descriptor_adopt(memory, (int)syscall(SYS_memfd_create, "myelin", CLOSE_ON_EXEC));
 }
 
 /* The plan may share its list with another. */
@@ -40,7 +41,7 @@ bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *e
 {
     const char *const starts[] = {counter_start, sampler_start, cuda_start, cuda_end};
     ssize_t size = starts[which + 1] - starts[which];
-    int file = new_file(memory);
+    int file = memory_file(memory);
     if (file < 0 || write(file, starts[which], (size_t)size) != size)
         return FAIL(error, "cannot make the library to preload: %s", strerror(errno));
     const char *others = getenv("LD_PRELOAD");
@@ -54,7 +55,7 @@ bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *e
 
 void *preload_share(pool *memory, size_t size, const char *variable, child_plan *plan, fault *error)
 {
-    int file = new_file(memory);
+    int file = memory_file(memory);
     void *start = file >= 0 && ftruncate(file, (off_t)size) == 0
                       ? descriptor_map(memory, file, size, true)
                       : NULL;

@@ -6,6 +6,10 @@
 /* Those in harness/preload, os/sampler and emulator/runtime. */
 typedef enum { PRELOAD_COUNTER, PRELOAD_SAMPLER, PRELOAD_CUDA } preload_library;
 
+/* A descriptor, or -1. Unlike the temporary folder, it is never mounted so that nothing in it can
+ * run. */
+int memory_file(pool *memory);
+
 /* Has the plan's processes load it, for as long as `memory` lives. */
 bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *error);
 

@@ -1,6 +1,7 @@
 #include "os/process.h"
 
 #include "os/child.h"
+#include "os/recent.h"
 #include "util/descriptors.h"
 #include "util/folders.h"
 #include "util/paths.h"
@@ -9,7 +10,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 strings process_mapped_files(pool *memory, long pid)

@@ -33,6 +33,12 @@ const char *escape_plain(pool *memory, const char *text)
     return text_replace(memory, text_close(memory, &builder), "##[", "##\\[");
 }
 
+static bool follows(const char *start, const char *at, const char *word)
+{
+    return (size_t)(at - start) >= strlen(word) &&
+           strncasecmp(at - strlen(word), word, strlen(word)) == 0;
+}
+
 const char *escape_markdown(pool *memory, const char *text)
 {
     text_builder builder;
@@ -42,7 +48,14 @@ const char *escape_markdown(pool *memory, const char *text)
         /* Inside a word an underscore is no markup, and names are full of them. */
         bool in_word = *text == '_' && text > start && isalnum((unsigned char)text[-1]) &&
                        isalnum((unsigned char)text[1]);
-        if (strchr("<>&@", *text))
+        /* GitHub looks for mentions, references and addresses in the text that it has decoded, so
+         * only a space of no width keeps it from finding them. */
+        bool refers =
+            *text == '@' || (isdigit((unsigned char)text[1]) &&
+                             (*text == '#' || (*text == '-' && follows(start, text, "gh"))));
+        if (refers || (*text == '.' && follows(start, text, "www")))
+            fprintf(out, "&#%d;&#8203;", *text);
+        else if (strchr("<>&", *text))
             fprintf(out, "&#%d;", *text);
         else if (!in_word && (strchr("\\`*_[]|~#$!", *text) || text_starts(text, "://")))
             fprintf(out, "\\%c", *text);

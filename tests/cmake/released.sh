@@ -92,6 +92,26 @@ test_a_program_that_keeps_state_and_prints_headings() {
   holds $results/tool.comparison.json '.cases[0] | .name == "a/convert" and .relative_delta > 3.9 and .relative_delta < 4.1'
 }
 
+test_the_names_of_the_emulator() {
+  needs_toolkit
+  project 'CXX CUDA' 'find_package(Myelin REQUIRED)' 'add_executable(app k.cu)' 'myelin_add_emulated(plain TARGET app GPU T4)' \
+    "myelin_add_gates(own CONTRACT gates.yaml DEFINE PROGRAM=\$<TARGET_FILE:app>)"
+  cuda src/k.cu '__global__ void k(float *x) { x[threadIdx.x] = 1; }' 'int main() { float *x; cudaMalloc(&x, 128); k<<<1, 32>>>(x); }'
+  # shellcheck disable=SC2016
+  printf '%s\n' 'version: 1' 'gates: {g: {kind: emulated, command: ["${PROGRAM}"], folder: ., gpu: a100, contract: c.yaml}}' >src/gates.yaml
+  (cd src && contract 'run: {instruction_limit: 1000}' 'metrics: {store_sectors: {relative: 0%, ceiling: 4}}')
+  commit src
+  real_clock
+  configure
+  build
+  expect 0 ctest --test-dir build -L gate --no-tests=error --output-on-failure
+  holds $results/own.g.gate.json '.outcome == "passed" and .gpu == "A100"'
+  expect 0 env -C src "$MYELIN" history add "$PWD/$results"
+  sed -i 's/= 1; }/= 2; }/' src/k.cu
+  expect 0 env -C src "$MYELIN" diff --strict --build "$PWD/build"
+  says "gate.plain.emulated: passed" "gate.own.g: passed"
+}
+
 test_a_project_for_0_2_builds_runs_and_accepts() {
   needs valgrind
   cp -r "$released/0.2/consumer" src

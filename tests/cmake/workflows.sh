@@ -27,7 +27,7 @@ END
   set_work 40000
   commit src
   git clone -q --bare src origin
-  jq -n --arg base "$(git -C src rev-parse main)" '{repository: {default_branch: "main"}, merge_group: {base_sha: $base},
+  jq -n --arg base "$(git -C src rev-parse main)" '{repository: {default_branch: "main", visibility: "private"}, merge_group: {base_sha: $base},
     pull_request: {number: 7, head: {sha: "abc", repo: {full_name: "team/demo"}}},
     workflow_run: {event: "pull_request", head_sha: "abc", head_repository: {full_name: "fork/demo"}}}' >all.json
 }
@@ -77,18 +77,20 @@ test_a_merge_queue_is_paired_with_its_base_and_never_with_nothing() {
   workflow 1 self-hosted-gpu.yml merge_group slow
   says "names no base"
   edit all.json '.pull_request.head.repo.full_name = "fork/demo"'
-  workflow 0 self-hosted-gpu.yml pull_request slow
-  says "gate skipped"
+  workflow 1 self-hosted-gpu.yml pull_request slow
+  says "measure skipped, gpu failure"
+  VARIABLES='{"MYELIN_MERGE_QUEUE": "true"}' workflow 0 self-hosted-gpu.yml pull_request slow
+  says "measure skipped, gpu success"
 }
 
 test_shards_share_out_the_tests_and_a_lost_one_is_no_pass() {
   hosted
   workflow 1 matrix.yml pull_request slow
-  says "gate failure, report failure"
+  says "shard failure, report failure"
   same "$(cd artifacts && echo */*.manifest.json)" "myelin-shard-1/nap.manifest.json myelin-shard-2/speed.manifest.json"
   rm -r artifacts
-  LOSE="gate 2" workflow 1 matrix.yml pull_request slow
-  says "gate success, report failure"
+  LOSE="shard 2" workflow 1 matrix.yml pull_request slow
+  says "shard success, report failure"
   grep -q "shard 2/2: left no result" summary
   cp -r artifacts/myelin-shard-1 again
   expect 0 myelin report artifacts/myelin-shard-1 again
@@ -100,15 +102,19 @@ test_shards_share_out_the_tests_and_a_lost_one_is_no_pass() {
   says "did not finish"
 }
 
-test_a_push_records_the_history_and_publishes_its_page() {
+test_a_push_records_the_history_and_publishes_only_a_public_one() {
   hosted
   echo 'drift: {since: "v*", relative: 60%}' >>src/c.yaml
   commit src
   git -C src tag v1 main
   git -C src push -q --tags ../origin slow:main
   workflow 1 history.yml push main
-  says "record failure, publish success" "hash: slower by"
-  grep -q speed/hash artifacts/pages/index.html summary
+  says "record failure, publish skipped" "hash: slower by"
+  absent artifacts/pages-1
+  edit all.json '.repository.visibility = "public"'
+  workflow 1 history.yml push main
+  says "record failure, publish success"
+  grep -q speed/hash artifacts/pages-1/index.html summary
   git -C origin rev-parse -q --verify refs/myelin/history >/dev/null
 }
 
@@ -155,7 +161,7 @@ test_the_recipe_for_gitlab() {
   hosted
   $python -c 'import sys, yaml
 job = yaml.safe_load(sys.stdin)["performance"]
-print(*(f"export {name}={value}" for name, value in job["variables"].items()), *job["script"], *job["after_script"], sep="\n")' \
+print(*(f"export {name}={value}" for name, value in job["variables"].items()), *job["script"], "true", sep="\n")' \
     <"$SOURCE/ci/recipes/gitlab-ci.yml" >steps
   CI_PROJECT_DIR=$PWD/checkout CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git -C src rev-parse main) recipe steps
 }

@@ -2,7 +2,7 @@
 
 It runs the workflow's own shell steps and local actions, and imitates the few outside actions that they
 use. Artifacts, caches, workspaces and the summary are kept in the current folder. LOSE names a job, such
-as "gate 2", that never starts.
+as "shard 2", that never starts. VARIABLES has the repository's, as JSON.
 """
 
 import fnmatch
@@ -132,10 +132,10 @@ def run_job(definition, context):
 
 document = yaml.safe_load(Path(workflow).read_text())
 assert event in document[True], f"it does not run on {event}"  # YAML reads `on` as true
-github = {"event_name": event, "event": json.loads(Path(payload).read_text()), "repository": "team/demo", "token": "secret"}
+github = {"event_name": event, "event": json.loads(Path(payload).read_text()), "repository": "team/demo", "token": "secret", "run_attempt": 1}
 results = {}
 for name, definition in document["jobs"].items():
-    context = {"github": github, "env": document.get("env", {}), "needs": results}
+    context = {"github": github, "env": document.get("env", {}), "needs": results, "vars": json.loads(os.environ.get("VARIABLES", "{}"))}
     needed = results.get(definition.get("needs"), {"result": "success"})
     if not is_due(definition, context, needed["result"] != "success"):
         results[name] = {"result": "skipped"}

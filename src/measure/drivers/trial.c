@@ -1,5 +1,6 @@
 #include "measure/drivers/trial.h"
 
+#include "os/preload.h"
 #include "os/process.h"
 #include "util/descriptors.h"
 #include "util/names.h"
@@ -11,7 +12,7 @@
 trial *trial_new(pool *memory)
 {
     trial *self = pool_alloc(memory, 1, sizeof *self);
-    int log = descriptor_adopt(memory, memfd_create("myelin-trial", MFD_CLOEXEC));
+    int log = memory_file(memory);
     self->trace = (trace_plan){.log = process_path_of(memory, log), .is_trial = true};
     return self;
 }

@@ -8,9 +8,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 #include <unwind.h>
+
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
 
 /* Timers of CPU time fire only at the scheduler's ticks, so these are of wall time. Each interval
  * is drawn by chance around the period, or a loop with the same period would be seen at one place.
@@ -183,7 +188,7 @@ static void end_thread(void *unused)
 static void start_thread(void)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLER_SIGNAL};
-    event._sigev_un._tid = gettid();
+    event.sigev_notify_thread_id = (pid_t)syscall(SYS_gettid);
     if (!(own.has_timer = timer_create(CLOCK_MONOTONIC, &event, &own.timer) == 0))
         return;
     threads++;
