@@ -15,15 +15,14 @@ test_after_pip_install_nothing_else_has_to_be_set() {
   expect 0 python3 -m pip install --no-index --prefix "$PWD/my env" --find-links "$PACKAGES" myelin-gate
   local prefix
   prefix=$(dirname "$(dirname "$(find "$PWD/my env" -path '*/bin/myelin')")")
-  PATH=$prefix/bin:$PATH MYELIN=$prefix/bin/myelin
+  PATH=$prefix/bin:$PATH
   slower_by_edit
-  cd src
-  expect 1 myelin diff --strict
+  expect 1 env -C src myelin diff --strict
   says "slower: speed/hash" "1 metric within budget"
   expect 0 pkg-config --variable runner "$prefix/lib/pkgconfig/myelin.pc"
   says /bin/myelin
   fake_gpu
-  expect 0 myelin probe --device cuda --summary
+  expect 0 env myelin probe --device cuda --summary
   says "Stand-in H100"
 }
 

@@ -53,8 +53,9 @@ static void order_runs(graph *self)
 {
     numbers path = {0}, left = {0};
     PUSH(self->memory, path, 0);
-    for (self->runs.at[0].is_seen = true; path.count;) {
+    while (path.count && self->runs.count) {
         run *top = &self->runs.at[path.at[path.count - 1]];
+        top->is_seen = true;
         if (top->next_visit == top->after.count) {
             PUSH(self->memory, left, path.at[--path.count]);
             continue;
@@ -62,7 +63,6 @@ static void order_runs(graph *self)
         size_t next = top->after.at[top->next_visit++];
         if (!self->runs.at[next].is_seen)
             PUSH(self->memory, path, next);
-        self->runs.at[next].is_seen = true;
     }
     while (left.count) {
         self->runs.at[left.at[--left.count]].position = self->order.count;
@@ -143,7 +143,7 @@ static bool merge_from(instruction *first, const instruction *end, unsigned size
     for (unsigned i = 0; found * own == size && i < found; i++) {
         parts[i]->merged_size = (uint8_t)size;
         parts[i]->merged_offset = (uint8_t)(i * own);
-        parts[i]->cost = i == 0;
+        parts[i]->cost = i ? 0.0F : 1.0F;
     }
     return found * own == size;
 }

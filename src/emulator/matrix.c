@@ -100,7 +100,7 @@ static void multiply(machine *self, instruction *at)
 {
     fragment parts[4];
     uint64_t bits[MOST_ELEMENTS] = {0};
-    double values[4][MOST_ELEMENTS];
+    static double values[4][MOST_ELEMENTS];
     fragments_of(at, parts);
     for (size_t i = 1; i < COUNT(parts); i++) {
         const number_type *type = parts[i].type;

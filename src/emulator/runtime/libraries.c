@@ -125,7 +125,7 @@ static int product(const char *name, matrix a, matrix b, matrix c, const number_
     }
     tell_skipped(room ? SKIP_COMPUTED : SKIP_LIBRARY, name,
                  hash_mix(hash_mix(hash_mix(c.rows, c.columns << 32),
-                                   b.rows << 2 | a.is_transposed * 2U | b.is_transposed),
+                                   b.rows << 2 | (size_t)a.is_transposed << 1 | b.is_transposed),
                           a.type ? a.type->fraction : 0));
     free(room);
     return 0;

@@ -66,8 +66,8 @@ static void connect_once(void)
 {
     const char *number = getenv(SOCKET_VARIABLE), *path = getenv(MEMORY_VARIABLE);
     int file = number && path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    void *wanted = (void *)(UINT64_C(0x2f)
-                            << 40); /* NOLINT(performance-no-int-to-ptr): the same in every run */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are then the same in every run. */
+    void *wanted = (void *)(UINT64_C(0x2f) << 40);
     char *mapped =
         mmap(wanted, MEMORY_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, 0);
     owner = getpid();
