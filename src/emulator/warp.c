@@ -276,7 +276,7 @@ static void wait_at_barrier(machine *self)
         self->registers = each->in->registers;
         EACH_LANE (lane, each->at->written ? each->members : 0) {
             which->voters++;
-            if ((source(self, each->at, group, 0)[lane] ^ each->at->negated >> group) & 1)
+            if ((source(self, each->at, group, 0)[lane] ^ (unsigned)each->at->negated >> group) & 1)
                 which->ayes++;
         }
     }
