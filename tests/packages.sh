@@ -19,7 +19,7 @@ test_after_pip_install_nothing_else_has_to_be_set() {
   slower_by_edit
   expect 1 env -C src myelin diff --strict
   says "slower: speed/hash" "1 metric within budget"
-  expect 0 pkg-config --variable runner "$prefix/lib/pkgconfig/myelin.pc"
+  PKG_CONFIG_PATH=$prefix/lib/pkgconfig expect 0 pkg-config --variable runner myelin
   says /bin/myelin
   fake_gpu
   expect 0 env myelin probe --device cuda --summary

@@ -103,7 +103,8 @@ test_a_faster_case_is_not_blamed_for_getting_through_more_iterations() {
   run 0 new leaks --against ./old --enforce-budget
 }
 
-test_a_commands_peak_is_its_own() {
+# No peak is below that of the small process which starts the program, and a sanitizer makes that large.
+test_a_commands_peak_is_its_own() { # plain
   echo '#include <stdlib.h>
 #include <string.h>
 char *volatile kept; int main(void) { kept = memset(malloc(MIB << 20), 1, MIB << 20); }' >t.c
@@ -184,7 +185,7 @@ END
   row instructions '.counted_by == "counters" and .current >= 100 and .current < 110'
 }
 
-test_google_benchmark_is_counted_unmodified() { # slow
+test_google_benchmark_is_counted_unmodified() { # slow plain
   c++ -O2 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o old
   heap
   run 0 old objects,paused,together --harness google
@@ -193,7 +194,7 @@ test_google_benchmark_is_counted_unmodified() { # slow
   says "runs it on several threads"
   contract 'metrics: {peak_memory: {relative: 5%}}'
   run 0 old objects,paused --harness google
-  values 'map(. / 1048576) | min < 15 and max > 16 and max < 24'
+  values 'map(. / 1048576) | min < 8 and max > 16 and max < 24'
   needs valgrind
   c++ -O2 -DEXTRA=1 "$SOURCE/tests/programs/counted_google.cpp" -lbenchmark -pthread -o new
   contract 'metrics: {instructions: {relative: 0.5%, source: valgrind}}'
