@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22...4.4)
-project(Myelin VERSION 0.2.0 LANGUAGES C
+project(Myelin VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Performance and GPU health as checks that a merge can require")
 
 option(MYELIN_INSTALL "Install and package myelin" ${PROJECT_IS_TOP_LEVEL})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# What ci/package makes, which is in the folder PACKAGES, and the source with another C library.
-# ci/portability runs these.
+# What ci/package has made in the folder PACKAGES, the recipes in packaging/, and the source with other C
+# libraries. SOURCES is a folder from ci/sources. ci/portability runs these.
 source "$(dirname "$0")/cmake/consumer.bash"
 
 slower_by_edit() {
@@ -53,10 +53,72 @@ test_the_runner_for_aarch64_pairs_two_programs() {
   says aarch64
 }
 
-test_the_source_compiles_with_musl() {
-  ln -s /usr/include/{linux,asm-generic,"$(gcc -dumpmachine)/asm",yaml.h,zlib.h,zconf.h,cjson/cJSON.h} .
-  find "$SOURCE/src" -name '*.c' -print0 | expect 0 xargs -0 musl-gcc -fsyntax-only -std=c11 -D_GNU_SOURCE -DMYELIN_VERSION='""' \
-    -DDRIVERS= -I. -I"$SOURCE/src" -I"$SOURCE/src/harness/include" -Werror=implicit-function-declaration
+catches_it() {
+  MYELIN_STRICT=1 MYELIN_AGAINST=HEAD expect 8 ctest --test-dir "$1" -L bench --no-tests=error --output-on-failure
+  says "hash: slower by"
+  same "myelin $(jq -r .myelin_version "$1/myelin-results/speed.manifest.json")" "$(myelin --version)"
+}
+
+test_with_musl_the_source_builds_and_catches_a_slowdown() {
+  real_clock
+  # The libraries that the runner carries are built without the project's flags.
+  mkdir kernel
+  ln -s /usr/include/{linux,asm-generic,"$(gcc -dumpmachine)/asm"} kernel
+  export CC=musl-gcc C_INCLUDE_PATH=$PWD/kernel
+  expect 0 "$SOURCE/ci/libraries" "$SOURCES" libraries
+  expect 0 cmake -S "$SOURCE" -B musl -G Ninja -DCMAKE_BUILD_TYPE=None -DMYELIN_BUILD_KERNELS=OFF "-DMYELIN_LIBRARY_FOLDER=$PWD/libraries"
+  expect 0 cmake --build musl
+  slower_by_edit
+  configure -DMyelin_DIR="$PWD/musl"
+  build
+  catches_it build
+  says "1 metric within budget"
+}
+
+# It is built against the headers and libraries of glibc 2.28.
+test_the_conda_recipe() {
+  needs rattler-build
+  real_clock
+  CJSON_SOURCE=$SOURCES/cjson expect 0 rattler-build build --recipe "$SOURCE/packaging/conda" --channel conda-forge --output-dir ~/channel
+  says "sysroot_linux-64 │ 2.28"
+  expect 0 micromamba create --yes --prefix ~/env --channel ~/channel --channel conda-forge myelin
+  slower_by_edit
+  PATH=~/env/bin:$PATH expect 0 cmake -S src -B build -DCMAKE_BUILD_TYPE=Release
+  build
+  catches_it build
+}
+
+test_the_conan_recipe() {
+  needs conan
+  real_clock
+  expect 0 conan profile detect
+  expect 0 conan create "$SOURCE/packaging/conan" --no-remote
+  mkdir src
+  printf '%s\n' '[requires]' 'myelin/[*]' '[generators]' CMakeToolchain CMakeDeps '[layout]' cmake_layout >src/conanfile.txt
+  slower_by_edit
+  echo /CMakeUserPresets.json >>src/.git/info/exclude
+  expect 0 conan install src --no-remote
+  expect 0 env -C src cmake --preset conan-release
+  expect 0 cmake --build src/build/Release
+  catches_it src/build/Release
+}
+
+test_the_vcpkg_port() {
+  needs vcpkg
+  real_clock
+  local program
+  program=$(realpath "$(command -v vcpkg)")
+  mkdir -p ~ src
+  cp -r "${VCPKG_ROOT:-${program%/bin/*}/share/vcpkg}" ~/vcpkg
+  cp -sf "$program" ~/vcpkg
+  export VCPKG_ROOT=~/vcpkg VCPKG_DISABLE_METRICS=1 VCPKG_FORCE_SYSTEM_BINARIES=1 PATH=$PATH:${program%/*}
+  echo '{"dependencies": ["myelin"]}' >src/vcpkg.json
+  slower_by_edit
+  expect 0 cmake -S src -B ~/build -G Ninja -DCMAKE_BUILD_TYPE=Release --toolchain ~/vcpkg/scripts/buildsystems/vcpkg.cmake \
+    "-DVCPKG_OVERLAY_PORTS=$SOURCE/packaging/vcpkg"
+  says "myelin[core]:x64-linux -> $(myelin --version | cut -d' ' -f2)"
+  expect 0 cmake --build ~/build
+  catches_it ~/build
 }
 
 run_tests "$@"

@@ -1,9 +1,14 @@
 name: myelin gate
-description: Runs a build folder's benchmarks and gates, and reports on them.
+description: Installs myelin, builds the project, runs its benchmarks and gates, and reports on them.
 inputs:
   build:
-    description: The CMake build folder, already built. With a `build` line in myelin.yaml, the action runs that, and keeps its own files here.
+    description: >-
+      The build folder. If an earlier step has configured it with CMake, it is used as it is. With a
+      `build` line in myelin.yaml, the action runs that, and keeps its own files here.
     default: build
+  cmake-args:
+    description: Arguments for configuring the project, quoted as for a shell. It is a Release build unless they say otherwise.
+    default: ""
   label:
     description: The CTest label, as a regular expression.
     default: bench|gate
@@ -64,6 +69,22 @@ runs:
   steps:
     # Other actions are named by commit, as some organisations demand of every step.
     # Inputs go through the environment, so that none of them is read as shell code.
+    - id: needs
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/needs"'
+      env:
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_CMAKE_ARGS: ${{ inputs.cmake-args }}
+    - if: steps.needs.outputs.install == 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/provide"'
+    - if: steps.needs.outputs.build == 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/build"'
+      env:
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_CMAKE_ARGS: ${{ inputs.cmake-args }}
+        INPUT_CONFIG: ${{ inputs.config }}
     - id: base
       if: inputs.cache == 'true'
       shell: bash

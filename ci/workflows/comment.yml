@@ -1,5 +1,5 @@
-# Comments on pull requests from forks, whose own jobs may not. This runs the default branch's code,
-# never the fork's, and it writes the report anew from the results, which are only data.
+# Comments on pull requests from forks, whose own jobs may not. This checks out none of the
+# fork's code, and it writes the report anew from the results, which are only data.
 name: performance comment
 on:
   workflow_run:
@@ -7,7 +7,6 @@ on:
     types: [completed]
 permissions:
   actions: read
-  contents: read
   pull-requests: write
 jobs:
   comment:
@@ -18,11 +17,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v7
-        with:
-          submodules: recursive
-          persist-credentials: false
-      - run: third_party/myelin/ci/install
+      - id: myelin
+        uses: OWNER/myelin/ci/action/install@v0.3.0
       - uses: actions/download-artifact@v7
         with:
           name: myelin-results
@@ -30,6 +26,7 @@ jobs:
           run-id: ${{ github.event.workflow_run.id }}
           github-token: ${{ github.token }}
       - run: myelin report "$RUNNER_TEMP/results" --format markdown --output report.md
-      - run: third_party/myelin/ci/action/comment report.md
+      - run: '"$COMMENT" report.md'
         env:
+          COMMENT: ${{ steps.myelin.outputs.comment }}
           GITHUB_TOKEN: ${{ github.token }}

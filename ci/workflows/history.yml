@@ -19,9 +19,7 @@ jobs:
         with:
           fetch-depth: 0 # the order of the commits, and the release's tag
           submodules: recursive
-      - run: third_party/myelin/ci/install
-      - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
-      - uses: ./third_party/myelin/ci/action
+      - uses: OWNER/myelin/ci/action@v0.3.0
         with:
           enforce: "false"
           history: "true"

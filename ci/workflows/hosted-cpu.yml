@@ -14,9 +14,7 @@ jobs:
         with:
           fetch-depth: 0 # the merge base has to be there
           submodules: recursive
-      - run: third_party/myelin/ci/install
-      - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
-      - uses: ./third_party/myelin/ci/action
+      - uses: OWNER/myelin/ci/action@v0.3.0
         with:
           strict: "true"
           cache: "true"

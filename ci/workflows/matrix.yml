@@ -19,9 +19,7 @@ jobs:
         with:
           fetch-depth: 0
           submodules: recursive
-      - run: third_party/myelin/ci/install
-      - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
-      - uses: ./third_party/myelin/ci/action
+      - uses: OWNER/myelin/ci/action@v0.3.0
         with:
           strict: "true"
           shard: ${{ matrix.shard }}/${{ env.SHARDS }}
@@ -33,10 +31,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v7
-        with:
-          submodules: recursive
-      - run: third_party/myelin/ci/install
+      - uses: OWNER/myelin/ci/action/install@v0.3.0
       - uses: actions/download-artifact@v7
         with:
           pattern: myelin-shard-*

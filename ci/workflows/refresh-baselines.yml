@@ -16,11 +16,9 @@ jobs:
       - uses: actions/checkout@v7
         with:
           submodules: recursive
-      - run: third_party/myelin/ci/install
-      - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
       # A gate may fail against the very baseline that is to be replaced. A result that is no good as
       # a baseline is refused by the next step.
-      - uses: ./third_party/myelin/ci/action
+      - uses: OWNER/myelin/ci/action@v0.3.0
         continue-on-error: true
         with:
           against: baseline

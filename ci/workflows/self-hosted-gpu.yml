@@ -24,9 +24,7 @@ jobs:
           fetch-depth: 0
           submodules: recursive
           persist-credentials: false
-      - run: third_party/myelin/ci/install
-      - run: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
-      - uses: ./third_party/myelin/ci/action
+      - uses: OWNER/myelin/ci/action@v0.3.0
         with:
           enforce: "true"
           strict: "true"

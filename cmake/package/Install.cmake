@@ -28,6 +28,8 @@ file(RELATIVE_PATH to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_I
 string(REGEX REPLACE "/$" "" to_prefix "${to_prefix}")
 configure_file("${CMAKE_CURRENT_LIST_DIR}/myelin.pc.in" "${PROJECT_BINARY_DIR}/myelin.pc" @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/myelin.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+# The runner shows this folder to a project's own build line, which must find nothing else by it.
+install(FILES "${PROJECT_BINARY_DIR}/myelin.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/myelin")
 install(FILES src/harness/include/myelin.h TYPE INCLUDE)
 install(FILES contracts/schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/myelin")
 install(FILES LICENSE README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/myelin")

@@ -10,11 +10,26 @@
 #include "util/text.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define BUILD_TIMEOUT_US 86400e6
 
 enum { SHOWN_LINES = 30 };
+
+static const char *own_prefix(pool *memory)
+{
+    return path_folder(memory, path_folder(memory, child_self(memory)));
+}
+
+/* Lets the build lines of both sides find this myelin with pkg-config, wherever it is installed. */
+static void offer_harness(pool *memory)
+{
+    const char *folder = path_join(memory, own_prefix(memory), "lib/myelin"),
+               *given = getenv("PKG_CONFIG_PATH");
+    if (folder_exists(folder) && !strings_have(text_split(memory, given ? given : "", ":"), folder))
+        setenv("PKG_CONFIG_PATH", given ? pool_format(memory, "%s:%s", given, folder) : folder, 1);
+}
 
 bool today_find(pool *memory, const char *folder, const char *config, today_build *self,
                 fault *error)
@@ -34,7 +49,11 @@ bool today_find(pool *memory, const char *folder, const char *config, today_buil
         self->top = declared_top(memory, known.source);
     if (file_exists(self->folder) && !folder_exists(self->folder))
         return FAIL_IN(error, self->folder, "is no folder; name another with --build");
-    return declared_today(memory, self->top, &self->declared, error);
+    if (!declared_today(memory, self->top, &self->declared, error))
+        return false;
+    if (self->declared.build)
+        offer_harness(memory);
+    return true;
 }
 
 static bool run(const today_build *self, child_plan plan, strings command, fault *error)
@@ -61,14 +80,13 @@ static bool configure(const today_build *self, child_plan shown, fault *error)
     pool *memory = self->memory;
     const char *source = file_exists(path_join(memory, self->top, "CMakeLists.txt"))
                              ? self->top
-                             : path_real(memory, "."),
-               *prefix = path_folder(memory, path_folder(memory, child_self(memory)));
+                             : path_real(memory, ".");
     if (!source || !file_exists(path_join(memory, source, "CMakeLists.txt")))
         return FAIL_IN(error, self->top,
                        "has no CMakeLists.txt, and no " DECLARATIONS_FILE " with a `build` line");
     return run(self, shown,
                STRINGS("cmake", "-S", source, "-B", self->folder, "-DCMAKE_BUILD_TYPE=Release",
-                       pool_format(memory, "-DCMAKE_PREFIX_PATH=%s", prefix)),
+                       pool_format(memory, "-DCMAKE_PREFIX_PATH=%s", own_prefix(memory))),
                error);
 }
 

@@ -22,7 +22,7 @@ test_a_slower_google_benchmark_fails_the_pull_request() {
   says "::error file=google.cpp,line=8,title=speed::work: slower by"
   grep -qF '| **fail** | work |' summary
   grep -q '<div class="name">work</div>' build/myelin-results/report.html
-  same "$(cat outputs)" results=build/myelin-results
+  same "$(cat outputs)" "results=$PWD/build/myelin-results"
   INPUT_ENFORCE=false GITHUB_BASE_REF=main action 0
   says "::warning file=google.cpp"
 }
@@ -88,6 +88,23 @@ test_a_filter_has_a_glob_on_each_line_and_markdown_folds_what_repeats() {
   says "Said more than once" "(one, two)"
   MYELIN_SHARD=3/2 bench 8
   says "MYELIN_SHARD: needs a number and a count"
+}
+
+test_a_checkout_that_belongs_to_another_user_is_trusted_for_the_job_alone() {
+  ((EUID == 0)) || exit 77
+  uses 'add_library(work work.c)'
+  commit src
+  git -C src update-ref refs/remotes/origin/main HEAD
+  set_work 40000
+  commit src
+  chown -R nobody src
+  configure
+  build
+  GITHUB_BASE_REF=main expect 1 "$SOURCE/ci/action/run"
+  says safe.directory
+  RUNNER_TEMP=$PWD GITHUB_BASE_REF=main action 1
+  says "hash: slower by"
+  absent ~/.gitconfig
 }
 
 run_tests "$@"

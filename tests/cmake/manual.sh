@@ -74,7 +74,7 @@ test_the_readme() { # portable
 
 test_the_recipe_for_make() {
   installed
-  export PKG_CONFIG_PATH=~/.local/lib/pkgconfig PATH=~/.local/bin:$PATH
+  export PATH=~/.local/bin:$PATH
   project C
   mv src/bench.c src/speed.c
   block make docs/other-builds.md >src/Makefile
@@ -84,6 +84,7 @@ test_the_recipe_for_make() {
   set_work 40000
   expect 1 env -C src bash -ec "$(block sh docs/other-builds.md)"
   says "hash: slower by"
+  export PKG_CONFIG_PATH=~/.local/lib/pkgconfig
   same "$(pkg-config --modversion myelin)" "$("$(pkg-config --variable runner myelin)" --version | cut -d' ' -f2)"
 }
 

@@ -1,62 +1,113 @@
 #!/usr/bin/env bash
-# The steps of each shipped workflow and recipe, and of the manual's, on a stand-in for the runner.
+# Each shipped workflow, and the manual's, under act; the GitLab recipe under gitlab-emulator; and the steps
+# of the Jenkinsfile. Stubs stand in for GitHub's own actions and for its API.
+
+# act opens a socket towards a public address, so all of this runs where there is only loopback.
+if [[ ! ${ONLY_LOOPBACK:-} ]]; then
+  apart=(unshare --net)
+  ((EUID == 0)) || apart+=(--map-root-user)
+  "${apart[@]}" ip link set lo up || exit 77
+  ONLY_LOOPBACK=1 exec "${apart[@]}" bash -c 'ip link set lo up && exec bash "$@"' - "$0" "$@"
+fi
 source "$(dirname "$0")/consumer.bash"
 source "$(dirname "$0")/../github.bash"
 source "$(dirname "$0")/../cuda.bash"
 
-# Debian's own, which has its YAML package.
-python=/usr/bin/python3
-
-# A project with two benchmarks in `origin`, whose branch `slow` makes one of them four times slower.
-# Its ci/install takes this build's myelin, unless REAL is set.
+# A project with two benchmarks in `origin`, whose branch `slow` makes one of them four times slower. The
+# machine has this build's myelin already, unless BARE is set.
 hosted() {
   uses 'add_library(work work.c)' 'myelin_add_benchmark(nap SOURCES bench.c steady.c CONTRACT c.yaml)' "$@"
   cp src/work.c src/steady.c
-  mkdir -p src/third_party myelin/ci
   echo /build/ >src/.gitignore
-  ln -s "$SOURCE/ci/action" myelin/ci
-  cat >myelin/ci/install <<END
-#!/bin/sh -e
-cmake --install "$BUILD" --prefix "\${1:-\$RUNNER_TEMP/.local}" >/dev/null
-[ -z "\${GITHUB_ENV:-}" ] || "$SOURCE/ci/action/announce" "\$RUNNER_TEMP/.local"
-END
-  chmod +x myelin/ci/install
-  ln -s "${REAL:-$PWD/myelin}" src/third_party/myelin
+  mkdir -p ~ myelin
+  cp -r "$SOURCE"/{ci,cmake,contracts,docs,src,CMakeLists.txt,LICENSE,*.md} myelin
+  [[ ${BARE:-} ]] || expect 0 cmake --install "$BUILD" --prefix "$PWD/installed"
+  PATH=$PWD/installed/bin:$PATH
   commit src
   git -C src checkout -qb slow
   set_work 40000
   commit src
   git clone -q --bare src origin
   jq -n --arg base "$(git -C src rev-parse main)" '{repository: {default_branch: "main", visibility: "private"}, merge_group: {base_sha: $base},
-    pull_request: {number: 7, head: {sha: "abc", repo: {full_name: "team/demo"}}},
-    workflow_run: {event: "pull_request", head_sha: "abc", head_repository: {full_name: "fork/demo"}}}' >all.json
+    pull_request: {number: 7, base: {ref: "main"}, head: {sha: "abc", repo: {full_name: "team/demo"}}},
+    workflow_run: {id: 1, event: "pull_request", conclusion: "failure", head_sha: "abc", head_repository: {full_name: "fork/demo"}}}' >all.json
 }
 
-# workflow CODE FILE EVENT BRANCH
+# workflow CODE FILE EVENT BRANCH [OPTION...]
 workflow() {
-  local file=$2
+  needs act
+  local file=$2 used stub actions=()
   [[ -e $file ]] || file=$SOURCE/ci/workflows/$2
-  jq --arg event "$3" '{repository} + {($event): .[$event]}' all.json >event.json
-  : >summary
-  expect "$1" $python "$SOURCE/tests/fakes/actions.py" "$file" "$3" event.json "$PWD/origin" "$4"
+  jq --arg event "$3" --arg branch "$4" '{repository, ref: "refs/heads/\($branch)"} + {($event): .[$event]}' all.json >event.json
+  while read -r used; do
+    stub=$SOURCE/tests/fakes/actions/${used#actions/}
+    [[ $used == actions/* ]] || stub=$PWD/myelin
+    stub=${stub%@*}
+    actions+=(--local-repository "$used=${stub/upload-pages/upload}")
+  done < <(sed -nE 's|.*uses: ([^/]+/[^/@]+)[^@]*(@[^ ,]+).*|\1\2|p' "$file" myelin/ci/action/action.yml)
+  # act asks `gh` for a token unless it has one, and can't run in a folder with a space.
+  STORE=$PWD BRANCH=$4 ACT_DISABLE_VERSION_CHECK=1 DOCKER_HOST=unix:///nowhere expect "$1" act "$3" --workflows "$(realpath "$file")" \
+    --directory src --eventpath "$PWD/event.json" -P{ubuntu-latest,self-hosted}=-self-hosted "${actions[@]}" --no-skip-checkout \
+    --secret GITHUB_TOKEN=secret --env GITHUB_REPOSITORY=team/demo --env "GITHUB_API_URL=${GITHUB_API_URL:-}" --no-cache-server \
+    --artifact-server-addr 127.0.0.1 --cache-server-addr 127.0.0.1 --action-cache-path "$HOME/act" "${@:5}"
 }
+
+# jobs_were TEXT: how the last workflow's jobs ended. One that was skipped is not listed.
+jobs_were() { same "$(sed -nE 's|^\[[^/]*/([a-z0-9-]+) *\] .* Job ([a-z]+)$|\1 \2|p' "$OUTPUT" | sort | paste -sd,)" "$1"; }
 
 test_the_manuals_workflow_installs_myelin_and_fails_a_slowdown() {
-  REAL=$SOURCE hosted
+  BARE=1 hosted
   # shellcheck disable=SC2016
   sed -n '/^```yaml/,/^```$/{/^```$/q; /^```/!p}' "$SOURCE/docs/ci.md" >manual.yml
   workflow 1 manual.yml pull_request slow
-  says "ci/install: myelin is in" "hash: slower by"
+  says "ci/install: myelin is in" "::error file=bench.c,line=3,title=speed::hash: slower by" "| **fail** | hash |"
+}
+
+test_arguments_for_cmake_stay_text_and_a_build_of_ones_own_is_left_alone() {
+  # shellcheck disable=SC2016
+  hosted 'message(STATUS "the word is <${WORD}>")'
+  steps() {
+    printf '%s\n' 'on: pull_request' 'jobs:' '  gate:' '    runs-on: ubuntu-latest' '    steps:' \
+      '      - {uses: actions/checkout@v7, with: {fetch-depth: 0}}' "${@/#/      - }" >own.yml
+  }
+  # shellcheck disable=SC2016
+  steps '{uses: OWNER/myelin/ci/action@v0.3.0, with: {upload: "false", cmake-args: "-G Ninja -DWORD=\"a $(b)\""}}'
+  workflow 1 own.yml pull_request slow
+  # shellcheck disable=SC2016
+  says 'the word is <a $(b)>' "hash: slower by"
+  never_says "ci/install"
+  absent artifacts
+  steps 'uses: OWNER/myelin/ci/action/install@v0.3.0' 'run: cmake -B out -DCMAKE_BUILD_TYPE=MinSizeRel && cmake --build out' \
+    '{uses: OWNER/myelin/ci/action@v0.3.0, with: {build: out}}'
+  workflow 1 own.yml pull_request slow
+  holds artifacts/myelin-results/speed.manifest.json '.toolchain.build_type == "MinSizeRel"'
+}
+
+test_a_project_with_its_own_build_line_needs_no_other_step() {
+  hosted
+  git -C src checkout -q main
+  git -C src rm -q CMakeLists.txt
+  # shellcheck disable=SC2016
+  printf '%s\n' 'version: 1' 'build: eval "cc -O2 bench.c work.c -o speed $(pkg-config --cflags --libs myelin)"' \
+    'benchmarks: {speed: {command: [./speed], harness: myelin, contract: c.yaml}}' >src/myelin.yaml
+  echo /speed >>src/.gitignore
+  commit src
+  git -C src rebase -q main slow
+  git -C src push -qf ../origin main slow
+  workflow 1 hosted-cpu.yml pull_request slow
+  says "hash: slower by"
 }
 
 test_a_pull_request_gets_a_comment_and_its_next_push_a_cached_base() {
   hosted
   start_github
+  export SAME_FOLDER=1
   workflow 1 hosted-cpu.yml pull_request slow
   holds state.json '.comments[0].body | contains("| **fail** | hash |")'
   touch mark
   workflow 1 hosted-cpu.yml pull_request slow
-  says "hash: slower by"
+  says "hash: slower by" "cache-hit=true"
+  test -e workspace/build/myelin-base/*/build.log
   same "$(find workspace/build/myelin-base -name build.log -newer mark)" ""
   holds state.json '.comments | length == 1'
 
@@ -78,20 +129,20 @@ test_a_merge_queue_is_paired_with_its_base_and_never_with_nothing() {
   says "names no base"
   edit all.json '.pull_request.head.repo.full_name = "fork/demo"'
   workflow 1 self-hosted-gpu.yml pull_request slow
-  says "measure skipped, gpu failure"
-  VARIABLES='{"MYELIN_MERGE_QUEUE": "true"}' workflow 0 self-hosted-gpu.yml pull_request slow
-  says "measure skipped, gpu success"
+  jobs_were "gpu failed"
+  workflow 0 self-hosted-gpu.yml pull_request slow --var MYELIN_MERGE_QUEUE=true
+  jobs_were "gpu succeeded"
 }
 
 test_shards_share_out_the_tests_and_a_lost_one_is_no_pass() {
   hosted
   workflow 1 matrix.yml pull_request slow
-  says "shard failure, report failure"
+  jobs_were "report failed,shard-1 succeeded,shard-2 failed"
   same "$(cd artifacts && echo */*.manifest.json)" "myelin-shard-1/nap.manifest.json myelin-shard-2/speed.manifest.json"
   rm -r artifacts
-  LOSE="shard 2" workflow 1 matrix.yml pull_request slow
-  says "shard success, report failure"
-  grep -q "shard 2/2: left no result" summary
+  workflow 1 matrix.yml pull_request slow --matrix shard:1
+  jobs_were "report failed,shard succeeded"
+  says "shard 2/2: left no result"
   cp -r artifacts/myelin-shard-1 again
   expect 0 myelin report artifacts/myelin-shard-1 again
   says "shard 2/2"
@@ -109,12 +160,13 @@ test_a_push_records_the_history_and_publishes_only_a_public_one() {
   git -C src tag v1 main
   git -C src push -q --tags ../origin slow:main
   workflow 1 history.yml push main
-  says "record failure, publish skipped" "hash: slower by"
-  absent artifacts/pages-1
+  jobs_were "record failed"
+  says "hash: slower by"
+  absent pages
   edit all.json '.repository.visibility = "public"'
   workflow 1 history.yml push main
-  says "record failure, publish success"
-  grep -q speed/hash artifacts/pages-1/index.html summary
+  jobs_were "publish succeeded,record failed"
+  grep -q speed/hash pages/index.html
   git -C origin rev-parse -q --verify refs/myelin/history >/dev/null
 }
 
@@ -133,43 +185,35 @@ test_new_baselines_become_a_pull_request_and_a_gates_are_among_them() {
   same "$(git -C origin diff --name-only main baselines-1 | cut -d/ -f1,2 | xargs -d '\n')" "kept/sm 90.json myelin-baselines/nap myelin-baselines/speed"
 }
 
-test_a_checkout_that_belongs_to_another_user_is_trusted_for_the_job_alone() {
-  ((EUID == 0)) || exit 77
-  hosted
+# Leaves the branch `slow` in checkout/, with a myelin whose ci/install takes this build's.
+with_submodule() {
+  BARE=1 hosted
   git clone -q --branch slow origin checkout
-  chown -R nobody checkout
-  expect 0 cmake -S checkout -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DMyelin_DIR="$BUILD"
-  build
-  GITHUB_BASE_REF=main expect 1 "$SOURCE/ci/action/run"
-  says safe.directory
-  GITHUB_WORKSPACE=$PWD/checkout RUNNER_TEMP=$PWD GITHUB_BASE_REF=main expect 1 "$SOURCE/ci/action/run"
-  says "hash: slower by"
-  absent ~/.gitconfig
+  mkdir -p checkout/third_party/myelin/ci
+  # shellcheck disable=SC2016
+  printf '#!/bin/sh\ncmake --install "%s" --prefix "$1" >/dev/null\n' "$BUILD" | install /dev/stdin checkout/third_party/myelin/ci/install
+  export GIT_CONFIG_GLOBAL=~/.gitconfig
 }
 
-# recipe SCRIPT: its last line runs after the others, whatever they do.
-recipe() {
-  git clone -q --branch slow origin checkout
-  mkdir -p ~
-  # It installs myelin too.
-  GIT_CONFIG_GLOBAL=~/.gitconfig unwatched_expect 8 env -C checkout bash -ec "$(head -n -1 "$1")"
-  expect 0 env -C checkout bash -ec "$(tail -n 1 "$1")"
-  grep -A1 -m1 'name="hash".*<failure' checkout/build/myelin-results/report.xml | grep -q '^hash: slower by'
-}
+junit_has_the_failure() { grep -A1 -m1 'name="hash".*<failure' checkout/build/myelin-results/report.xml | grep -q '^hash: slower by'; }
 
 test_the_recipe_for_gitlab() {
-  hosted
-  $python -c 'import sys, yaml
-job = yaml.safe_load(sys.stdin)["performance"]
-print(*(f"export {name}={value}" for name, value in job["variables"].items()), *job["script"], "true", sep="\n")' \
-    <"$SOURCE/ci/recipes/gitlab-ci.yml" >steps
-  CI_PROJECT_DIR=$PWD/checkout CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git -C src rev-parse main) recipe steps
+  needs gle
+  with_submodule
+  cp "$SOURCE/ci/recipes/gitlab-ci.yml" checkout/.gitlab-ci.yml
+  expect 1 gle --chdir checkout --ignore-docker --var CI_PIPELINE_SOURCE=merge_request_event \
+    --var "CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git -C src rev-parse main)" performance
+  junit_has_the_failure
 }
 
+# Its last step runs after the others, whatever they do.
 test_the_recipe_for_jenkins() {
-  hosted
+  with_submodule
   sed -n "s/^ *sh '\(.*\)'$/\1/p" "$SOURCE/ci/recipes/Jenkinsfile" >steps
-  WORKSPACE_TMP=$PWD/temp CHANGE_TARGET=main recipe steps
+  export WORKSPACE_TMP=$PWD/temp CHANGE_TARGET=main
+  unwatched_expect 8 env -C checkout bash -ec "$(head -n -1 steps)"
+  expect 0 env -C checkout bash -ec "$(tail -n 1 steps)"
+  junit_has_the_failure
 }
 
 run_tests "$@"
