@@ -1,19 +1,21 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 set(CMAKE_C_STANDARD 11)
 add_compile_definitions(_GNU_SOURCE)
 
-file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.c)
-add_executable(unit_tests ${unit_sources})
-target_include_directories(unit_tests PRIVATE unit "${PROJECT_SOURCE_DIR}/src")
-target_compile_definitions(unit_tests PRIVATE
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" FAKES_DIR="${CMAKE_CURRENT_BINARY_DIR}/fakes")
-target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE myelin_core transformer PkgConfig::CRITERION)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+  file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.c)
+  add_executable(unit_tests ${unit_sources})
+  target_include_directories(unit_tests PRIVATE unit "${PROJECT_SOURCE_DIR}/src")
+  target_compile_definitions(unit_tests PRIVATE
+    SOURCE_DIR="${PROJECT_SOURCE_DIR}" FAKES_DIR="${CMAKE_CURRENT_BINARY_DIR}/fakes")
+  target_compile_options(unit_tests PRIVATE -O0)
+  target_link_libraries(unit_tests PRIVATE myelin_core transformer PkgConfig::CRITERION)
+  add_subdirectory(headers)
+endif()
 
 add_subdirectory(fakes)
 add_subdirectory(fuzz)
-add_subdirectory(headers)
 
 enable_language(CXX)
 find_package(Threads REQUIRED)

@@ -83,7 +83,7 @@ fake_gpu() {
 scripted_clock() {
   # LD_PRELOAD takes no path with a space.
   ln -sf "$PROGRAMS/librunner_clock.so" "$OUTPUT.clock"
-  export LD_PRELOAD=$OUTPUT.clock
+  export LD_PRELOAD=${RUNNER_CLOCK:-$OUTPUT.clock}
 }
 
 # real_clock: for a test that waits for one of the runner's timeouts.

@@ -80,7 +80,7 @@ test_the_conda_recipe() {
   needs rattler-build
   real_clock
   CJSON_SOURCE=$SOURCES/cjson expect 0 rattler-build build --recipe "$SOURCE/packaging/conda" --channel conda-forge --output-dir ~/channel
-  says "sysroot_linux-64 │ 2.28"
+  says "__glibc >=2.28,"
   expect 0 micromamba create --yes --prefix ~/env --channel ~/channel --channel conda-forge myelin
   slower_by_edit
   PATH=~/env/bin:$PATH expect 0 cmake -S src -B build -DCMAKE_BUILD_TYPE=Release
@@ -117,6 +117,7 @@ test_the_vcpkg_port() {
   expect 0 cmake -S src -B ~/build -G Ninja -DCMAKE_BUILD_TYPE=Release --toolchain ~/vcpkg/scripts/buildsystems/vcpkg.cmake \
     "-DVCPKG_OVERLAY_PORTS=$SOURCE/packaging/vcpkg"
   says "myelin[core]:x64-linux -> $(myelin --version | cut -d' ' -f2)"
+  never_says "post-build check"
   expect 0 cmake --build ~/build
   catches_it ~/build
 }
