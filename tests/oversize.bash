@@ -13,6 +13,9 @@ one_gate() { echo "{version: 1, gates: {g: {$1}}}" >c.yaml; }
 oversize_contracts() {
   head -c 1048577 /dev/zero | tr '\0' '#' >c.yaml
   "$1" "contract over 1 MiB" "limit of 1 MiB" check c.yaml
+  cp c.yaml myelin.yaml
+  "$1" "myelin.yaml over 1 MiB" "limit of 1 MiB" diff
+  rm myelin.yaml
   head -c 1000000 /dev/zero | tr '\0' '[' >c.yaml
   "$1" "contract over 32 levels" "limit of 32 levels" check c.yaml
   local level
@@ -48,6 +51,8 @@ oversize_counts() {
   "$1" "manifest over 100,000 cases" "limit of 100000" report big
   rows 100001 '{"context": {}, "benchmarks": [' '{"name": "c%d", "run_name": "c%d", "real_time": 1}' ']}' >big
   "$1" "Google Benchmark file over 100,000 cases" "limit of 100000" report big
+  { echo name,iterations,real_time,cpu_time,time_unit && seq -f c%g,1,1,1,ns 100001; } >big
+  "$1" "Google Benchmark CSV over 100,000 cases" "limit of 100000" report big
   { echo commit,case,value && seq -f a,c%g,1 100001; } >big
   "$1" "history over 100,000 series" "limit of 100000" history show --from big
   one_gate 'kind: layer_kernels, layers: "{0..999}.{0..100}", map: {a: k}'

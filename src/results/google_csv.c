@@ -5,15 +5,17 @@
 #include "util/text.h"
 
 #include <string.h>
+#include <strings.h>
 
 const char *google_csv_find(buffer text)
 {
     for (const char *line = text.bytes; line; line = strchr(line, '\n')) {
         line += *line == '\n';
         const char *name = line + (*line == '"');
-        if (text_starts(name, "name") && strchr(",;\t\"", name[strlen("name")]) &&
-            text_starts(name + strlen("name") + strspn(name + strlen("name"), ",;\t\""),
-                        "iterations"))
+        if (strncasecmp(name, "name", strlen("name")))
+            continue;
+        const char *gap = name + strlen("name"), *next = gap + strspn(gap, ",;\t\"");
+        if (next > gap && !strncasecmp(next, "iterations", strlen("iterations")))
             return line;
     }
     return NULL;
@@ -28,7 +30,9 @@ static bool add_row(pool *memory, strings heads, const csv_reader *row, cJSON *r
         double number = 0;
         if (!*cell)
             continue;
-        if (strings_have(STRINGS("name", "time_unit", "label", "error_message"), head))
+        if (text_is(head, "time_unit"))
+            json_put_text(made, head, text_lower(pool_copy(memory, cell)));
+        else if (strings_have(STRINGS("name", "label", "error_message"), head))
             json_put_text(made, head, cell);
         else if (text_is(head, "error_occurred"))
             /* It says false for a case that was skipped with a message. */
@@ -57,8 +61,17 @@ cJSON *google_csv_read(pool *memory, const char *path, buffer text, fault *error
     strings heads = {0};
     if (!csv_next(&reader, error))
         return NULL;
-    EACH (cell, reader.cells)
-        PUSH(memory, heads, pool_copy(memory, *cell));
+    /* The columns of counters follow the library's own, and are named as the user has spelt them.
+     */
+    strings fixed =
+        STRINGS("name", "iterations", "real_time", "cpu_time", "time_unit", "bytes_per_second",
+                "items_per_second", "label", "error_occurred", "error_message");
+    EACH (cell, reader.cells) {
+        const char *lower = text_lower(pool_copy(memory, *cell));
+        PUSH(memory, heads,
+             strings_have(fixed, lower) && !strings_have(heads, lower) ? lower
+                                                                       : pool_copy(memory, *cell));
+    }
     cJSON *document = json_own(memory, cJSON_CreateObject()), *rows = cJSON_CreateArray();
     json_put(document, "context", cJSON_CreateObject());
     json_put(document, "benchmarks", rows);

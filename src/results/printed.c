@@ -4,6 +4,7 @@
 #include "results/printed_number.h"
 #include "util/names.h"
 #include "util/text.h"
+#include "util/utf8.h"
 
 #include <math.h>
 #include <string.h>
@@ -207,7 +208,7 @@ static bool take_lines(reader *self, progress *states, size_t count, buffer text
     char both[2 * LONGEST_LINE + 2] = "";
     size_t before = 0;
     /* A program that redraws its line ends it with CR. */
-    for (const char *at = text.bytes; at < text.bytes + text.size;) {
+    for (const char *at = text.bytes + utf8_mark(text.bytes); at < text.bytes + text.size;) {
         size_t length = strcspn(at, "\r\n");
         if (length && length <= LONGEST_LINE) {
             both[before] = '\n';

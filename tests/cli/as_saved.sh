@@ -100,6 +100,25 @@ s/1(.)0\.5/1.\105e2/
 END
 }
 
+test_other_tools_files_and_printed_timings() {
+  local script file
+  cp "$SOURCE"/tests/fuzz/corpus/{foreign/google.csv,printed/catch2.xml} .
+  printf '%s\n' 'parse: 12.5 ms' 'sort: 2.5 ms' >printed
+  contract "read: {pattern: '^([a-z]+): ([0-9.]+) [msMS]+$', unit: ms}"
+  read_all() {
+    for file in google.csv catch2.xml; do myelin report $file --format csv; done
+    myelin run -n 8 --harness text --contract c.yaml --json -- cat printed | jq -c '.cases[] | [.name, .median_us]'
+  }
+  read_all >clean
+  grep -qF '["parse",12500]' clean
+  mkdir saved
+  for script in 's/$/\r/' '1s/^/\xEF\xBB\xBF/' 's/$/\n/' 's/ ms$/ MS/; /^name,/s/[a-z_]+,/\U&/g; s/,ns,/,NS,/'; do
+    for file in google.csv catch2.xml printed c.yaml; do sed -E "$script" $file >saved/$file; done
+    (cd saved && read_all) >result 2>&1 || true
+    diff clean result || fail "another result after: $script"
+  done
+}
+
 test_what_is_ambiguous_or_forbidden_names_its_cause() {
   local file script message
   while IFS='|' read -r file script message; do

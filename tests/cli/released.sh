@@ -84,4 +84,17 @@ test_the_results_and_the_history_of_0_2() {
   holds "$OUTPUT" 'first(.series[] | select(.name == "speed/scalar")).steps[0].relative_delta > 1'
 }
 
+test_the_results_the_shards_and_the_history_of_0_3() {
+  local kept=$released/0.3/files
+  expect 0 myelin report "$kept/results"
+  says "myelin: 5 passed" "unused (work.c:12)" "(accepted: only the documents have any)" "emulated as the T4" "fill 1 16 0 8 0 0"
+  expect 0 myelin report "$kept/shards" --shards 2
+  says "the geometric mean of 2 cases"
+  expect 1 myelin report "$kept/shards/1" --shards 2
+  git init -q -b main repo
+  git -C repo fast-import --quiet <"$kept/history.fast-export"
+  expect 0 env -C repo "$MYELIN" history show --format csv --output ../shown
+  cmp shown "$kept/history.csv"
+}
+
 run_tests "$@"

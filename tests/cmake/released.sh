@@ -92,26 +92,6 @@ test_a_program_that_keeps_state_and_prints_headings() {
   holds $results/tool.comparison.json '.cases[0] | .name == "a/convert" and .relative_delta > 3.9 and .relative_delta < 4.1'
 }
 
-test_the_names_of_the_emulator() {
-  needs_toolkit
-  project 'CXX CUDA' 'find_package(Myelin REQUIRED)' 'add_executable(app k.cu)' 'myelin_add_emulated(plain TARGET app GPU T4)' \
-    "myelin_add_gates(own CONTRACT gates.yaml DEFINE PROGRAM=\$<TARGET_FILE:app>)"
-  cuda src/k.cu '__global__ void k(float *x) { x[threadIdx.x] = 1; }' 'int main() { float *x; cudaMalloc(&x, 128); k<<<1, 32>>>(x); }'
-  # shellcheck disable=SC2016
-  printf '%s\n' 'version: 1' 'gates: {g: {kind: emulated, command: ["${PROGRAM}"], folder: ., gpu: a100, contract: c.yaml}}' >src/gates.yaml
-  (cd src && contract 'run: {instruction_limit: 1000}' 'metrics: {store_sectors: {relative: 0%, ceiling: 4}}')
-  commit src
-  real_clock
-  configure
-  build
-  expect 0 ctest --test-dir build -L gate --no-tests=error --output-on-failure
-  holds $results/own.g.gate.json '.outcome == "passed" and .gpu == "A100"'
-  expect 0 env -C src "$MYELIN" history add "$PWD/$results"
-  sed -i 's/= 1; }/= 2; }/' src/k.cu
-  expect 0 env -C src "$MYELIN" diff --strict --build "$PWD/build"
-  says "gate.plain.emulated: passed" "gate.own.g: passed"
-}
-
 test_a_project_for_0_2_builds_runs_and_accepts() {
   needs valgrind
   cp -r "$released/0.2/consumer" src
@@ -133,6 +113,41 @@ test_a_project_for_0_2_builds_runs_and_accepts() {
   says '"scalar": {budget: {relative:'
   git -C src tag v1
   expect 77 myelin history check --build build
+}
+
+test_a_project_for_0_3_runs_paired_and_its_myelin_yaml_counts() {
+  cp -r "$released/0.3/consumer" src
+  cp "$released/0.3/files/shipped.gate.json" src
+  commit src
+  local kernels=OFF
+  if (needs_toolkit); then kernels=ON; fi
+  real_clock
+  configure -DWITH_KERNELS=$kernels
+  build
+  expect 0 ctest --test-dir build -L 'bench|gate' --no-tests=error --output-on-failure
+  expect 0 env -C src "$MYELIN" history add "$PWD/$results"
+  [[ $kernels == OFF ]] || holds $results/own.shipped.gate.json '.outcome == "passed" and .against == "the baseline" and .kernels[0].change != "new"'
+  sed -i 's/value + 1/value + 2/' src/work.c
+  sed -i 's/= 1;/= 2;/' src/app.cu
+  echo pinned==1 >src/requirements.txt
+  commit src
+  expect 0 env -C src "$MYELIN" diff HEAD~ --strict --build "$PWD/build"
+  says "csv/convert" "budget.overall of 900%" "no case ran 1 changed function" "accepted: only the documents have any"
+  test -d build/myelin-base/*/source/prepared
+  [[ $kernels == OFF ]] || says "gate.plain.emulated: passed" "gate.own.run: passed" "emulated as the A100"
+}
+
+test_a_project_for_0_3_with_its_own_build_line() {
+  cp -r "$released/0.3/consumer" src
+  cp src/{made/,}myelin.yaml
+  echo /speed >src/.gitignore
+  commit src
+  sed -i 's/value + 1/value + 2/' src/work.c
+  expect 0 cmake --install "$BUILD" --prefix ~/myelin
+  real_clock
+  unwatched_expect 0 env -C src ~/myelin/bin/myelin diff --strict
+  says "mixed/steps=2000" "gate.project.stream: passed"
+  never_says "steps=4000"
 }
 
 test_every_public_name_is_in_some_consumer() {

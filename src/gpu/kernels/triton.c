@@ -10,13 +10,18 @@
 static const char *signature_in(pool *memory, const char *code)
 {
     const char *start = strstr(code, "tt.func public");
-    char *line = start ? pool_slice(memory, start, strcspn(start, "\n")) : pool_copy(memory, "");
-    for (char *at; (at = strstr(line, " loc("));) {
-        char *end = at + strlen(" loc(");
-        for (int depth = 1; *end && depth; end++)
-            depth += (*end == '(') - (*end == ')');
-        memmove(at, end, strlen(end) + 1);
+    char *line = start ? pool_slice(memory, start, strcspn(start, "\r\n")) : pool_copy(memory, "");
+    char *kept = line;
+    for (const char *at = line; *at;) {
+        if (!text_starts(at, " loc(")) {
+            *kept++ = *at++;
+            continue;
+        }
+        at += strlen(" loc(");
+        for (int depth = 1; *at && depth; at++)
+            depth += (*at == '(') - (*at == ')');
     }
+    *kept = '\0';
     return line;
 }
 
@@ -25,7 +30,7 @@ static const char *signature_in(pool *memory, const char *code)
 static void add_code_traits(pool *memory, const char *code, strings *traits)
 {
     static const char *const starts[][2] = {
-        {"tensor<", " )\n"}, {"arith.constant ", ":\n"}, {" = ", " (\n"}};
+        {"tensor<", " )\r\n"}, {"arith.constant ", ":\r\n"}, {" = ", " (\r\n"}};
     pool *scratch = pool_new();
     strings found = {0};
     PUSH(scratch, found, signature_in(scratch, code));

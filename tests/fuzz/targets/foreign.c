@@ -1,4 +1,4 @@
-/* The files of Google Benchmark, NVBench and hyperfine. */
+/* The files of Google Benchmark, as JSON or CSV, and of NVBench and hyperfine. */
 #include "support.h"
 
 bool fuzz(pool *memory, buffer input)

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer VERSION 3.0 LANGUAGES C)
+find_package(Myelin 0.3 REQUIRED)
+
+add_library(work work.c)
+myelin_add_benchmark(speed SOURCES cases.c LIBRARIES work CONTRACT budgets.yaml)
+myelin_add_benchmark(printed COMMAND cat "${CMAKE_CURRENT_SOURCE_DIR}/corpus/printed" HARNESS text CONTRACT read.yaml)
+
+if(WITH_KERNELS)
+  set(CMAKE_CUDA_ARCHITECTURES 86)
+  enable_language(CUDA)
+  add_executable(app app.cu)
+  myelin_add_emulated(plain TARGET app ARGS 64 GPU T4 CONTRACT counts.yaml LABELS quick)
+  myelin_add_gates(own CONTRACT gates.yaml DEFINE "PROGRAM=$<TARGET_FILE:app>")
+endif()
