@@ -34,7 +34,7 @@ test_the_archives_runner_names_the_guilty_function() {
 }
 
 # Without binfmt, each program is started through a script.
-test_the_runner_for_aarch64_pairs_two_programs() {
+test_the_packaged_runner_for_aarch64_pairs_two_programs() {
   local side qemu=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
   tar -xf "$PACKAGES"/myelin-*-aarch64.tar.gz --strip-components 1
   real_clock

@@ -1,4 +1,8 @@
-/* Samples the stacks of a case's two sides, in processes that take turns. */
+/* Samples the stacks of a case's two sides, in processes that take turns.
+ *
+ * A preloaded library records each thread's stack about every 60 us, inside the timed loop only,
+ * which needs no privileges. A function's time is its share of the samples times the verdict's
+ * own measurement, so a machine that changes speed meanwhile does not matter. */
 #pragma once
 
 #include "measure/drivers/driver.h"

@@ -1,4 +1,9 @@
-/* Counts that can stand in for the clock, in a process that is not being timed. */
+/* Counts that can stand in for the clock, in a process that is not being timed.
+ *
+ * After one iteration, a loop is counted in windows of 1, 2, 4 and more. It stops once a window
+ * is as wide as run.warmup and has taken 1.5 ms or four million instructions, at 65,536
+ * iterations, or after a quarter of run.time_limit. Two runs are compared in the widest window
+ * that both reached, so that the verdict does not depend on their speed. */
 #pragma once
 
 #include "harness/common/symbols.h"

@@ -1,4 +1,10 @@
-/* One figure over many commits, and the steps and the drift that it shows. */
+/* One figure over many commits, and the steps and the drift that it shows.
+ *
+ * It works on logarithms. A partition of the differences between neighbours gives each stretch
+ * its own noise. A second finds the levels, under a loss that is capped so that spikes count
+ * little. Levels are then joined wherever one ramp fits them better. Where the noise changes, a
+ * change of level counts only if it is the larger of the two, and where filled values meet
+ * recorded ones a step has to be 10%. */
 #pragma once
 
 #include "results/series.h"

@@ -1,6 +1,24 @@
 /* Measures two programs in alternation, so that whatever the machine does, it does to both. The
  * unit of evidence is a fresh pair of processes, because each process has a bias of its own. Each
- * link layout has one too, so a close verdict is confirmed with a fresh layout as the unit. */
+ * link layout has one too, so a close verdict is confirmed with a fresh layout as the unit.
+ *
+ * A pair's estimate is the median of its batches' log ratios, and a case's is the median of its
+ * units'. Each of these sources of error has its remedy:
+ * - Paths and the environment move the heap and the stack, which can change a loop's speed by a
+ *   third. They are drawn anew for each pair; see accidents.h.
+ * - A slowdown can come and go with the neighbours' work, so the pairs of a case that passes by
+ *   less than 8% are spread over a second.
+ * - Time in which another program had the CPU is left out, unless the case sleeps or has
+ *   threads.
+ * - Rare slow calls show in the totals of pairs that run for 30 ms without a break, and slow
+ *   processes in the sum over all pairs; see stats/totals.h. A stall that does not come again
+ *   within 32 pairs is put down to the machine.
+ * - Each side evicts the other's data, and refilling costs both the same, which waters a
+ *   slowdown down. So as many batches as it takes to get back to speed run untimed after each
+ *   switch. Huge pages narrowed the spread only a little, and change what is measured.
+ * - Most noise is between batches, so a case that stays open or has a costly set-up runs more of
+ *   them in each pair.
+ * - A threaded case is not pinned. It has batches of 4 ms, and the waiting side gets SIGSTOP. */
 #pragma once
 
 #include "measure/impact.h"

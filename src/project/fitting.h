@@ -1,4 +1,9 @@
-/* Decides which objects of a donor are just what a commit would compile. */
+/* Decides which objects of a donor are just what a commit would compile.
+ *
+ * The whole command has to be the same, and so has every file that the compiler read. If the
+ * change adds or removes a file, edits one that CMake reads, or generates code, so has the
+ * preprocessor's output, which can't be shown for CUDA. An object with a path into the checkout,
+ * a precompiled header, a profile or an .incbin never fits. */
 #pragma once
 
 #include "project/donor.h"

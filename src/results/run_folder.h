@@ -1,5 +1,10 @@
 /* The folder that one ctest run's tests share. It has the run's id, and a marker for each test
- * that started, so that an old result never passes for new and a lost one is missed. */
+ * that started, so that an old result never passes for new and a lost one is missed.
+ *
+ * Hidden files there are for this machine alone: `.store` files tell `accept` where each
+ * baseline goes, `.runner` has the runner's path, `.plan.json` has the plan, and `.owner` and
+ * `.lock` make two ctests take turns. The folder may come from a fork, so only regular files
+ * inside it are read. */
 #pragma once
 
 #include "contract/shard.h"

@@ -57,7 +57,7 @@ END
   values '.["makes allocations"] == null'
 }
 
-test_what_hides_allocations_is_named_and_never_counts_as_none() {
+test_what_hides_allocations_is_named_and_never_counts_as_none() { # native
   cat >other.c <<'END'
 #include <stddef.h>
 void *__libc_malloc(size_t);
@@ -81,7 +81,7 @@ END
   says "its loop starts other processes"
 }
 
-test_a_peak_is_of_one_case_and_a_larger_buffer_fails() {
+test_a_peak_is_of_one_case_and_a_larger_buffer_fails() { # native
   counted old
   counted new -DEXTRA=1
   contract 'metrics: {peak_memory: {relative: 5%}}'

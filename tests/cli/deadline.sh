@@ -14,7 +14,7 @@ suite() {
 }
 pattern="read: {pattern: '^(.+): ([0-9]+) ms', unit: ms}"
 
-test_the_suites_limit_holds_and_names_what_it_did_not_reach() {
+test_the_suites_limit_holds_and_names_what_it_did_not_reach() { # native
   sides twofaced
   contract 'run: {suite_time_limit: 20s}' 'cases: {resized: {dims: {n: ['"$(seq -s, 1000 1999)"']}}}'
   local run=(myelin run --contract c.yaml --filter resized)

@@ -161,7 +161,7 @@ test_the_probe_lists_what_is_usable() {
   same "$(wc -l <"$OUTPUT")" 1
 }
 
-test_vulkan_is_probed_for_real_and_software_is_no_gpu() {
+test_vulkan_is_probed_for_real_and_software_is_no_gpu() { # native
   # Mesa keeps memory until exit.
   export ASAN_OPTIONS=detect_leaks=0 CUDA_VISIBLE_DEVICES='' XDG_RUNTIME_DIR=$PWD
   VK_ICD_FILENAMES=$(compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' | head -n 1 || true)

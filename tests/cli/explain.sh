@@ -30,7 +30,7 @@ accounts_for_it() {
     | .[0] > 0.6 and .[0] < 1.4 and all(.[1:][]; fabs < 0.4)'
 }
 
-test_the_edited_function_of_a_shared_library_is_named_without_debugging_data() {
+test_the_edited_function_of_a_shared_library_is_named_without_debugging_data() { # native
   side old
   side new -DSTEPS=24000
   judged 1 plain

@@ -14,7 +14,7 @@ test_a_google_program_is_relaunched_for_each_case() {
   expect 2 myelin run --harness google -- true
 }
 
-test_google_sides_share_a_cpu_only_where_cpu_time_is_their_time() {
+test_google_sides_share_a_cpu_only_where_cpu_time_is_their_time() { # native
   cp "$PROGRAMS/google_sides" old
   cp old new
   echo >>new

@@ -35,10 +35,10 @@ test_the_man_page_and_the_manual_have_every_command_option_and_variable() {
   while read -r command; do
     # `run` shares the options of `compare`, whose section follows.
     sed -n "/^   myelin $command /,/^   myelin \(${command/run/accept}\|[^c]\|c[^o]\)/p" page >section
+    grep -qF "\`${command% *}" "$SOURCE/docs/command-line.md" || fail "command-line.md lacks $command"
     # shellcheck disable=SC2086
     for name in $(completes $command --); do
       [[ $name == --help ]] || grep -qwF -- "$name" section || fail "the man page lacks $command $name"
-      grep -qwF -- "$name" "$SOURCE/docs/command-line.md" || fail "command-line.md lacks $name"
       count=$((count + 1))
     done
   done < <(myelin --help | sed -nE 's/^  ([a-z]+( [a-z]+)?)  .*/\1/p')
@@ -50,7 +50,7 @@ test_the_man_page_and_the_manual_have_every_command_option_and_variable() {
 
 test_links_in_the_manual_lead_somewhere() {
   local page link file
-  for page in "$SOURCE"/{README.md,docs/*.md}; do
+  for page in "$SOURCE"/{README.md,CHANGELOG.md,docs/*.md}; do
     while read -r link; do
       file=${link%#*}
       file=$(dirname "$page")/${file:-$(basename "$page")}

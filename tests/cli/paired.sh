@@ -13,7 +13,7 @@ paired() {
   expect "$1" myelin run --contract c.yaml --enforce-budget "${@:2}" --against ./old -- ./new
 }
 
-test_a_slower_case_fails_alone_with_its_interval() {
+test_a_slower_case_fails_alone_with_its_interval() { # native
   paired 1 --filter same --filter slower
   says "slower: slower by +" "pairs of processes), over the budget of 60%" "same: kernel_variant: scalar -> avx2"
   holds $comparison '.paired and .budget.min_absolute_us == 0 and [.cases[].class] == ["pass", "fail"]
@@ -61,13 +61,13 @@ test_a_case_that_one_side_cannot_run_is_named() {
   says "workload_metadata_mismatch" "input_dimensions.n: 200 -> 100"
 }
 
-test_rare_calls_that_dominate_the_total_fail() {
+test_rare_calls_that_dominate_the_total_fail() { # native
   paired 1 --filter rarely_slower
   says "in total, as some iterations or processes have become much slower"
   holds $comparison '.cases[0].by_total'
 }
 
-test_copies_get_a_short_look_that_still_sees_a_slowdown() {
+test_copies_get_a_short_look_that_still_sees_a_slowdown() { # native
   cp "$PROGRAMS/twofaced" new
   paired 1 --filter same --filter slower
   says "only a short look"

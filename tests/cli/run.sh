@@ -32,7 +32,7 @@ test_a_slow_starter_serves_every_case_from_one_process() {
   same "$(cut -d' ' -f2 trace | uniq -c | awk '{print $1}' | xargs)" "2 2"
 }
 
-test_only_single_threaded_cases_are_pinned() {
+test_only_single_threaded_cases_are_pinned() { # native
   TRACE=trace expect 0 myelin run -n 4 --filter work --filter threaded -- "$steady"
   holds $manifest '[.cases[].pinned] == [true, false]'
   same "$(awk '{print $1, $4}' trace | sort -u | xargs)" "threaded $(nproc) work 1"

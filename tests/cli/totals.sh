@@ -105,7 +105,7 @@ test_a_loop_with_company_or_that_counts_its_cpus_is_not_pinned() { # plain
   holds $manifest '[.cases[] | [.name, .pinned, .threaded]] == [["shared_log", true, false], ["counts_cpus", false, false]]'
 }
 
-test_a_launch_is_pinned_only_if_a_trial_shows_it_solitary() {
+test_a_launch_is_pinned_only_if_a_trial_shows_it_solitary() { # native
   local print='spend(1000000); puts("took 1 ms")' harness name
   program solitary "$print"
   program threads "pthread_t t; pthread_create(&t, 0, idle, 0); pthread_join(t, 0); for (volatile long i = 0; i < 20000000; i++); $print"

@@ -1,20 +1,18 @@
 #!/usr/bin/env bash
-# The examples in the README, the getting-started page and the recipe for Make, as they are printed there.
+# The examples in the README, the page on optimising and the recipe for Make, as they are printed there.
 source "$(dirname "$0")/consumer.bash"
 source "$(dirname "$0")/../cuda.bash"
 
 # follow: reads Markdown. A block of code goes to the file that the paragraph before it starts with,
-# and each line of a block of shell is run, and has to fail if it ends in "# fails".
+# and each line of a block of shell is run.
 follow() {
-  local line file kind="" code
+  local line file kind=""
   while IFS= read -r line; do
     if [[ $line == '```'* ]]; then
       kind=${line#'```'}
       [[ ! $kind || $kind == sh ]] || : >"$file"
     elif [[ $kind == sh ]]; then
-      code=0
-      [[ $line != *'# fails' ]] || code=8
-      expect $code bash -c "$line" </dev/null
+      expect 0 bash -c "$line" </dev/null
       cat "$OUTPUT" >>../transcript
     elif [[ $kind ]]; then
       echo "$line" >>"$file"
@@ -27,6 +25,7 @@ follow() {
 
 installed() {
   expect 0 cmake --install "$BUILD" --prefix ~/.local
+  PATH=~/.local/bin:$PATH
   mkdir project
   cd project
 }
@@ -51,51 +50,46 @@ test_the_readmes_first_screen() {
   commit .
   sed -i s/10000/40000/ google.cpp
   [[ $kernels ]] || scale k.cu 0.1
-  expect 8 bash -ec "$(block sh README.md)"
+  expect 1 env myelin diff main --strict
   says "work: slower by"
   [[ $kernels ]] || says "[fp64]"
+  expect 8 bash -ec "$(block sh docs/ci.md)"
+  says "work: slower by"
 }
 
 test_the_readmes_contract() {
-  block yaml README.md >perf.yaml
+  grep -B2 '^read:' "$SOURCE/README.md" >perf.yaml
   expect 0 myelin run --harness text --contract perf.yaml -- echo 'parse: 512.3 MB/s'
   says "measured parse - 512.3 MB/s"
 }
 
-test_the_readme() { # portable
-  installed
-  sed -n '/^## In your project/,/^## [^I]/p' "$SOURCE/README.md" >../page
-  # shellcheck disable=SC2016
-  (($(sed -n '/^```/,/^```/p' ../page | grep -cv '^```') < 29))
-  follow <../page
-  says "recorded" "speed: "
-  holds build/myelin-results/speed.comparison.json '.cases[0].name == "hash"'
-}
-
 test_the_recipe_for_make() {
   installed
-  export PATH=~/.local/bin:$PATH
   project C
   mv src/bench.c src/speed.c
-  block make docs/other-builds.md >src/Makefile
-  block yaml docs/other-builds.md >src/myelin.yaml
+  block make docs/cmake.md >src/Makefile
+  block yaml docs/cmake.md >src/myelin.yaml
   today_writes project/src/speed
   commit src
   set_work 40000
-  expect 1 env -C src bash -ec "$(block sh docs/other-builds.md)"
+  expect 1 env -C src bash -ec "$(block sh docs/cmake.md)"
   says "hash: slower by"
   export PKG_CONFIG_PATH=~/.local/lib/pkgconfig
   same "$(pkg-config --modversion myelin)" "$("$(pkg-config --variable runner myelin)" --version | cut -d' ' -f2)"
 }
 
-test_getting_started() {
+test_optimising_a_function_and_keeping_a_baseline() { # portable
   installed
   # Both versions of the function get their time from the scripted clock.
   scripted_chain >chain.h
-  sed -E 's/^#include <std(def|io).h>/&\n#include "chain.h"/; s/size_t words = 0;/& spend(20 * size);/; s/char pair.3.;/& spend(2000);/' \
-    "$SOURCE/docs/getting-started.md" >../page
+  sed -E 's/^#include <std(def|io).h>/&\n#include "chain.h"/; s/size_t words = 0;/& spend(20 * size);/; s/char pair.3.;/& spend(200);/' \
+    "$SOURCE/docs/optimising.md" | sed '/^## /,$d' >../page
   follow <../page
-  says "ran, with nothing to compare" "got a paired run against its commit" "count/size=262144: slower by"
+  says "faster: speed/count -"
+  commit .
+  build
+  sed -n '/^## Stored baselines/,/^On /p' "$SOURCE/docs/verdicts.md" | follow
+  holds build/myelin-results/speed.comparison.json '.outcome == "passed" and .enforced and (.paired | not)'
 }
 
 run_tests "$@"

@@ -133,7 +133,7 @@ test_a_project_for_0_3_runs_paired_and_its_myelin_yaml_counts() {
   commit src
   expect 0 env -C src "$MYELIN" diff HEAD~ --strict --build "$PWD/build"
   says "csv/convert" "budget.overall of 900%" "no case ran 1 changed function" "accepted: only the documents have any"
-  test -d build/myelin-base/*/source/prepared
+  test -d build/myelin-base/*/tree/src/prepared
   [[ $kernels == OFF ]] || says "gate.plain.emulated: passed" "gate.own.run: passed" "emulated as the A100"
 }
 

@@ -63,6 +63,14 @@ test_the_manuals_workflow_installs_myelin_and_fails_a_slowdown() {
   says "ci/install: myelin is in" "::error file=bench.c,line=3,title=speed::hash: slower by" "| **fail** | hash |"
 }
 
+test_the_readmes_workflow() {
+  hosted
+  # shellcheck disable=SC2016
+  sed -n '/^```yaml/,/^```$/{/^```$/q; /^```/!p}' "$SOURCE/README.md" >manual.yml
+  workflow 1 manual.yml pull_request slow
+  says "hash: slower by"
+}
+
 test_arguments_for_cmake_stay_text_and_a_build_of_ones_own_is_left_alone() {
   # shellcheck disable=SC2016
   hosted 'message(STATUS "the word is <${WORD}>")'

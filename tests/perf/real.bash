@@ -78,13 +78,13 @@ moved() {
     -- "$real/moved-${shifts[(trial + 2) % 4]}" | classes
 }
 
-# The README's project and commands, with a fresh baseline for every tenth run.
+# The manual's project, with a fresh baseline for every tenth run.
 stored() {
   if [[ ! -d demo ]]; then
     mkdir demo
     # shellcheck disable=SC2016
-    awk '/^`(CMakeLists.txt|speed.c)`:/ { gsub(/[`:]/, ""); file = "demo/" $0 }
-      /^```/ && file { if (inside) file = ""; inside = !inside; next } inside { print >file }' "$SOURCE/README.md"
+    awk '/^`(CMakeLists.txt|bench.c|count.c)` / { file = "demo/" substr($1, 2, length($1) - 2) }
+      /^```/ && file { if (inside) { close(file); file = "" } inside = !inside; next } inside { print >file }' "$SOURCE/docs/optimising.md"
     git -C demo init -q
     git -C demo add .
     git -C demo -c user.name=perf -c user.email=perf@example.invalid commit -qm demo

@@ -1,4 +1,8 @@
-/* Measures what this machine can do. */
+/* Measures what this machine can do.
+ *
+ * A CPU runs independent multiply-adds, and loads from a buffer of eight times its last cache,
+ * up to 1 GiB, on one thread and on all. The best round counts. A GPU runs multiply-adds and a
+ * copy, whose bytes count as read plus written. */
 #pragma once
 
 #include "gpu/platform/gpu.h"

@@ -1,4 +1,8 @@
-/* One PTX file, and what the built-in check makes of it. */
+/* One PTX file, and what the built-in check makes of it.
+ *
+ * The check looks at structure, and not at instructions: plain ASCII, real .version and .target
+ * directives, braces that nest, unique functions, and declared labels and registers. It can't
+ * see a cut that falls between two functions. */
 #pragma once
 
 #include "gpu/ptx/occupancy.h"

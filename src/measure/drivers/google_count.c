@@ -2,7 +2,12 @@
  *
  * The harness adds up what that clock shows in the timed parts of each run of the loop. A launch
  * has one run that warms up, then runs of 1, 10, 100 iterations until one seems long enough, and
- * then repetitions of that one. A leap of the clock ends each of the first two phases. */
+ * then repetitions of that one. A leap of the clock ends each of the first two phases.
+ *
+ * The figure is the difference between ten iterations and one, which leaves out what a process
+ * does only once. A case that fixes its iterations, uses another clock or pauses often is
+ * counted in one run, and shares out the cost of entering its loop. Before version 1.6.2 the
+ * library can't warm up, so a case with one repetition or only aggregates is then refused. */
 #include "measure/drivers/google_plan.h"
 
 #include "harness/common/wire.h"
