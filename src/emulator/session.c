@@ -1,6 +1,7 @@
 #include "emulator/session.h"
 
 #include "emulator/answers.h"
+#include "gpu/ptx/toolkit.h"
 #include "harness/common/clock.h"
 #include "os/preload.h"
 #include "util/text.h"
@@ -64,7 +65,8 @@ static bool run_with(const session_request *request, pool *held, session_result 
     plan.reads = READ_SOCKET;
     plan.socket_variable = SOCKET_VARIABLE;
     uint8_t *span = preload_share(held, MEMORY_SPAN, MEMORY_VARIABLE, &plan, error);
-    if (!span || !preload_add(held, PRELOAD_CUDA, &plan, error))
+    if (!span || !preload_add(held, PRELOAD_CUDA, &plan, error) ||
+        !toolkit_offer_nvml(held, workbench_path(request->bench, ".stubs"), &plan, error))
         return false;
     /* AddressSanitizer otherwise refuses to start behind another library. */
     const char *options = getenv("ASAN_OPTIONS");

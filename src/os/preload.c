@@ -11,8 +11,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PRELOAD "LD_PRELOAD="
-
 __asm__(".pushsection .rodata\n"
         "counter_start: .incbin \"myelin-counter.so\"\n"
         "sampler_start: .incbin \"myelin-sampler.so\"\n"
@@ -37,6 +35,16 @@ static void set_variable(pool *memory, child_plan *plan, const char *entry)
     plan->environment = environment;
 }
 
+void preload_prepend(pool *memory, const char *variable, const char *path, child_plan *plan)
+{
+    const char *others = getenv(variable), *start = pool_format(memory, "%s=", variable);
+    EACH (entry, plan->environment)
+        others = text_starts(*entry, start) ? *entry + strlen(start) : others;
+    set_variable(memory, plan,
+                 others && *others ? pool_format(memory, "%s%s:%s", start, path, others)
+                                   : pool_format(memory, "%s%s", start, path));
+}
+
 bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *error)
 {
     const char *const starts[] = {counter_start, sampler_start, cuda_start, cuda_end};
@@ -44,12 +52,7 @@ bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *e
     int file = memory_file(memory);
     if (file < 0 || write(file, starts[which], (size_t)size) != size)
         return FAIL(error, "cannot make the library to preload: %s", strerror(errno));
-    const char *others = getenv("LD_PRELOAD");
-    EACH (entry, plan->environment)
-        others = text_starts(*entry, PRELOAD) ? *entry + strlen(PRELOAD) : others;
-    set_variable(
-        memory, plan,
-        pool_format(memory, PRELOAD "%s:%s", process_path_of(memory, file), others ? others : ""));
+    preload_prepend(memory, "LD_PRELOAD", process_path_of(memory, file), plan);
     return true;
 }
 

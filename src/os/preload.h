@@ -10,6 +10,9 @@ typedef enum { PRELOAD_COUNTER, PRELOAD_SAMPLER, PRELOAD_CUDA } preload_library;
  * run. */
 int memory_file(pool *memory);
 
+/* Puts `path` first in one of the dynamic loader's lists, for the plan's processes. */
+void preload_prepend(pool *memory, const char *variable, const char *path, child_plan *plan);
+
 /* Has the plan's processes load it, for as long as `memory` lives. */
 bool preload_add(pool *memory, preload_library which, child_plan *plan, fault *error);
 

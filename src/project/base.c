@@ -66,10 +66,11 @@ static bool choose_merge_base(pool *memory, const char *source, base_choice *sel
             memory, "the submodule %s is still at the base's commit; run `git submodule update`",
             submodule);
     if (text_is(self->start, git->head) && !git->edited.count)
-        self->skip_reason = pool_format(memory,
-                                        "the merge base with %s is HEAD and no tracked file has "
-                                        "changed, so there is nothing to compare",
-                                        self->against);
+        self->skip_reason = pool_format(
+            memory,
+            "the merge base with %s is HEAD and no tracked file has "
+            "changed, so there is nothing to compare; a new file counts after `git add`",
+            self->against);
     return true;
 }
 

@@ -7,12 +7,25 @@
 
 #include <string.h>
 
-enum { MOST_CAUSES = 3, LONGEST_NAME = 160 };
+enum { MOST_CAUSES = 3, LONGEST_NAME = 160, LONGEST_PARAMETERS = 40 };
+
+static const char *without_long_parameters(pool *memory, const char *name)
+{
+    const char *end = strrchr(name, ')'), *start = end;
+    for (int depth = 1; end && depth && start > name;) {
+        start--;
+        depth += (*start == ')') - (*start == '(');
+    }
+    return end && start > name && end - start > LONGEST_PARAMETERS
+               ? pool_format(memory, "%.*s(...%s", (int)(start - name), name, end)
+               : name;
+}
 
 /* A C++ template's name can run to pages. */
 static const char *shortened(pool *memory, const char *name)
 {
     size_t length = 0;
+    name = without_long_parameters(memory, name);
     while (name[length] && length < LONGEST_NAME)
         length += utf8_length(name + length) ? utf8_length(name + length) : 1;
     return name[length] ? pool_format(memory, "%.*s...", (int)length, name) : name;

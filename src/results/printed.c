@@ -274,8 +274,9 @@ static const char *first_unit(pool *memory, buffer text)
 const char *printed_propose(pool *memory, buffer text)
 {
     const char *unit = first_unit(memory, text);
-    /* A name before a colon, a name that is the first word, or none. */
-    strings starts = STRINGS("^ *(.+): +", "^ *([^ ]+) +", "^ *([^ ]+) .*[ =]", "");
+    /* A name before a colon, the one or two words before the number, the first word, or none. */
+    strings starts =
+        STRINGS("^ *(.+): +", "^\\s*(\\S+|\\S+\\s+[A-Za-z_]+)\\s+", "^ *([^ ]+) .*[ =]", "");
     for (size_t i = 0; unit && i < starts.count; i++) {
         const char *pattern = pool_format(memory, "%s([0-9][0-9.,e+-]*) *%s", starts.at[i], unit);
         read_settings given = {.pattern = {true, .text = pattern}, .unit = {true, .text = unit}};

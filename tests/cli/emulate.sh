@@ -148,6 +148,18 @@ test_products_of_cublas_are_computed_and_named() { # slow
   holds r.json '.outcome == "unproven" and .kernels[0].sampled'
 }
 
+test_a_program_that_links_nvml_starts_with_the_toolkits_stub() { # slow
+  needs_toolkit
+  mkdir -p toolkit/lib64/stubs
+  echo 'int puts(const char *); int nvmlInit_v2(void) { puts("no driver"); return 9; }' >stub.c
+  cc -shared -fPIC -falign-functions=32 -Wl,-soname,libnvidia-ml.so.1 stub.c -o toolkit/lib64/stubs/libnvidia-ml.so
+  flags=(-Ltoolkit/lib64/stubs -lnvidia-ml)
+  program p 'extern "C" int nvmlInit_v2(void);' '__global__ void fill(float *x) { x[threadIdx.x] = 1; }' \
+    'if (nvmlInit_v2()) return 1; fill<<<1, 32>>>(x);'
+  CUDA_HOME=$PWD/toolkit emulate 0 -- ./p
+  holds r.json '.kernels[0] | .store_sectors == 4 and (.sampled | not)'
+}
+
 test_beyond_the_limit_blocks_are_sampled_and_counts_marked() { # slow
   program p '__global__ void early(float *x) { *x = 0; }' \
     '__global__ void large(float *x) { atomicAdd(x + threadIdx.x, 1); }' '__global__ void late(float *x) { if (*x > 5000) x[1] = 0; }' \

@@ -284,4 +284,12 @@ END
   done
 }
 
+test_a_long_list_of_parameters_is_left_out_of_a_report() {
+  cp "$SOURCE/tests/released/0.2/files/explained.comparison.json" .
+  edit explained.comparison.json '(.cases[].explanation // empty).functions[0] |=
+    (.name = "(anonymous namespace)::a::format(std::basic_string<char> const&, void (*)(int), long) const" | .through = "put(char)")'
+  expect 0 myelin report explained.comparison.json
+  says "why: (anonymous namespace)::a::format(...) const" "mostly in put(char)"
+}
+
 run_tests "$@"

@@ -182,7 +182,8 @@ test_several_patterns_and_a_counter() {
 
 test_with_no_pattern_it_proposes_one_that_works() {
   local printed
-  for printed in 'start\nparse json: 12.5 us\nsort: 25.0 us' 'parse 1000 runs 12.5 us\nsort 500 runs 25.0 us'; do
+  for printed in 'start\nparse json: 12.5 us\nsort: 25.0 us' 'parse 1000 runs 12.5 us\nsort 500 runs 25.0 us' \
+    'parse\tjson\t12.5 us\nsort\t25.0 us'; do
     prints old "$printed"
     expect 2 myelin run --harness text -- ./old
     says "25.0 us"

@@ -48,6 +48,7 @@ test_the_readmes_first_screen() {
   fi
   block cmake README.md | sed "${kernels:+/add_kernels/d}" >>CMakeLists.txt
   commit .
+  git update-ref refs/remotes/origin/main HEAD
   sed -i s/10000/40000/ google.cpp
   [[ $kernels ]] || scale k.cu 0.1
   expect 1 env myelin diff main --strict
@@ -82,7 +83,7 @@ test_optimising_a_function_and_keeping_a_baseline() { # portable
   installed
   # Both versions of the function get their time from the scripted clock.
   scripted_chain >chain.h
-  sed -E 's/^#include <std(def|io).h>/&\n#include "chain.h"/; s/size_t words = 0;/& spend(20 * size);/; s/char pair.3.;/& spend(200);/' \
+  sed -E 's/^#include <std(def|io).h>/&\n#include "chain.h"/; s/^    for .*i < size; i/spend(20 * size); &/; s/char pair.3.;/& spend(200);/' \
     "$SOURCE/docs/optimising.md" | sed '/^## /,$d' >../page
   follow <../page
   says "faster: speed/count -"

@@ -23,8 +23,8 @@ enum {
 
 int skip_library_call(const char *name, size_t a, size_t b, size_t c, size_t d, size_t e)
 {
-    static const char *const idle[] = {"Create",    "Destroy",   "Stream",    "Mode",
-                                       "Workspace", "Attribute", "Descriptor"};
+    static const char *const idle[] = {"Create",    "Destroy",   "Stream",     "Mode",
+                                       "Workspace", "Attribute", "Descriptor", "nvml"};
     for (size_t i = 0; i < sizeof idle / sizeof *idle; i++)
         if (strstr(name, idle[i]))
             return 0;

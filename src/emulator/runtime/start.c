@@ -74,7 +74,8 @@ static bool take_over(const loaded_file *file)
     static const char *const libraries[] = {"cublas",   "cudnn",    "cufft",    "curand",
                                             "cusolver", "cusparse", "cutensor", "nccl"};
     const char *slash = strrchr(file->path, '/'),
-               *stem = slash && starts(slash, "/lib") ? slash + 4 : "", *prefix = NULL;
+               *stem = slash && starts(slash, "/lib") ? slash + 4 : "",
+               *prefix = starts(stem, "nvidia-ml.so.") ? "nvml" : NULL;
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
         prefix = starts(stem, libraries[i]) && strstr(stem, ".so.") ? libraries[i] : prefix;
     if (!prefix)

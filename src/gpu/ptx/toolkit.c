@@ -1,6 +1,7 @@
 #include "gpu/ptx/toolkit.h"
 
 #include "harness/common/clock.h"
+#include "os/preload.h"
 #include "util/folders.h"
 #include "util/paths.h"
 #include "util/text.h"
@@ -52,6 +53,26 @@ const char *toolkit_find(pool *memory, const char *name)
         if (places[i] && file_exists(places[i]))
             return places[i];
     return NULL;
+}
+
+bool toolkit_offer_nvml(pool *memory, const char *folder, child_plan *plan, fault *error)
+{
+    const char *nvcc = toolkit_find(memory, "nvcc"), *real = nvcc ? path_real(memory, nvcc) : NULL,
+               *homes[] = {variable("CUDA_HOME"),
+                           real ? path_folder(memory, path_folder(memory, real)) : NULL};
+    strings places = STRINGS("lib64", "lib", "lib/x86_64-linux-gnu");
+    for (size_t i = 0; i < COUNT(homes); i++)
+        EACH (each, places) {
+            const char *stub =
+                homes[i] ? path_real(memory, pool_format(memory, "%s/%s/stubs/libnvidia-ml.so",
+                                                         homes[i], *each))
+                         : NULL;
+            if (!stub)
+                continue;
+            preload_prepend(memory, "LD_LIBRARY_PATH", folder, plan);
+            return file_link(stub, path_join(memory, folder, "libnvidia-ml.so.1"), error);
+        }
+    return true;
 }
 
 /* Returns what the last read did. */

@@ -13,6 +13,10 @@ const char *toolkit_find(pool *memory, const char *name);
  * newest on PATH. */
 const char *toolkit_find_llvm(pool *memory, const char *name);
 
+/* Lets a program that links NVML start with no driver, by the toolkit's stub if there is one. The
+ * new `folder` gets a link to that. */
+bool toolkit_offer_nvml(pool *memory, const char *folder, child_plan *plan, fault *error);
+
 /* `line` has no newline, and lasts only for the call. */
 typedef void line_reader(void *context, const char *line);
 
