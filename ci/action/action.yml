@@ -7,7 +7,7 @@ inputs:
       `build` line in myelin.yaml, the action runs that, and keeps its own files here.
     default: build
   cmake-args:
-    description: Arguments for configuring the project, quoted as for a shell. It is a Release build unless they say otherwise.
+    description: Arguments for configuring the project, quoted as for a shell.
     default: ""
   label:
     description: The CTest label, as a regular expression.
@@ -52,7 +52,7 @@ inputs:
     description: The token to comment with.
     default: ${{ github.token }}
   config:
-    description: The configuration, with a multi-config generator.
+    description: The configuration to build and run. The action's own build is Release by default.
     default: ""
   upload:
     description: Upload the results. Turn it off where that can't be done, as on GitHub Enterprise Server.

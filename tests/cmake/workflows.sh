@@ -79,10 +79,11 @@ test_arguments_for_cmake_stay_text_and_a_build_of_ones_own_is_left_alone() {
       '      - {uses: actions/checkout@v7, with: {fetch-depth: 0}}' "${@/#/      - }" >own.yml
   }
   # shellcheck disable=SC2016
-  steps '{uses: OWNER/myelin/ci/action@v0.3.0, with: {upload: "false", cmake-args: "-G Ninja -DWORD=\"a $(b)\""}}'
+  steps '{uses: OWNER/myelin/ci/action@v0.3.0, with: {upload: "false", config: RelWithDebInfo, cmake-args: "-G Ninja -DWORD=\"a $(b)\""}}'
   workflow 1 own.yml pull_request slow
   # shellcheck disable=SC2016
-  says 'the word is <a $(b)>' "hash: slower by"
+  says 'the word is <a $(b)>' "hash: slower by" "-C RelWithDebInfo"
+  never_says "nothing ran"
   never_says "ci/install"
   absent artifacts
   steps 'uses: OWNER/myelin/ci/action/install@v0.3.0' 'run: cmake -B out -DCMAKE_BUILD_TYPE=MinSizeRel && cmake --build out' \
