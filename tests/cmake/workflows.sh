@@ -49,7 +49,7 @@ workflow() {
   STORE=$PWD BRANCH=$4 ACT_DISABLE_VERSION_CHECK=1 DOCKER_HOST=unix:///nowhere expect "$1" act "$3" --workflows "$(realpath "$file")" \
     --directory src --eventpath "$PWD/event.json" -P{ubuntu-latest,self-hosted}=-self-hosted "${actions[@]}" --no-skip-checkout \
     --secret GITHUB_TOKEN=secret --env GITHUB_REPOSITORY=team/demo --env "GITHUB_API_URL=${GITHUB_API_URL:-}" --no-cache-server \
-    --artifact-server-addr 127.0.0.1 --cache-server-addr 127.0.0.1 --action-cache-path "$HOME/act" "${@:5}"
+    --artifact-server-addr 127.0.0.1 --cache-server-addr 127.0.0.1 --action-cache-path ~/act "${@:5}"
 }
 
 # jobs_were TEXT: how the last workflow's jobs ended. One that was skipped is not listed.
