@@ -12,7 +12,7 @@ const char *google_csv_find(buffer text)
     for (const char *line = text.bytes; line; line = strchr(line, '\n')) {
         line += *line == '\n';
         const char *name = line + (*line == '"');
-        if (strncasecmp(name, "name", strlen("name")))
+        if (strncasecmp(name, "name", strlen("name")) != 0)
             continue;
         const char *gap = name + strlen("name"), *next = gap + strspn(gap, ",;\t\"");
         if (next > gap && !strncasecmp(next, "iterations", strlen("iterations")))
