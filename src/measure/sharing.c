@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* More would leave too long between a case's two sides. */
-enum { MOST_IN_A_LAUNCH = 48, SAMPLES = 4 };
+/* More would leave too long between a case's two sides. A launch has the most only if that saves
+ * another for the few that would be left. */
+enum { USUAL_IN_A_LAUNCH = 48, MOST_IN_A_LAUNCH = 72, SAMPLES = 4 };
 
 static bool is_wanting(const paired_case *each)
 {
@@ -40,6 +41,15 @@ static double own_us(const paired_case *each)
     return old && current ? launch_timed_us(old) + launch_timed_us(current) : 0;
 }
 
+/* Beside a costly start, timing a few cases for longer is cheap, and saves noisy ones many pairs. */
+static double affordable_us(case_list members)
+{
+    double start_us = INFINITY;
+    EACH (each, members)
+        start_us = fmin(start_us, (*each)->set_up_us);
+    return isinf(start_us) ? 0 : fmin(2 * LONG_LOOK_US, start_us / SIDES / 4 / (double)members.count);
+}
+
 void sharing_prepare(pool *scratch, case_list due)
 {
     const paired_case *first = due.at[0];
@@ -50,7 +60,8 @@ void sharing_prepare(pool *scratch, case_list due)
     case_list members = like_the_first(scratch, due, false);
     if (members.count > MOST_IN_A_LAUNCH)
         members = like_the_first(scratch, due, true);
-    members.count -= members.count > MOST_IN_A_LAUNCH;
+    if (members.count > MOST_IN_A_LAUNCH)
+        members.count = USUAL_IN_A_LAUNCH;
     case_group groups[SIDES] = {{0}};
     EACH (each, members)
         for (int side = OLD; side < SIDES; side++)
@@ -58,13 +69,15 @@ void sharing_prepare(pool *scratch, case_list due)
     double began_us = program_now_us(first->programs[NEW]), long_us = long_us_of(first);
     for (int turn = 0, side = pair_toss(first->coin); turn < SIDES; turn++, side = !side)
         first->programs[side]->driver->prepare(first->programs[side], scratch, groups[side],
-                                               long_us > 0 ? 1 : SAMPLES, long_us);
+                                               long_us > 0 ? 1 : SAMPLES,
+                                               fmax(long_us, affordable_us(members)));
     double common_us = program_now_us(first->programs[NEW]) - began_us;
     EACH (member, members)
         common_us -= own_us(*member);
     EACH (member, members) {
         program_case *const *sides = (*member)->side;
         (*member)->spent_us += own_us(*member) + fmax(0, common_us) / (double)members.count;
+        (*member)->set_up_us = fmin((*member)->set_up_us, common_us);
         /* Both sides have to be run alike. */
         if (!sides[OLD]->prepared || !sides[NEW]->prepared) {
             sides[OLD]->prepared = sides[NEW]->prepared = NULL;

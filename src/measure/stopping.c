@@ -100,10 +100,18 @@ bool stopping_is_close(const paired_case *self)
         return false;
     if (fmin(tally->threshold, self->overall) < LAYOUT_REACH)
         return true;
-    if (found.decision == PAIRED_UNDECIDED)
-        return tally->changes.count >= ASSURED_PAIRS && !stopping_is_late(self);
-    return found.change > tally->threshold - LAYOUT_REACH || looks_faster(self) ||
-           tally->at_best < paired_tally_least_gain(tally, true);
+    if (found.decision == PAIRED_UNDECIDED &&
+        (tally->changes.count < ASSURED_PAIRS || stopping_is_late(self)))
+        return false;
+    if (found.decision == PAIRED_OVER || tally->at_best < paired_tally_least_gain(tally, true))
+        return true;
+    if (self->done || tally->changes.count >= PAIRS_FOR_A_BOUND)
+        return found.change > tally->threshold - LAYOUT_REACH || looks_faster(self);
+    /* Layouts start from nothing, and the median of a few noisy pairs is often close by chance. So
+     * a case that is to get more pairs anyway goes early only if three in four are close. */
+    size_t quarter = tally->changes.count / 4;
+    return tally->changes.at[quarter] > tally->threshold - LAYOUT_REACH ||
+           tally->changes.at[tally->changes.count - 1 - quarter] < least_gain(self);
 }
 
 bool stopping_is_far_over(const paired_case *self)
