@@ -32,7 +32,7 @@ typedef struct {
     child_plan plans[SIDES]; /* as they were given */
     size_t pair;             /* the number of the latest unit */
     double began_us, held_us;
-    bool over_layouts, are_repeats_cheap, is_red;
+    bool over_layouts, are_repeats_cheap, is_red, may_be_red;
     const char *broke; /* why no more layouts could be made, or null */
 } pairing;
 
@@ -64,7 +64,7 @@ static bool wants_layouts(const pairing *self, const paired_case *each)
            !self->request->sides[NEW]->driver->runs_all &&
            current->run.layouts.whole == LAYOUTS_AUTO && !current->result.how.first_layout.known &&
            current->result.how.short_look != ANSWER_YES && !current->result.how.not_relinked &&
-           (self->request->survey || stopping_is_close(each));
+           (self->request->survey || stopping_is_close(each, self->may_be_red));
 }
 
 static bool gets_layouts(const pairing *self, const paired_case *each)
@@ -160,8 +160,8 @@ static void note_health(paired_case *self)
     self->done |= program_unfit(self->programs[NEW], current) != NULL;
 }
 
-/* One long pair is enough for a layout. A few quick ones are worth taking in any case, since a pass
- * needs that many processes, and more while they are cheap beside the links. */
+/* A fresh layout is more evidence than another pair in the same one. So only short pairs are
+ * repeated: while they are cheap beside the links, and quick ones while a pass needs processes. */
 static bool takes_part(const pairing *self, const paired_case *each, size_t repeat)
 {
     const program_case *current = each->side[NEW];
@@ -169,7 +169,14 @@ static bool takes_part(const pairing *self, const paired_case *each, size_t repe
         each->spent_us < QUICK_SHARE * current->run.time_limit.number * (double)current->processes;
     return is_due(each) && !deadline_has_passed() &&
            (!repeat || (!pair_is_long(each) &&
-                        (self->are_repeats_cheap || (is_quick && !stopping_is_far_over(each)))));
+                        (self->are_repeats_cheap || (is_quick && stopping_wants_processes(each)))));
+}
+
+/* Progress leaves out the cases that had ended before this stage. */
+static bool is_in_stage(const pairing *self, const paired_case *each)
+{
+    return self->over_layouts ? each->side[NEW]->result.how.first_layout.known
+                              : !each->done || each->spent_us > 0;
 }
 
 static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *error)
@@ -178,9 +185,10 @@ static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *e
     pool *scratch = pool_new();
     case_list due = {0};
     /* First pairs must leave time to decide some of the cases. */
-    double last_start_us = deadline_left_us() / 2, done = 0;
+    double last_start_us = deadline_left_us() / 2, done = 0, in_stage = 0;
     EACH (each, self->all) {
-        done += stopping_share_done(each);
+        in_stage += is_in_stage(self, each);
+        done += is_in_stage(self, each) ? stopping_share_done(each) : 0;
         if (takes_part(self, each, repeat) && !pair_takes_turns(each))
             PUSH(scratch, due, each);
     }
@@ -192,8 +200,8 @@ static bool take_pairs(const pairing *self, size_t open, size_t repeat, fault *e
             continue;
         }
         if (request->progress)
-            request->progress("pairing", each->side[NEW]->which.name,
-                              done / (double)self->all.count);
+            request->progress(self->over_layouts ? "pairing in other link layouts" : "pairing",
+                              each->side[NEW]->which.name, done / in_stage);
         done += repeat ? 0 : (1 - stopping_share_done(each)) / USUAL_PAIRS;
         sharing_prepare(scratch, (case_list){due.at + i, due.count - i, 0});
         is_valid = pair_take(each, open, error);
@@ -239,6 +247,7 @@ static void end_round(pairing *self, double shared_us)
         each->done |= found.count && has_enough(self, each);
         bool is_over = paired_tally_verdict(&each->tally).decision == PAIRED_OVER;
         self->is_red |= is_over && each->done && !gets_layouts(self, each);
+        self->may_be_red |= each->done && stopping_is_mostly_over(each);
         /* For its explanation. */
         if (self->held_us == 0 && is_over)
             self->held_us = deadline_hold_back(fmin(0.25, EXPLAINING_US / deadline_left_us()));
@@ -260,7 +269,7 @@ static bool take_rounds(pairing *self, fault *error)
         }
         double link_us = self->over_layouts ? now_us(self) - began_us : 0;
         for (size_t repeat = 0; repeat < (self->over_layouts ? MOST_PAIRS_A_LAYOUT : 1); repeat++) {
-            self->are_repeats_cheap = now_us(self) < began_us + 1.5 * link_us;
+            self->are_repeats_cheap = now_us(self) < began_us + 2 * link_us;
             if (repeat >= USUAL_PAIRS_A_LAYOUT && !self->are_repeats_cheap)
                 break;
             accidents_vary(request->sides, plans, unit <= ALIKE_UNITS && !request->survey,

@@ -41,13 +41,15 @@ static double own_us(const paired_case *each)
     return old && current ? launch_timed_us(old) + launch_timed_us(current) : 0;
 }
 
-/* Beside a costly start, timing a few cases for longer is cheap, and saves noisy ones many pairs. */
+/* Beside a costly start, timing a few cases for longer is cheap, and saves noisy ones many pairs.
+ */
 static double affordable_us(case_list members)
 {
     double start_us = INFINITY;
     EACH (each, members)
         start_us = fmin(start_us, (*each)->set_up_us);
-    return isinf(start_us) ? 0 : fmin(2 * LONG_LOOK_US, start_us / SIDES / 4 / (double)members.count);
+    return isinf(start_us) ? 0
+                           : fmin(2 * LONG_LOOK_US, start_us / SIDES / 4 / (double)members.count);
 }
 
 void sharing_prepare(pool *scratch, case_list due)

@@ -51,6 +51,11 @@ static bool has_met_enough_processes(const paired_case *self)
            self->spent_us + self->shared_us >= SHARE_FOR_PROCESSES * current->run.time_limit.number;
 }
 
+bool stopping_wants_processes(const paired_case *self)
+{
+    return self->tally.typical.change <= self->tally.threshold && !has_met_enough_processes(self);
+}
+
 static bool is_precise(const paired_case *self, paired_finding found)
 {
     const setting *wanted = &self->side[NEW]->run.precision;
@@ -65,13 +70,18 @@ static bool may_yet_be_bounded(const paired_case *self, paired_finding found)
             self->spent_us < LIMITS_FOR_A_BOUND * self->side[NEW]->run.time_limit.number);
 }
 
+static bool is_far_over(const paired_tally *tally)
+{
+    return tally->changes.count && tally->typical.change > tally->threshold + LAYOUT_REACH;
+}
+
 bool stopping_has_enough(const paired_case *self, bool is_red)
 {
     const paired_tally *tally = &self->tally;
     paired_finding found = paired_tally_verdict(tally);
     bool late = stopping_is_late(self);
     /* A run that is red already gains little from its close cases, and a large suite has many. */
-    bool is_moot = is_red && tally->cases > HUGE_SUITE && !stopping_is_far_over(self);
+    bool is_moot = is_red && tally->cases > HUGE_SUITE && !is_far_over(tally);
     /* A slow case must not get away with a regression for want of pairs. Once another has failed,
      * it can't. */
     if (found.decision == PAIRED_UNDECIDED)
@@ -88,7 +98,21 @@ bool stopping_has_enough(const paired_case *self, bool is_red)
                                        tally->changes.count >= MOST_FOR_FASTER);
 }
 
-bool stopping_is_close(const paired_case *self)
+/* The change that three pairs in four are at or over, and the one that as many are at or under. */
+static interval middle_half(const paired_tally *tally)
+{
+    size_t count = tally->changes.count;
+    return count
+               ? (interval){tally->changes.at[count / 4], tally->changes.at[count - 1 - count / 4]}
+               : (interval){-INFINITY, INFINITY};
+}
+
+bool stopping_is_mostly_over(const paired_case *self)
+{
+    return middle_half(&self->tally).low > self->tally.threshold;
+}
+
+bool stopping_is_close(const paired_case *self, bool may_be_red)
 {
     const paired_tally *tally = &self->tally;
     paired_finding found = paired_tally_verdict(tally);
@@ -101,23 +125,19 @@ bool stopping_is_close(const paired_case *self)
     if (fmin(tally->threshold, self->overall) < LAYOUT_REACH)
         return true;
     if (found.decision == PAIRED_UNDECIDED &&
-        (tally->changes.count < ASSURED_PAIRS || stopping_is_late(self)))
+        (tally->changes.count < FEWEST_PAIRS || stopping_is_late(self)))
         return false;
     if (found.decision == PAIRED_OVER || tally->at_best < paired_tally_least_gain(tally, true))
+        return true;
+    /* Layouts can show that the run is red, which ends such a case sooner than more pairs would. */
+    if (found.decision == PAIRED_UNDECIDED && may_be_red && tally->changes.count >= ASSURED_PAIRS)
         return true;
     if (self->done || tally->changes.count >= PAIRS_FOR_A_BOUND)
         return found.change > tally->threshold - LAYOUT_REACH || looks_faster(self);
     /* Layouts start from nothing, and the median of a few noisy pairs is often close by chance. So
      * a case that is to get more pairs anyway goes early only if three in four are close. */
-    size_t quarter = tally->changes.count / 4;
-    return tally->changes.at[quarter] > tally->threshold - LAYOUT_REACH ||
-           tally->changes.at[tally->changes.count - 1 - quarter] < least_gain(self);
-}
-
-bool stopping_is_far_over(const paired_case *self)
-{
-    return self->tally.changes.count &&
-           self->tally.typical.change > self->tally.threshold + LAYOUT_REACH;
+    interval middle = middle_half(tally);
+    return middle.low > tally->threshold - LAYOUT_REACH || middle.high < least_gain(self);
 }
 
 double stopping_pause_us(const paired_case *self)
@@ -134,10 +154,11 @@ double stopping_pause_us(const paired_case *self)
 
 double stopping_share_done(const paired_case *self)
 {
-    double pairs = (double)(self->side[NEW]->processes - self->earlier_processes);
+    double pairs = (double)(self->side[NEW]->processes - self->earlier_processes),
+           units = (double)self->tally.changes.count;
     return self->done ? 1
-                      : pairs / fmax(PROCESSES_FOR_A_PASS,
-                                     pairs + paired_tally_pairs_needed(&self->tally));
+                      : fmin(pairs / PROCESSES_FOR_A_PASS,
+                             units / (units + paired_tally_pairs_needed(&self->tally)));
 }
 
 /* The time to its decision. One that looks slower goes first, as a false pass is the worst end. */

@@ -254,5 +254,6 @@ double paired_tally_pairs_needed(const paired_tally *self)
     double count = (double)self->changes.count,
            share = (count_over(self->changes, self->threshold) + 0.25) / (count + 0.5),
            growth = share * log(2 * share) + (1 - share) * log(2 * (1 - share));
-    return fmax(1, 1.5 * log(ODDS) / fmax(growth, 1e-4) - count);
+    double odds = share > 0.5 ? ODDS * (double)self->cases : ODDS;
+    return fmax(1, 1.5 * log(odds) / fmax(growth, 1e-4) - count);
 }
