@@ -13,9 +13,9 @@ terms plain.yaml
 terms suite.yaml "$sizes"
 terms text.yaml "read: {pattern: '^(.+): ([0-9.]+) us', unit: us}"
 
-# A case with a doubt counts as `fail`, since it turns a strict run red too.
+# A doubt turns a strict run red too, so it is counted apart from the undecided cases.
 classes() { jq -r '.strict as $strict | [.doubts[].subject] as $doubted | .benchmark as $name | .cases[] |
-  if $strict and ("\($name)/\(.name)" | IN($doubted[])) then "fail" else .class end'; }
+  if $strict and .class != "fail" and ("\($name)/\(.name)" | IN($doubted[])) then "doubt" else .class end'; }
 
 # paired PROGRAM OLD NEW EDITS BUDGET [OPTION...]: the sides have two of the first EDITS edits.
 paired() {
@@ -107,11 +107,12 @@ trials() {
     seconds "$1" >&3
     cat output
   done >verdicts 3>durations
-  printf '| %s | %s | %s | %s | %s | %s | %s | %.1f s |\n' "$1" "$machine" $count "$(wc -l <verdicts)" \
-    "$(grep -c fail verdicts)" "$(grep -c noisy verdicts)" "$(grep -c pass verdicts)" "$(median <durations)"
+  printf '| %s | %s | %s | %s | %s | %s | %s | %s | %.1f s |\n' "$1" "$machine" $count "$(wc -l <verdicts)" \
+    "$(grep -c fail verdicts)" "$(grep -c doubt verdicts)" "$(grep -c noisy verdicts)" "$(grep -c pass verdicts)" \
+    "$(median <durations)"
 }
 
-printf '\n| Row | Machine | Runs | Cases | fail | undecided | pass | Median run |\n|---|---|--:|--:|--:|--:|--:|--:|\n'
+printf '\n| Row | Machine | Runs | Cases | fail | doubt | undecided | pass | Median run |\n|---|---|--:|--:|--:|--:|--:|--:|--:|\n'
 for machine in ${MACHINES:-quiet loaded}; do
   [[ $machine != loaded ]] || start_load
   while read -r name count; do

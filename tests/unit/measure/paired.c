@@ -123,7 +123,7 @@ Test(paired_run, a_precision_takes_pairs_after_the_verdict)
     cr_assert(plain->high - plain->low > 0.01 && precise->high - precise->low <= 0.01);
 }
 
-static size_t links_left;
+static size_t links_left, entries_before_links;
 
 static const char *no_objection(relinker *self)
 {
@@ -132,6 +132,8 @@ static const char *no_objection(relinker *self)
 
 static bool link_again(relinker *self, child_plan plans[SIDES], fault *error)
 {
+    if (!entries_before_links)
+        entries_before_links = text_split(mem, mock_log("e"), " ").count;
     return links_left-- > 0 || FAIL(error, "the disk is full");
 }
 
@@ -157,6 +159,31 @@ Test(paired_run, only_a_close_verdict_gets_layouts_and_a_failed_link_excuses_not
         cr_assert_eq(strstr(text_join(mem, got->notes, " "), "the disk is full") != NULL,
                      rows[i].links == 3);
     }
+}
+
+Test(paired_run, noise_alone_gets_no_layouts)
+{
+    layouts = &(relinker){no_objection, link_again};
+    links_left = 99;
+    /* The median of the first sixteen is close, and they leave the case undecided. */
+    double factors[41] = {1.15, 0.98, 1.06, 0.98, 1.15, 0.98, 1.06, 1.15,
+                          0.98, 1.15, 0.98, 1.06, 0.98, 1.15, 0.98, 1.06};
+    for (size_t i = 16; i + 1 < COUNT(factors); i++)
+        factors[i] = 1;
+    script noisy = {.cases = "a", .iteration_us = 1000, .factors = factors};
+    const comparison *got = paired(&mock_driver, steady, noisy, "");
+    cr_assert(got->cases.at->verdict == VERDICT_PASS && links_left == 99);
+}
+
+Test(paired_run, a_slower_case_of_many_gets_layouts_before_it_is_decided_without_them)
+{
+    layouts = &(relinker){no_objection, link_again};
+    links_left = 99;
+    script many = {.cases = "abcdefghijklmnop", .iteration_us = 1000}, slower = many;
+    slower.iteration_us = 1200;
+    const comparison *got = paired(&mock_driver, many, slower, "");
+    cr_assert(got->cases.at->verdict == VERDICT_FAIL && got->cases.at->estimates.count > 8);
+    cr_assert_eq(entries_before_links, SIDES * got->cases.count * 8);
 }
 
 Test(paired_run, the_waiting_side_is_frozen_only_if_it_has_threads_and_is_always_thawed)
