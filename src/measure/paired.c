@@ -160,16 +160,17 @@ static void note_health(paired_case *self)
     self->done |= program_unfit(self->programs[NEW], current) != NULL;
 }
 
-/* A fresh layout is more evidence than another pair in the same one. So only short pairs are
- * repeated: while they are cheap beside the links, and quick ones while a pass needs processes. */
+/* One long pair is enough for a layout. Short ones are repeated while they are cheap beside the
+ * links. Quick ones always are, as that steadies a noisy case, but in a run that may be red only
+ * for the processes that a pass needs. */
 static bool takes_part(const pairing *self, const paired_case *each, size_t repeat)
 {
     const program_case *current = each->side[NEW];
     bool is_quick =
         each->spent_us < QUICK_SHARE * current->run.time_limit.number * (double)current->processes;
+    bool is_worth_it = is_quick && (!self->may_be_red || stopping_wants_processes(each));
     return is_due(each) && !deadline_has_passed() &&
-           (!repeat || (!pair_is_long(each) &&
-                        (self->are_repeats_cheap || (is_quick && stopping_wants_processes(each)))));
+           (!repeat || (!pair_is_long(each) && (self->are_repeats_cheap || is_worth_it)));
 }
 
 /* Progress leaves out the cases that had ended before this stage. */

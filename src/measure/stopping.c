@@ -109,7 +109,8 @@ static interval middle_half(const paired_tally *tally)
 
 bool stopping_is_mostly_over(const paired_case *self)
 {
-    return middle_half(&self->tally).low > self->tally.threshold;
+    return self->tally.changes.count >= FEWEST_PAIRS &&
+           middle_half(&self->tally).low > self->tally.threshold;
 }
 
 bool stopping_is_close(const paired_case *self, bool may_be_red)

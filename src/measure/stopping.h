@@ -12,7 +12,7 @@ bool stopping_is_late(const paired_case *self);
  * so from the first pair. `may_be_red` once a case has ended mostly over its budget. */
 bool stopping_is_close(const paired_case *self, bool may_be_red);
 
-/* True if three of its pairs in four are over the budget. */
+/* True if it has a few pairs, and three in four are over the budget. */
 bool stopping_is_mostly_over(const paired_case *self);
 
 /* How long after the run began the case's next pair may be taken. */
