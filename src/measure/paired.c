@@ -270,7 +270,7 @@ static bool take_rounds(pairing *self, fault *error)
         }
         double link_us = self->over_layouts ? now_us(self) - began_us : 0;
         for (size_t repeat = 0; repeat < (self->over_layouts ? MOST_PAIRS_A_LAYOUT : 1); repeat++) {
-            self->are_repeats_cheap = now_us(self) < began_us + 2 * link_us;
+            self->are_repeats_cheap = now_us(self) < began_us + 1.5 * link_us;
             if (repeat >= USUAL_PAIRS_A_LAYOUT && !self->are_repeats_cheap)
                 break;
             accidents_vary(request->sides, plans, unit <= ALIKE_UNITS && !request->survey,
